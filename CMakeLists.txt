@@ -1,0 +1,35 @@
+cmake_minimum_required(VERSION 3.25)
+project(runnel VERSION 0.1.0 LANGUAGES C CXX
+        DESCRIPTION "A GPU stream processor: shortest paths in shaders, CUDA and SIMD")
+
+set(RUNNEL_CUDA AUTO CACHE STRING "Build the CUDA back end: ON, OFF, or AUTO where nvcc is found")
+option(RUNNEL_BUILD_APP "Build the command line" ${PROJECT_IS_TOP_LEVEL})
+option(RUNNEL_BUILD_TESTS "Build the tests" OFF)
+option(RUNNEL_WARNINGS_AS_ERRORS "Fail the build on any compiler warning" OFF)
+
+if(PROJECT_IS_TOP_LEVEL)
+  if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+  endif()
+  set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+  set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+
+include(cmake/warnings.cmake)
+include(cmake/cuda.cmake)
+
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+
+add_subdirectory(gpgpu)
+if(RUNNEL_BUILD_APP)
+  add_subdirectory(app/cli)
+endif()
+if(RUNNEL_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,27 @@
+# Sets RUNNEL_HAS_CUDA, and enables the language if it is true.
+set(RUNNEL_HAS_CUDA OFF)
+if(RUNNEL_CUDA)
+  find_program(RUNNEL_NVCC nvcc HINTS ENV CUDA_PATH PATH_SUFFIXES bin PATHS /usr/local/cuda)
+  if(NOT CMAKE_CUDA_COMPILER AND RUNNEL_NVCC AND NOT DEFINED ENV{CUDACXX})
+    set(CMAKE_CUDA_COMPILER ${RUNNEL_NVCC})
+  endif()
+  find_package(CUDAToolkit 12 QUIET)
+  if(CUDAToolkit_FOUND)
+    set(RUNNEL_HAS_CUDA ON)
+  elseif(NOT RUNNEL_CUDA STREQUAL "AUTO")
+    message(FATAL_ERROR "RUNNEL_CUDA is ON, but no CUDA toolkit of version 12 or later was found")
+  endif()
+endif()
+
+if(RUNNEL_HAS_CUDA)
+  # Machine code for Hopper, and PTX that the driver compiles for any other GPU: Turing's for those
+  # before Hopper, and Hopper's, which has the fused add-min, for those after it.
+  if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
+    set(CMAKE_CUDA_ARCHITECTURES "75-virtual;90" CACHE STRING "CUDA architectures")
+  endif()
+  enable_language(CUDA)
+elseif(RUNNEL_CUDA)
+  message(STATUS "No CUDA toolkit of version 12 or later: building without the cuda back end")
+else()
+  message(STATUS "RUNNEL_CUDA is OFF: building without the cuda back end")
+endif()

@@ -1,0 +1,20 @@
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+
+# Each folder adds its own sources.
+add_library(runnel STATIC)
+add_library(runnel::runnel ALIAS runnel)
+target_compile_features(runnel PUBLIC cxx_std_20)
+target_include_directories(runnel PUBLIC include PRIVATE .)
+target_link_libraries(runnel PRIVATE fmt::fmt OpenMP::OpenMP_CXX)
+runnel_warnings(runnel)
+
+# The library together with its own headers, for the project's front ends and tests.
+add_library(runnel_detail INTERFACE)
+target_include_directories(runnel_detail INTERFACE .)
+target_link_libraries(runnel_detail INTERFACE runnel fmt::fmt)
+
+add_subdirectory(core)
+add_subdirectory(apsp)
+add_subdirectory(io)
+add_subdirectory(generate)
+add_subdirectory(measure)

@@ -1,0 +1,1 @@
+target_sources(runnel PRIVATE graph.cpp value_range.cpp)

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "apsp/value_range.hpp"
+#include "runnel/graph.hpp"
+
+namespace runnel::detail {
+
+/// A graph is held as it came: as a matrix, or as arcs. An undirected edge is two arcs.
+struct GraphData {
+  std::int64_t vertex_count = 0;
+  std::int64_t edge_count = 0;
+  bool directed = true;
+  std::vector<std::string> labels;
+  std::int64_t first_label = 0;
+
+  /// If undirected, the lighter of (a, b) and (b, a) counts for both.
+  std::optional<Matrix> matrix;
+  /// Sorted by source and then target, with duplicates merged.
+  std::vector<Edge> arcs;
+  /// Of the edges that can matter: self-loops count only when negative.
+  apsp::ValueRange weights;
+
+  [[nodiscard]] std::span<const Edge> arcs_from(std::int64_t vertex) const;
+};
+
+}  // namespace runnel::detail

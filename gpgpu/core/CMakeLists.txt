@@ -1,0 +1,1 @@
+target_sources(runnel PRIVATE host_memory.cpp matrix.cpp parallel.cpp)

@@ -1,0 +1,158 @@
+// The one memory model. Each back end implements Device, Buffer and Queue once, and nothing else
+// allocates device memory, copies, times, or splits at a driver's limits.
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <memory>
+#include <optional>
+#include <string_view>
+
+#include "runnel/context.hpp"
+
+namespace runnel::detail {
+
+[[nodiscard]] constexpr std::int64_t ceil_div(std::int64_t value, std::int64_t divisor) {
+  return (value + divisor - 1) / divisor;
+}
+
+[[nodiscard]] constexpr std::int64_t round_up(std::int64_t value, std::int64_t multiple) {
+  return ceil_div(value, multiple) * multiple;
+}
+
+struct Shape {
+  std::int64_t rows = 0;
+  std::int64_t columns = 0;
+  int element_bytes = 4;
+};
+
+class Buffer;
+
+/// A rectangle of a buffer. It owns nothing.
+struct View {
+  Buffer* buffer = nullptr;
+  std::int64_t row = 0;
+  std::int64_t column = 0;
+  std::int64_t rows = 0;
+  std::int64_t columns = 0;
+
+  /// A rectangle of this one, counted from its corner.
+  [[nodiscard]] View part(std::int64_t first_row, std::int64_t first_column, std::int64_t row_count,
+                          std::int64_t column_count) const {
+    return {buffer, row + first_row, column + first_column, row_count, column_count};
+  }
+  [[nodiscard]] bool empty() const { return rows == 0 || columns == 0; }
+};
+
+/// A two-dimensional array on a device. How it is laid out is the back end's business.
+class Buffer {
+ public:
+  explicit Buffer(Shape shape) : shape_(shape) {}
+  Buffer(const Buffer&) = delete;
+  Buffer& operator=(const Buffer&) = delete;
+  virtual ~Buffer() = default;
+
+  [[nodiscard]] const Shape& shape() const { return shape_; }
+  [[nodiscard]] View view() { return {this, 0, 0, shape_.rows, shape_.columns}; }
+
+ private:
+  Shape shape_;
+};
+
+/// A point in a queue's work.
+class Event {
+ public:
+  Event() = default;
+  Event(const Event&) = delete;
+  Event& operator=(const Event&) = delete;
+  virtual ~Event() = default;
+
+  /// Returns once the queue has passed this point.
+  virtual void wait() = 0;
+  /// Waits, then gives the time from an earlier event of the same queue to this one.
+  virtual double seconds_since(Event& earlier) = 0;
+};
+
+enum class Transpose : bool { no, yes };
+
+/// Runs work in order: each step sees all that earlier steps wrote.
+class Queue {
+ public:
+  Queue() = default;
+  Queue(const Queue&) = delete;
+  Queue& operator=(const Queue&) = delete;
+  virtual ~Queue() = default;
+
+  /// Host rows are `pitch` bytes apart. Both calls are done with the host memory on return.
+  virtual void upload(View to, const void* from, std::int64_t pitch) = 0;
+  virtual void download(void* to, std::int64_t pitch, View from) = 0;
+  /// The views do not overlap, but may be of one buffer.
+  virtual void copy(View to, View from, Transpose transpose) = 0;
+
+  /// Submits the work so far and marks its end.
+  [[nodiscard]] virtual std::unique_ptr<Event> record() = 0;
+  /// What measures the time between events.
+  [[nodiscard]] virtual std::string_view timer() const = 0;
+};
+
+/// Ceilings on what a driver reports. Tests lower them to reach the splitting code with small
+/// inputs.
+struct LimitCaps {
+  static constexpr std::int64_t none = std::numeric_limits<std::int64_t>::max();
+  std::int64_t buffer_bytes = none;  ///< One GL storage buffer; at least 128 KiB.
+  std::int64_t texture_size = none;  ///< A side of one GL texture; at least 32.
+  std::int64_t shared_bytes = none;  ///< Shared memory of a GL work group; at least 32 KiB.
+  std::int64_t batch_work = none;    ///< See Device::batch_work.
+};
+
+struct DeviceRequest {
+  int index = 0;
+  int threads = 0;
+  LimitCaps caps;
+};
+
+class Device {
+ public:
+  Device() = default;
+  Device(const Device&) = delete;
+  Device& operator=(const Device&) = delete;
+  virtual ~Device() = default;
+
+  [[nodiscard]] virtual const DeviceInfo& info() const = 0;
+  [[nodiscard]] virtual Queue& queue() = 0;
+
+  /// The contents are undefined. Throws MemoryError.
+  [[nodiscard]] virtual std::unique_ptr<Buffer> allocate(Shape shape) = 0;
+  /// A buffer over the caller's memory, with rows `pitch` bytes apart. Throws UnsupportedError
+  /// where the back end has no pointers, and InputError if the memory is not this device's.
+  [[nodiscard]] virtual std::unique_ptr<Buffer> borrow(void* data, Shape shape,
+                                                       std::int64_t pitch) = 0;
+  /// Whether borrow() takes host memory, so that nothing need be uploaded.
+  [[nodiscard]] virtual bool borrows_host_memory() const { return false; }
+  /// Empty where the driver does not say.
+  [[nodiscard]] virtual std::optional<std::int64_t> free_bytes() = 0;
+
+  /// How many arithmetic steps one submission may hold and still end well inside a desktop's
+  /// two-second watchdog, on the slowest device of this kind.
+  [[nodiscard]] virtual std::int64_t batch_work() const = 0;
+
+ private:
+  friend class DeviceScope;
+  virtual void enter() {}
+  virtual void leave() noexcept {}
+};
+
+/// Makes a device current on this thread, and puts back whatever was current before. Buffers,
+/// events and kernels are made, used and destroyed inside one. Scopes may nest.
+class DeviceScope {
+ public:
+  explicit DeviceScope(Device& device) : device_(device) { device_.enter(); }
+  DeviceScope(const DeviceScope&) = delete;
+  DeviceScope& operator=(const DeviceScope&) = delete;
+  ~DeviceScope() { device_.leave(); }
+
+ private:
+  Device& device_;
+};
+
+}  // namespace runnel::detail

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <string>
+#include <utility>
+
+#include "core/device.hpp"
+#include "core/registry.hpp"
+#include "runnel/context.hpp"
+
+namespace runnel::detail {
+
+/// What a Context holds: a registry, and the devices and kernels opened from it so far.
+class Engine {
+ public:
+  Engine(const ContextOptions& options, Registry registry, const LimitCaps& caps = {});
+  Engine(const Engine&) = delete;
+  Engine& operator=(const Engine&) = delete;
+  ~Engine();
+
+  [[nodiscard]] const ContextOptions& options() const { return options_; }
+  [[nodiscard]] const Registry& registry() const { return registry_; }
+  [[nodiscard]] int threads() const;
+
+  /// Opens the back end's device on first use. Throws DeviceError with the reason if it cannot.
+  Device& device(Backend backend);
+  [[nodiscard]] bool is_open(Backend backend) const { return open_.contains(backend); }
+
+  /// Builds a variant of this registry on first use, as the interface that its job declares.
+  template <typename JobKernels>
+  JobKernels& kernels(const Variant& variant, Lane lane) {
+    return dynamic_cast<JobKernels&>(build(variant, lane));
+  }
+
+ private:
+  struct OpenDevice {
+    std::unique_ptr<Device> device;
+    std::map<std::pair<const Variant*, Lane>, std::unique_ptr<Kernels>> kernels;
+  };
+
+  Kernels& build(const Variant& variant, Lane lane);
+
+  ContextOptions options_;
+  Registry registry_;
+  LimitCaps caps_;
+  std::map<Backend, OpenDevice> open_;
+  std::map<Backend, std::string> failures_;
+};
+
+}  // namespace runnel::detail

@@ -1,0 +1,100 @@
+#include "core/host_memory.hpp"
+
+#include <fmt/core.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <filesystem>
+#include <fstream>
+#include <limits>
+#include <optional>
+
+#include "core/device.hpp"
+#include "runnel/error.hpp"
+
+namespace runnel::detail {
+namespace {
+
+/// The number after `key` in a file of "key number" lines, or the first number if `key` is empty.
+std::optional<std::int64_t> read_number(const std::filesystem::path& path,
+                                        std::string_view key = {}) {
+  std::ifstream file(path);
+  std::string word;
+  while (!key.empty() && file >> word && word != key) {
+    file.ignore(std::numeric_limits<std::streamsize>::max(), '\n');
+  }
+  std::int64_t number = 0;
+  if (file >> number) return number;
+  return std::nullopt;
+}
+
+/// The least room under the memory limit of this process's control group and those above it.
+std::int64_t control_group_room() {
+  std::int64_t room = std::numeric_limits<std::int64_t>::max();
+  std::ifstream groups("/proc/self/cgroup");
+  for (std::string line; std::getline(groups, line);) {
+    if (!line.starts_with("0::/")) continue;
+    for (std::filesystem::path group = line.substr(4);; group = group.parent_path()) {
+      const std::filesystem::path folder = "/sys/fs/cgroup" / group;
+      if (const auto limit = read_number(folder / "memory.max")) {
+        // The page cache is given up on demand, so only anonymous and shared memory count.
+        const std::int64_t used = read_number(folder / "memory.stat", "anon").value_or(0) +
+                                  read_number(folder / "memory.stat", "shmem").value_or(0);
+        room = std::min(room, std::max<std::int64_t>(0, *limit - used));
+      }
+      if (!group.has_relative_path()) break;
+    }
+  }
+  return room;
+}
+
+}  // namespace
+
+std::int64_t total_host_bytes() {
+  return sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
+}
+
+std::int64_t available_host_bytes() {
+  const auto kibibytes = read_number("/proc/meminfo", "MemAvailable:");
+  return std::min(kibibytes ? *kibibytes * 1024 : total_host_bytes(), control_group_room());
+}
+
+std::string format_bytes(double bytes) {
+  if (bytes < 1000) return fmt::format("{:.0f} bytes", bytes);
+  const char* unit = "";
+  for (const char* larger : {"kB", "MB", "GB", "TB", "PB", "EB"}) {
+    unit = larger;
+    bytes /= 1000;
+    if (bytes < 1000) break;
+  }
+  return fmt::format("{:.1f} {}", bytes, unit);
+}
+
+void require_memory(std::string_view what, std::string_view where, double needed,
+                    std::int64_t available) {
+  if (needed <= static_cast<double>(available)) return;
+  throw MemoryError(fmt::format(
+      "not enough memory {}: {} needs {:.0f} bytes ({}) and {} bytes ({}) are available", where,
+      what, needed, format_bytes(needed), available, format_bytes(static_cast<double>(available))));
+}
+
+HostMemory::HostMemory(std::int64_t bytes) {
+  constexpr std::int64_t huge_page = 2 << 20;
+  const std::int64_t alignment = bytes >= huge_page ? huge_page : 128;
+  const std::int64_t size = round_up(std::max<std::int64_t>(bytes, 1), alignment);
+  data_.reset(static_cast<std::byte*>(std::aligned_alloc(alignment, size)));
+  if (!data_) {
+    throw MemoryError(fmt::format("not enough memory on the host: {} could not be allocated",
+                                  format_bytes(static_cast<double>(bytes))));
+  }
+  // Only advice: without huge pages the memory is the same, and slower to touch.
+  if (alignment == huge_page) madvise(data_.get(), size, MADV_HUGEPAGE);
+}
+
+void HostMemory::Free::operator()(std::byte* data) const {
+  std::free(data);  // NOLINT(cppcoreguidelines-no-malloc): the partner of aligned_alloc
+}
+
+}  // namespace runnel::detail

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+
+namespace runnel::detail {
+
+/// What this process could still take without swapping: the lesser of the machine's available
+/// memory and the room under its control group's limit.
+[[nodiscard]] std::int64_t available_host_bytes();
+[[nodiscard]] std::int64_t total_host_bytes();
+
+/// Such as "1.5 GB". Byte counts are doubles here because a refused job's may not fit in 64 bits.
+[[nodiscard]] std::string format_bytes(double bytes);
+
+/// Throws a MemoryError that gives both figures if `needed` exceeds `available`.
+void require_memory(std::string_view what, std::string_view where, double needed,
+                    std::int64_t available);
+
+/// Uninitialised memory, aligned for any vector, in huge pages where it is large enough for them.
+class HostMemory {
+ public:
+  HostMemory() = default;
+  /// Throws MemoryError.
+  explicit HostMemory(std::int64_t bytes);
+
+  [[nodiscard]] std::byte* data() const { return data_.get(); }
+
+ private:
+  struct Free {
+    void operator()(std::byte* data) const;
+  };
+  std::unique_ptr<std::byte, Free> data_;
+};
+
+}  // namespace runnel::detail

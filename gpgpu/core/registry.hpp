@@ -1,0 +1,58 @@
+// The list of back ends and variants that jobs, verification, benchmarks and front ends all share.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "core/device.hpp"
+#include "core/lane.hpp"
+
+namespace runnel::detail {
+
+/// Each job derives from this the interface that it asks of a back end.
+class Kernels {
+ public:
+  Kernels() = default;
+  Kernels(const Kernels&) = delete;
+  Kernels& operator=(const Kernels&) = delete;
+  virtual ~Kernels() = default;
+};
+
+/// The name of each back end's default variant.
+inline constexpr const char* tuned_variant = "tuned";
+
+/// One named way to do a job on a back end.
+struct Variant {
+  std::string job;  ///< "apsp" or "minplus".
+  Backend backend = Backend::cpu;
+  std::string name;
+  std::string summary;
+  std::vector<Lane> lanes;
+  std::string lane_limit;  ///< Why it has no other lanes; empty if it has them all.
+  std::function<std::unique_ptr<Kernels>(Device&, Lane)> build;
+
+  [[nodiscard]] bool supports(Lane lane) const;
+};
+
+struct BackendEntry {
+  Backend backend = Backend::cpu;
+  /// Both throw DeviceError, with the reason, when there is no device to give.
+  std::function<std::vector<DeviceInfo>()> list_devices;
+  std::function<std::unique_ptr<Device>(const DeviceRequest&)> open;
+};
+
+struct Registry {
+  std::vector<BackendEntry> backends;  ///< Fastest first.
+  std::vector<Variant> variants;       ///< Within a job and back end, simplest first.
+
+  /// Null if there is none.
+  [[nodiscard]] const Variant* find(std::string_view job, Backend backend,
+                                    std::string_view name) const;
+};
+
+/// All that this build holds. Defined in gpgpu/backends.cpp.
+[[nodiscard]] Registry builtin_registry();
+
+}  // namespace runnel::detail

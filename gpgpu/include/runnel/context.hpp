@@ -1,0 +1,71 @@
+// Where work runs: back ends, their devices, and the context that keeps them open.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace runnel {
+
+namespace detail {
+class Engine;
+}
+
+/// `automatic` takes the fastest back end that can do each job. Any other runs the job itself or
+/// throws: it never hands work to another.
+enum class Backend { automatic, cuda, gl_compute, gl_fragment, cpu };
+
+/// "auto", "cuda", "gl-compute", "gl-fragment" or "cpu".
+[[nodiscard]] std::string_view to_string(Backend backend);
+
+struct DeviceLimit {
+  std::string name;
+  std::int64_t value = 0;
+};
+
+struct DeviceInfo {
+  Backend backend = Backend::cpu;
+  int index = 0;  ///< Its number within the back end, for ContextOptions::device.
+  std::string name;
+  std::string driver;
+  bool software = false;          ///< A GL renderer that runs on the CPU.
+  std::int64_t memory_bytes = 0;  ///< 0 where the driver does not say.
+  std::vector<DeviceLimit> limits;
+};
+
+struct BackendInfo {
+  Backend backend = Backend::cpu;
+  std::vector<DeviceInfo> devices;
+  std::string unavailable_reason;  ///< Empty unless there are no devices.
+};
+
+/// Every back end with its devices. This starts the GPU drivers, so it can take a second.
+[[nodiscard]] std::vector<BackendInfo> list_backends();
+
+struct ContextOptions {
+  Backend backend = Backend::automatic;
+  int device = 0;
+  int threads = 0;  ///< Host threads to use; 0 is one for each core.
+};
+
+/// Opens devices and builds kernels when a job first needs them, and keeps them for later jobs.
+/// One thread at a time may use a context.
+class Context {
+ public:
+  explicit Context(const ContextOptions& options = {});
+  explicit Context(std::unique_ptr<detail::Engine> engine);
+  Context(Context&&) noexcept;
+  Context& operator=(Context&&) noexcept;
+  Context(const Context&) = delete;
+  Context& operator=(const Context&) = delete;
+  ~Context();
+
+  [[nodiscard]] detail::Engine& engine() noexcept { return *engine_; }
+
+ private:
+  std::unique_ptr<detail::Engine> engine_;
+};
+
+}  // namespace runnel

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "runnel/matrix.hpp"
+
+namespace runnel {
+
+namespace detail {
+struct GraphData;
+}
+
+/// Vertices are numbered from 0. An infinite weight is no edge.
+struct Edge {
+  std::int32_t source = 0;
+  std::int32_t target = 0;
+  double weight = 1;
+};
+
+/// What counts when several edges join the same two vertices.
+enum class Duplicates { min, last, sum, error };
+
+struct GraphOptions {
+  /// When false, (a, b) and (b, a) are one edge, which can be crossed both ways.
+  bool directed = true;
+  Duplicates duplicates = Duplicates::min;
+  /// A label for each vertex. When empty, vertex v is labelled `first_label + v`.
+  std::vector<std::string> labels;
+  std::int64_t first_label = 0;
+};
+
+/// An immutable weighted graph. Copies share their storage, and any thread may read.
+class Graph {
+ public:
+  /// Takes memory in proportion to the edges, whatever the vertex count. Throws InputError for a
+  /// vertex out of range, or a weight that is NaN or -infinity.
+  Graph(std::int64_t vertex_count, std::vector<Edge> edges, GraphOptions options = {});
+  /// Entry (a, b) of the square matrix is the weight from a to b; 0 is an edge, +infinity is none.
+  /// The diagonal matters only where it is negative.
+  explicit Graph(Matrix weights, GraphOptions options = {});
+
+  [[nodiscard]] std::int64_t vertex_count() const noexcept;
+  /// Edges as given, before duplicates are merged. For a matrix, finite entries off the diagonal.
+  [[nodiscard]] std::int64_t edge_count() const noexcept;
+  [[nodiscard]] bool directed() const noexcept;
+
+  [[nodiscard]] std::string label(std::int64_t vertex) const;
+  /// The vertex whose label is exactly `label`.
+  [[nodiscard]] std::optional<std::int64_t> find(std::string_view label) const;
+
+  /// The edges that leave `vertex`, duplicates merged, in order of target.
+  [[nodiscard]] std::vector<Edge> edges_from(std::int64_t vertex) const;
+
+  [[nodiscard]] const detail::GraphData& data() const noexcept { return *data_; }
+
+ private:
+  std::shared_ptr<const detail::GraphData> data_;
+};
+
+}  // namespace runnel

@@ -1,0 +1,39 @@
+// What every job takes and what it reports.
+#pragma once
+
+#include <string>
+
+#include "runnel/context.hpp"
+#include "runnel/monitor.hpp"
+
+namespace runnel {
+
+/// `automatic` computes whole numbers exactly, in the narrowest lanes that provably hold them,
+/// and other numbers in float32. The others hold the lanes to one type.
+enum class Precision { automatic, i32, f32, f64 };
+
+struct JobOptions {
+  Precision precision = Precision::automatic;
+  std::string variant;  ///< Empty for the back end's tuned default.
+  Monitor monitor;
+};
+
+struct PhaseSeconds {
+  double setup = 0;     ///< Opening the device and building kernels.
+  double upload = 0;    ///< Preparing the input on the host and sending it.
+  double compute = 0;   ///< All work on the device.
+  double download = 0;  ///< Fetching the result and checking its range.
+};
+
+/// How a job was run.
+struct RunRecord {
+  DeviceInfo device;
+  std::string variant;
+  std::string method;      ///< For shortest paths: "dense".
+  std::string type;        ///< The lanes: "u16", "i32", "f32" or "f64".
+  bool symmetric = false;  ///< Whether only half the matrix had to be computed.
+  std::string timer;       ///< What measured `seconds.compute`.
+  PhaseSeconds seconds;
+};
+
+}  // namespace runnel

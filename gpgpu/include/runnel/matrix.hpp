@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <vector>
+
+namespace runnel {
+
+namespace detail {
+class MatrixSource;
+}
+
+/// An immutable matrix of numbers on the host, in which +infinity means "no edge" or "no path".
+///
+/// It reads as doubles however it is stored: a result stays in the lanes that computed it, as
+/// little as two bytes an entry. Copies share their storage, and any thread may read.
+class Matrix {
+ public:
+  Matrix() = default;
+  /// Takes `values` in row-major order. Throws InputError unless there are rows × columns of them.
+  Matrix(std::int64_t rows, std::int64_t columns, std::vector<double> values);
+  Matrix(std::int64_t rows, std::int64_t columns, std::vector<float> values);
+  explicit Matrix(std::shared_ptr<const detail::MatrixSource> source);
+
+  [[nodiscard]] std::int64_t rows() const noexcept;
+  [[nodiscard]] std::int64_t columns() const noexcept;
+
+  /// Whether a copy should be kept in float64. When false, float32 holds every entry exactly.
+  [[nodiscard]] bool is_float64() const noexcept;
+
+  /// Throws InputError for a position outside the matrix.
+  [[nodiscard]] double at(std::int64_t row, std::int64_t column) const;
+  /// Fills `values`, which must have columns() elements.
+  void read_row(std::int64_t row, std::span<double> values) const;
+
+ private:
+  std::shared_ptr<const detail::MatrixSource> source_;
+};
+
+}  // namespace runnel

@@ -1,0 +1,10 @@
+// The whole public API. Whatever is in runnel::detail is not part of it.
+#pragma once
+
+#include "runnel/context.hpp"
+#include "runnel/error.hpp"
+#include "runnel/graph.hpp"
+#include "runnel/job.hpp"
+#include "runnel/matrix.hpp"
+#include "runnel/monitor.hpp"
+#include "runnel/shortest_paths.hpp"

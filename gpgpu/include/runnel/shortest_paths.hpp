@@ -1,0 +1,82 @@
+// All-pairs shortest paths, and the min-plus product that they are made of.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "runnel/context.hpp"
+#include "runnel/graph.hpp"
+#include "runnel/job.hpp"
+#include "runnel/matrix.hpp"
+
+namespace runnel {
+
+struct ShortestPaths {
+  Matrix distances;  ///< Entry (a, b) is the distance from a to b, or +infinity.
+  RunRecord run;
+};
+
+/// Whole-number weights give exact distances or an UnsupportedError. Negative weights work, and a
+/// negative cycle throws NegativeCycleError.
+[[nodiscard]] ShortestPaths shortest_paths(Context& context, const Graph& graph,
+                                           const JobOptions& options = {});
+
+/// Covers the ordered pairs of distinct vertices. `min` to `mean` are over the reachable ones, and
+/// are empty when there is none.
+struct DistanceSummary {
+  std::int64_t reachable_pairs = 0;
+  std::int64_t unreachable_pairs = 0;
+  std::optional<double> min;
+  std::optional<double> max;
+  std::optional<double> sum;
+  std::optional<double> mean;
+  /// The sum in decimal digits when every distance is a whole number under 2⁵³, else empty. It is
+  /// exact even where `sum` has to round.
+  std::string whole_sum;
+};
+
+[[nodiscard]] DistanceSummary summarize(Context& context, const Matrix& distances);
+
+/// The vertices of a shortest path, both ends included and none repeated; empty when there is no
+/// path. `distances` must be the result for `graph`.
+[[nodiscard]] std::vector<std::int64_t> find_path(const Graph& graph, const Matrix& distances,
+                                                  std::int64_t source, std::int64_t target);
+
+/// "No edge" and "no path" in a matrix of int32.
+inline constexpr std::int32_t no_path_i32 = (1 << 30) - 1;
+
+/// A square, row-major matrix in memory that the caller owns.
+template <typename T>
+struct BorrowedMatrix {
+  T* data = nullptr;
+  std::int64_t size = 0;   ///< Rows, and columns.
+  std::int64_t pitch = 0;  ///< Elements from one row to the next; 0 means `size`.
+};
+
+/// Replaces weights by distances without moving them: in device memory when the context names
+/// Backend::cuda, and in host memory when it names Backend::cpu. It waits for earlier work on the
+/// device, and the result is complete when it returns.
+///
+/// No edge is +infinity, or in int32 anything from no_path_i32 up. A negative or NaN weight throws
+/// InputError with the matrix untouched. If the type may be too narrow for some distance, it throws
+/// UnsupportedError; the finite entries are then right, and the others are unknown. After
+/// Cancelled, the matrix is a graph with the same distances as the original.
+RunRecord shortest_paths_in_place(Context& context, BorrowedMatrix<std::int32_t> matrix,
+                                  const JobOptions& options = {});
+RunRecord shortest_paths_in_place(Context& context, BorrowedMatrix<float> matrix,
+                                  const JobOptions& options = {});
+RunRecord shortest_paths_in_place(Context& context, BorrowedMatrix<double> matrix,
+                                  const JobOptions& options = {});
+
+struct MinPlusProduct {
+  Matrix product;
+  RunRecord run;
+};
+
+/// product(i, j) = min over k of a(i, k) + b(k, j), for any shapes that agree and any signs.
+[[nodiscard]] MinPlusProduct min_plus(Context& context, const Matrix& a, const Matrix& b,
+                                      const JobOptions& options = {});
+
+}  // namespace runnel
