@@ -4,6 +4,7 @@
 #include "runnel/context.hpp"
 #include "runnel/error.hpp"
 #include "runnel/graph.hpp"
+#include "runnel/io.hpp"
 #include "runnel/job.hpp"
 #include "runnel/matrix.hpp"
 #include "runnel/monitor.hpp"

@@ -1,0 +1,129 @@
+// Graphs and matrices in files. docs/formats.md gives the rules of each format.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "runnel/graph.hpp"
+#include "runnel/matrix.hpp"
+#include "runnel/monitor.hpp"
+
+namespace runnel {
+
+/// `automatic` tells the formats apart by content and extension.
+enum class GraphFormat {
+  automatic,
+  edges,
+  edges_bin,
+  dense_u8,
+  mtx,
+  dimacs,
+  metis,
+  tntp,
+  graphml,
+  matrix,
+};
+
+/// "auto", "edges", "edges-bin", "dense-u8", "mtx", "dimacs", and so on.
+[[nodiscard]] std::string_view to_string(GraphFormat format);
+
+/// `undirected` adds the reverse of every arc. `directed` never removes one.
+enum class Direction { automatic, directed, undirected };
+
+/// What the first line of an edge list holds, after any titles and comments.
+enum class FirstLine { automatic, counts, header, edge };
+
+/// What a zero off the diagonal of a matrix means. `automatic` takes it for an edge where the
+/// matrix marks missing edges in some other way, and otherwise refuses to guess.
+enum class Zero { automatic, edge, none };
+
+struct ReadOptions {
+  GraphFormat format = GraphFormat::automatic;
+  Direction direction = Direction::automatic;
+  Duplicates duplicates = Duplicates::min;
+  FirstLine first_line = FirstLine::automatic;
+  Zero zero = Zero::automatic;
+  /// Columns of an edge list, each by name or by number from 1. Empty ones are worked out.
+  std::string source_column;
+  std::string target_column;
+  std::string weight_column;
+  bool unweighted = false;  ///< Every edge counts 1, whatever the file says.
+  int threads = 0;          ///< 0 is one for each core.
+  Monitor monitor;
+};
+
+/// How a file was read.
+struct ReadRecord {
+  GraphFormat format = GraphFormat::automatic;
+  /// For an edge list: each column's name in the header, or else its number from 1. Empty for
+  /// other formats, and `weight_column` also where every edge counts 1.
+  std::string source_column;
+  std::string target_column;
+  std::string weight_column;
+  bool weighted = true;  ///< False where every edge counts 1.
+  /// Why the graph is directed or not, as a phrase for people: "as the file says".
+  std::string direction_reason;
+  std::int64_t skipped_lines = 0;  ///< Titles, comments and empty lines.
+};
+
+struct GraphFile {
+  Graph graph;
+  ReadRecord record;
+};
+
+/// Reads a file or a pipe; "-" is standard input. Throws InputError, as "file:line: cause", for
+/// whatever is wrong or ambiguous, and UnsupportedError for a format that it knows but cannot
+/// read. A binary matrix stays mapped, so its file must not be changed while the graph lives.
+[[nodiscard]] GraphFile read_graph(const std::filesystem::path& path,
+                                   const ReadOptions& options = {});
+
+/// The labels of a matrix. A side with none is numbered from 0.
+struct MatrixLabels {
+  std::vector<std::string> rows;
+  std::vector<std::string> columns;
+};
+
+/// The labels of a graph's vertices, for both sides of its distances.
+[[nodiscard]] MatrixLabels labels_of(const Graph& graph);
+
+struct MatrixFile {
+  Matrix matrix;
+  MatrixLabels labels;
+};
+
+/// Reads a matrix of any shape from .npy or text. Every entry stands for itself, 0 too; `inf` or
+/// an empty cell is +infinity. Otherwise as read_graph.
+[[nodiscard]] MatrixFile read_matrix(const std::filesystem::path& path,
+                                     const Monitor& monitor = {});
+
+enum class MatrixFormat {
+  automatic,  ///< By extension: .npy, .csv, or .bin and .out for int32.
+  npy,        ///< Any labels go beside it: OUT.npy has OUT.labels.txt.
+  csv,        ///< Labels in the first row and column.
+  long_csv,   ///< A row of origin, destination and distance for each finite entry.
+  int32,      ///< Little-endian rows with no header; +infinity is 1073741823.
+};
+
+/// "auto", "npy", "csv", "long" or "bin".
+[[nodiscard]] std::string_view to_string(MatrixFormat format);
+
+struct WriteOptions {
+  MatrixFormat format = MatrixFormat::automatic;
+  MatrixLabels labels;
+  /// Files that must not be replaced, under any of their names.
+  std::vector<std::filesystem::path> inputs;
+  int threads = 0;  ///< 0 is one for each core.
+  Monitor monitor;
+};
+
+/// The file appears whole or not at all, and a failure leaves an older one as it was. Pipes,
+/// devices and "-", which is standard output, are written straight through. Throws OutputError if
+/// it cannot write, UnsupportedError if the format cannot hold some entry, and InputError if the
+/// format is unknown or the path is one of the inputs.
+void write_matrix(const std::filesystem::path& path, const Matrix& matrix,
+                  const WriteOptions& options = {});
+
+}  // namespace runnel
