@@ -1,0 +1,51 @@
+// A command is a description and a function. Each lives in its own file, and commands.cpp lists
+// them.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "console.hpp"
+#include "failure.hpp"
+#include "parameter.hpp"
+#include "runnel/context.hpp"
+
+namespace runnel::cli {
+
+/// What the flags that all commands share have asked for.
+struct CommonOptions {
+  ContextOptions context;  ///< From --backend, --device and --threads.
+  std::string variant;
+  bool json = false;
+  bool quiet = false;
+};
+
+struct Example {
+  std::string arguments;  ///< All that follows "runnel".
+  std::string purpose;
+};
+
+struct Command {
+  std::string name;
+  std::string summary;
+  std::vector<Parameter> parameters;
+  std::vector<Example> examples;
+  /// Owns whatever the parameters store into. An exception becomes a message and an exit code.
+  std::function<ExitCode(const CommonOptions&, Console&)> run;
+};
+
+[[nodiscard]] Command apsp_command();
+[[nodiscard]] Command minplus_command();
+[[nodiscard]] Command generate_command();
+[[nodiscard]] Command devices_command();
+
+/// In the order that the help shows them.
+[[nodiscard]] std::vector<Command> all_commands();
+
+[[nodiscard]] std::vector<Parameter> common_parameters(CommonOptions& options);
+
+/// Every back end by name, without "auto".
+[[nodiscard]] Choices<Backend> backend_choices();
+
+}  // namespace runnel::cli

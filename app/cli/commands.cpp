@@ -1,0 +1,44 @@
+// The table of commands, and the flags that they all take.
+#include "command.hpp"
+
+namespace runnel::cli {
+namespace {
+
+/// Far above any core count, and low enough that starting them all does no harm.
+constexpr int most_threads = 4096;
+
+}  // namespace
+
+std::vector<Command> all_commands() {
+  return {
+      devices_command(),
+  };
+}
+
+Choices<Backend> backend_choices() {
+  Choices<Backend> choices;
+  for (const Backend backend :
+       {Backend::cuda, Backend::gl_compute, Backend::gl_fragment, Backend::cpu}) {
+    choices.emplace_back(to_string(backend), backend);
+  }
+  return choices;
+}
+
+std::vector<Parameter> common_parameters(CommonOptions& options) {
+  Choices<Backend> backends = backend_choices();
+  backends.emplace(backends.begin(), to_string(Backend::automatic), Backend::automatic);
+  return {
+      choice("--backend", "Where to run; auto takes the fastest that can do the job",
+             options.context.backend, backends),
+      integer_flag("--device", "Which of the back end's devices, from 0", options.context.device),
+      text_flag("--variant", "NAME", "A kernel other than the tuned one; see 'runnel devices'",
+                options.variant),
+      integer_flag("--threads", "Host threads; by default one for each core",
+                   options.context.threads, 0, most_threads),
+      switch_flag("--json", "Print one JSON object on stdout, and nothing else there",
+                  options.json),
+      switch_flag("--quiet", "Print no summary and no progress bar", options.quiet),
+  };
+}
+
+}  // namespace runnel::cli

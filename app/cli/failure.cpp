@@ -1,0 +1,58 @@
+#include "failure.hpp"
+
+#include <new>
+#include <stdexcept>
+#include <vector>
+
+#include "runnel/error.hpp"
+#include "wording.hpp"
+
+namespace runnel::cli {
+namespace {
+
+template <typename... Kinds>
+bool is_one_of(const std::exception& exception) {
+  return (... || (dynamic_cast<const Kinds*>(&exception) != nullptr));
+}
+
+ExitCode exit_code(const std::exception& exception) {
+  if (is_one_of<InputError, UnsupportedError>(exception)) return ExitCode::bad_request;
+  if (is_one_of<NegativeCycleError>(exception)) return ExitCode::negative_cycle;
+  if (is_one_of<Cancelled>(exception)) return ExitCode::interrupted;
+  // Besides the device, memory and output errors, this covers what the system itself refuses.
+  return ExitCode::no_resource;
+}
+
+/// Quotes a word unless a shell would take it as it is.
+std::string shell_word(const std::string& word) {
+  if (word.find_first_of(" \t\"'\\$`!#&*;<>?()[]{}|~") == std::string::npos) return word;
+  std::string quoted = "'";
+  for (const char letter : word) quoted += letter == '\'' ? "'\\''" : std::string(1, letter);
+  return quoted + "'";
+}
+
+std::string advice(const std::vector<Remedy>& remedies) {
+  std::vector<std::string> flags;
+  flags.reserve(remedies.size());
+  for (const Remedy& remedy : remedies) {
+    flags.push_back("--" + remedy.option);
+    if (!remedy.value.empty()) flags.back() += " " + shell_word(remedy.value);
+  }
+  return "Try " + alternatives(flags);
+}
+
+}  // namespace
+
+Failure explain(const std::exception& exception) {
+  if (is_one_of<std::bad_alloc, std::length_error>(exception)) {
+    return {ExitCode::no_resource, "not enough memory"};
+  }
+  Failure failure{exit_code(exception), exception.what()};
+  const auto* const error = dynamic_cast<const Error*>(&exception);
+  if (error != nullptr && !error->remedies().empty()) {
+    failure.message += "\n" + advice(error->remedies());
+  }
+  return failure;
+}
+
+}  // namespace runnel::cli

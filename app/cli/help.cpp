@@ -1,0 +1,77 @@
+#include "help.hpp"
+
+#include <fmt/format.h>
+
+namespace runnel::cli {
+namespace {
+
+constexpr std::size_t term_width = 24;
+
+/// A term and its meaning side by side, or on two lines when the term is too long for its column.
+std::string entry(std::string_view term, std::string_view meaning) {
+  if (term.size() + 2 <= term_width) return fmt::format("  {:{}}{}\n", term, term_width, meaning);
+  return fmt::format("  {}\n  {:{}}{}\n", term, "", term_width, meaning);
+}
+
+/// Such as "-o, --output FILE" or "--path A B".
+std::string spelling(const Parameter& parameter) {
+  if (parameter.is_operand()) return parameter.value_names.front();
+  std::string text = parameter.short_name.empty() ? "" : parameter.short_name + ", ";
+  text += parameter.name;
+  for (const std::string& value_name : parameter.value_names) text += " " + value_name;
+  return text;
+}
+
+std::string entries(std::span<const Parameter> parameters) {
+  std::string text;
+  for (const Parameter& parameter : parameters) text += entry(spelling(parameter), parameter.help);
+  return text;
+}
+
+std::string usage(const Command& command) {
+  std::string text = "Usage: runnel " + command.name;
+  for (const Parameter& parameter : command.parameters) {
+    if (parameter.is_operand()) {
+      text += parameter.required ? " " + parameter.name : " [" + parameter.name + "]";
+    } else if (parameter.required) {
+      const std::string& name =
+          parameter.short_name.empty() ? parameter.name : parameter.short_name;
+      text += fmt::format(" {} {}", name, fmt::join(parameter.value_names, " "));
+    }
+  }
+  return text + " [FLAGS]\n";
+}
+
+std::string common_section(std::span<const Parameter> common) {
+  return "\nFlags of every command:\n" + entries(common) + entry("-h, --help", "Show this help") +
+         entry("--version", "Show the version");
+}
+
+std::string example_entry(const Example& example) {
+  return fmt::format("  runnel {}\n      {}\n", example.arguments, example.purpose);
+}
+
+}  // namespace
+
+std::string program_help(std::span<const Command> commands, std::span<const Parameter> common) {
+  std::string text =
+      "Runnel finds exact all-pairs shortest paths on a GPU or a CPU.\n\n"
+      "Usage: runnel COMMAND [FLAGS]\n\n"
+      "Commands:\n";
+  for (const Command& command : commands) text += entry(command.name, command.summary);
+  text += common_section(common) + "\nExamples:\n";
+  for (const Command& command : commands) {
+    if (!command.examples.empty()) text += example_entry(command.examples.front());
+  }
+  return text + "\n'runnel COMMAND --help' gives a command's own flags and more examples.\n";
+}
+
+std::string command_help(const Command& command, std::span<const Parameter> common) {
+  std::string text = command.summary + ".\n\n" + usage(command);
+  if (!command.parameters.empty()) text += "\n" + entries(command.parameters);
+  text += common_section(common) + "\nExamples:\n";
+  for (const Example& example : command.examples) text += example_entry(example);
+  return text;
+}
+
+}  // namespace runnel::cli

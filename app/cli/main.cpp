@@ -1,0 +1,58 @@
+// The `runnel` command line: parse, run one command, and turn whatever it throws into an exit code.
+#include <csignal>
+#include <cstdio>
+#include <exception>
+#include <ranges>
+
+#include "command.hpp"
+#include "help.hpp"
+#include "interrupt.hpp"
+#include "parser.hpp"
+#include "wording.hpp"
+
+namespace runnel::cli {
+namespace {
+
+ExitCode run(std::span<const char* const> arguments) {
+  // Without their signals, a closed pipe and a file size limit are failed writes like any other.
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
+  const std::stop_token stop = watch_for_interrupts();
+
+  CommonOptions options;
+  const std::vector<Parameter> common = common_parameters(options);
+  const std::vector<Command> commands = all_commands();
+  const auto [action, command] = parse(arguments, commands, common);
+
+  Console console(stop, options.quiet);
+  if (action == Action::run) return command->run(options, console);
+  if (action == Action::show_version) {
+    console.print("runnel " RUNNEL_VERSION "\n");
+  } else {
+    console.print(command != nullptr ? command_help(*command, common)
+                                     : program_help(commands, common));
+  }
+  return ExitCode::done;
+}
+
+int report(const Failure& failure) {
+  std::string text = "runnel: ";
+  for (const auto line : std::views::split(failure.message, '\n')) {
+    text += printable({line.begin(), line.end()}) + "\n";
+  }
+  std::fputs(text.c_str(), stderr);
+  if (failure.code == ExitCode::interrupted) return interrupt_status();
+  return static_cast<int>(failure.code);
+}
+
+}  // namespace
+}  // namespace runnel::cli
+
+int main(int argument_count, char** arguments) {
+  namespace cli = runnel::cli;
+  try {
+    return static_cast<int>(cli::run({arguments, static_cast<std::size_t>(argument_count)}));
+  } catch (const std::exception& exception) {
+    return cli::report(cli::explain(exception));
+  }
+}

@@ -1,0 +1,115 @@
+#include "parameter.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <optional>
+
+#include "runnel/error.hpp"
+#include "wording.hpp"
+
+namespace runnel::cli {
+namespace {
+
+using Words = std::span<const std::string>;
+
+template <typename Number>
+std::optional<Number> parse_number(const std::string& word) {
+  Number value{};
+  const char* const end = word.data() + word.size();
+  const auto [stop, error] = std::from_chars(word.data(), end, value);
+  if (error != std::errc() || stop != end) return std::nullopt;
+  return value;
+}
+
+[[noreturn]] void refuse(std::string_view name, std::string_view wanted, std::string_view word) {
+  throw InputError(fmt::format("{} must be {}, not '{}'", name, wanted, word));
+}
+
+/// A parameter that takes one word.
+Parameter single(std::string name, std::string value_name, std::string help,
+                 std::function<void(const std::string&)> accept) {
+  return {.name = std::move(name),
+          .value_names = {std::move(value_name)},
+          .help = std::move(help),
+          .store = [accept = std::move(accept)](Words words) { accept(words.front()); }};
+}
+
+}  // namespace
+
+Parameter required(Parameter parameter) {
+  parameter.required = true;
+  return parameter;
+}
+
+Parameter with_short_name(std::string short_name, Parameter parameter) {
+  parameter.short_name = std::move(short_name);
+  return parameter;
+}
+
+Parameter operand(std::string name, std::string help, std::string& target) {
+  std::string value_name = name;
+  return text_flag(std::move(name), std::move(value_name), std::move(help), target);
+}
+
+Parameter switch_flag(std::string name, std::string help, bool& target) {
+  return {.name = std::move(name), .help = std::move(help), .store = [&target](Words) {
+            target = true;
+          }};
+}
+
+Parameter text_flag(std::string name, std::string value_name, std::string help,
+                    std::string& target) {
+  // An empty word is usually an unset shell variable, and must not pass for "not given".
+  auto accept = [name, &target](const std::string& word) {
+    if (word.empty()) throw InputError(name + " is empty");
+    target = word;
+  };
+  return single(std::move(name), std::move(value_name), std::move(help), std::move(accept));
+}
+
+Parameter list_flag(std::string name, std::vector<std::string> value_names, std::string help,
+                    std::vector<std::string>& target) {
+  return {
+      .name = std::move(name),
+      .value_names = std::move(value_names),
+      .help = std::move(help),
+      .store = [&target](Words words) { target.insert(target.end(), words.begin(), words.end()); }};
+}
+
+Parameter number_flag(std::string name, std::string value_name, std::string help, double& target) {
+  auto accept = [name, &target](const std::string& word) {
+    const std::optional<double> value = parse_number<double>(word);
+    if (!value || !std::isfinite(*value)) refuse(name, "a number", word);
+    target = *value;
+  };
+  return single(std::move(name), std::move(value_name), std::move(help), std::move(accept));
+}
+
+Parameter integer_parameter(std::string name, std::string help, std::int64_t least,
+                            std::int64_t most, std::function<void(std::int64_t)> accept) {
+  auto check = [name, least, most, accept = std::move(accept)](const std::string& word) {
+    const std::optional<std::int64_t> value = parse_number<std::int64_t>(word);
+    if (!value || *value < least || *value > most) {
+      refuse(name, fmt::format("a whole number from {} to {}", least, most), word);
+    }
+    accept(*value);
+  };
+  return single(std::move(name), "N", std::move(help), std::move(check));
+}
+
+Parameter word_parameter(std::string name, std::string help, std::vector<std::string> words,
+                         std::function<void(std::size_t)> accept) {
+  std::string value_name = fmt::format("{}", fmt::join(words, "|"));
+  auto check = [name, words = std::move(words),
+                accept = std::move(accept)](const std::string& word) {
+    const auto found = std::ranges::find(words, word);
+    if (found == words.end()) refuse(name, alternatives(words), word);
+    accept(static_cast<std::size_t>(found - words.begin()));
+  };
+  return single(std::move(name), std::move(value_name), std::move(help), std::move(check));
+}
+
+}  // namespace runnel::cli

@@ -1,0 +1,76 @@
+// What a command takes on the command line, described as data. The parser and the help both read
+// these descriptions, so a command needs to know of neither.
+#pragma once
+
+#include <concepts>
+#include <cstdint>
+#include <functional>
+#include <limits>
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace runnel::cli {
+
+/// A flag such as "--output", or an operand such as "GRAPH".
+struct Parameter {
+  std::string name;
+  std::string short_name;                ///< Such as "-o"; most have none.
+  std::vector<std::string> value_names;  ///< One for each word that follows a flag.
+  std::string help;
+  bool required = false;
+  /// Called with the words of each occurrence, in order. Throws InputError for a bad one.
+  std::function<void(std::span<const std::string>)> store;
+
+  [[nodiscard]] bool is_operand() const { return !name.starts_with('-'); }
+};
+
+[[nodiscard]] Parameter required(Parameter parameter);
+[[nodiscard]] Parameter with_short_name(std::string short_name, Parameter parameter);
+
+// Each of these stores into `target`, which must outlive it and is left alone if it is not given.
+
+[[nodiscard]] Parameter operand(std::string name, std::string help, std::string& target);
+[[nodiscard]] Parameter switch_flag(std::string name, std::string help, bool& target);
+[[nodiscard]] Parameter text_flag(std::string name, std::string value_name, std::string help,
+                                  std::string& target);
+/// Collects the words of every occurrence.
+[[nodiscard]] Parameter list_flag(std::string name, std::vector<std::string> value_names,
+                                  std::string help, std::vector<std::string>& target);
+/// Takes any finite number.
+[[nodiscard]] Parameter number_flag(std::string name, std::string value_name, std::string help,
+                                    double& target);
+
+[[nodiscard]] Parameter integer_parameter(std::string name, std::string help, std::int64_t least,
+                                          std::int64_t most,
+                                          std::function<void(std::int64_t)> accept);
+
+template <std::integral Integer>
+[[nodiscard]] Parameter integer_flag(std::string name, std::string help, Integer& target,
+                                     std::int64_t least = 0,
+                                     std::int64_t most = std::numeric_limits<int>::max()) {
+  return integer_parameter(std::move(name), std::move(help), least, most,
+                           [&target](std::int64_t value) { target = static_cast<Integer>(value); });
+}
+
+/// `accept` receives the index of the word that was given.
+[[nodiscard]] Parameter word_parameter(std::string name, std::string help,
+                                       std::vector<std::string> words,
+                                       std::function<void(std::size_t)> accept);
+
+template <typename Value>
+using Choices = std::vector<std::pair<std::string, Value>>;
+
+/// A flag or an operand that takes one of a few words, each of which stands for a value.
+template <typename Value, typename Target>
+[[nodiscard]] Parameter choice(std::string name, std::string help, Target& target,
+                               const Choices<Value>& choices) {
+  std::vector<std::string> words;
+  words.reserve(choices.size());
+  for (const auto& entry : choices) words.push_back(entry.first);
+  return word_parameter(std::move(name), std::move(help), std::move(words),
+                        [&target, choices](std::size_t index) { target = choices[index].second; });
+}
+
+}  // namespace runnel::cli

@@ -1,0 +1,102 @@
+// The only file that includes CLI11, which takes longer to compile than all the rest of this
+// folder. CLI11 splits the command line into words; the parameters check and store them.
+#include "parser.hpp"
+
+#include <fmt/format.h>
+#include <CLI/CLI.hpp>
+
+#include "runnel/error.hpp"
+#include "wording.hpp"
+
+namespace runnel::cli {
+namespace {
+
+void declare(CLI::App& app, std::span<const Parameter> parameters) {
+  for (const Parameter& parameter : parameters) {
+    const std::string names =
+        parameter.short_name.empty() ? parameter.name : parameter.short_name + "," + parameter.name;
+    if (parameter.value_names.empty()) {
+      app.add_flag(names)->disable_flag_override();
+    } else {
+      app.add_option(names)
+          ->expected(static_cast<int>(parameter.value_names.size()))
+          ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+    }
+  }
+}
+
+std::string help_hint(const Command* command) {
+  return fmt::format("See 'runnel {}--help'.", command != nullptr ? command->name + " " : "");
+}
+
+void store(const CLI::App& app, std::span<const Parameter> parameters, const Command& command) {
+  for (const Parameter& parameter : parameters) {
+    const std::span<const std::string> words = app.get_option(parameter.name)->results();
+    if (words.empty() && parameter.required) {
+      throw InputError(
+          fmt::format("{} needs {}\n{}", command.name, parameter.name, help_hint(&command)));
+    }
+    const std::size_t step = std::max<std::size_t>(parameter.value_names.size(), 1);
+    for (std::size_t first = 0; first + step <= words.size(); first += step) {
+      parameter.store(words.subspan(first, step));
+    }
+  }
+}
+
+const Command* named_command(const CLI::App& app, std::span<const Command> commands) {
+  for (const Command& command : commands) {
+    if (app.got_subcommand(command.name)) return &command;
+  }
+  return nullptr;
+}
+
+/// Says what is wrong with the first word that no parameter took.
+std::string describe_stray(const CLI::App& app, std::span<const Command> commands) {
+  std::vector<std::string> strays = app.remaining(true);
+  std::erase(strays, "--");
+  const std::string word = strays.empty() ? "--" : strays.front();
+  if (word.size() > 1 && word.starts_with('-')) return "there is no flag " + word;
+  if (const Command* command = named_command(app, commands)) {
+    return fmt::format("{} has no use for '{}'", command->name, word);
+  }
+  std::vector<std::string> names;
+  for (const Command& command : commands) names.push_back(command.name);
+  return fmt::format("the command must be {}, not '{}'", alternatives(names), word);
+}
+
+}  // namespace
+
+Invocation parse(std::span<const char* const> arguments, std::span<const Command> commands,
+                 std::span<const Parameter> common) {
+  CLI::App app;
+  app.set_help_flag();  // The help is ours, so that it reads the same with any version of CLI11.
+  app.require_subcommand(0, 1);
+  app.fallthrough();  // Common flags may stand before or after the command.
+  const CLI::Option* const help = app.add_flag("-h,--help");
+  const CLI::Option* const version = app.add_flag("--version");
+  declare(app, common);
+  for (const Command& command : commands) {
+    declare(*app.add_subcommand(command.name), command.parameters);
+  }
+
+  std::string problem;
+  try {
+    app.parse(static_cast<int>(arguments.size()), arguments.data());
+  } catch (const CLI::ExtrasError&) {
+    problem = describe_stray(app, commands);
+  } catch (const CLI::ParseError& error) {
+    problem = error.what();
+  }
+
+  const Command* const command = named_command(app, commands);
+  if (help->count() > 0) return {Action::show_help, command};
+  if (!problem.empty()) throw InputError(problem + "\n" + help_hint(command));
+  if (version->count() > 0) return {Action::show_version, command};
+  if (command == nullptr) return {Action::show_help, nullptr};
+
+  store(app, common, *command);
+  store(*app.get_subcommand(command->name), command->parameters, *command);
+  return {Action::run, command};
+}
+
+}  // namespace runnel::cli

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <span>
+
+#include "command.hpp"
+
+namespace runnel::cli {
+
+enum class Action { run, show_help, show_version };
+
+struct Invocation {
+  Action action = Action::show_help;
+  const Command* command = nullptr;  ///< Null when none was named; never for Action::run.
+};
+
+/// Finds the command that `arguments` name, and stores their values through its parameters and the
+/// common ones. The first argument is the program's name. Throws InputError for bad usage.
+[[nodiscard]] Invocation parse(std::span<const char* const> arguments,
+                               std::span<const Command> commands,
+                               std::span<const Parameter> common);
+
+}  // namespace runnel::cli
