@@ -1,11 +1,13 @@
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 
 # Each folder adds its own sources.
-add_library(runnel STATIC)
+add_library(runnel STATIC backends.cpp)
 add_library(runnel::runnel ALIAS runnel)
 target_compile_features(runnel PUBLIC cxx_std_20)
 target_include_directories(runnel PUBLIC include PRIVATE .)
 target_link_libraries(runnel PRIVATE fmt::fmt OpenMP::OpenMP_CXX)
+# Nothing reads the floating-point exception flags, and keeping them stops loops from vectorising.
+target_compile_options(runnel PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fno-trapping-math>)
 runnel_warnings(runnel)
 
 # The library together with its own headers, for the project's front ends and tests.
@@ -15,6 +17,7 @@ target_link_libraries(runnel_detail INTERFACE runnel fmt::fmt)
 
 add_subdirectory(core)
 add_subdirectory(apsp)
+add_subdirectory(cpu)
 add_subdirectory(io)
 add_subdirectory(generate)
 add_subdirectory(measure)

@@ -1,1 +1,3 @@
-target_sources(runnel PRIVATE host_memory.cpp matrix.cpp parallel.cpp)
+target_sources(runnel PRIVATE
+  context.cpp engine.cpp host_memory.cpp matrix.cpp pacer.cpp parallel.cpp placement.cpp
+  registry.cpp)

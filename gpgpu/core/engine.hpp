@@ -22,6 +22,7 @@ class Engine {
   [[nodiscard]] const ContextOptions& options() const { return options_; }
   [[nodiscard]] const Registry& registry() const { return registry_; }
   [[nodiscard]] int threads() const;
+  [[nodiscard]] const BackendEntry& entry(Backend backend) const;
 
   /// Opens the back end's device on first use. Throws DeviceError with the reason if it cannot.
   Device& device(Backend backend);

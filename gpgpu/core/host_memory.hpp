@@ -20,6 +20,13 @@ namespace runnel::detail {
 void require_memory(std::string_view what, std::string_view where, double needed,
                     std::int64_t available);
 
+/// The distance between rows of this many bytes on the host: an odd number of cache lines, so that
+/// the entries of a column fall in different cache sets.
+[[nodiscard]] constexpr std::int64_t host_pitch(std::int64_t row_bytes) {
+  constexpr std::int64_t line = 64;
+  return (((row_bytes + line - 1) / line) | 1) * line;
+}
+
 /// Uninitialised memory, aligned for any vector, in huge pages where it is large enough for them.
 class HostMemory {
  public:

@@ -41,10 +41,12 @@ struct BackendEntry {
   /// Both throw DeviceError, with the reason, when there is no device to give.
   std::function<std::vector<DeviceInfo>()> list_devices;
   std::function<std::unique_ptr<Device>(const DeviceRequest&)> open;
+  /// Kernels that inspect and convert a matrix where it lies; null if the back end has none.
+  std::function<std::unique_ptr<Kernels>(Device&)> build_lane_kernels;
 };
 
 struct Registry {
-  std::vector<BackendEntry> backends;  ///< Fastest first.
+  std::vector<BackendEntry> backends;  ///< In the order that `automatic` tries them.
   std::vector<Variant> variants;       ///< Within a job and back end, simplest first.
 
   /// Null if there is none.

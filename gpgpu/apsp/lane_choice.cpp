@@ -1,0 +1,71 @@
+#include "apsp/lane_choice.hpp"
+
+#include <fmt/core.h>
+
+#include <limits>
+
+#include "apsp/tile_kernels.hpp"
+#include "runnel/error.hpp"
+
+namespace runnel::detail::apsp {
+
+std::vector<Lane> allowed_lanes(const ValueRange& values, double terms, Precision precision) {
+  // GPUs may flush denormals to zero, so float32 ends at its smallest normal number. The margin
+  // under the cap lets it absorb any negative number that is added to it.
+  const bool float32_holds = values.finest >= std::numeric_limits<float>::min() &&
+                             values.magnitude() * terms < cap<float> * 0x1p-26;
+  switch (precision) {
+    case Precision::i32:
+      if (values.whole) return {Lane::i32};
+      throw UnsupportedError("i32 lanes hold whole numbers, and the input has fractions",
+                             {{"precision", "auto"}});
+    case Precision::f32:
+      if (float32_holds) return {Lane::f32};
+      throw UnsupportedError("the input has numbers too large or too small for f32 lanes",
+                             {{"precision", "f64"}});
+    case Precision::f64: return {Lane::f64};
+    case Precision::automatic: break;
+  }
+  if (values.whole) return {Lane::u16, Lane::i32, Lane::f64};
+  return {float32_holds ? Lane::f32 : Lane::f64};
+}
+
+bool must_be_exact(const ValueRange& values, Precision precision) {
+  return values.whole && precision != Precision::f64;
+}
+
+double result_limit(Lane lane, bool exact) {
+  if (exact && lane == Lane::f32) return 0x1p24;
+  if (exact && lane == Lane::f64) return 0x1p53;
+  return cap_of(lane);
+}
+
+bool caps_are_unreachable(const LaneRange& distances, double heaviest_edge, Lane lane) {
+  return !distances.capped || distances.largest + heaviest_edge < cap_of(lane);
+}
+
+bool needs_float64(const ValueRange& values, Precision precision, Lane lane, double magnitude) {
+  if (!must_be_exact(values, precision)) return lane == Lane::f64;
+  return magnitude > result_limit(Lane::f32, true);
+}
+
+double cpu_seconds_for(double relaxations, Lane lane) {
+  constexpr double lane_bytes_a_second = 150e9;
+  return relaxations * lane_bytes(lane) / lane_bytes_a_second;
+}
+
+void throw_too_wide(Lane lane, bool exact) {
+  const double limit = result_limit(lane, exact);
+  if (lane != Lane::f64) {
+    throw UnsupportedError(fmt::format("results reach {:.10g}, which {} lanes cannot hold{}", limit,
+                                       to_string(lane), exact ? " exactly" : ""),
+                           {{"precision", "auto"}});
+  }
+  if (exact) {
+    throw UnsupportedError("results reach 2^53, past which whole numbers would be rounded",
+                           {{"precision", "f64"}});
+  }
+  throw UnsupportedError(fmt::format("results reach {:.3g}, which no lanes can hold", limit));
+}
+
+}  // namespace runnel::detail::apsp

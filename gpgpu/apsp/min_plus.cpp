@@ -1,0 +1,168 @@
+// One min-plus product. Its range is known beforehand, so it never has to be computed twice.
+//
+// Whole numbers are shifted to start at zero: each row of A by its least entry, and each column of
+// B by its own. That is exact, and lets them use unsigned, narrow lanes. Shifting fractions would
+// round them, so they keep their signs, and the cap is large enough to absorb any negative entry.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "apsp/lane_choice.hpp"
+#include "apsp/lane_matrix.hpp"
+#include "apsp/schedule.hpp"
+#include "core/placement.hpp"
+#include "core/progress.hpp"
+#include "core/stopwatch.hpp"
+#include "runnel/error.hpp"
+#include "runnel/shortest_paths.hpp"
+
+namespace runnel {
+namespace detail::apsp {
+namespace {
+
+enum class Side : bool { left, right };
+
+/// A factor with what is known of its entries. A line is a row of the left factor or a column of
+/// the right one: the entries that meet in one result.
+struct Factor {
+  const Matrix& matrix;
+  Side side;
+  ValueRange range;
+  std::vector<double> line_least;  ///< 0 for a line with no finite entry.
+  double line_span = 0;            ///< The most that an entry exceeds its line's least.
+
+  [[nodiscard]] std::int64_t line(std::int64_t row, std::int64_t column) const {
+    return side == Side::left ? row : column;
+  }
+};
+
+Factor survey(const Matrix& matrix, Side side, const Monitor& monitor) {
+  const std::int64_t lines = side == Side::left ? matrix.rows() : matrix.columns();
+  Factor factor{matrix, side, {}, std::vector<double>(lines, infinity)};
+  std::vector<double> line_most(lines, -infinity);
+  std::vector<double> row(matrix.columns());
+  for (std::int64_t i = 0; i < matrix.rows(); ++i) {
+    throw_if_stopped(monitor);
+    matrix.read_row(i, row);
+    factor.range.add(row);
+    if (!factor.range.valid) {
+      throw InputError(fmt::format("row {} of the {} matrix holds NaN or -infinity", i + 1,
+                                   side == Side::left ? "left" : "right"));
+    }
+    for (std::int64_t j = 0; j < matrix.columns(); ++j) {
+      if (row[j] == infinity) continue;
+      const std::int64_t line = factor.line(i, j);
+      factor.line_least[line] = std::min(factor.line_least[line], row[j]);
+      line_most[line] = std::max(line_most[line], row[j]);
+    }
+  }
+  for (std::int64_t line = 0; line < lines; ++line) {
+    if (factor.line_least[line] == infinity) factor.line_least[line] = 0;
+    factor.line_span = std::max(factor.line_span, line_most[line] - factor.line_least[line]);
+  }
+  return factor;
+}
+
+bool is_shifted(Lane lane) {
+  return lane == Lane::u16 || lane == Lane::i32;
+}
+
+/// The allowed lanes that hold every possible result.
+std::vector<Lane> choose_lanes(const Factor& a, const Factor& b, const ValueRange& values,
+                               Precision precision) {
+  const bool exact = must_be_exact(values, precision);
+  const double magnitude = a.range.magnitude() + b.range.magnitude();
+  if (magnitude >= (exact ? result_limit(Lane::f64, true) : cap<double> * 0x1p-55)) {
+    throw_too_wide(Lane::f64, exact);
+  }
+  std::vector<Lane> lanes = allowed_lanes(values, 2, precision);
+  const Lane widest = lanes.back();
+  std::erase_if(lanes, [&](Lane lane) {
+    return (is_shifted(lane) ? a.line_span + b.line_span : magnitude) >= result_limit(lane, exact);
+  });
+  if (lanes.empty()) throw_too_wide(widest, exact);
+  return lanes;
+}
+
+LaneMatrix to_lanes(const Factor& factor, Lane lane, int threads, const Monitor& monitor) {
+  LaneMatrix lanes(factor.matrix.rows(), factor.matrix.columns(), lane, threads);
+  const auto read_row = [&](std::int64_t i, std::span<double> row) {
+    factor.matrix.read_row(i, row);
+    for (std::int64_t j = 0; is_shifted(lane) && j < std::ssize(row); ++j) {
+      row[j] -= factor.line_least[factor.line(i, j)];
+    }
+  };
+  lanes.assign(read_row, monitor);
+  return lanes;
+}
+
+Demand demand_of(const Matrix& a, const Matrix& b, std::vector<Lane> lanes, std::string variant) {
+  const auto rows = static_cast<double>(a.rows());
+  const auto depth = static_cast<double>(a.columns());
+  const auto columns = static_cast<double>(b.columns());
+  const double entries = rows * depth + depth * columns + rows * columns +
+                         Schedule::panel_entries(a.rows(), b.columns());
+  const double cpu_seconds = cpu_seconds_for(rows * depth * columns, lanes.front());
+  return {"minplus", std::move(variant), std::move(lanes), cpu_seconds, entries, entries};
+}
+
+MinPlusProduct multiply(Engine& engine, const Factor& a, const Factor& b,
+                        const JobOptions& options) {
+  const Monitor& monitor = options.monitor;
+  Stopwatch watch;
+  RunRecord run;
+  ValueRange values = a.range;
+  values.merge(b.range);
+  const Placement placement =
+      place(engine, demand_of(a.matrix, b.matrix, choose_lanes(a, b, values, options.precision),
+                              options.variant));
+  const Lane lane = placement.lane;
+  Device& device = placement.device;
+  const DeviceScope scope(device);
+  auto& kernels = engine.kernels<TileKernels>(placement.variant, lane);
+  describe(run, placement);
+  run.seconds.setup = watch.lap();
+
+  const LaneMatrix a_lanes = to_lanes(a, lane, engine.threads(), monitor);
+  const LaneMatrix b_lanes = to_lanes(b, lane, engine.threads(), monitor);
+  LaneMatrix product(a.matrix.rows(), b.matrix.columns(), lane, engine.threads());
+  product.clear(monitor);
+  const std::unique_ptr<Buffer> a_buffer = a_lanes.send(device, monitor);
+  const std::unique_ptr<Buffer> b_buffer = b_lanes.send(device, monitor);
+  const std::unique_ptr<Buffer> c_buffer = product.send(device, monitor);
+  Schedule schedule(device, kernels, product.shape());
+  const std::unique_ptr<Event> start = device.queue().record();
+  start->wait();
+  run.seconds.upload = watch.lap();
+
+  schedule.multiply(c_buffer->view(), a_buffer->view(), b_buffer->view(), monitor);
+  run.seconds.compute = device.queue().record()->seconds_since(*start);
+  watch.lap();
+
+  product.receive(device, *c_buffer, monitor);
+  Shift shift = is_shifted(lane) ? Shift{a.line_least, b.line_least} : Shift{};
+  const bool is_float64 = needs_float64(values, options.precision, lane, product.magnitude(shift));
+  run.seconds.download = watch.lap();
+  return {std::move(product).publish(std::move(shift), is_float64), run};
+}
+
+}  // namespace
+}  // namespace detail::apsp
+
+MinPlusProduct min_plus(Context& context, const Matrix& a, const Matrix& b,
+                        const JobOptions& options) {
+  using detail::apsp::Side;
+  if (a.columns() != b.rows()) {
+    throw InputError(
+        fmt::format("a {} x {} matrix cannot multiply a {} x {} one: {} columns against {} rows",
+                    a.rows(), a.columns(), b.rows(), b.columns(), a.columns(), b.rows()));
+  }
+  detail::require_memory("the product", "on the host",
+                         static_cast<double>(a.rows()) * static_cast<double>(b.columns()) * 2,
+                         detail::available_host_bytes());
+  return detail::apsp::multiply(context.engine(), survey(a, Side::left, options.monitor),
+                                survey(b, Side::right, options.monitor), options);
+}
+
+}  // namespace runnel

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <vector>
+
+#include "apsp/lane_matrix.hpp"
+#include "runnel/graph.hpp"
+#include "runnel/monitor.hpp"
+
+namespace runnel::detail::apsp {
+
+/// A graph as the kernels see it: with its weights reduced so that none is negative.
+class ReducedGraph {
+ public:
+  /// Throws NegativeCycleError.
+  ReducedGraph(const Graph& graph, const Monitor& monitor);
+
+  /// How far reducing can move a distance; 0 if no weight was negative.
+  [[nodiscard]] double spread() const { return spread_; }
+  /// No reduced weight is heavier.
+  [[nodiscard]] double heaviest_edge() const;
+
+  /// A guess at the largest distance, at a cost far below that of solving.
+  [[nodiscard]] double likely_diameter() const;
+
+  /// Writes the reduced weights, with zeros on the diagonal.
+  void fill(LaneMatrix& matrix, const Monitor& monitor) const;
+
+  /// Whether some capped distance is one edge beyond a known one, and so is not truly unreachable.
+  /// This is exact where caps_are_unreachable() is cautious, but visits every edge for every row.
+  [[nodiscard]] bool outgrows_cap(const LaneMatrix& distances, const Monitor& monitor) const;
+
+  /// What turns reduced distances into true ones.
+  [[nodiscard]] Shift shift() const;
+
+ private:
+  [[nodiscard]] double reduce(std::int64_t source, std::int64_t target, double weight) const;
+
+  const Graph& graph_;
+  std::vector<double> potential_;
+  double spread_ = 0;
+};
+
+}  // namespace runnel::detail::apsp

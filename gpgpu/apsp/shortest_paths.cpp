@@ -1,0 +1,114 @@
+// The dense method from end to end: reduce the weights, choose lanes, solve, and prove the result
+// exact. Narrow lanes are a bet. When the proof fails, the solve is repeated in wider ones.
+#include "runnel/shortest_paths.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "apsp/graph_data.hpp"
+#include "apsp/lane_choice.hpp"
+#include "apsp/reduced_graph.hpp"
+#include "apsp/schedule.hpp"
+#include "core/placement.hpp"
+#include "core/stopwatch.hpp"
+
+namespace runnel {
+namespace detail::apsp {
+namespace {
+
+Demand demand_of(const Graph& graph, const JobOptions& options) {
+  const auto n = static_cast<double>(graph.vertex_count());
+  const std::vector<Lane> lanes = allowed_lanes(graph.data().weights, n, options.precision);
+  const double entries =
+      n * n + Schedule::panel_entries(graph.vertex_count(), graph.vertex_count());
+  return {.job = "apsp",
+          .variant = options.variant,
+          .lanes = lanes,
+          .cpu_seconds = cpu_seconds_for(n * n * n / (graph.directed() ? 1 : 2), lanes.front()),
+          .host_entries = entries,
+          .device_entries = entries};
+}
+
+/// One attempt, in the lanes of `placement`. Adds its times to `run`.
+LaneMatrix solve_in_lanes(Engine& engine, const Placement& placement, const Graph& graph,
+                          const ReducedGraph& reduced, const Monitor& monitor, RunRecord& run) {
+  Stopwatch watch;
+  Device& device = placement.device;
+  const DeviceScope scope(device);
+  auto& kernels = engine.kernels<TileKernels>(placement.variant, placement.lane);
+  run.seconds.setup += watch.lap();
+
+  LaneMatrix matrix(graph.vertex_count(), graph.vertex_count(), placement.lane, engine.threads());
+  reduced.fill(matrix, monitor);
+  run.symmetric = !graph.directed() || matrix.is_symmetric();
+  const std::unique_ptr<Buffer> buffer = matrix.send(device, monitor);
+  Schedule schedule(device, kernels, matrix.shape());
+  const std::unique_ptr<Event> start = device.queue().record();
+  start->wait();
+  run.seconds.upload += watch.lap();
+
+  schedule.solve(buffer->view(), run.symmetric ? Symmetry::symmetric : Symmetry::none, monitor);
+  run.seconds.compute += device.queue().record()->seconds_since(*start);
+  watch.lap();
+
+  matrix.receive(device, *buffer, monitor);
+  run.seconds.download += watch.lap();
+  return matrix;
+}
+
+ShortestPaths solve(Engine& engine, const Graph& graph, const JobOptions& options) {
+  Stopwatch watch;
+  RunRecord run{.method = "dense"};
+  const ValueRange& weights = graph.data().weights;
+  const bool exact = must_be_exact(weights, options.precision);
+  Demand demand = demand_of(graph, options);
+  require_memory(fmt::format("a matrix of {} vertices", graph.vertex_count()), "on the host",
+                 demand.host_entries * lane_bytes(demand.lanes.front()), available_host_bytes());
+
+  const ReducedGraph reduced(graph, options.monitor);
+  if (reduced.spread() >= result_limit(Lane::f64, exact)) throw_too_wide(Lane::f64, exact);
+  if (demand.lanes.front() == Lane::u16 && reduced.likely_diameter() >= cap_of(Lane::u16)) {
+    std::erase(demand.lanes, Lane::u16);
+  }
+  run.seconds.upload += watch.lap();
+
+  while (true) {
+    const Placement placement = place(engine, demand);
+    const Lane lane = placement.lane;
+    run.seconds.setup += watch.lap();
+    LaneMatrix matrix = solve_in_lanes(engine, placement, graph, reduced, options.monitor, run);
+
+    watch.lap();
+    const LaneRange range = matrix.range(options.monitor);
+    // Looking at every edge from every row costs less than solving again, unless the graph is
+    // dense; and then it is still better than refusing.
+    const bool worth_a_closer_look =
+        lane != Lane::u16 || weights.count < graph.vertex_count() * graph.vertex_count() / 1024;
+    const bool proven = range.largest < result_limit(lane, exact) &&
+                        (caps_are_unreachable(range, reduced.heaviest_edge(), lane) ||
+                         (worth_a_closer_look && !reduced.outgrows_cap(matrix, options.monitor)));
+    if (proven) {
+      Shift shift = reduced.shift();
+      const double magnitude = shift.rows.empty() ? range.largest : matrix.magnitude(shift);
+      if (magnitude >= result_limit(Lane::f64, exact)) throw_too_wide(Lane::f64, exact);
+      describe(run, placement);
+      run.seconds.download += watch.lap();
+      const bool is_float64 = needs_float64(weights, options.precision, lane, magnitude);
+      return {std::move(matrix).publish(std::move(shift), is_float64), run};
+    }
+    run.seconds.download += watch.lap();
+    std::erase_if(demand.lanes, [&](Lane other) { return other <= lane; });
+    if (demand.lanes.empty()) throw_too_wide(lane, exact);
+  }
+}
+
+}  // namespace
+}  // namespace detail::apsp
+
+ShortestPaths shortest_paths(Context& context, const Graph& graph, const JobOptions& options) {
+  return detail::apsp::solve(context.engine(), graph, options);
+}
+
+}  // namespace runnel

@@ -1,0 +1,42 @@
+#include "runnel/context.hpp"
+
+#include <utility>
+
+#include "core/engine.hpp"
+#include "runnel/error.hpp"
+
+namespace runnel {
+
+std::string_view to_string(Backend backend) {
+  switch (backend) {
+    case Backend::cuda: return "cuda";
+    case Backend::gl_compute: return "gl-compute";
+    case Backend::gl_fragment: return "gl-fragment";
+    case Backend::cpu: return "cpu";
+    case Backend::automatic: break;
+  }
+  return "auto";
+}
+
+std::vector<BackendInfo> list_backends() {
+  std::vector<BackendInfo> backends;
+  for (const detail::BackendEntry& entry : detail::builtin_registry().backends) {
+    BackendInfo& info = backends.emplace_back(BackendInfo{.backend = entry.backend});
+    try {
+      info.devices = entry.list_devices();
+    } catch (const DeviceError& error) {
+      info.unavailable_reason = error.what();
+    }
+  }
+  return backends;
+}
+
+Context::Context(const ContextOptions& options)
+    : Context(std::make_unique<detail::Engine>(options, detail::builtin_registry())) {}
+
+Context::Context(std::unique_ptr<detail::Engine> engine) : engine_(std::move(engine)) {}
+Context::Context(Context&&) noexcept = default;
+Context& Context::operator=(Context&&) noexcept = default;
+Context::~Context() = default;
+
+}  // namespace runnel

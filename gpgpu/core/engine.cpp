@@ -1,0 +1,69 @@
+#include "core/engine.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/parallel.hpp"
+#include "runnel/error.hpp"
+
+namespace runnel::detail {
+
+Engine::Engine(const ContextOptions& options, Registry registry, const LimitCaps& caps)
+    : options_(options), registry_(std::move(registry)), caps_(caps) {
+  constexpr int most_threads = 4096;
+  if (options.device < 0) throw InputError("devices are numbered from 0");
+  if (options.threads < 0 || options.threads > most_threads) {
+    throw InputError(
+        fmt::format("the number of threads must be 1 to {}, or 0 for one a core", most_threads));
+  }
+}
+
+Engine::~Engine() {
+  for (auto& [backend, open] : open_) {
+    try {
+      const DeviceScope scope(*open.device);
+      open.kernels.clear();
+    } catch (const DeviceError&) {
+      // The device is lost, and has taken the kernels' resources with it.
+      for (auto& [key, kernels] : open.kernels) std::ignore = kernels.release();
+    }
+  }
+}
+
+int Engine::threads() const {
+  return thread_count(options_.threads);
+}
+
+const BackendEntry& Engine::entry(Backend backend) const {
+  const auto found = std::ranges::find(registry_.backends, backend, &BackendEntry::backend);
+  if (found == registry_.backends.end()) {
+    throw DeviceError(fmt::format("there is no {} back end", to_string(backend)));
+  }
+  return *found;
+}
+
+Device& Engine::device(Backend backend) {
+  if (!open_.contains(backend) && !failures_.contains(backend)) {
+    try {
+      auto device = entry(backend).open({options_.device, threads(), caps_});
+      open_[backend].device = std::move(device);
+    } catch (const DeviceError& error) {
+      failures_[backend] = fmt::format("{} is unavailable: {}", to_string(backend), error.what());
+    }
+  }
+  if (failures_.contains(backend)) throw DeviceError(failures_[backend]);
+  return *open_[backend].device;
+}
+
+Kernels& Engine::build(const Variant& variant, Lane lane) {
+  Device& owner = device(variant.backend);
+  std::unique_ptr<Kernels>& kernels = open_[variant.backend].kernels[{&variant, lane}];
+  if (!kernels) {
+    const DeviceScope scope(owner);
+    kernels = variant.build(owner, lane);
+  }
+  return *kernels;
+}
+
+}  // namespace runnel::detail

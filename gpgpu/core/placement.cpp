@@ -1,0 +1,124 @@
+#include "core/placement.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <exception>
+#include <optional>
+#include <utility>
+
+#include "core/host_memory.hpp"
+#include "runnel/error.hpp"
+
+namespace runnel::detail {
+namespace {
+
+// What a GPU costs before it gains anything: starting its driver and building kernels, or, once
+// it is open, a round trip.
+constexpr double gpu_start_seconds = 0.4;
+constexpr double gpu_call_seconds = 0.002;
+
+std::string_view variant_name(const Demand& demand) {
+  return demand.variant.empty() ? std::string_view(tuned_variant) : demand.variant;
+}
+
+[[noreturn]] void throw_no_such_variant(const Engine& engine, const Demand& demand) {
+  const Backend backend = engine.options().backend;
+  std::vector<std::string_view> names;
+  std::string list;
+  for (const Variant& variant : engine.registry().variants) {
+    if (variant.job == demand.job &&
+        (backend == Backend::automatic || backend == variant.backend) &&
+        std::ranges::find(names, variant.name) == names.end()) {
+      list += (names.empty() ? "" : ", ") + variant.name;
+      names.push_back(variant.name);
+    }
+  }
+  throw UnsupportedError(fmt::format(
+      "{} has no variant '{}'{}; it has {}", demand.job, variant_name(demand),
+      backend == Backend::automatic ? "" : fmt::format(" on {}", to_string(backend)), list));
+}
+
+Lane choose_lane(const Variant& variant, const Demand& demand) {
+  for (const Lane lane : demand.lanes) {
+    if (variant.supports(lane)) return lane;
+  }
+  const bool tuned = variant.name == tuned_variant;
+  throw UnsupportedError(fmt::format("this job needs {} lanes, which {} on {} lacks: {}",
+                                     to_string(demand.lanes.front()), variant.name,
+                                     to_string(variant.backend), variant.lane_limit),
+                         {tuned ? Remedy{"backend", "auto"} : Remedy{"variant", tuned_variant}});
+}
+
+Placement place_on(Engine& engine, const Variant& variant, const Demand& demand) {
+  const Lane lane = choose_lane(variant, demand);
+  const std::string what = fmt::format("this job in {} lanes", to_string(lane));
+  const double host_bytes = demand.host_entries * lane_bytes(lane);
+  const double device_bytes = demand.device_entries * lane_bytes(lane);
+  const std::int64_t host_room = available_host_bytes();
+  require_memory(what, "on the host", host_bytes, host_room);
+
+  Device& device = engine.device(variant.backend);
+  const DeviceScope scope(device);
+  if (device.info().software) {
+    require_memory(what, "on the host", host_bytes + device_bytes, host_room);
+  } else if (const auto room = device.free_bytes(); room && !device.borrows_host_memory()) {
+    require_memory(what, "on " + device.info().name, device_bytes, *room);
+  }
+  return {device, variant, lane};
+}
+
+/// The variants that could take the job, in the order to try them.
+std::vector<const Variant*> candidates(const Engine& engine, const Demand& demand) {
+  const Backend named = engine.options().backend;
+  std::vector<const Variant*> variants;
+  for (const BackendEntry& entry : engine.registry().backends) {
+    const Variant* variant =
+        engine.registry().find(demand.job, entry.backend, variant_name(demand));
+    if (variant != nullptr && (named == Backend::automatic || named == entry.backend)) {
+      variants.push_back(variant);
+    }
+  }
+  const double cpu_seconds = demand.cpu_seconds / engine.threads();
+  std::ranges::stable_partition(variants, [&](const Variant* variant) {
+    if (variant->backend == Backend::cpu) return true;
+    // Fragment passes reach a small part of a GPU's arithmetic, and seldom beat its host.
+    if (variant->backend == Backend::gl_fragment) return false;
+    return cpu_seconds > (engine.is_open(variant->backend) ? gpu_call_seconds : gpu_start_seconds);
+  });
+  return variants;
+}
+
+}  // namespace
+
+Placement place(Engine& engine, const Demand& demand) {
+  const std::vector<const Variant*> variants = candidates(engine, demand);
+  if (variants.empty()) throw_no_such_variant(engine, demand);
+
+  std::optional<Placement> last_resort;
+  std::exception_ptr refusal;
+  bool refusal_is_absence = true;
+  for (const Variant* variant : variants) {
+    // Of several refusals, one about the job says more than one about a missing device.
+    try {
+      const Placement placement = place_on(engine, *variant, demand);
+      if (!placement.device.info().software) return placement;
+      if (!last_resort) last_resort.emplace(placement);
+    } catch (const DeviceError&) {
+      if (!refusal) refusal = std::current_exception();
+    } catch (const Error&) {
+      if (std::exchange(refusal_is_absence, false)) refusal = std::current_exception();
+    }
+  }
+  if (last_resort) return *last_resort;
+  std::rethrow_exception(refusal);
+}
+
+void describe(RunRecord& run, const Placement& placement) {
+  run.device = placement.device.info();
+  run.variant = placement.variant.name;
+  run.type = to_string(placement.lane);
+  run.timer = placement.device.queue().timer();
+}
+
+}  // namespace runnel::detail

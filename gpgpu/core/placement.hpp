@@ -1,0 +1,37 @@
+// Decides which device, variant and lanes do a job.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/engine.hpp"
+#include "runnel/job.hpp"
+
+namespace runnel::detail {
+
+/// What a job needs. Memory is counted in entries, since their size depends on the lanes.
+struct Demand {
+  std::string_view job;
+  std::string variant;      ///< Empty for the tuned one.
+  std::vector<Lane> lanes;  ///< Any of these will do, the first best.
+  double cpu_seconds = 0;   ///< A rough time on one core.
+  double host_entries = 0;
+  double device_entries = 0;  ///< On a device that cannot work in host memory.
+};
+
+struct Placement {
+  Device& device;
+  const Variant& variant;
+  Lane lane;
+};
+
+/// A back end that the engine names takes the job, or this throws the reason why it cannot. With
+/// Backend::automatic, the first that can takes it; but a GPU is not started for a job that the CPU
+/// would finish sooner, and a software renderer comes last.
+[[nodiscard]] Placement place(Engine& engine, const Demand& demand);
+
+/// Notes in a job's record where and how it ran.
+void describe(RunRecord& run, const Placement& placement);
+
+}  // namespace runnel::detail

@@ -1,0 +1,18 @@
+#include "core/registry.hpp"
+
+#include <algorithm>
+
+namespace runnel::detail {
+
+bool Variant::supports(Lane lane) const {
+  return std::ranges::find(lanes, lane) != lanes.end();
+}
+
+const Variant* Registry::find(std::string_view job, Backend backend, std::string_view name) const {
+  const auto found = std::ranges::find_if(variants, [&](const Variant& variant) {
+    return variant.job == job && variant.backend == backend && variant.name == name;
+  });
+  return found == variants.end() ? nullptr : &*found;
+}
+
+}  // namespace runnel::detail
