@@ -2,17 +2,25 @@ find_package(CLI11 REQUIRED)
 find_package(Threads REQUIRED)
 
 add_executable(runnel-cli EXCLUDE_FROM_ALL
+  apsp_command.cpp
+  apsp_report.cpp
   commands.cpp
   console.cpp
   devices_command.cpp
   failure.cpp
+  generate_command.cpp
   help.cpp
   interrupt.cpp
+  job_flags.cpp
   json.cpp
   main.cpp
+  minplus_command.cpp
+  output.cpp
   parameter.cpp
   parser.cpp
   progress_bar.cpp
+  report.cpp
+  sample.cpp
   wording.cpp)
 set_target_properties(runnel-cli PROPERTIES OUTPUT_NAME runnel)
 target_link_libraries(runnel-cli PRIVATE
@@ -21,3 +29,10 @@ target_compile_definitions(runnel-cli PRIVATE RUNNEL_VERSION="${PROJECT_VERSION}
 # The front end spends its time in the library, so compile it quickly rather than well.
 target_compile_options(runnel-cli PRIVATE -O1)
 runnel_warnings(runnel-cli)
+
+# The built-in sample, as a string literal for sample.cpp.
+set(sample_path ${PROJECT_SOURCE_DIR}/assets/ski_area.csv)
+file(READ ${sample_path} sample)
+file(CONFIGURE OUTPUT ski_area.inc CONTENT "R\"csv(@sample@)csv\"\n" @ONLY)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${sample_path})
+target_include_directories(runnel-cli PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

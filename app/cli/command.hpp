@@ -3,7 +3,9 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "console.hpp"
@@ -34,6 +36,16 @@ struct Command {
   /// Owns whatever the parameters store into. An exception becomes a message and an exit code.
   std::function<ExitCode(const CommonOptions&, Console&)> run;
 };
+
+/// A Command::run that keeps `request` alive and hands it to `run` once the flags have filled it
+/// in.
+template <typename Request>
+[[nodiscard]] auto run_with(std::shared_ptr<Request> request,
+                            ExitCode (*run)(const Request&, const CommonOptions&, Console&)) {
+  return [request = std::move(request), run](const CommonOptions& common, Console& console) {
+    return run(*request, common, console);
+  };
+}
 
 [[nodiscard]] Command apsp_command();
 [[nodiscard]] Command minplus_command();

@@ -11,17 +11,15 @@ constexpr int most_threads = 4096;
 
 std::vector<Command> all_commands() {
   return {
+      apsp_command(),
+      minplus_command(),
+      generate_command(),
       devices_command(),
   };
 }
 
 Choices<Backend> backend_choices() {
-  Choices<Backend> choices;
-  for (const Backend backend :
-       {Backend::cuda, Backend::gl_compute, Backend::gl_fragment, Backend::cpu}) {
-    choices.emplace_back(to_string(backend), backend);
-  }
-  return choices;
+  return named({Backend::cuda, Backend::gl_compute, Backend::gl_fragment, Backend::cpu});
 }
 
 std::vector<Parameter> common_parameters(CommonOptions& options) {

@@ -49,6 +49,12 @@ Parameter with_short_name(std::string short_name, Parameter parameter) {
   return parameter;
 }
 
+std::vector<Parameter> joined(std::initializer_list<std::vector<Parameter>> groups) {
+  std::vector<Parameter> all;
+  for (const auto& group : groups) all.insert(all.end(), group.begin(), group.end());
+  return all;
+}
+
 Parameter operand(std::string name, std::string help, std::string& target) {
   std::string value_name = name;
   return text_flag(std::move(name), std::move(value_name), std::move(help), target);

@@ -5,6 +5,7 @@
 #include <concepts>
 #include <cstdint>
 #include <functional>
+#include <initializer_list>
 #include <limits>
 #include <span>
 #include <string>
@@ -28,6 +29,7 @@ struct Parameter {
 
 [[nodiscard]] Parameter required(Parameter parameter);
 [[nodiscard]] Parameter with_short_name(std::string short_name, Parameter parameter);
+[[nodiscard]] std::vector<Parameter> joined(std::initializer_list<std::vector<Parameter>> groups);
 
 // Each of these stores into `target`, which must outlive it and is left alone if it is not given.
 
@@ -61,6 +63,14 @@ template <std::integral Integer>
 
 template <typename Value>
 using Choices = std::vector<std::pair<std::string, Value>>;
+
+/// Values of one of the library's enumerations, under the names that it gives them.
+template <typename Value>
+[[nodiscard]] Choices<Value> named(std::initializer_list<Value> values) {
+  Choices<Value> choices;
+  for (const Value value : values) choices.emplace_back(to_string(value), value);
+  return choices;
+}
 
 /// A flag or an operand that takes one of a few words, each of which stands for a value.
 template <typename Value, typename Target>

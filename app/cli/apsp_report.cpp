@@ -1,0 +1,102 @@
+#include "apsp_report.hpp"
+
+#include <fmt/format.h>
+
+#include "wording.hpp"
+
+namespace runnel::cli {
+namespace {
+
+std::string distance_digits(double distance, const ApspReport& report) {
+  return shortest_digits(distance, report.result.distances.is_float64());
+}
+
+Json distance_json(const std::optional<double>& distance, const ApspReport& report) {
+  return distance ? Json::number(distance_digits(*distance, report)) : Json();
+}
+
+std::string graph_text(const ApspReport& report) {
+  const auto& [graph, record] = report.file;
+  std::string text = fmt::format("{}, {}, {}", counted(graph.vertex_count(), "vertex", "vertices"),
+                                 counted(graph.edge_count(), "edge", "edges"),
+                                 graph.directed() ? "directed" : "undirected");
+  if (!record.direction_reason.empty()) text += fmt::format(" ({})", record.direction_reason);
+  return text;
+}
+
+std::string reading_text(const ApspReport& report) {
+  const ReadRecord& record = report.file.record;
+  std::string text = fmt::format("{}, format {}", report.input_name, to_string(record.format));
+  if (record.skipped_lines > 0) {
+    text += fmt::format(", {} skipped", counted(record.skipped_lines, "line", "lines"));
+  }
+  return text;
+}
+
+std::string columns_line(const ReadRecord& record) {
+  const std::string weight =
+      record.weighted ? fmt::format("weight '{}'", record.weight_column) : "every edge counts 1";
+  if (record.source_column.empty()) return record.weighted ? "" : summary_line("Weights", weight);
+  return summary_line("Columns", fmt::format("source '{}', target '{}', {}", record.source_column,
+                                             record.target_column, weight));
+}
+
+std::string distances_text(const ApspReport& report) {
+  const DistanceSummary& summary = report.summary;
+  if (summary.reachable_pairs == 0) return "none";
+  const std::string sum =
+      summary.whole_sum.empty() ? fmt::format("{:.10g}", summary.sum.value()) : summary.whole_sum;
+  return fmt::format("min {}, max {}, mean {:.7g}, sum {}",
+                     distance_digits(summary.min.value(), report),
+                     distance_digits(summary.max.value(), report), summary.mean.value(), sum);
+}
+
+}  // namespace
+
+std::string summary_text(const ApspReport& report) {
+  const std::string pairs =
+      fmt::format("{} reachable, {} unreachable", grouped(report.summary.reachable_pairs),
+                  grouped(report.summary.unreachable_pairs));
+  return summary_line("Read", reading_text(report)) + columns_line(report.file.record) +
+         summary_line("Graph", graph_text(report)) + summary_line("Pairs", pairs) +
+         summary_line("Distances", distances_text(report)) +
+         run_text(report.result.run, report.seconds, report.output_path);
+}
+
+std::string route_text(const ApspReport& report) {
+  if (!report.route) return "";
+  const Route& route = *report.route;
+  if (!route.distance) {
+    return summary_line("Path", fmt::format("none from {} to {}", route.source, route.target));
+  }
+  return summary_line("Path", fmt::format("{}", fmt::join(route.labels, " -> "))) +
+         summary_line("Distance", distance_digits(*route.distance, report));
+}
+
+Json summary_json(const ApspReport& report) {
+  const auto& [graph, record] = report.file;
+  const DistanceSummary& summary = report.summary;
+  const bool has_whole_sum = summary.sum && !summary.whole_sum.empty();
+  Json::Members members = {
+      {"vertices", report.result.distances.rows()},
+      {"edges", graph.edge_count()},
+      {"directed", graph.directed()},
+      {"weight", record.weight_column.empty() ? Json() : Json(record.weight_column)},
+      {"reachable_pairs", summary.reachable_pairs},
+      {"unreachable_pairs", summary.unreachable_pairs},
+      {"min", distance_json(summary.min, report)},
+      {"max", distance_json(summary.max, report)},
+      {"sum", has_whole_sum ? Json::number(summary.whole_sum) : Json(summary.sum)},
+      {"mean", summary.mean},
+  };
+  if (report.route) {
+    const auto& labels = report.route->labels;
+    members.emplace_back("path",
+                         labels.empty() ? Json() : Json::array({labels.begin(), labels.end()}));
+    members.emplace_back("distance", distance_json(report.route->distance, report));
+  }
+  add_run_members(members, report.result.run, report.seconds);
+  return Json::object(members);
+}
+
+}  // namespace runnel::cli

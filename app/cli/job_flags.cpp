@@ -1,0 +1,60 @@
+#include "job_flags.hpp"
+
+#include "runnel/error.hpp"
+
+namespace runnel::cli {
+namespace {
+
+Parameter direction_flag(std::string name, std::string help, Direction meaning, Direction& target) {
+  const auto store = [meaning, &target](std::span<const std::string>) {
+    if (target != Direction::automatic && target != meaning) {
+      throw InputError("--directed and --undirected exclude each other");
+    }
+    target = meaning;
+  };
+  return {.name = std::move(name), .help = std::move(help), .store = store};
+}
+
+}  // namespace
+
+Parameter precision_flag(Precision& precision) {
+  return choice<Precision>("--precision", "auto is exact for whole numbers, and float32 for others",
+                           precision,
+                           {{"auto", Precision::automatic},
+                            {"i32", Precision::i32},
+                            {"f32", Precision::f32},
+                            {"f64", Precision::f64}});
+}
+
+std::vector<Parameter> reading_flags(ReadOptions& options) {
+  return {
+      choice("--format", "The graph's format; by default told from the file", options.format,
+             named({GraphFormat::automatic, GraphFormat::edges, GraphFormat::edges_bin,
+                    GraphFormat::dense_u8, GraphFormat::mtx, GraphFormat::dimacs,
+                    GraphFormat::matrix})),
+      direction_flag("--undirected", "Add the reverse of every edge", Direction::undirected,
+                     options.direction),
+      direction_flag("--directed", "Take edges one way, unless the file says otherwise",
+                     Direction::directed, options.direction),
+      text_flag("--source-column", "COLUMN", "Where edges start: a name, or a number from 1",
+                options.source_column),
+      text_flag("--target-column", "COLUMN", "Where edges end", options.target_column),
+      text_flag("--weight", "COLUMN", "What edges weigh", options.weight_column),
+      switch_flag("--unweighted", "Count every edge as 1", options.unweighted),
+      choice<Duplicates>("--duplicates", "What counts of parallel edges; by default min",
+                         options.duplicates,
+                         {{"min", Duplicates::min},
+                          {"last", Duplicates::last},
+                          {"sum", Duplicates::sum},
+                          {"error", Duplicates::error}}),
+      choice<FirstLine>("--first-line", "What the first line of an edge list holds",
+                        options.first_line,
+                        {{"counts", FirstLine::counts},
+                         {"header", FirstLine::header},
+                         {"edge", FirstLine::edge}}),
+      choice<Zero>("--zero", "Whether a zero in a matrix is an edge", options.zero,
+                   {{"edge", Zero::edge}, {"none", Zero::none}}),
+  };
+}
+
+}  // namespace runnel::cli

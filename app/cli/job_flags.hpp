@@ -1,0 +1,17 @@
+// Groups of flags that set the library's options, for the commands that read graphs or compute.
+#pragma once
+
+#include <vector>
+
+#include "parameter.hpp"
+#include "runnel/io.hpp"
+#include "runnel/job.hpp"
+
+namespace runnel::cli {
+
+[[nodiscard]] Parameter precision_flag(Precision& precision);
+
+/// How to read a graph file: its format, its columns and its direction.
+[[nodiscard]] std::vector<Parameter> reading_flags(ReadOptions& options);
+
+}  // namespace runnel::cli

@@ -1,0 +1,105 @@
+// `runnel minplus`: one min-plus product of two matrices in files.
+#include <fmt/format.h>
+
+#include <memory>
+
+#include "command.hpp"
+#include "core/stopwatch.hpp"
+#include "io/output_check.hpp"
+#include "job_flags.hpp"
+#include "output.hpp"
+#include "report.hpp"
+#include "runnel/error.hpp"
+#include "runnel/shortest_paths.hpp"
+#include "wording.hpp"
+
+namespace runnel::cli {
+namespace {
+
+struct MinPlusRequest {
+  std::string left_path;
+  std::string right_path;
+  std::string output_path;
+  MatrixFormat output_format = MatrixFormat::automatic;
+  Precision precision = Precision::automatic;
+};
+
+std::string shape_text(const Matrix& matrix) {
+  return fmt::format("{} x {}", grouped(matrix.rows()), grouped(matrix.columns()));
+}
+
+bool inner_labels_differ(const MatrixLabels& left, const MatrixLabels& right) {
+  return !left.columns.empty() && !right.rows.empty() && left.columns != right.rows;
+}
+
+ExitCode run_minplus(const MinPlusRequest& request, const CommonOptions& common, Console& console) {
+  if (request.left_path == "-" && request.right_path == "-") {
+    throw InputError("only one of A and B can be standard input");
+  }
+  const Monitor monitor = console.monitor();
+  WriteOptions writing{.format = request.output_format,
+                       .inputs = {request.left_path, request.right_path},
+                       .threads = common.context.threads,
+                       .monitor = monitor};
+  check_stdout_is_free(request.output_path, common);
+  detail::check_matrix_output(request.output_path, writing);
+
+  const detail::Stopwatch reading;
+  const MatrixFile left = read_matrix(request.left_path, monitor);
+  const MatrixFile right = read_matrix(request.right_path, monitor);
+  FileSeconds seconds{.read = reading.seconds()};
+
+  Context context(common.context);
+  const auto [product, run] =
+      min_plus(context, left.matrix, right.matrix,
+               {.precision = request.precision, .variant = common.variant, .monitor = monitor});
+  if (inner_labels_differ(left.labels, right.labels)) {
+    console.remark(
+        "runnel: warning: A's columns and B's rows have different labels; they were paired by "
+        "position\n");
+  }
+
+  const detail::Stopwatch stopwatch;
+  writing.labels = {.rows = left.labels.rows, .columns = right.labels.columns};
+  write_matrix(request.output_path, product, writing);
+  seconds.write = stopwatch.seconds();
+
+  if (common.json) {
+    Json::Members members = {{"rows", product.rows()}, {"columns", product.columns()}};
+    add_run_members(members, run, seconds);
+    console.print(Json::object(members).line());
+  } else if (!common.quiet) {
+    const std::string shapes = fmt::format("{}, from {} and {}", shape_text(product),
+                                           shape_text(left.matrix), shape_text(right.matrix));
+    print_summary(summary_line("Product", shapes) + run_text(run, seconds, request.output_path),
+                  request.output_path, console);
+  }
+  return ExitCode::done;
+}
+
+}  // namespace
+
+Command minplus_command() {
+  const auto request = std::make_shared<MinPlusRequest>();
+  return {
+      .name = "minplus",
+      .summary = "Multiply two matrices with min for + and + for *",
+      .parameters =
+          {
+              required(operand("A", "A .npy or text matrix; inf or an empty cell is infinity",
+                               request->left_path)),
+              required(
+                  operand("B", "Another, with a row for each column of A", request->right_path)),
+              required(output_flag("Write the product: .npy, .csv, or .bin for int32",
+                                   request->output_path)),
+              output_format_flag(request->output_format),
+              precision_flag(request->precision),
+          },
+      .examples = {{"minplus a.npy b.npy -o c.npy", "c[i, j] is the least a[i, k] + b[k, j]"},
+                   {"minplus to_hubs.csv from_hubs.csv -o via_hubs.csv",
+                    "The cheapest trips that change at one hub"}},
+      .run = run_with(request, run_minplus),
+  };
+}
+
+}  // namespace runnel::cli

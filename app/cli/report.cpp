@@ -1,0 +1,66 @@
+#include "report.hpp"
+
+#include <fmt/format.h>
+
+#include <utility>
+#include <vector>
+
+#include "wording.hpp"
+
+namespace runnel::cli {
+namespace {
+
+using Phases = std::vector<std::pair<std::string, double>>;
+
+Phases phases_of(const RunRecord& run, const FileSeconds& seconds) {
+  return {{"read", seconds.read},
+          {"setup", run.seconds.setup},
+          {"upload", run.seconds.upload},
+          {"compute", run.seconds.compute},
+          {"download", run.seconds.download},
+          {"write", seconds.write}};
+}
+
+std::string kernel_text(const RunRecord& run) {
+  std::string text = run.method.empty() ? "" : fmt::format("method {}, ", run.method);
+  text += fmt::format("variant {}, type {}", run.variant, run.type);
+  return run.symmetric ? text + ", half the matrix by symmetry" : text;
+}
+
+std::string time_text(const Phases& phases) {
+  constexpr double least_shown = 0.00005;  // Less would read "0.0 ms".
+  std::vector<std::string> parts;
+  for (const auto& [name, seconds] : phases) {
+    if (seconds >= least_shown || name == "compute")
+      parts.push_back(name + " " + duration(seconds));
+  }
+  return fmt::format("{}", fmt::join(parts, ", "));
+}
+
+}  // namespace
+
+std::string summary_line(std::string_view title, std::string_view text) {
+  return fmt::format("{:11}{}\n", title, printable(text));
+}
+
+std::string run_text(const RunRecord& run, const FileSeconds& seconds,
+                     std::string_view output_path) {
+  const std::string place =
+      fmt::format("{} ({})", to_string(run.device.backend), device_title(run.device));
+  std::string text = summary_line("Back end", place) + summary_line("Kernel", kernel_text(run)) +
+                     summary_line("Time", time_text(phases_of(run, seconds)));
+  if (!output_path.empty()) text += summary_line("Wrote", output_path);
+  return text;
+}
+
+void add_run_members(Json::Members& members, const RunRecord& run, const FileSeconds& seconds) {
+  members.emplace_back("backend", to_string(run.device.backend));
+  members.emplace_back("device", run.device.name);
+  members.emplace_back("variant", run.variant);
+  if (!run.method.empty()) members.emplace_back("method", run.method);
+  members.emplace_back("type", run.type);
+  const Phases phases = phases_of(run, seconds);
+  members.emplace_back("seconds", Json::object({phases.begin(), phases.end()}));
+}
+
+}  // namespace runnel::cli

@@ -1,0 +1,26 @@
+// The parts that the summaries of all jobs share, as plain text and as JSON.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "json.hpp"
+#include "runnel/job.hpp"
+
+namespace runnel::cli {
+
+/// The phases that the front end times itself.
+struct FileSeconds {
+  double read = 0;
+  double write = 0;
+};
+
+/// One line of a plain summary.
+[[nodiscard]] std::string summary_line(std::string_view title, std::string_view text);
+
+/// Where and how a job ran, how long each phase took, and what it wrote, if anything.
+[[nodiscard]] std::string run_text(const RunRecord& run, const FileSeconds& seconds,
+                                   std::string_view output_path);
+void add_run_members(Json::Members& members, const RunRecord& run, const FileSeconds& seconds);
+
+}  // namespace runnel::cli
