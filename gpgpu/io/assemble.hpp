@@ -1,0 +1,32 @@
+// The last step of every reader: the options that all formats share, and the Graph itself.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "io/input_file.hpp"
+#include "runnel/io.hpp"
+
+namespace runnel::detail::io {
+
+/// What a reader found, beside the edges themselves.
+struct Findings {
+  ReadRecord record;
+  Direction direction = Direction::automatic;  ///< The file's own word, if it has one.
+  std::vector<std::string> labels;             ///< As in GraphOptions.
+  std::int64_t first_label = 0;
+};
+
+[[nodiscard]] GraphFile assemble(const InputFile& file, std::int64_t vertex_count,
+                                 std::vector<Edge> edges, Findings findings,
+                                 const ReadOptions& options);
+
+/// Also settles what the zeros of the matrix mean.
+[[nodiscard]] GraphFile assemble(const InputFile& file, Matrix weights, Findings findings,
+                                 const ReadOptions& options);
+
+/// Fails at the first entry that is NaN or -infinity.
+void check_entries(const InputFile& file, const Matrix& matrix, const Monitor& monitor);
+
+}  // namespace runnel::detail::io

@@ -1,0 +1,85 @@
+// Matrices as .npy and as raw int32.
+#include <fmt/core.h>
+
+#include <span>
+#include <vector>
+
+#include "io/binary.hpp"
+#include "io/matrix_writers.hpp"
+#include "io/npy.hpp"
+#include "io/numbers.hpp"
+#include "io/row_writer.hpp"
+#include "runnel/shortest_paths.hpp"
+
+namespace runnel::detail::io {
+namespace {
+
+/// Calls convert(row, values, bytes) for each row, to store it as values of type T.
+template <typename T, typename Convert>
+void write_as(OutputFile& file, const Matrix& matrix, const WriteOptions& options,
+              Convert convert) {
+  const std::int64_t row_bytes = matrix.columns() * std::int64_t{sizeof(T)};
+  write_fixed_rows(file, {matrix.rows(), row_bytes, options.threads, options.monitor},
+                   [&](std::int64_t first, std::int64_t last, char* bytes) {
+                     std::vector<double> values(matrix.columns());
+                     for (std::int64_t row = first; row < last; ++row, bytes += row_bytes) {
+                       matrix.read_row(row, values);
+                       convert(row, values, bytes);
+                     }
+                   });
+}
+
+template <typename T>
+void store_floats(std::int64_t /*row*/, std::span<const double> values, char* bytes) {
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    store(bytes + i * sizeof(T), static_cast<T>(values[i]));
+  }
+}
+
+/// False if some value is a fraction or out of range. Without branches, so that it runs on vectors.
+bool store_int32(std::span<const double> values, char* bytes) {
+  constexpr double lowest = std::numeric_limits<std::int32_t>::min();
+  constexpr double no_path = no_path_i32;
+  const double* const data = values.data();
+  const std::size_t size = values.size();
+  double misfits = 0;
+#pragma omp simd reduction(+ : misfits)
+  for (std::size_t i = 0; i < size; ++i) {
+    const double capped = data[i] < no_path ? data[i] : no_path;
+    const auto stored = static_cast<std::int32_t>(capped > lowest ? capped : lowest);
+    const auto widened = static_cast<double>(stored);
+    const double read_back = widened < no_path ? widened : infinity;
+    misfits += read_back == data[i] ? 0.0 : 1.0;
+    store(bytes + i * sizeof stored, stored);
+  }
+  return misfits == 0;
+}
+
+}  // namespace
+
+void write_npy(OutputFile& file, const Matrix& matrix, const WriteOptions& options) {
+  file.append(npy_header(matrix.is_float64() ? "<f8" : "<f4", {matrix.rows(), matrix.columns()}));
+  if (matrix.is_float64()) {
+    write_as<double>(file, matrix, options, store_floats<double>);
+  } else {
+    write_as<float>(file, matrix, options, store_floats<float>);
+  }
+}
+
+void write_int32(OutputFile& file, const Matrix& matrix, const WriteOptions& options) {
+  const auto convert = [&](std::int64_t row, std::span<const double> values, char* bytes) {
+    if (store_int32(values, bytes)) return;
+    std::size_t column = 0;
+    while (store_int32(values.subspan(column, 1), bytes)) ++column;
+    std::string misfit;
+    append_number(misfit, values[column], matrix.is_float64());
+    throw UnsupportedError(
+        fmt::format(
+            "{}: raw int32 holds whole numbers from -2147483648 to {}, but entry [{}, {}] is {}",
+            file.destination().name, no_path_i32 - 1, row, column, misfit),
+        {{"output-format", "npy"}, {"output-format", "csv"}});
+  };
+  write_as<std::int32_t>(file, matrix, options, convert);
+}
+
+}  // namespace runnel::detail::io

@@ -1,0 +1,177 @@
+// Edge lists, CSV and TSV: a row an edge. The preamble says where the rows start and what the
+// columns are; from there on, every line is an edge, empty, a comment or an error.
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "io/assemble.hpp"
+#include "io/numbers.hpp"
+#include "io/preamble.hpp"
+#include "io/readers.hpp"
+#include "io/vertex_labels.hpp"
+
+namespace runnel::detail::io {
+namespace {
+
+class EdgeListReader {
+ public:
+  EdgeListReader(const Table& table, const ReadOptions& options)
+      : options_(options),
+        preamble_(read_preamble(table, options.first_line)),
+        columns_(choose_columns(preamble_.heading, options)),
+        lines_(preamble_.body),
+        fields_(table.separator),
+        weights_(table.separator) {}
+
+  GraphFile read() {
+    while (lines_.next()) {
+      if (split_row()) {
+        add_edge();
+      } else {
+        ++preamble_.skipped_lines;
+      }
+    }
+    weights_.finish(lines_.file());
+    check_header_is_no_edge();
+
+    Vertices vertices = number_vertices();
+    const Heading& heading = preamble_.heading;
+    Findings findings{
+        .record = {.format = GraphFormat::edges,
+                   .source_column = heading.name_of(columns_.source),
+                   .target_column = heading.name_of(columns_.target),
+                   .weight_column = columns_.weight ? heading.name_of(*columns_.weight) : "",
+                   .weighted = columns_.weight.has_value(),
+                   .skipped_lines = preamble_.skipped_lines},
+        .direction = settle_direction(),
+        .labels = std::move(vertices.labels),
+        .first_label = vertices.first_label};
+    return assemble(lines_.file(), vertices.count, std::move(edges_), std::move(findings),
+                    options_);
+  }
+
+ private:
+  [[nodiscard]] bool fields_fit() const {
+    const std::size_t width = preamble_.heading.width;
+    return fields_.size() >= width && fields_.filled_size() <= width;
+  }
+
+  /// False for a line that holds no row.
+  bool split_row() {
+    if (const std::string_view text = trim(lines_.text()); is_comment(text)) {
+      check_comment(text);
+      return false;
+    }
+    if (!fields_.split(lines_.text())) lines_.fail(bad_quotes);
+    if (fields_.filled_size() == 0) return false;
+    if (!fields_fit()) {
+      lines_.fail(fmt::format("expected {} fields, but found {} in {}", preamble_.heading.width,
+                              fields_.size(), excerpt(lines_.text())));
+    }
+    return true;
+  }
+
+  /// A comment shaped like a row may be an edge from a vertex such as "#5".
+  void check_comment(std::string_view text) {
+    if (!fields_.split(comment_text(text)) || !fields_fit()) return;
+    for (std::size_t column = 0; column < preamble_.numeric.size(); ++column) {
+      if (preamble_.numeric[column] && !is_number(fields_[column])) return;
+    }
+    lines_.fail(
+        fmt::format("{} could be a comment or an edge; remove it, or put its first field "
+                    "in quotes",
+                    excerpt(text)));
+  }
+
+  void add_edge() {
+    edges_.push_back(
+        {.source = labels_.key_of(fields_[columns_.source], lines_),
+         .target = labels_.key_of(fields_[columns_.target], lines_),
+         .weight = columns_.weight ? weights_.parse(fields_[*columns_.weight], lines_) : 1});
+    if (!columns_.direction) return;
+    const std::string type = lower_case(fields_[*columns_.direction]);
+    if (type == "undirected") {
+      undirected_rows_.push_back(edges_.size() - 1);
+    } else if (type != "directed" && !type.empty()) {
+      lines_.fail(fmt::format("the type {} is neither Directed nor Undirected", excerpt(type)));
+    }
+  }
+
+  /// "node1,node2" is a header, unless those turn out to be vertices.
+  void check_header_is_no_edge() const {
+    const Heading& heading = preamble_.heading;
+    if (heading.names.empty() || options_.first_line == FirstLine::header) return;
+    for (const std::size_t column : {columns_.source, columns_.target}) {
+      if (!labels_.has_name(heading.names[column])) continue;
+      heading.line.fail(fmt::format("this looks like a header, but {} is also a vertex below",
+                                    excerpt(heading.names[column])),
+                        {{"first-line", "header"}, {"first-line", "edge"}});
+    }
+  }
+
+  Vertices number_vertices() {
+    if (!preamble_.counts) return labels_.number_vertices(edges_);
+    const CountsLine& counts = *preamble_.counts;
+    const std::span<Edge> rows = std::span(edges_).subspan(counts.could_be_edge ? 1 : 0);
+    const bool rows_fit = std::ssize(rows) == counts.edges;
+    std::optional<Vertices> declared;
+    if (rows_fit) declared = labels_.number_declared(rows, counts.vertices);
+    if (!declared && counts.could_be_edge && options_.first_line != FirstLine::counts) {
+      return labels_.number_vertices(edges_);
+    }
+
+    if (!rows_fit) {
+      counts.line.fail(fmt::format("{}this line declares {} edges, but {} follow",
+                                   std::ssize(rows) < counts.edges ? "the file is cut short: " : "",
+                                   counts.edges, rows.size()));
+    }
+    Vertices vertices = declared ? std::move(*declared) : labels_.number_vertices(rows);
+    if (vertices.count != counts.vertices) {
+      counts.line.fail(
+          fmt::format("the labels below do not fit the {} vertices that this line "
+                      "declares",
+                      counts.vertices));
+    }
+    if (counts.could_be_edge) edges_.erase(edges_.begin());
+    return vertices;
+  }
+
+  /// Where only some rows are undirected, each of them becomes two arcs.
+  Direction settle_direction() {
+    if (!columns_.direction || preamble_.direction == Direction::undirected) {
+      return preamble_.direction;
+    }
+    if (undirected_rows_.size() == edges_.size()) return Direction::undirected;
+    if (options_.direction == Direction::undirected) return Direction::directed;
+
+    std::vector<Edge> arcs;
+    auto next_undirected = undirected_rows_.begin();
+    for (std::size_t row = 0; row < edges_.size(); ++row) {
+      const Edge edge = edges_[row];
+      arcs.push_back(edge);
+      if (next_undirected == undirected_rows_.end() || *next_undirected != row) continue;
+      ++next_undirected;
+      if (edge.source != edge.target) arcs.push_back({edge.target, edge.source, edge.weight});
+    }
+    edges_ = std::move(arcs);
+    return Direction::directed;
+  }
+
+  const ReadOptions& options_;
+  Preamble preamble_;
+  EdgeColumns columns_;
+  Lines lines_;
+  Fields fields_;
+  WeightParser weights_;
+  VertexLabels labels_;
+  std::vector<Edge> edges_;
+  std::vector<std::size_t> undirected_rows_;
+};
+
+}  // namespace
+
+GraphFile read_edge_list(const Table& table, const ReadOptions& options) {
+  return EdgeListReader(table, options).read();
+}
+
+}  // namespace runnel::detail::io

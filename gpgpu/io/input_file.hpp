@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "runnel/error.hpp"
+#include "runnel/monitor.hpp"
+
+namespace runnel::detail::io {
+
+/// All the bytes of a file or a pipe, and the errors that name it. Copies share the bytes.
+class InputFile {
+ public:
+  /// Maps a regular file and reads anything else to its end. "-" is standard input.
+  InputFile(const std::filesystem::path& path, const Monitor& monitor);
+
+  [[nodiscard]] const std::string& name() const { return name_; }
+  /// In lower case, with its dot.
+  [[nodiscard]] const std::string& extension() const { return extension_; }
+  [[nodiscard]] std::string_view bytes() const { return bytes_; }
+  [[nodiscard]] std::int64_t size() const { return std::ssize(bytes_); }
+
+  /// Throws InputError as "file: cause".
+  [[noreturn]] void fail(std::string_view cause, std::vector<Remedy> remedies = {}) const;
+  /// Throws InputError as "file:line: cause".
+  [[noreturn]] void fail_at(std::int64_t line, std::string_view cause,
+                            std::vector<Remedy> remedies = {}) const;
+  /// Throws UnsupportedError as "file: cause".
+  [[noreturn]] void refuse(std::string_view cause, std::vector<Remedy> remedies = {}) const;
+
+ private:
+  bool map(int descriptor, std::size_t size);
+  void read_to_end(int descriptor, const Monitor& monitor);
+
+  std::string name_;
+  std::string extension_;
+  std::string_view bytes_;
+  std::shared_ptr<const void> storage_;
+};
+
+}  // namespace runnel::detail::io

@@ -1,0 +1,111 @@
+#include "io/numbers.hpp"
+
+#include <fast_float/fast_float.h>
+#include <fmt/core.h>
+
+#include <array>
+#include <charconv>
+#include <cmath>
+
+namespace runnel::detail::io {
+namespace {
+
+/// Below this, a double holds every whole number.
+constexpr double exact_limit = 0x1p53;
+
+std::optional<double> parse_number(std::string_view text) {
+  if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
+  const fast_float::parse_options options(fast_float::chars_format::general,
+                                          text.find(',') == std::string_view::npos ? '.' : ',');
+  double value = 0;
+  const char* const end = text.data() + text.size();
+  const auto [stop, error] = fast_float::from_chars_advanced(text.data(), end, value, options);
+  if (stop != end || error == std::errc::invalid_argument) return std::nullopt;
+  return value;
+}
+
+/// Whether `text` spells out a whole number other than `value`.
+bool was_rounded(std::string_view text, double value) {
+  text.remove_prefix(text.find_first_not_of("+-0"));
+  const std::size_t digits = text.find_first_not_of("0123456789");
+  if (text.find_first_not_of(".,0", digits) != std::string_view::npos) return false;
+  return text.substr(0, digits) != fmt::format("{:.0f}", std::abs(value));
+}
+
+/// As in 12,345 but not 0,345 or 12,5.
+bool could_group_thousands(std::string_view text) {
+  text.remove_prefix(text.find_first_not_of("+-"));
+  const std::size_t comma = text.find(',');
+  return comma >= 1 && comma <= 3 && text.size() == comma + 4 && text.front() != '0';
+}
+
+}  // namespace
+
+bool is_number(std::string_view text) {
+  return parse_number(text).has_value();
+}
+
+double WeightParser::parse_any(std::string_view text, const Lines& lines) {
+  text = trim(text);
+  if (text.empty()) lines.fail("the weight is missing");
+  const std::optional<double> number = parse_number(text);
+  if (!number || std::isnan(*number)) {
+    lines.fail(fmt::format("the weight {} is not a number", excerpt(text)));
+  }
+  if (std::isinf(*number)) {
+    if (text.find_first_of("iI") == std::string_view::npos) {
+      lines.fail(fmt::format("the weight {} is beyond the range of float64", excerpt(text)));
+    }
+    if (*number < 0) lines.fail("a weight cannot be minus infinity");
+  } else if (std::abs(*number) >= exact_limit && was_rounded(text, *number)) {
+    lines.fail(fmt::format("the weight {} is too large to hold exactly", excerpt(text)));
+  }
+  note_decimal_mark(text, lines);
+  return *number;
+}
+
+void WeightParser::note_decimal_mark(std::string_view text, const Lines& lines) {
+  for (const char letter : text) {
+    if (letter != '.' && letter != ',') continue;
+    if (mark_ == 0) {
+      mark_ = letter;
+      first_mark_line_ = lines.number();
+      first_marked_ = text;
+    } else if (letter != mark_) {
+      lines.fail(fmt::format("the weights mix decimal points and commas: {} here, {} on line {}",
+                             excerpt(text), excerpt(first_marked_), first_mark_line_));
+    }
+    if (letter == ',' && !could_group_thousands(text)) comma_is_decimal_ = true;
+    return;
+  }
+}
+
+void WeightParser::finish(const InputFile& file) const {
+  if (mark_ != ',' || comma_is_decimal_) return;
+  file.fail_at(first_mark_line_,
+               fmt::format("the comma in {} could mark decimals or thousands; write the weights "
+                           "with decimal points and no grouping",
+                           excerpt(first_marked_)));
+}
+
+void append_number(std::string& text, double value, bool is_float64) {
+  if (std::abs(value) >= exact_limit) {
+    text += fmt::format("{:.0f}", value);
+    return;
+  }
+  std::array<char, 32> digits{};
+  char* const first = digits.data();
+  char* const last = first + digits.size();
+  const auto whole = static_cast<std::int64_t>(std::isnan(value) ? 0 : value);
+  const char* end = nullptr;
+  if (static_cast<double>(whole) == value) {
+    end = std::to_chars(first, last, whole).ptr;
+  } else if (is_float64) {
+    end = std::to_chars(first, last, value).ptr;
+  } else {
+    end = std::to_chars(first, last, static_cast<float>(value)).ptr;
+  }
+  text.append(first, end - first);
+}
+
+}  // namespace runnel::detail::io

@@ -1,0 +1,69 @@
+// Numbers in text, read and written.
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "io/lines.hpp"
+#include "io/text.hpp"
+
+namespace runnel::detail::io {
+
+inline constexpr double infinity = std::numeric_limits<double>::infinity();
+inline constexpr std::int64_t most_vertices = std::numeric_limits<std::int32_t>::max();
+
+/// A number of digits alone, few enough that a double holds it exactly.
+[[nodiscard]] constexpr std::optional<std::int64_t> parse_count(std::string_view text) {
+  if (text.empty() || text.size() > std::numeric_limits<double>::digits10) return std::nullopt;
+  std::int64_t count = 0;
+  for (const char letter : text) {
+    if (!is_digit(letter)) return std::nullopt;
+    count = count * 10 + (letter - '0');
+  }
+  return count;
+}
+
+/// Whether it is written as a number, with either decimal mark. `inf` and `nan` are.
+[[nodiscard]] bool is_number(std::string_view text);
+
+/// Whether it is neither empty nor a number.
+[[nodiscard]] inline bool is_text(std::string_view cell) {
+  return !cell.empty() && !is_number(cell);
+}
+
+/// Reads the weights of one file, and sees that they agree on a decimal mark.
+class WeightParser {
+ public:
+  /// Between semicolons, a comma is known to be a decimal mark.
+  explicit WeightParser(char separator) : comma_is_decimal_(separator == ';') {}
+
+  /// Fails at the current line unless the text is +infinity or a number, and for a whole number
+  /// that a double would round.
+  [[nodiscard]] double parse(std::string_view text, const Lines& lines) {
+    if (const std::optional<std::int64_t> count = parse_count(text)) {
+      return static_cast<double>(*count);
+    }
+    return parse_any(text, lines);
+  }
+
+  /// Fails if every comma that was read could as well have grouped thousands.
+  void finish(const InputFile& file) const;
+
+ private:
+  double parse_any(std::string_view text, const Lines& lines);
+  void note_decimal_mark(std::string_view text, const Lines& lines);
+
+  bool comma_is_decimal_;
+  char mark_ = 0;
+  std::int64_t first_mark_line_ = 0;
+  std::string first_marked_;
+};
+
+/// Appends a whole number in plain digits, +infinity as `inf`, and any other number in the fewest
+/// digits that read back as the same float64, or float32.
+void append_number(std::string& text, double value, bool is_float64 = true);
+
+}  // namespace runnel::detail::io

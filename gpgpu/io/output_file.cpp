@@ -1,0 +1,221 @@
+#include "io/output_file.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <linux/magic.h>
+#include <poll.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <sys/vfs.h>
+
+#include <cstdio>
+#include <mutex>
+#include <set>
+#include <utility>
+
+#include "io/output_check.hpp"
+#include "runnel/error.hpp"
+
+namespace runnel::detail::io {
+namespace {
+
+using std::filesystem::path;
+
+constexpr mode_t everyone_reads_and_writes = 0666;  // Less the umask.
+
+/// The temporary names that this process has on disk.
+struct TemporaryNames {
+  std::mutex mutex;
+  std::set<path> paths;
+  std::int64_t made = 0;
+};
+
+TemporaryNames& temporary_names() {
+  static TemporaryNames names;
+  return names;
+}
+
+path folder_of(const path& file) {
+  return file.has_parent_path() ? file.parent_path() : ".";
+}
+
+std::string proc_path_of(const Descriptor& file) {
+  return fmt::format("/proc/self/fd/{}", file.get());
+}
+
+/// Follows links even to a file that is yet to be made. A link under /proc, where /dev/stdout
+/// leads, stands for an open descriptor rather than for the name that it shows.
+void follow_links(Destination& destination) {
+  constexpr int most_links = 40;
+  for (int links = 0; links < most_links; ++links) {
+    std::error_code not_a_link;
+    const path target = std::filesystem::read_symlink(destination.path, not_a_link);
+    if (not_a_link) return;
+    const path folder = folder_of(destination.path);
+    struct statfs system{};
+    if (::statfs(folder.c_str(), &system) == 0 && system.f_type == PROC_SUPER_MAGIC) {
+      destination.is_stream = true;
+      return;
+    }
+    destination.path = folder / target;
+  }
+  destination.fail(system_reason(ELOOP));
+}
+
+/// As stat(), with "-" standing for a standard descriptor.
+bool get_status(const path& file, int standard, struct stat& status) {
+  return (file == "-" ? ::fstat(standard, &status) : ::stat(file.c_str(), &status)) == 0;
+}
+
+void protect_inputs(const path& output, const struct stat& status, std::span<const path> inputs) {
+  for (const path& input : inputs) {
+    struct stat other{};
+    if (get_status(input, STDIN_FILENO, other) && other.st_dev == status.st_dev &&
+        other.st_ino == status.st_ino) {
+      throw InputError(fmt::format("{}: the output would replace the input {}", output.string(),
+                                   input.string()));
+    }
+  }
+}
+
+}  // namespace
+
+void Destination::fail(std::string_view cause) const {
+  throw OutputError(fmt::format("cannot write {}: {}", name, cause));
+}
+
+Destination find_destination(const path& output, std::span<const path> inputs) {
+  Destination destination{.name = output == "-" ? "standard output" : output.string(),
+                          .path = output,
+                          .is_stream = output == "-"};
+  struct stat status{};
+  const bool exists = get_status(output, STDOUT_FILENO, status);
+  if (!exists && (errno != ENOENT || output.empty())) destination.fail(system_reason());
+  if (exists && S_ISDIR(status.st_mode)) destination.fail(system_reason(EISDIR));
+  if (exists && S_ISREG(status.st_mode)) protect_inputs(output, status, inputs);
+  if (destination.is_stream) return destination;
+
+  if (exists && ::access(output.c_str(), W_OK) != 0) destination.fail(system_reason());
+  destination.is_stream = exists && !S_ISREG(status.st_mode);
+  if (!destination.is_stream) follow_links(destination);
+  if (!destination.is_stream && ::access(folder_of(destination.path).c_str(), W_OK | X_OK) != 0) {
+    destination.fail(system_reason());
+  }
+  return destination;
+}
+
+OutputFile::OutputFile(Destination destination, Temporary temporary)
+    : destination_(std::move(destination)) {
+  if (!destination_.is_stream) {
+    open_temporary(temporary);
+    return;
+  }
+  const bool standard = destination_.path == "-" || destination_.name == "/dev/stdout";
+  file_ = Descriptor(standard ? ::fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0)
+                              : ::open(destination_.path.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC));
+  if (!file_.is_open()) destination_.fail(system_reason());
+}
+
+OutputFile::~OutputFile() {
+  if (temporary_path_.empty()) return;
+  TemporaryNames& names = temporary_names();
+  const std::scoped_lock lock(names.mutex);
+  if (names.paths.erase(temporary_path_) != 0) ::unlink(temporary_path_.c_str());
+}
+
+void OutputFile::open_temporary(Temporary temporary) {
+  if (temporary == Temporary::nameless) {
+    file_ = Descriptor(::open(folder_of(destination_.path).c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC,
+                              everyone_reads_and_writes));
+    // It can be given a name only through /proc.
+    if (file_.is_open() && ::access(proc_path_of(file_).c_str(), F_OK) != 0) file_.close();
+  }
+  if (!file_.is_open()) take_temporary_name();
+
+  // A file system with no permissions refuses this, and loses nothing by it.
+  struct stat older{};
+  if (::stat(destination_.path.c_str(), &older) == 0)
+    ::fchmod(file_.get(), older.st_mode & ACCESSPERMS);
+}
+
+void OutputFile::take_temporary_name() {
+  TemporaryNames& names = temporary_names();
+  const std::scoped_lock lock(names.mutex);
+  for (;;) {
+    const path name =
+        folder_of(destination_.path) / fmt::format(".runnel-{}-{}.tmp", ::getpid(), names.made++);
+    const int result = file_.is_open() ? ::linkat(AT_FDCWD, proc_path_of(file_).c_str(), AT_FDCWD,
+                                                  name.c_str(), AT_SYMLINK_FOLLOW)
+                                       : ::open(name.c_str(), O_CREAT | O_EXCL | O_RDWR | O_CLOEXEC,
+                                                everyone_reads_and_writes);
+    if (result < 0 && errno == EEXIST) continue;
+    if (result < 0) destination_.fail(system_reason());
+    if (!file_.is_open()) file_ = Descriptor(result);
+    temporary_path_ = name;
+    names.paths.insert(name);
+    return;
+  }
+}
+
+void OutputFile::append(std::string_view bytes) {
+  write_at(size_, bytes);
+  size_ += std::ssize(bytes);
+}
+
+void OutputFile::extend(std::int64_t bytes) {
+  struct statfs system{};
+  if (::fstatfs(file_.get(), &system) == 0 && system.f_blocks > 0 && system.f_frsize > 0 &&
+      std::cmp_greater(bytes / system.f_frsize, system.f_bfree)) {
+    destination_.fail(
+        fmt::format("it needs {} bytes and {} are free", bytes, system.f_bfree * system.f_frsize));
+  }
+  // Going past this limit would raise a signal that ends the process.
+  rlimit limit{};
+  if (::getrlimit(RLIMIT_FSIZE, &limit) == 0 && std::cmp_greater(size_ + bytes, limit.rlim_cur)) {
+    destination_.fail(system_reason(EFBIG));
+  }
+  if (::ftruncate(file_.get(), size_ + bytes) != 0) destination_.fail(system_reason());
+  size_ += bytes;
+}
+
+void OutputFile::write_at(std::int64_t offset, std::string_view bytes) const {
+  while (!bytes.empty()) {
+    const ssize_t count = destination_.is_stream
+                              ? ::write(file_.get(), bytes.data(), bytes.size())
+                              : ::pwrite(file_.get(), bytes.data(), bytes.size(), offset);
+    if (count >= 0) {
+      bytes.remove_prefix(count);
+      offset += count;
+    } else if (errno == EAGAIN) {
+      pollfd request{.fd = file_.get(), .events = POLLOUT};
+      ::poll(&request, 1, -1);
+    } else if (errno != EINTR) {
+      destination_.fail(system_reason());
+    }
+  }
+}
+
+void OutputFile::finish() {
+  if (!destination_.is_stream && temporary_path_.empty()) take_temporary_name();
+  if (!file_.close()) destination_.fail(system_reason());
+}
+
+void OutputFile::commit() {
+  finish();
+  if (destination_.is_stream) return;
+  TemporaryNames& names = temporary_names();
+  const std::scoped_lock lock(names.mutex);
+  if (std::rename(temporary_path_.c_str(), destination_.path.c_str()) != 0) {
+    destination_.fail(system_reason());
+  }
+  names.paths.erase(temporary_path_);
+}
+
+}  // namespace runnel::detail::io
+
+void runnel::detail::discard_unfinished_outputs() noexcept {
+  io::TemporaryNames& names = io::temporary_names();
+  const std::scoped_lock lock(names.mutex);
+  for (const std::filesystem::path& name : names.paths) ::unlink(name.c_str());
+  names.paths.clear();
+}

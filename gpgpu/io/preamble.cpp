@@ -1,0 +1,197 @@
+#include "io/preamble.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <span>
+#include <string>
+
+#include "io/numbers.hpp"
+#include "io/text.hpp"
+
+namespace runnel::detail::io {
+namespace {
+
+using Rows = std::span<const SampleRow>;
+
+/// The table's width, less any columns at its end that are empty all the way down.
+std::size_t filled_width(const Table& table) {
+  std::size_t width = 0;
+  for (const SampleRow& row : table.sample) {
+    if (row.cells.size() == table.width) width = std::max(width, row.filled_size);
+  }
+  return width;
+}
+
+bool spans(const SampleRow& row, std::size_t width) {
+  return row.cells.size() >= width && row.filled_size <= width && row.filled_size >= 2;
+}
+
+std::vector<bool> numeric_columns(Rows rows, std::size_t width) {
+  std::vector<bool> numeric(width);
+  for (std::size_t column = 0; column < width; ++column) {
+    for (const SampleRow& row : rows) {
+      if (!spans(row, width) || row.cells[column].empty()) continue;
+      numeric[column] = is_number(row.cells[column]);
+      if (!numeric[column]) break;
+    }
+  }
+  return numeric;
+}
+
+bool has_text_above_numbers(const SampleRow& row, const std::vector<bool>& numeric) {
+  for (std::size_t column = 0; column < std::min(numeric.size(), row.cells.size()); ++column) {
+    if (numeric[column] && is_text(row.cells[column])) return true;
+  }
+  return false;
+}
+
+bool has_usual_names(const SampleRow& row) {
+  return std::ranges::none_of(row.cells, is_number) &&
+         (names_both_ends(row.cells) || (row.filled_size > 2 && names_weight(row.cells[2])));
+}
+
+/// Where the header is, among rows of which the first spans the table.
+std::optional<std::size_t> find_header(Rows rows, std::size_t width) {
+  // A title can have as many words as the table has columns; usual names below give it away.
+  constexpr std::size_t most_titles = 8;
+  for (std::size_t index = 0; index < std::min(rows.size(), most_titles); ++index) {
+    if (!spans(rows[index], width) || !has_usual_names(rows[index])) continue;
+    const std::vector<bool> numeric = numeric_columns(rows.subspan(index + 1), width);
+    const auto is_title = [&](const SampleRow& row) {
+      return row.filled_size < 2 || has_text_above_numbers(row, numeric);
+    };
+    if (std::ranges::all_of(rows.first(index), is_title)) return index;
+  }
+  if (has_text_above_numbers(rows[0], numeric_columns(rows.subspan(1), width))) return 0;
+  return std::nullopt;
+}
+
+/// The words of a line, whichever separators it uses.
+std::vector<std::string> loose_words(std::string_view line) {
+  std::string spaced(line);
+  for (char& letter : spaced) {
+    if (std::string_view(",;|\"").find(letter) != std::string_view::npos) letter = ' ';
+  }
+  Fields words;
+  words.split(spaced);
+  return {words.begin(), words.end()};
+}
+
+std::optional<CountsLine> as_counts(const SampleRow& row) {
+  const std::vector<std::string> words = loose_words(row.line.text());
+  const auto is_count = [](const std::string& word) { return parse_count(word).has_value(); };
+  if (words.size() < 2 || words.size() > 3 || !std::ranges::all_of(words, is_count)) {
+    return std::nullopt;
+  }
+  return CountsLine{.line = row.line,
+                    .vertices = parse_count(words[0]).value_or(0),
+                    .edges = parse_count(words[1]).value_or(0)};
+}
+
+/// Fails if a line above the first row, with no header between them, is more like a row or a
+/// header than a title.
+void check_title(const SampleRow& title, const Preamble& preamble) {
+  const std::vector<std::string> words = loose_words(title.line.text());
+  const std::size_t width = preamble.heading.width;
+  if (words.size() < 2) return;
+  const bool starts_as_row = is_number(words[0]) && is_number(words[1]);
+  const bool touches_rows = title.line.number() + 1 == preamble.heading.line.number();
+  const bool nearly_fits = title.filled_size > 1 && title.filled_size <= width + 1;
+  const bool named_ends = !preamble.numeric[0] || !preamble.numeric[1];
+  if (starts_as_row || (touches_rows && nearly_fits && (named_ends || has_usual_names(title)))) {
+    title.line.fail(
+        fmt::format("this line has {} fields, but the rows have {}; if it is a title, "
+                    "start it with #",
+                    title.filled_size, width));
+  }
+}
+
+/// Reads SNAP's and KONECT's word on direction, and a header that is written as a comment.
+void read_comments(const Table& table, FirstLine first_line, Preamble& preamble) {
+  Heading& heading = preamble.heading;
+  Fields fields(table.separator);
+  for (Lines lines = table.start; lines.next() && lines.number() < heading.line.number();) {
+    if (!is_comment(trim(lines.text()))) continue;
+    const std::string_view text = comment_text(lines.text());
+    const std::string lower = lower_case(text);
+    const bool konect = lines.number() == 1 && lines.text().starts_with('%');
+    const std::string first_word = konect ? lower.substr(0, lower.find_first_of(" \t")) : "";
+    if (first_word == "bip") {
+      lines.file().refuse("KONECT's bipartite graphs number each side apart, and cannot be read");
+    }
+    if (lower.starts_with("undirected graph") || lower == "undirected" || first_word == "sym") {
+      preamble.direction = Direction::undirected;
+    } else if (lower.starts_with("directed graph") || first_word == "asym") {
+      preamble.direction = Direction::directed;
+    }
+
+    if (!heading.names.empty() || first_line == FirstLine::edge) continue;
+    const std::vector<std::string> names =
+        fields.split(text) && fields.size() == heading.width
+            ? std::vector<std::string>(fields.begin(), fields.end())
+            : loose_words(text);
+    if (lines.number() + 1 == heading.line.number() && names.size() == heading.width &&
+        names_both_ends(names)) {
+      heading.names = names;
+      heading.line = lines;
+      --preamble.skipped_lines;
+    }
+  }
+}
+
+/// Sorts the lines above the header or the first row into titles and a line of counts.
+void read_titles(Rows titles, FirstLine first_line, Preamble& preamble) {
+  for (const SampleRow& title : titles) {
+    const std::optional<CountsLine> counts = as_counts(title);
+    if (counts && !preamble.counts && first_line != FirstLine::edge) {
+      preamble.counts = counts;
+      --preamble.skipped_lines;
+    } else if (preamble.heading.names.empty()) {
+      check_title(title, preamble);
+    }
+  }
+}
+
+}  // namespace
+
+Preamble read_preamble(const Table& table, FirstLine first_line) {
+  const Rows sample = table.sample;
+  const std::size_t width = filled_width(table);
+  std::size_t top = 0;
+  while (top < sample.size() && !spans(sample[top], width)) ++top;
+  if (top == sample.size()) {
+    sample.back().line.fail(fmt::format("an edge needs a source and a target, but this line is {}",
+                                        excerpt(sample.back().line.text())));
+  }
+
+  std::optional<std::size_t> header;
+  if (first_line == FirstLine::header) {
+    header = 0;
+  } else if (first_line != FirstLine::edge) {
+    header = find_header(sample.subspan(top), width);
+  }
+  top += header.value_or(0);
+  const Rows rows = sample.subspan(header ? top + 1 : top);
+  Preamble preamble{.heading = {.line = sample[top].line, .width = width},
+                    .body = header ? sample[top].line : sample[top].before,
+                    .numeric = numeric_columns(rows, width),
+                    .skipped_lines = sample[top].before.number()};
+  Heading& heading = preamble.heading;
+  if (header) heading.names.assign(sample[top].cells.data(), sample[top].cells.data() + width);
+  if (!rows.empty()) heading.first_row = rows.front().cells;
+  heading.first_row.resize(width);
+
+  read_titles(sample.first(top), first_line, preamble);
+  if (!header && !preamble.counts && first_line != FirstLine::edge) {
+    preamble.counts = as_counts(rows.front());
+    if (preamble.counts) preamble.counts->could_be_edge = true;
+  }
+  if (first_line == FirstLine::counts && !preamble.counts) {
+    heading.line.fail("expected the counts of vertices and edges", {{"first-line", "edge"}});
+  }
+  read_comments(table, first_line, preamble);
+  return preamble;
+}
+
+}  // namespace runnel::detail::io

@@ -1,0 +1,177 @@
+// Tells the formats apart and hands each file to its reader.
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "core/progress.hpp"
+#include "io/assemble.hpp"
+#include "io/npy.hpp"
+#include "io/readers.hpp"
+#include "io/text.hpp"
+#include "runnel/io.hpp"
+
+namespace runnel {
+namespace {
+
+namespace io = detail::io;
+
+/// Throws unless the file is text that can be read as it stands.
+void require_text(const io::InputFile& file) {
+  using namespace std::string_view_literals;
+  const std::string_view start = file.bytes().substr(0, 1 << 12);
+  if (start.empty()) file.fail("the file is empty");
+  if (start.starts_with("\x1F\x8B")) file.refuse("gzip files cannot be read; decompress it first");
+  if (start.starts_with("PK\x03\x04")) {
+    file.refuse("zip archives and workbooks cannot be read; unpack it, or save it as CSV");
+  }
+  const auto is_wide = [&](std::size_t at) {
+    return start.size() >= 8 && start[at] == 0 && start[at + 2] == 0 && start[at + 4] == 0 &&
+           start[1 - at] != 0 && start[3 - at] != 0 && start[5 - at] != 0;
+  };
+  if (start.starts_with("\xFF\xFE") || start.starts_with("\xFE\xFF") ||
+      start.starts_with("\0\0\xFE\xFF"sv) || is_wide(0) || is_wide(1)) {
+    file.refuse("UTF-16 and UTF-32 text cannot be read; save the file as UTF-8");
+  }
+  if (start.find('\0') != std::string_view::npos) {
+    file.fail(
+        "the file is not text, nor .npy, nor of the size that an edges-bin or dense-u8 header "
+        "would give it; it may be cut short");
+  }
+}
+
+/// The formats that are written in tags.
+GraphFormat tagged_format(io::Lines lines) {
+  while (lines.next()) {
+    const std::string text = io::lower_case(io::trim(lines.text()).substr(0, 32));
+    if (text.empty() || text.starts_with('~')) continue;
+    if (text.starts_with("<?xml") || text.starts_with("<graphml")) return GraphFormat::graphml;
+    if (text.starts_with("<number of ")) return GraphFormat::tntp;
+    break;
+  }
+  return GraphFormat::automatic;
+}
+
+/// Gives `automatic` for a table of text, which may yet be edges or a matrix.
+GraphFormat recognise(const io::InputFile& file, const Monitor& monitor) {
+  if (io::looks_like_npy(file)) return GraphFormat::matrix;
+  if (io::has_dense_u8_size(file) && !io::is_valid_edges_bin(file)) return GraphFormat::dense_u8;
+  if (io::has_edges_bin_size(file)) return GraphFormat::edges_bin;
+  require_text(file);
+
+  const io::Lines lines(file, monitor);
+  const std::string& extension = file.extension();
+  if (io::looks_like_mtx(lines)) return GraphFormat::mtx;
+  if (io::looks_like_dimacs(lines)) return GraphFormat::dimacs;
+  if (extension == ".mtx") return GraphFormat::mtx;
+  if (io::is_one_of(extension, {".gr", ".dimacs"})) return GraphFormat::dimacs;
+  if (io::is_one_of(extension, {".graph", ".metis"})) return GraphFormat::metis;
+  if (extension == ".tntp") return GraphFormat::tntp;
+  if (extension == ".graphml") return GraphFormat::graphml;
+  return tagged_format(lines);
+}
+
+bool has_edge_list_options(const ReadOptions& options) {
+  return !options.source_column.empty() || !options.target_column.empty() ||
+         !options.weight_column.empty() || options.first_line != FirstLine::automatic;
+}
+
+/// An option that the format has no use for shows that the user expected another file.
+void check_options_apply(const io::InputFile& file, GraphFormat format,
+                         const ReadOptions& options) {
+  if (format != GraphFormat::edges && has_edge_list_options(options)) {
+    file.fail(
+        fmt::format("only an edge list has columns and a first line to choose, and this is {}",
+                    to_string(format)));
+  }
+  const bool lists_edges = format == GraphFormat::edges || format == GraphFormat::edges_bin ||
+                           format == GraphFormat::dimacs;
+  if (lists_edges && options.zero == Zero::none) {
+    file.fail(fmt::format("only in a matrix can 0 mean no edge, and this is read as {}",
+                          to_string(format)),
+              {{"format", "matrix"}, {"zero", "edge"}});
+  }
+}
+
+GraphFile read_table(const io::InputFile& file, GraphFormat format, const ReadOptions& options) {
+  require_text(file);
+  const io::Table table = io::sample_table(file, options.monitor);
+  if (format == GraphFormat::automatic) {
+    const bool is_matrix = !has_edge_list_options(options) && io::looks_like_matrix(table);
+    format = is_matrix ? GraphFormat::matrix : GraphFormat::edges;
+    check_options_apply(file, format, options);
+  }
+  return format == GraphFormat::matrix ? io::read_text_matrix_graph(table, options)
+                                       : io::read_edge_list(table, options);
+}
+
+GraphFile read_as(const io::InputFile& file, GraphFormat format, const ReadOptions& options) {
+  if (format != GraphFormat::automatic) check_options_apply(file, format, options);
+  switch (format) {
+    case GraphFormat::edges_bin: return io::read_edges_bin(file, options);
+    case GraphFormat::dense_u8: return io::read_dense_u8(file, options);
+    case GraphFormat::mtx: require_text(file); return io::read_mtx(file, options);
+    case GraphFormat::dimacs: require_text(file); return io::read_dimacs(file, options);
+    case GraphFormat::metis:
+    case GraphFormat::tntp:
+    case GraphFormat::graphml:
+      file.refuse(
+          fmt::format("{} files cannot be read; convert it to an edge list", to_string(format)));
+    case GraphFormat::matrix:
+      if (!io::looks_like_npy(file)) break;
+      return io::assemble(file, io::read_npy(file), {.record = {.format = format}}, options);
+    case GraphFormat::edges:
+    case GraphFormat::automatic: break;
+  }
+  return read_table(file, format, options);
+}
+
+}  // namespace
+
+std::string_view to_string(GraphFormat format) {
+  switch (format) {
+    case GraphFormat::edges: return "edges";
+    case GraphFormat::edges_bin: return "edges-bin";
+    case GraphFormat::dense_u8: return "dense-u8";
+    case GraphFormat::mtx: return "mtx";
+    case GraphFormat::dimacs: return "dimacs";
+    case GraphFormat::metis: return "metis";
+    case GraphFormat::tntp: return "tntp";
+    case GraphFormat::graphml: return "graphml";
+    case GraphFormat::matrix: return "matrix";
+    case GraphFormat::automatic: break;
+  }
+  return "auto";
+}
+
+GraphFile read_graph(const std::filesystem::path& path, const ReadOptions& options) {
+  if (options.unweighted && !options.weight_column.empty()) {
+    throw InputError("an unweighted graph cannot have a weight column");
+  }
+  detail::report_progress(options.monitor, "reading", 0);
+  const io::InputFile file(path, options.monitor);
+  const bool stated = options.format != GraphFormat::automatic;
+  GraphFile result =
+      read_as(file, stated ? options.format : recognise(file, options.monitor), options);
+  detail::report_progress(options.monitor, "reading", 1);
+  return result;
+}
+
+MatrixFile read_matrix(const std::filesystem::path& path, const Monitor& monitor) {
+  detail::report_progress(monitor, "reading", 0);
+  const io::InputFile file(path, monitor);
+  MatrixFile result;
+  if (io::looks_like_npy(file)) {
+    result.matrix = io::read_npy(file);
+    io::check_entries(file, result.matrix, monitor);
+  } else if (const GraphFormat format = recognise(file, monitor);
+             format == GraphFormat::automatic) {
+    result = io::read_text_matrix(io::sample_table(file, monitor));
+  } else {
+    file.refuse(fmt::format("a matrix is read from .npy or a table of text, not from {}",
+                            to_string(format)));
+  }
+  detail::report_progress(monitor, "reading", 1);
+  return result;
+}
+
+}  // namespace runnel

@@ -1,0 +1,65 @@
+#include "io/text.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <bit>
+#include <cstddef>
+
+namespace runnel::detail::io {
+namespace {
+
+/// The bytes of the printable character that starts `text`, or 0 if there is none.
+std::size_t printable_length(std::string_view text) {
+  const auto lead = static_cast<unsigned char>(text.front());
+  if (lead < 0x80) return (lead >= ' ' && lead != 0x7F) || lead == '\t' ? 1 : 0;
+  const std::size_t length = std::countl_one(lead);
+  if (length < 2 || length > 4 || length > text.size()) return 0;
+
+  char32_t code = lead & (0x7FU >> length);
+  for (const char letter : text.substr(1, length - 1)) {
+    const auto next = static_cast<unsigned char>(letter);
+    if (std::countl_one(next) != 1) return 0;
+    code = (code << 6U) | (next & 0x3FU);
+  }
+  const char32_t least = length == 2 ? 0xA0 : 1U << (5 * length - 4);
+  const bool surrogate = code >= 0xD800 && code <= 0xDFFF;
+  return code >= least && code <= 0x10FFFF && !surrogate ? length : 0;
+}
+
+}  // namespace
+
+std::string lower_case(std::string_view text) {
+  std::string lower(text);
+  for (char& letter : lower) {
+    if (letter >= 'A' && letter <= 'Z') letter += 'a' - 'A';
+  }
+  return lower;
+}
+
+bool is_one_of(std::string_view word, std::initializer_list<std::string_view> words) {
+  return std::ranges::find(words, word) != words.end();
+}
+
+bool is_printable(std::string_view text) {
+  while (!text.empty()) {
+    const std::size_t length = printable_length(text);
+    if (length == 0) return false;
+    text.remove_prefix(length);
+  }
+  return true;
+}
+
+std::string excerpt(std::string_view text) {
+  constexpr std::size_t longest = 40;
+  std::string shown;
+  while (!text.empty() && shown.size() < longest) {
+    const std::size_t length = printable_length(text);
+    if (length == 0) shown += fmt::format("\\x{:02x}", static_cast<unsigned char>(text.front()));
+    shown += text.substr(0, length);
+    text.remove_prefix(std::max<std::size_t>(length, 1));
+  }
+  return fmt::format("\"{}{}\"", shown, text.empty() ? "" : "...");
+}
+
+}  // namespace runnel::detail::io

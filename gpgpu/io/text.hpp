@@ -1,0 +1,40 @@
+// Characters and words. Nothing here depends on the locale.
+#pragma once
+
+#include <initializer_list>
+#include <string>
+#include <string_view>
+
+namespace runnel::detail::io {
+
+[[nodiscard]] constexpr bool is_digit(char letter) {
+  return letter >= '0' && letter <= '9';
+}
+
+[[nodiscard]] constexpr bool is_space(char letter) {
+  return letter == ' ' || letter == '\t';
+}
+
+/// Without the spaces, tabs and no-break spaces at its ends.
+[[nodiscard]] constexpr std::string_view trim(std::string_view text) {
+  constexpr std::string_view no_break_space = "\xC2\xA0";
+  while (!text.empty() && (is_space(text.front()) || text.starts_with(no_break_space))) {
+    text.remove_prefix(is_space(text.front()) ? 1 : no_break_space.size());
+  }
+  while (!text.empty() && (is_space(text.back()) || text.ends_with(no_break_space))) {
+    text.remove_suffix(is_space(text.back()) ? 1 : no_break_space.size());
+  }
+  return text;
+}
+
+[[nodiscard]] std::string lower_case(std::string_view text);
+
+[[nodiscard]] bool is_one_of(std::string_view word, std::initializer_list<std::string_view> words);
+
+/// Whether it is UTF-8 with no control characters but tabs.
+[[nodiscard]] bool is_printable(std::string_view text);
+
+/// A piece of a file as a message can show it: in quotes, short, and safe for a terminal.
+[[nodiscard]] std::string excerpt(std::string_view text);
+
+}  // namespace runnel::detail::io

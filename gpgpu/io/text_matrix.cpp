@@ -1,0 +1,232 @@
+// A matrix as text: a row a line, with or without labels above and beside it.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <span>
+#include <unordered_set>
+#include <utility>
+
+#include "io/assemble.hpp"
+#include "io/numbers.hpp"
+#include "io/readers.hpp"
+
+namespace runnel::detail::io {
+namespace {
+
+using Labels = std::vector<std::string>;
+
+/// The sample from its first line that is no title.
+std::span<const SampleRow> below_titles(const Table& table) {
+  const auto is_title = [&](const SampleRow& row) {
+    if (table.width == 1) return row.cells.size() > 1 || is_text(row.cells[0]);
+    const bool spans = row.cells.size() == table.width;
+    if (row.filled_size == 1)
+      return !spans || (&row == table.sample.data() && is_text(row.cells[0]) &&
+                        table.sample.size() != table.width);
+    // R leaves the corner out of its header.
+    const bool lacks_corner = row.cells.size() + 1 == table.width && &row != &table.sample.back() &&
+                              (&row + 1)->cells[0] == row.cells[0];
+    return !spans && !lacks_corner && std::ranges::any_of(row.cells, is_text);
+  };
+  return {std::ranges::find_if_not(table.sample, is_title), table.sample.end()};
+}
+
+/// The outline of a matrix, found before any entry is read.
+struct Outline {
+  std::vector<Lines> rows;  ///< Any header too.
+  Labels first_row;
+  Labels first_column;
+  bool zero_diagonal = true;
+  bool empty_diagonal = true;
+  std::int64_t line_count = 0;
+};
+
+/// Stops after `most_rows`. A line of nothing but separators is a row only if `keep_empty_rows`.
+Outline trace(const Table& table, bool keep_empty_rows, std::size_t most_rows) {
+  const std::span<const SampleRow> sample = below_titles(table);
+  Outline outline;
+  if (sample.empty()) return outline;
+  const bool has_titles = sample.size() < table.sample.size();
+  Lines lines = has_titles ? sample.front().before : table.start;
+  Fields fields(table.separator);
+  while (outline.rows.size() < most_rows && lines.next()) {
+    if (is_comment(trim(lines.text()))) continue;
+    if (!fields.split(lines.text())) lines.fail(bad_quotes);
+    if (fields.filled_size() == 0 && (!keep_empty_rows || fields.size() < 2)) continue;
+
+    const std::size_t row = outline.rows.size();
+    const std::string_view diagonal = row < fields.size() ? fields[row] : "";
+    if (!diagonal.empty()) outline.empty_diagonal = false;
+    const std::string_view mantissa = diagonal.substr(0, diagonal.find_first_of("eE"));
+    if (!is_number(diagonal) || mantissa.find_first_not_of("+-0.,") != std::string_view::npos) {
+      outline.zero_diagonal = false;
+    }
+    if (row == 0) outline.first_row.assign(fields.begin(), fields.end());
+    outline.first_column.emplace_back(fields[0]);
+    outline.rows.push_back(lines);
+  }
+  outline.line_count = lines.number();
+  return outline;
+}
+
+/// Whether the first row's labels repeat down the first column. So do the numbers of a symmetric
+/// matrix, but its corner is a number too.
+bool labels_repeat(const Outline& outline, std::size_t width) {
+  if (outline.rows.size() != width || width < 2) return false;
+  const std::span<const std::string> side = std::span(outline.first_column).subspan(1);
+  if (outline.first_row.size() + 1 == width) return std::ranges::equal(outline.first_row, side);
+  return !is_number(outline.first_row[0]) &&
+         std::ranges::equal(std::span(outline.first_row).subspan(1), side);
+}
+
+/// Whether all but the first count up from 0 or from 1.
+bool counts_up(const Labels& cells) {
+  const std::size_t first = cells.size() > 1 && cells[1] == "1" ? 1 : 0;
+  for (std::size_t index = 1; index < cells.size(); ++index) {
+    if (cells[index] != std::to_string(first + index - 1)) return false;
+  }
+  return true;
+}
+
+struct Margins {
+  bool header = false;
+  bool side = false;
+};
+
+Margins find_margins(const Outline& outline, std::size_t width) {
+  const Labels& top = outline.first_row;
+  const bool repeats = labels_repeat(outline, width);
+  const auto named = [](const Labels& cells) {
+    const auto rest = std::span(cells).subspan(1);
+    return std::ranges::any_of(rest, is_text) &&
+           std::ranges::none_of(rest, [](const std::string& cell) { return cell.empty(); }) &&
+           (!is_number(cells[0]) || std::ranges::all_of(rest, is_text));
+  };
+  const Margins margins{.header = named(top), .side = named(outline.first_column)};
+  if (top.size() + 1 == width && repeats) return {true, true};
+  if (is_number(top[0]) || width == 1) return {};
+  if (margins.header || margins.side) {
+    const bool both = repeats || top[0].empty() || (margins.side && counts_up(top));
+    return both ? Margins{true, true} : margins;
+  }
+
+  // Numbers run along both sides of a corner that is text, or empty.
+  const bool numbered = counts_up(top) && counts_up(outline.first_column);
+  if (numbered || (repeats && !outline.empty_diagonal)) return {true, true};
+  const auto has_gap = [](const Labels& cells) { return std::ranges::count(cells, "") > 1; };
+  if (top[0].empty() && !outline.empty_diagonal && !has_gap(top) &&
+      !has_gap(outline.first_column)) {
+    outline.rows[0].fail(
+        "the first row and column could be labels or entries; put inf in the "
+        "empty corner if they are entries");
+  }
+  return {};
+}
+
+Labels read_labels(std::span<const std::string> cells, const Lines& first_line) {
+  Labels labels;
+  std::unordered_set<std::string_view> seen;
+  for (const std::string& cell : cells) {
+    if (cell.empty()) first_line.fail("a label of the matrix is missing");
+    if (!is_printable(cell)) {
+      first_line.fail(fmt::format("the label {} is not plain UTF-8 text; save the file as UTF-8",
+                                  excerpt(cell)));
+    }
+    if (!seen.insert(cell).second) {
+      first_line.fail(fmt::format("the label {} is used twice", excerpt(cell)));
+    }
+    labels.emplace_back(unguard_formula(cell));
+  }
+  return labels;
+}
+
+MatrixFile read_entries(const Table& table, const Outline& outline) {
+  const InputFile& file = table.start.file();
+  if (outline.rows.empty()) file.fail("the file holds no matrix");
+  const Margins margins = find_margins(outline, table.width);
+  const std::size_t first_row = margins.header ? 1 : 0;
+  const std::size_t first_column = margins.side ? 1 : 0;
+  const std::span<const Lines> rows = std::span(outline.rows).subspan(first_row);
+  const std::size_t columns = table.width - first_column;
+
+  MatrixLabels labels;
+  if (margins.header) {
+    if (outline.first_row.size() < columns || outline.first_row.size() > table.width) {
+      outline.rows[0].fail(
+          fmt::format("expected {} labels, but found {}", columns, outline.first_row.size()));
+    }
+    labels.columns = read_labels(std::span(outline.first_row).last(columns), outline.rows[0]);
+  }
+  if (margins.side) {
+    labels.rows = read_labels(std::span(outline.first_column).last(rows.size()), outline.rows[0]);
+  }
+
+  Fields fields(table.separator);
+  WeightParser weights(table.separator);
+  std::vector<double> values;
+  values.reserve(std::min(rows.size() * columns, file.bytes().size()));
+  for (const Lines& row : rows) {
+    row.check_stop();
+    fields.split(row.text());
+    if (fields.size() != table.width) {
+      row.fail(fmt::format("expected {} fields, but found {}", table.width, fields.size()));
+    }
+    for (std::size_t column = first_column; column < table.width; ++column) {
+      values.push_back(fields[column].empty() ? infinity : weights.parse(fields[column], row));
+    }
+  }
+  weights.finish(file);
+  return {Matrix(std::ssize(rows), static_cast<std::int64_t>(columns), std::move(values)),
+          std::move(labels)};
+}
+
+/// Empty rows belong to a graph's matrix if they make it square; otherwise they are padding.
+Outline trace_square(const Table& table, std::size_t most_rows) {
+  Outline outline = trace(table, false, most_rows);
+  if (outline.rows.size() >= table.width) return outline;
+  Outline padded = trace(table, true, most_rows);
+  return padded.rows.size() == table.width ? std::move(padded) : std::move(outline);
+}
+
+constexpr std::size_t all_rows = std::numeric_limits<std::size_t>::max();
+
+}  // namespace
+
+bool looks_like_matrix(const Table& table) {
+  const Outline outline = trace_square(table, table.width + 1);
+  if (outline.rows.size() != table.width || table.width < 2) return false;
+  const std::span<const SampleRow> sample = below_titles(table);
+  const auto has_text = [](std::span<const std::string> cells) {
+    return std::ranges::any_of(cells, is_text);
+  };
+  if (labels_repeat(outline, table.width)) {
+    return !has_text(std::span(sample.back().cells).subspan(1));
+  }
+  return (outline.zero_diagonal || table.width > 3) && outline.first_row.size() == table.width &&
+         !has_text(outline.first_row) && !has_text(outline.first_column);
+}
+
+MatrixFile read_text_matrix(const Table& table) {
+  Outline outline = trace(table, false, all_rows);
+  // An empty row has no label, so only a matrix without them can have one.
+  if (!outline.rows.empty() && !find_margins(outline, table.width).side) {
+    outline = trace(table, true, all_rows);
+  }
+  return read_entries(table, outline);
+}
+
+GraphFile read_text_matrix_graph(const Table& table, const ReadOptions& options) {
+  const Outline outline = trace_square(table, all_rows);
+  auto [matrix, labels] = read_entries(table, outline);
+  if (labels.rows.size() == labels.columns.size() && labels.rows != labels.columns) {
+    const auto [row, column] = std::ranges::mismatch(labels.rows, labels.columns);
+    outline.rows[1 + (row - labels.rows.begin())].fail(fmt::format(
+        "this row is labelled {}, but its column is {}", excerpt(*row), excerpt(*column)));
+  }
+  Findings findings{.record = {.format = GraphFormat::matrix,
+                               .skipped_lines = outline.line_count - std::ssize(outline.rows)},
+                    .labels = std::move(labels.rows.empty() ? labels.columns : labels.rows)};
+  return assemble(table.start.file(), std::move(matrix), std::move(findings), options);
+}
+
+}  // namespace runnel::detail::io
