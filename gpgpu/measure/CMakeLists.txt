@@ -1,0 +1,17 @@
+target_sources(runnel PRIVATE
+  ../apsp/reference.cpp
+  answer.cpp
+  awkward_inputs.cpp
+  bench.cpp
+  bench_cases.cpp
+  device_matrix.cpp
+  json_report.cpp
+  machine.cpp
+  path_problems.cpp
+  testbed.cpp
+  timing.cpp
+  verify.cpp
+  verify_cases.cpp)
+target_link_libraries(runnel PRIVATE nlohmann_json::nlohmann_json)
+set_property(SOURCE json_report.cpp TARGET_DIRECTORY runnel
+             APPEND PROPERTY COMPILE_DEFINITIONS RUNNEL_VERSION="${PROJECT_VERSION}")

@@ -1,0 +1,171 @@
+#include "measure/bench.hpp"
+
+#include <algorithm>
+#include <exception>
+#include <functional>
+#include <memory>
+#include <stdexcept>
+#include <utility>
+
+#include "core/progress.hpp"
+#include "core/stopwatch.hpp"
+#include "runnel/error.hpp"
+
+namespace runnel::detail::measure {
+namespace {
+
+constexpr double quick_budget_seconds = 0.2;
+
+/// The runs of one trial, each of which gave the right result.
+struct Series {
+  Outcome warm_up;
+  std::vector<Outcome> repeats;
+
+  template <typename Seconds>
+  [[nodiscard]] Spread spread(Seconds seconds) const {
+    std::vector<double> samples(repeats.size());
+    std::ranges::transform(repeats, samples.begin(), seconds);
+    return spread_of(std::move(samples));
+  }
+  [[nodiscard]] Spread phase(double PhaseSeconds::* member) const {
+    return spread([&](const Outcome& outcome) { return outcome.run.seconds.*member; });
+  }
+};
+
+/// Throws at the first wrong result, so that no time of a wrong variant survives.
+Series repeat(const Trial& trial, const RepeatRule& rule, const std::string& fault_prefix = {}) {
+  const auto run = [&] {
+    Outcome outcome = trial();
+    if (!outcome.fault.empty()) throw std::runtime_error(fault_prefix + outcome.fault);
+    return outcome;
+  };
+  Series series{run()};
+  const Stopwatch watch;
+  while (rule.wants_more(std::ssize(series.repeats), watch.seconds())) {
+    series.repeats.push_back(run());
+  }
+  return series;
+}
+
+Timing time_variant(const Problem& problem, Context& context, const JobOptions& options,
+                    const RepeatRule& rule) {
+  const Series from_host = repeat(problem.from_host(context, options), rule);
+  // From the host, lanes are chosen and converted there. In place that work falls to the device,
+  // as it must for a caller whose data is already on it, so that is the time to report.
+  const Trial in_place =
+      options.variant == tuned_variant ? problem.in_place(context, options) : Trial();
+  const Series on_device = in_place ? repeat(in_place, rule, "in place, ") : from_host;
+
+  return {.run = on_device.repeats.back().run,
+          .compute = on_device.phase(&PhaseSeconds::compute),
+          .in_place = static_cast<bool>(in_place),
+          .repeats = std::ssize(on_device.repeats),
+          .total = from_host.spread(std::mem_fn(&Outcome::seconds)).median,
+          .phases = {.setup = from_host.warm_up.run.seconds.setup,
+                     .upload = from_host.phase(&PhaseSeconds::upload).median,
+                     .compute = from_host.phase(&PhaseSeconds::compute).median,
+                     .download = from_host.phase(&PhaseSeconds::download).median},
+          .checked_rows = problem.checked_rows()};
+}
+
+bool includes(const BenchCase& bench, const Variant& variant) {
+  return variant.job == bench.workload.job &&
+         (!bench.tuned_only || variant.name == tuned_variant) &&
+         (bench.backends.empty() || std::ranges::count(bench.backends, variant.backend) > 0);
+}
+
+class BenchRun {
+ public:
+  BenchRun(Testbed& testbed, const BenchOptions& options)
+      : testbed_(testbed),
+        options_(options),
+        report_{options.suite, options.seed, utc_now(), describe_machine(testbed.threads())} {
+    if (options.suite == Suite::quick) rule_.budget_seconds = quick_budget_seconds;
+    rule_.budget_seconds = options.budget_seconds.value_or(rule_.budget_seconds);
+  }
+
+  /// Adds a result or a skip to the report.
+  void measure(const BenchCase& bench, const Variant& variant) {
+    const BenchSubject subject{bench.name(), variant.job, bench.size, variant.backend,
+                               variant.name};
+    if (const std::string reason = reason_to_skip(variant.backend); !reason.empty()) {
+      report_.skipped.push_back({subject, reason});
+      return;
+    }
+    BenchResult result{subject, testbed_.device(variant.backend), bench.workload.work(bench.size)};
+    try {
+      const JobOptions job{bench.workload.precision, variant.name, {.stop = options_.monitor.stop}};
+      result.timing = time_variant(problem(bench), testbed_.context(variant.backend), job, rule_);
+    } catch (const Cancelled&) {
+      throw;
+    } catch (const UnsupportedError& error) {
+      report_.skipped.push_back({subject, error.what(), true});
+      return;
+    } catch (const MemoryError& error) {
+      report_.skipped.push_back({subject, error.what()});
+      return;
+    } catch (const std::exception& error) {
+      result.fault = error.what();
+    }
+    report_.results.push_back(std::move(result));
+  }
+
+  [[nodiscard]] const BenchReport& report() const { return report_; }
+
+ private:
+  std::string reason_to_skip(Backend backend) {
+    std::string reason = testbed_.unavailable_reason(backend);
+    if (reason.empty() && options_.suite == Suite::headline && testbed_.device(backend).software) {
+      return testbed_.device(backend).name + " is a software renderer";
+    }
+    return reason;
+  }
+
+  /// Made when a variant first needs it, and kept for the others.
+  const Problem& problem(const BenchCase& bench) {
+    if (problem_name_ != bench.name()) {
+      problem_ = bench.workload.make(
+          bench.size, {options_.seed, testbed_.threads(), {.stop = options_.monitor.stop}});
+      problem_name_ = bench.name();
+    }
+    return *problem_;
+  }
+
+  Testbed& testbed_;
+  const BenchOptions& options_;
+  BenchReport report_;
+  RepeatRule rule_;
+  std::unique_ptr<Problem> problem_;
+  std::string problem_name_;
+};
+
+}  // namespace
+
+bool BenchReport::succeeded() const {
+  return !results.empty() && std::ranges::all_of(results, [](const BenchResult& result) {
+    return result.timing.has_value();
+  });
+}
+
+BenchReport bench(Testbed& testbed, const BenchOptions& options) {
+  const auto variants = testbed.variants(options.selection);
+  const auto cases = bench_cases(options.suite, options.selection.case_name, options.sizes);
+  std::vector<std::pair<const BenchCase*, const Variant*>> plan;
+  for (const BenchCase& bench_case : cases) {
+    for (const Variant& variant : variants) {
+      if (includes(bench_case, variant)) plan.emplace_back(&bench_case, &variant);
+    }
+  }
+  if (plan.empty()) throw InputError("no chosen case is for that job, back end and variant");
+
+  BenchRun run(testbed, options);
+  double done = 0;
+  for (const auto& [bench_case, variant] : plan) {
+    report_progress(options.monitor, "timing", done++ / static_cast<double>(plan.size()));
+    run.measure(*bench_case, *variant);
+  }
+  report_progress(options.monitor, "timing", 1);
+  return run.report();
+}
+
+}  // namespace runnel::detail::measure

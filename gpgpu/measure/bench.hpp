@@ -1,0 +1,77 @@
+// Times variants, and checks every result that it times.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "measure/bench_cases.hpp"
+#include "measure/machine.hpp"
+#include "measure/testbed.hpp"
+#include "measure/timing.hpp"
+#include "runnel/job.hpp"
+#include "runnel/monitor.hpp"
+
+namespace runnel::detail::measure {
+
+/// Which variant ran which case.
+struct BenchSubject {
+  std::string case_name;
+  std::string job;
+  std::int64_t size = 0;
+  Backend backend = Backend::cpu;
+  std::string variant;
+};
+
+/// All times are in seconds.
+struct Timing {
+  RunRecord run;          ///< Of the last run that `compute` counts.
+  Spread compute;         ///< All of the job's work on the device.
+  bool in_place = false;  ///< Whether `compute` is of the in-place entry.
+  std::int64_t repeats = 0;
+  double total = 0;     ///< The median from host memory to host memory.
+  PhaseSeconds phases;  ///< Medians of those same runs, but `setup` is the warm-up's.
+  std::int64_t checked_rows = 0;
+};
+
+struct BenchResult {
+  BenchSubject subject;
+  DeviceInfo device;
+  Work work;
+  std::optional<Timing> timing;  ///< Only if every run gave the right result.
+  std::string fault;             ///< Otherwise, what was wrong.
+};
+
+struct BenchSkip {
+  BenchSubject subject;
+  std::string reason;
+  bool unsupported = false;  ///< The variant refused, rather than lacked a device or memory.
+};
+
+struct BenchReport {
+  Suite suite = Suite::ladder;
+  std::uint64_t seed = 0;
+  std::string started;  ///< In UTC, as ISO 8601.
+  Machine machine;
+  std::vector<BenchResult> results;
+  std::vector<BenchSkip> skipped;
+
+  /// Something was timed, and nothing was wrong.
+  [[nodiscard]] bool succeeded() const;
+};
+
+struct BenchOptions {
+  Suite suite = Suite::ladder;
+  Selection selection;
+  std::vector<std::int64_t> sizes;
+  std::optional<double> budget_seconds;  ///< For each measurement; by default, the suite's.
+  std::uint64_t seed = 1;
+  Monitor monitor;
+};
+
+/// A variant that refuses a case, or has no room for it, is skipped; any other error from it is a
+/// fault. Throws InputError if the options name nothing.
+[[nodiscard]] BenchReport bench(Testbed& testbed, const BenchOptions& options = {});
+
+}  // namespace runnel::detail::measure

@@ -1,0 +1,84 @@
+#include "measure/testbed.hpp"
+
+#include <fmt/format.h>
+
+#include <memory>
+#include <set>
+#include <utility>
+
+#include "core/engine.hpp"
+#include "core/parallel.hpp"
+#include "runnel/error.hpp"
+
+namespace runnel::detail::measure {
+namespace {
+
+/// Keeps the variants whose `field` is `wanted`, or says what it could have been.
+void narrow(std::vector<Variant>& variants, std::string Variant::* field, const std::string& wanted,
+            std::string_view noun) {
+  if (wanted.empty()) return;
+  std::set<std::string> choices;
+  for (const Variant& variant : variants) choices.insert(variant.*field);
+  if (!choices.contains(wanted)) {
+    throw InputError(fmt::format("there is no {} '{}' here; choose from {}", noun, wanted,
+                                 fmt::join(choices, ", ")));
+  }
+  std::erase_if(variants, [&](const Variant& variant) { return variant.*field != wanted; });
+}
+
+}  // namespace
+
+Testbed::Testbed(Registry registry, const ContextOptions& options, const LimitCaps& caps)
+    : registry_(std::move(registry)), options_(options), caps_(caps) {}
+
+std::vector<Variant> Testbed::variants(const Selection& selection) const {
+  std::vector<Variant> chosen;
+  for (const Variant& variant : registry_.variants) {
+    if (selection.backend == Backend::automatic || selection.backend == variant.backend) {
+      chosen.push_back(variant);
+    }
+  }
+  if (chosen.empty()) {
+    // A back end that was left out of the build has no variants, and its reason says so.
+    for (const BackendEntry& entry : registry_.backends) {
+      if (entry.backend == selection.backend) entry.list_devices();
+    }
+    throw InputError(fmt::format("{} has no variants", to_string(selection.backend)));
+  }
+  narrow(chosen, &Variant::job, selection.job, "job");
+  narrow(chosen, &Variant::name, selection.variant, "variant");
+
+  std::multimap<std::string, Variant> by_job;
+  for (const Variant& variant : chosen) by_job.emplace(variant.job, variant);
+  chosen.clear();
+  for (const auto& [job, variant] : by_job) chosen.push_back(variant);
+  return chosen;
+}
+
+Context& Testbed::context(Backend backend) {
+  if (!contexts_.contains(backend)) {
+    ContextOptions options = options_;
+    options.backend = backend;
+    contexts_.emplace(backend, std::make_unique<Engine>(options, registry_, caps_));
+  }
+  return contexts_.at(backend);
+}
+
+const DeviceInfo& Testbed::device(Backend backend) {
+  return context(backend).engine().device(backend).info();
+}
+
+std::string Testbed::unavailable_reason(Backend backend) {
+  try {
+    context(backend).engine().device(backend);
+    return {};
+  } catch (const DeviceError& error) {
+    return error.what();
+  }
+}
+
+int Testbed::threads() const {
+  return thread_count(options_.threads);
+}
+
+}  // namespace runnel::detail::measure

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "core/device.hpp"
+#include "core/registry.hpp"
+#include "runnel/context.hpp"
+
+namespace runnel::detail::measure {
+
+/// Narrows a run. What is left empty or automatic matches everything.
+struct Selection {
+  std::string job;
+  Backend backend = Backend::automatic;
+  std::string variant;
+  std::string case_name;
+};
+
+/// The variants of a registry, and a context for each back end to run them in.
+class Testbed {
+ public:
+  /// `options.backend` is ignored: each context names its own.
+  explicit Testbed(Registry registry, const ContextOptions& options = {},
+                   const LimitCaps& caps = {});
+
+  /// By job, and then in the registry's order. Throws InputError if there is none.
+  [[nodiscard]] std::vector<Variant> variants(const Selection& selection = {}) const;
+
+  [[nodiscard]] Context& context(Backend backend);
+  /// Opens the device. Throws DeviceError if it cannot.
+  [[nodiscard]] const DeviceInfo& device(Backend backend);
+  /// Why the device cannot be opened; empty if it can.
+  [[nodiscard]] std::string unavailable_reason(Backend backend);
+  [[nodiscard]] int threads() const;
+
+ private:
+  Registry registry_;
+  ContextOptions options_;
+  LimitCaps caps_;
+  std::map<Backend, Context> contexts_;
+};
+
+}  // namespace runnel::detail::measure

@@ -1,0 +1,131 @@
+#include "measure/verify_cases.hpp"
+
+#include <fmt/core.h>
+
+#include <string_view>
+#include <utility>
+
+#include "measure/awkward_inputs.hpp"
+#include "measure/path_problems.hpp"
+#include "runnel/shortest_paths.hpp"
+
+namespace runnel::detail::measure {
+namespace {
+
+using Requests = std::vector<LaneRequest>;
+
+constexpr LaneRequest picks_u16{Precision::automatic, Lane::u16};
+constexpr LaneRequest picks_i32{Precision::automatic, Lane::i32};
+constexpr LaneRequest picks_f32{Precision::automatic, Lane::f32};
+constexpr LaneRequest picks_f64{Precision::automatic, Lane::f64};
+constexpr LaneRequest in_i32{Precision::i32, Lane::i32};
+constexpr LaneRequest in_f32{Precision::f32, Lane::f32};
+constexpr LaneRequest in_f64{Precision::f64, Lane::f64};
+
+// The first distances that each type cannot hold.
+constexpr double u16_cap = 32767;
+constexpr double i32_cap = no_path_i32;
+constexpr double f32_cap = 1 << 24;
+
+constexpr WeightRange fractions{0.001, 10, true};
+
+void add_graph_cases(std::vector<VerifyCase>& cases) {
+  const Requests every_lane = {picks_u16, in_i32, in_f32, in_f64};
+  const Requests float_lanes = {picks_f32, in_f64};
+  const auto add = [&](std::string_view kind, const GraphShape& shape, const Requests& requests) {
+    cases.push_back({.job = "apsp",
+                     .name = fmt::format("apsp-{}-{}", kind, shape.vertices),
+                     .requests = requests,
+                     .symmetric = shape.symmetric,
+                     .make = [shape](std::uint64_t seed) {
+                       auto [graph, weights] = awkward_graph(shape, seed);
+                       return graph_problem(std::move(graph), std::move(weights));
+                     }});
+  };
+
+  // Tiles are 32, 64, 128, 192 or 256 wide, and the tuned pivot is 256 deep.
+  for (const int n : {0, 1, 2, 31, 32, 33, 63, 65, 127, 129, 191, 193, 255, 257}) {
+    add("sparse", {n}, every_lane);
+  }
+  add("complete", {101, Layout::complete, {1, 1000}}, every_lane);
+  add("zeros", {67, Layout::sparse, {0, 1}}, every_lane);
+  add("islands", {131, Layout::islands}, every_lane);
+  add("negative", {.vertices = 71, .potential = 50}, every_lane);
+  add("fractions", {97, Layout::sparse, fractions}, float_lanes);
+  add("tiny-fractions", {37, Layout::sparse, {1e-9, 1e-8, true}}, float_lanes);
+  add("negative-fractions", {.vertices = 59, .weights = fractions, .potential = 20}, float_lanes);
+  add("symmetric", {.vertices = 35, .layout = Layout::complete, .symmetric = true}, every_lane);
+  add("symmetric-fractions", {.vertices = 139, .weights = fractions, .symmetric = true},
+      float_lanes);
+
+  const auto chain_of = [](double length) {
+    return GraphShape{.vertices = 41, .layout = Layout::chain, .chain_length = length};
+  };
+  add("under-u16-cap", chain_of(0.95 * u16_cap), {picks_u16});
+  add("at-u16-cap", chain_of(u16_cap), {picks_i32});
+  add("under-f32-cap", chain_of(0.95 * f32_cap), {in_f32});
+  add("under-i32-cap", chain_of(0.95 * i32_cap), {picks_i32});
+  add("at-i32-cap", chain_of(i32_cap), {picks_f64});
+  add("wide", {73, Layout::sparse, {40'000, 1'000'000}}, {picks_i32});
+  add("huge", {43, Layout::sparse, {1e10, 1e12}}, {picks_f64});
+
+  // Past one pivot and past two, where a round has tiles on both sides of its pivot.
+  add("fractions", {263, Layout::sparse, fractions}, float_lanes);
+  add("chain", {521, Layout::chain}, every_lane);
+  add("symmetric", {.vertices = 523, .symmetric = true}, every_lane);
+}
+
+struct ProductShape {
+  std::int64_t rows = 0;
+  std::int64_t depth = 0;
+  std::int64_t columns = 0;
+  WeightRange values = {0, 10'000};
+  double infinite_share = 0;
+};
+
+void add_product_cases(std::vector<VerifyCase>& cases) {
+  const Requests every_lane = {picks_u16, in_i32, in_f32, in_f64};
+  const Requests float_lanes = {picks_f32, in_f64};
+  const auto add = [&](std::string_view kind, const ProductShape& shape, const Requests& requests) {
+    cases.push_back(
+        {.job = "minplus",
+         .name = fmt::format("minplus-{}-{}x{}x{}", kind, shape.rows, shape.depth, shape.columns),
+         .requests = requests,
+         .make = [shape](std::uint64_t seed) {
+           const auto& [rows, depth, columns, values, infinite_share] = shape;
+           return product_problem(awkward_matrix(rows, depth, values, infinite_share, seed),
+                                  awkward_matrix(depth, columns, values, infinite_share, ~seed));
+         }});
+  };
+
+  for (const ProductShape& shape : std::vector<ProductShape>{{0, 3, 2},
+                                                             {2, 3, 0},
+                                                             {3, 0, 2},
+                                                             {1, 1, 1},
+                                                             {1, 67, 1},
+                                                             {33, 1, 31},
+                                                             {63, 33, 65},
+                                                             {64, 64, 64},
+                                                             {129, 31, 127},
+                                                             {37, 521, 41},
+                                                             {257, 257, 263}}) {
+    add("whole", shape, every_lane);
+  }
+  add("infinite", {67, 19, 71, {0, 1000}, 0.7}, every_lane);
+  add("signs", {61, 23, 131, {-1000, 1000}, 0.7}, every_lane);
+  add("fractions", {97, 263, 35, fractions, 0.1}, float_lanes);
+  add("signed-fractions", {131, 29, 67, {-10, 10, true}, 0.7}, float_lanes);
+  add("past-u16-cap", {33, 3, 35, {0, u16_cap - 1}}, {picks_i32});
+  add("past-i32-cap", {35, 3, 33, {0, i32_cap - 1}}, {picks_f64});
+}
+
+}  // namespace
+
+std::vector<VerifyCase> verify_cases() {
+  std::vector<VerifyCase> cases;
+  add_graph_cases(cases);
+  add_product_cases(cases);
+  return cases;
+}
+
+}  // namespace runnel::detail::measure

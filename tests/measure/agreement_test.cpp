@@ -1,0 +1,206 @@
+// Properties of every variant in the registry, on random graphs and products. RUNNEL_TEST_SEED
+// draws other ones.
+#include <gtest/gtest.h>
+#include <rapidcheck.h>
+#include <rapidcheck/detail/TestListenerAdapter.h>
+
+#include <algorithm>
+#include <bit>
+#include <cstdlib>
+#include <iostream>
+#include <sstream>
+
+#include "measure/awkward_inputs.hpp"
+#include "measure/path_problems.hpp"
+#include "measure/testbed.hpp"
+#include "runnel/shortest_paths.hpp"
+
+namespace runnel::detail {
+
+/// How GoogleTest shows a parameter.
+std::ostream& operator<<(std::ostream& stream, const Variant& variant) {
+  return stream << variant.job << ' ' << to_string(variant.backend) << ' ' << variant.name;
+}
+
+namespace measure {
+namespace {
+
+constexpr std::int64_t kibibyte = 1024;
+
+/// Checks `property` on `count` inputs, and shrinks one that fails.
+template <typename Property>
+void expect_property(int count, Property property) {
+  const char* const given = std::getenv("RUNNEL_TEST_SEED");
+  rc::detail::TestParams parameters;
+  parameters.seed = given != nullptr ? std::stoull(given) : 1;
+  parameters.maxSuccess = count;
+  std::cout << "RUNNEL_TEST_SEED=" << parameters.seed << '\n';
+
+  rc::detail::TestListenerAdapter silent;
+  const auto result =
+      rc::detail::checkTestable(property, rc::detail::TestMetadata(), parameters, silent);
+  std::ostringstream message;
+  rc::detail::printResultMessage(result, message);
+  EXPECT_TRUE(result.template is<rc::detail::SuccessResult>()) << message.str();
+}
+
+/// From the whole range at once: with so few inputs there is no time to start small.
+std::int64_t draw(const char* name, std::int64_t least, std::int64_t most) {
+  return *rc::gen::resize(rc::kNominalSize, rc::gen::inRange(least, most + 1)).as(name);
+}
+
+std::uint64_t draw_seed() {
+  return *rc::gen::noShrink(rc::gen::resize(rc::kNominalSize, rc::gen::arbitrary<std::uint64_t>()))
+              .as("seed");
+}
+
+/// A request that must end up in this lane, given whole weights no heavier than `heaviest`.
+struct LaneUse {
+  Precision precision;
+  double heaviest;
+  bool may_be_fractional;
+};
+
+LaneUse use_of(Lane lane) {
+  switch (lane) {
+    case Lane::u16: return {Precision::automatic, 20, false};
+    case Lane::i32: return {Precision::i32, 1'000'000, false};
+    case Lane::f32: return {Precision::f32, 10'000, true};
+    case Lane::f64: break;
+  }
+  return {Precision::f64, 1e12, true};
+}
+
+WeightRange draw_weights(Lane lane) {
+  const LaneUse use = use_of(lane);
+  if (use.may_be_fractional && draw("fractional", 0, 1) == 1) return {0.001, 100, true};
+  return {0, use.heaviest};
+}
+
+/// Inputs, each drawn once and then run or checked as the variant's job requires.
+struct Input {
+  std::unique_ptr<Problem> problem;
+  std::function<Matrix(Context&, const JobOptions&)> result;
+};
+
+Input draw_graph(Lane lane, std::int64_t least, std::int64_t most) {
+  GraphShape shape{.vertices = draw("vertices", least, most),
+                   .layout = static_cast<Layout>(draw("layout", 0, 3)),
+                   .weights = draw_weights(lane)};
+  const std::int64_t twist = draw("plain, symmetric or negative", 0, 2);
+  shape.symmetric = twist == 1;
+  shape.potential = twist == 2 ? 20 : 0;
+  const GraphInput input = awkward_graph(shape, draw_seed());
+  return {graph_problem(input.graph, input.weights),
+          [input](Context& context, const JobOptions& options) {
+            return shortest_paths(context, input.graph, options).distances;
+          }};
+}
+
+Input draw_product(Lane lane, std::int64_t least, std::int64_t most) {
+  const std::int64_t rows = draw("rows", least, most);
+  const std::int64_t depth = draw("depth", least, most);
+  const std::int64_t columns = draw("columns", least, most);
+  WeightRange values = draw_weights(lane);
+  if (draw("signed", 0, 1) == 1) values.min = -values.max;
+  const double infinite_share = static_cast<double>(draw("percent infinite", 0, 95)) / 100;
+  const Matrix a = awkward_matrix(rows, depth, values, infinite_share, draw_seed());
+  const Matrix b = awkward_matrix(depth, columns, values, infinite_share, draw_seed());
+  return {product_problem(a, b), [a, b](Context& context, const JobOptions& options) {
+            return min_plus(context, a, b, options).product;
+          }};
+}
+
+std::vector<std::uint64_t> bits_of(const Matrix& matrix) {
+  std::vector<std::uint64_t> bits;
+  std::vector<double> values(matrix.columns());
+  for (std::int64_t row = 0; row < matrix.rows(); ++row) {
+    matrix.read_row(row, values);
+    for (const double value : values) bits.push_back(std::bit_cast<std::uint64_t>(value));
+  }
+  return bits;
+}
+
+class EveryVariant : public testing::TestWithParam<Variant> {
+ protected:
+  void SetUp() override {
+    const std::string reason = testbed_.unavailable_reason(GetParam().backend);
+    if (!reason.empty()) GTEST_SKIP() << reason;
+  }
+
+  static Input draw_input(Lane lane, std::int64_t least, std::int64_t most) {
+    if (GetParam().job == "apsp") return draw_graph(lane, least, most);
+    RC_ASSERT(GetParam().job == "minplus");
+    return draw_product(lane, least, most);
+  }
+
+  static JobOptions options_for(Lane lane) { return {use_of(lane).precision, GetParam().name}; }
+
+  static void assert_agreement(Testbed& testbed, const Problem& problem, Lane lane) {
+    Context& context = testbed.context(GetParam().backend);
+    for (const Trial& trial : {problem.from_host(context, options_for(lane)),
+                               problem.in_place(context, options_for(lane))}) {
+      if (!trial) continue;
+      const Outcome outcome = trial();
+      RC_ASSERT(outcome.fault == "");
+      RC_ASSERT(outcome.run.variant == GetParam().name);
+      RC_ASSERT(outcome.run.type == std::string(to_string(lane)));
+    }
+  }
+
+  /// Checks `property(lane)` on `count` inputs for each of the variant's lanes.
+  static void expect_in_each_lane(int count, const std::function<void(Lane)>& property) {
+    for (const Lane lane : GetParam().lanes) {
+      SCOPED_TRACE(to_string(lane));
+      expect_property(count, [&] { property(lane); });
+    }
+  }
+
+  Testbed testbed_{builtin_registry()};
+};
+
+TEST_P(EveryVariant, AgreesWithTheReferenceOnSmallInputs) {
+  expect_in_each_lane(
+      12, [&](Lane lane) { assert_agreement(testbed_, *draw_input(lane, 1, 100).problem, lane); });
+}
+
+TEST_P(EveryVariant, AgreesWithTheReferenceAcrossPivots) {
+  expect_in_each_lane(
+      2, [&](Lane lane) { assert_agreement(testbed_, *draw_input(lane, 193, 400).problem, lane); });
+}
+
+TEST_P(EveryVariant, AgreesWithTheReferenceWhenLimitsSplitTheWork) {
+  // The least that a driver may offer, and limits that do not divide evenly.
+  const LimitCaps lowest{128 * kibibyte, 32, 32 * kibibyte, 1 << 20};
+  const LimitCaps uneven{300 * kibibyte, 50, 32 * kibibyte, 5'000'000};
+  for (const LimitCaps& caps : {lowest, uneven}) {
+    SCOPED_TRACE(testing::Message() << "buffers of " << caps.buffer_bytes << " bytes");
+    Testbed cramped(builtin_registry(), {}, caps);
+    expect_in_each_lane(2, [&](Lane lane) {
+      assert_agreement(cramped, *draw_input(lane, 257, 330).problem, lane);
+    });
+  }
+}
+
+TEST_P(EveryVariant, GivesTheSameBitsOnASecondRun) {
+  Context& context = testbed_.context(GetParam().backend);
+  expect_in_each_lane(2, [&](Lane lane) {
+    const Input input = draw_input(lane, 257, 300);
+    const auto run = [&] { return bits_of(input.result(context, options_for(lane))); };
+    const bool same_bits = run() == run();
+    RC_ASSERT(same_bits);
+  });
+}
+
+std::string test_name(const testing::TestParamInfo<Variant>& info) {
+  std::string name = testing::PrintToString(info.param);
+  std::ranges::replace_if(name, [](char letter) { return letter == ' ' || letter == '-'; }, '_');
+  return name;
+}
+
+INSTANTIATE_TEST_SUITE_P(Registry, EveryVariant, testing::ValuesIn(builtin_registry().variants),
+                         test_name);
+
+}  // namespace
+}  // namespace measure
+}  // namespace runnel::detail

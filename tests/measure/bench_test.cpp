@@ -1,0 +1,106 @@
+#include "measure/bench.hpp"
+
+#include <gtest/gtest.h>
+
+#include <nlohmann/json.hpp>
+
+#include "measure/json_report.hpp"
+#include "measure/wrong_variants.hpp"
+#include "runnel/error.hpp"
+
+namespace runnel::detail::measure {
+namespace {
+
+using Names = std::vector<std::string>;
+
+/// One repeat of each variant.
+BenchReport bench_once(Registry registry, const std::string& case_name) {
+  Testbed testbed(std::move(registry));
+  return bench(testbed, {.selection = {.case_name = case_name}, .budget_seconds = 0});
+}
+
+Names case_names(Suite suite, std::string_view name, const std::vector<std::int64_t>& sizes = {}) {
+  Names names;
+  for (const BenchCase& bench_case : bench_cases(suite, name, sizes)) {
+    names.push_back(bench_case.name());
+  }
+  return names;
+}
+
+TEST(Bench, ReportsSoundVariantsInSchemaOne) {
+  const BenchReport report = bench_once(registry_without_gpu(), "apsp-i32-70");
+  EXPECT_TRUE(report.succeeded());
+  const auto json = nlohmann::json::parse(to_json(report));
+  EXPECT_EQ(json.at("schema"), 1);
+  EXPECT_EQ(json.at("machine").at("devices").at(0).at("backend"), "cpu");
+  EXPECT_EQ(json.at("skipped").at(0).at("backend"), "cuda");
+
+  const auto& tuned = json.at("results").back();
+  EXPECT_EQ(tuned.at("case"), "apsp-i32-70");
+  EXPECT_EQ(tuned.at("job"), "apsp");
+  EXPECT_EQ(tuned.at("backend"), "cpu");
+  EXPECT_EQ(tuned.at("variant"), "tuned");
+  EXPECT_EQ(tuned.at("size"), 70);
+  EXPECT_EQ(tuned.at("type"), "i32");
+  EXPECT_EQ(tuned.at("verified"), true);
+  EXPECT_EQ(tuned.at("in_place"), true);
+  EXPECT_EQ(tuned.at("checked_rows"), 70);
+  EXPECT_EQ(tuned.at("work"), 70 * 70 * 70);
+  EXPECT_TRUE(tuned.at("device").is_string());
+  EXPECT_GT(tuned.at("compute_ms").at("min"), 0);
+  EXPECT_GE(tuned.at("compute_ms").at("median"), tuned.at("compute_ms").at("min"));
+  EXPECT_EQ(tuned.at("compute_ms").at("iqr"), 0);
+  EXPECT_GE(tuned.at("total_ms"), tuned.at("phases_ms").at("compute"));
+  EXPECT_TRUE(tuned.at("ceiling_fraction").is_null());
+}
+
+TEST(Bench, EveryInputRunsInTheLanesItIsMeantFor) {
+  const std::vector<std::pair<std::string, std::string>> lanes = {
+      {"apsp-i32", "i32"},    {"apsp-f32", "f32"},       {"apsp-f64", "f64"},
+      {"apsp-auto", "u16"},   {"apsp-auto-wide", "i32"}, {"apsp-symmetric", "u16"},
+      {"minplus-i32", "i32"}, {"minplus-f32", "f32"}};
+  for (const auto& [name, type] : lanes) {
+    const BenchReport report = bench_once(registry_without_gpu(), name + "-150");
+    ASSERT_TRUE(report.succeeded()) << to_json(report);
+    const RunRecord run = report.results.back().timing.value_or(Timing()).run;
+    EXPECT_EQ(run.type, type) << name;
+    EXPECT_EQ(run.symmetric, name == "apsp-symmetric") << name;
+  }
+}
+
+TEST(Bench, ShowsNoTimeForAFlawedVariantEvenFromASampleOfRows) {
+  for (const std::string job : {"apsp", "minplus"}) {
+    for (const Flaw flaw : all_flaws) {
+      SCOPED_TRACE(testing::Message() << job << ", flaw " << static_cast<int>(flaw));
+      const BenchReport report = bench_once(registry_with(flaw, job), job + "-f32-700");
+      EXPECT_FALSE(report.succeeded());
+      const auto result = nlohmann::json::parse(to_json(report)).at("results").at(0);
+      EXPECT_EQ(result.at("verified"), false);
+      EXPECT_TRUE(result.at("fault").is_string());
+      EXPECT_TRUE(result.at("compute_ms").is_null());
+      EXPECT_TRUE(result.at("total_ms").is_null());
+    }
+  }
+}
+
+TEST(Bench, SkipsACaseThatCannotFitWithoutStartingIt) {
+  const BenchReport report = bench_once(registry_without_gpu(), "apsp-i32-100000000");
+  EXPECT_TRUE(report.results.empty());
+  EXPECT_FALSE(report.skipped.empty());
+  EXPECT_FALSE(report.succeeded());
+}
+
+TEST(BenchCases, AreChosenByNameAndSize) {
+  EXPECT_EQ(case_names(Suite::headline, ""),
+            (Names{"apsp-i32-4096", "apsp-i32-10000", "apsp-i32-16384", "apsp-f32-16384",
+                   "apsp-auto-16384", "apsp-auto-wide-16384", "apsp-symmetric-16384"}));
+  EXPECT_EQ(case_names(Suite::headline, "apsp-auto"), Names{"apsp-auto-16384"});
+  EXPECT_EQ(case_names(Suite::headline, "", {10000}), Names{"apsp-i32-10000"});
+  EXPECT_EQ(case_names(Suite::ladder, "apsp-f32", {64, 8}), (Names{"apsp-f32-8", "apsp-f32-64"}));
+  EXPECT_THROW(case_names(Suite::headline, "apsp-i32-5"), InputError);
+  EXPECT_THROW(case_names(Suite::ladder, "apsp-i64"), InputError);
+  EXPECT_THROW(case_names(Suite::ladder, "", {0}), InputError);
+}
+
+}  // namespace
+}  // namespace runnel::detail::measure

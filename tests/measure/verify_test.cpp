@@ -1,0 +1,93 @@
+#include "measure/verify.hpp"
+
+#include <gtest/gtest.h>
+
+#include <nlohmann/json.hpp>
+#include <set>
+
+#include "measure/json_report.hpp"
+#include "measure/verify_cases.hpp"
+#include "measure/wrong_variants.hpp"
+#include "runnel/error.hpp"
+
+namespace runnel::detail::measure {
+namespace {
+
+TEST(Verify, PassesSoundVariantsAndCountsAMissingBackEndAsASkip) {
+  Testbed testbed(registry_without_gpu());
+  const VerifyReport report = verify(testbed);
+  for (const VerifyResult& result : report.results) {
+    const bool missing = result.backend == Backend::cuda;
+    EXPECT_EQ(result.status, missing ? Status::skip : Status::pass)
+        << result.failed_case << ": " << result.reason;
+    EXPECT_EQ(result.checks == 0, missing);
+    EXPECT_EQ(result.reason.ends_with(missing_reason), missing);
+  }
+  EXPECT_TRUE(report.succeeded());
+
+  const auto json = nlohmann::json::parse(to_json(report));
+  EXPECT_EQ(json.at("failed"), 0);
+  EXPECT_EQ(json.at("skipped"), 1);
+  EXPECT_EQ(json.at("passed"), json.at("results").size() - 1);
+  for (const char* field : {"job", "backend", "variant", "status"}) {
+    EXPECT_TRUE(json.at("results").at(0).at(field).is_string()) << field;
+  }
+}
+
+TEST(Verify, RejectsEachFlawAndNamesACaseThatRepeatsIt) {
+  for (const char* job : {"apsp", "minplus"}) {
+    for (const Flaw flaw : all_flaws) {
+      SCOPED_TRACE(testing::Message() << job << ", flaw " << static_cast<int>(flaw));
+      Testbed testbed(registry_with(flaw, job));
+      const VerifyReport report = verify(testbed, {.seed = 5});
+      EXPECT_FALSE(report.succeeded());
+      const VerifyResult& first = report.results.at(0);
+      ASSERT_EQ(first.status, Status::fail);
+      EXPECT_TRUE(first.reason.starts_with(flaw == Flaw::throws ? "it threw" : "element ("))
+          << first.reason;
+
+      const VerifyReport again =
+          verify(testbed, {.selection = {.case_name = first.failed_case}, .seed = 5});
+      EXPECT_EQ(again.results.at(0).reason, first.reason);
+    }
+  }
+}
+
+TEST(Verify, ARunThatCheckedNothingDoesNotSucceed) {
+  Testbed testbed(registry_without_gpu());
+  const VerifyReport report = verify(testbed, {.selection = {.backend = Backend::cuda}});
+  EXPECT_EQ(report.count(Status::skip), 1);
+  EXPECT_FALSE(report.succeeded());
+}
+
+TEST(Verify, RefusesWhatIsMissingOrMisnamed) {
+  Testbed testbed(registry_without_gpu());
+  EXPECT_THROW((void)verify(testbed, {.required = {Backend::cuda}}), DeviceError);
+  EXPECT_THROW((void)verify(testbed, {.selection = {.job = "sort"}}), InputError);
+  EXPECT_THROW((void)verify(testbed, {.selection = {.variant = "magic"}}), InputError);
+  EXPECT_THROW((void)verify(testbed, {.selection = {.case_name = "apsp"}}), InputError);
+}
+
+TEST(Verify, StopsWhenAsked) {
+  Testbed testbed(registry_without_gpu());
+  std::stop_source stop;
+  stop.request_stop();
+  EXPECT_THROW((void)verify(testbed, {.monitor = {.stop = stop.get_token()}}), Cancelled);
+}
+
+TEST(VerifyCases, HaveNamesOfTheirOwnAndCoverEveryLaneOfEveryVariant) {
+  std::set<std::string> names;
+  std::set<std::pair<std::string, Lane>> covered;
+  for (const VerifyCase& test : verify_cases()) {
+    EXPECT_TRUE(names.insert(test.name).second) << test.name;
+    for (const LaneRequest& request : test.requests) covered.emplace(test.job, request.lane);
+  }
+  for (const Variant& variant : builtin_registry().variants) {
+    for (const Lane lane : variant.lanes) {
+      EXPECT_TRUE(covered.contains({variant.job, lane})) << variant.job << ' ' << to_string(lane);
+    }
+  }
+}
+
+}  // namespace
+}  // namespace runnel::detail::measure

@@ -1,0 +1,24 @@
+// Variants that are wrong on purpose, to show that verification and benchmarks can fail.
+#pragma once
+
+#include <array>
+#include <string_view>
+
+#include "core/registry.hpp"
+
+namespace runnel::detail::measure {
+
+/// Each spoils the tuned cpu kernels in one way.
+enum class Flaw { drops_last_tile, transposes_product, writes_nan, throws };
+
+inline constexpr std::array all_flaws = {Flaw::drops_last_tile, Flaw::transposes_product,
+                                         Flaw::writes_nan, Flaw::throws};
+
+/// The cpu back end alone, with one variant for the job: a flawed "tuned" in f32 lanes.
+[[nodiscard]] Registry registry_with(Flaw flaw, std::string_view job = "apsp");
+
+/// The cpu back end, and a cuda one that has no device because of `missing_reason`.
+[[nodiscard]] Registry registry_without_gpu();
+inline constexpr const char* missing_reason = "no driver is installed";
+
+}  // namespace runnel::detail::measure
