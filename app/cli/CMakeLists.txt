@@ -4,6 +4,7 @@ find_package(Threads REQUIRED)
 add_executable(runnel-cli EXCLUDE_FROM_ALL
   apsp_command.cpp
   apsp_report.cpp
+  bench_command.cpp
   commands.cpp
   console.cpp
   devices_command.cpp
@@ -21,6 +22,7 @@ add_executable(runnel-cli EXCLUDE_FROM_ALL
   progress_bar.cpp
   report.cpp
   sample.cpp
+  verify_command.cpp
   wording.cpp)
 set_target_properties(runnel-cli PROPERTIES OUTPUT_NAME runnel)
 target_link_libraries(runnel-cli PRIVATE

@@ -51,6 +51,8 @@ template <typename Request>
 [[nodiscard]] Command minplus_command();
 [[nodiscard]] Command generate_command();
 [[nodiscard]] Command devices_command();
+[[nodiscard]] Command verify_command();
+[[nodiscard]] Command bench_command();
 
 /// In the order that the help shows them.
 [[nodiscard]] std::vector<Command> all_commands();

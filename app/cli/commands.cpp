@@ -15,6 +15,8 @@ std::vector<Command> all_commands() {
       minplus_command(),
       generate_command(),
       devices_command(),
+      verify_command(),
+      bench_command(),
   };
 }
 
