@@ -1,7 +1,7 @@
 find_package(CLI11 REQUIRED)
 find_package(Threads REQUIRED)
 
-add_executable(runnel-cli EXCLUDE_FROM_ALL
+add_executable(runnel-cli
   apsp_command.cpp
   apsp_report.cpp
   bench_command.cpp

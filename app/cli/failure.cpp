@@ -23,20 +23,12 @@ ExitCode exit_code(const std::exception& exception) {
   return ExitCode::no_resource;
 }
 
-/// Quotes a word unless a shell would take it as it is.
-std::string shell_word(const std::string& word) {
-  if (word.find_first_of(" \t\"'\\$`!#&*;<>?()[]{}|~") == std::string::npos) return word;
-  std::string quoted = "'";
-  for (const char letter : word) quoted += letter == '\'' ? "'\\''" : std::string(1, letter);
-  return quoted + "'";
-}
-
 std::string advice(const std::vector<Remedy>& remedies) {
   std::vector<std::string> flags;
   flags.reserve(remedies.size());
   for (const Remedy& remedy : remedies) {
     flags.push_back("--" + remedy.option);
-    if (!remedy.value.empty()) flags.back() += " " + shell_word(remedy.value);
+    if (!remedy.value.empty()) flags.back() += " " + remedy.value;
   }
   return "Try " + alternatives(flags);
 }

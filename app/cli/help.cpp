@@ -15,7 +15,10 @@ std::string entry(std::string_view term, std::string_view meaning) {
 
 /// Such as "-o, --output FILE" or "--path A B".
 std::string spelling(const Parameter& parameter) {
-  if (parameter.is_operand()) return parameter.value_names.front();
+  if (parameter.is_operand()) {
+    const std::string& values = parameter.value_names.front();
+    return values == parameter.name ? values : parameter.name + ": " + values;
+  }
   std::string text = parameter.short_name.empty() ? "" : parameter.short_name + ", ";
   text += parameter.name;
   for (const std::string& value_name : parameter.value_names) text += " " + value_name;

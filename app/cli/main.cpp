@@ -8,17 +8,13 @@
 #include "help.hpp"
 #include "interrupt.hpp"
 #include "parser.hpp"
+#include "runnel/error.hpp"
 #include "wording.hpp"
 
 namespace runnel::cli {
 namespace {
 
-ExitCode run(std::span<const char* const> arguments) {
-  // Without their signals, a closed pipe and a file size limit are failed writes like any other.
-  std::signal(SIGPIPE, SIG_IGN);
-  std::signal(SIGXFSZ, SIG_IGN);
-  const std::stop_token stop = watch_for_interrupts();
-
+ExitCode run(std::span<const char* const> arguments, const std::stop_token& stop) {
   CommonOptions options;
   const std::vector<Parameter> common = common_parameters(options);
   const std::vector<Command> commands = all_commands();
@@ -50,9 +46,17 @@ int report(const Failure& failure) {
 
 int main(int argument_count, char** arguments) {
   namespace cli = runnel::cli;
+  // Without their signals, a closed pipe and a file size limit are failed writes like any other.
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
+
+  std::stop_token stop;
   try {
-    return static_cast<int>(cli::run({arguments, static_cast<std::size_t>(argument_count)}));
+    stop = cli::watch_for_interrupts();
+    return static_cast<int>(cli::run({arguments, static_cast<std::size_t>(argument_count)}, stop));
   } catch (const std::exception& exception) {
+    // Ctrl-C also ends the rest of a pipeline, and the errors that follow from that are no news.
+    if (stop.stop_requested()) return cli::report(cli::explain(runnel::Cancelled()));
     return cli::report(cli::explain(exception));
   }
 }

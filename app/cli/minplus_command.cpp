@@ -83,7 +83,7 @@ Command minplus_command() {
   const auto request = std::make_shared<MinPlusRequest>();
   return {
       .name = "minplus",
-      .summary = "Multiply two matrices with min for + and + for *",
+      .summary = "Compute the min-plus product of two matrices",
       .parameters =
           {
               required(operand("A", "A .npy or text matrix; inf or an empty cell is infinity",

@@ -68,9 +68,13 @@ Parameter switch_flag(std::string name, std::string help, bool& target) {
 
 Parameter text_flag(std::string name, std::string value_name, std::string help,
                     std::string& target) {
-  // An empty word is usually an unset shell variable, and must not pass for "not given".
-  auto accept = [name, &target](const std::string& word) {
+  // An unset shell variable leaves an empty word, or the next flag in the place of this one's
+  // value.
+  auto accept = [name, value_name, &target](const std::string& word) {
     if (word.empty()) throw InputError(name + " is empty");
+    if (name.starts_with("--") && word.starts_with("--")) {
+      throw InputError(fmt::format("{} needs {} before {}", name, value_name, word));
+    }
     target = word;
   };
   return single(std::move(name), std::move(value_name), std::move(help), std::move(accept));

@@ -19,7 +19,7 @@ void declare(CLI::App& app, std::span<const Parameter> parameters) {
       app.add_flag(names)->disable_flag_override();
     } else {
       app.add_option(names)
-          ->expected(static_cast<int>(parameter.value_names.size()))
+          ->type_size(static_cast<int>(parameter.value_names.size()))
           ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
     }
   }
@@ -64,6 +64,16 @@ std::string describe_stray(const CLI::App& app, std::span<const Command> command
   return fmt::format("the command must be {}, not '{}'", alternatives(names), word);
 }
 
+/// CLI11 begins its complaint about missing words with the name of the flag that lacks them.
+std::string describe_mismatch(const std::string& complaint, std::span<const Parameter> parameters) {
+  for (const Parameter& parameter : parameters) {
+    if (complaint.starts_with(parameter.name + ":")) {
+      return fmt::format("{} needs {}", parameter.name, fmt::join(parameter.value_names, " "));
+    }
+  }
+  return complaint;
+}
+
 }  // namespace
 
 Invocation parse(std::span<const char* const> arguments, std::span<const Command> commands,
@@ -85,7 +95,10 @@ Invocation parse(std::span<const char* const> arguments, std::span<const Command
   } catch (const CLI::ExtrasError&) {
     problem = describe_stray(app, commands);
   } catch (const CLI::ParseError& error) {
-    problem = error.what();
+    problem = describe_mismatch(error.what(), common);
+    if (const Command* command = named_command(app, commands)) {
+      problem = describe_mismatch(problem, command->parameters);
+    }
   }
 
   const Command* const command = named_command(app, commands);

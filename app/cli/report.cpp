@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
 #include <utility>
 #include <vector>
 
@@ -28,7 +29,7 @@ std::string kernel_text(const RunRecord& run) {
 }
 
 std::string time_text(const Phases& phases) {
-  constexpr double least_shown = 0.00005;  // Less would read "0.0 ms".
+  constexpr double least_shown = 0.000005;  // Less would read "0.00 ms".
   std::vector<std::string> parts;
   for (const auto& [name, seconds] : phases) {
     if (seconds >= least_shown || name == "compute")
@@ -59,8 +60,12 @@ void add_run_members(Json::Members& members, const RunRecord& run, const FileSec
   members.emplace_back("variant", run.variant);
   if (!run.method.empty()) members.emplace_back("method", run.method);
   members.emplace_back("type", run.type);
-  const Phases phases = phases_of(run, seconds);
-  members.emplace_back("seconds", Json::object({phases.begin(), phases.end()}));
+
+  Json::Members phases;
+  for (const auto& [name, taken] : phases_of(run, seconds)) {
+    phases.emplace_back(name, std::round(taken * 1e9) / 1e9);  // No clock has more digits.
+  }
+  members.emplace_back("seconds", Json::object(phases));
 }
 
 }  // namespace runnel::cli

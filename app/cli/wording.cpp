@@ -30,7 +30,7 @@ std::string shortest_digits(double value, bool is_float64) {
 }
 
 std::string duration(double seconds) {
-  if (seconds < 0.01) return fmt::format("{:.1f} ms", 1000 * seconds);
+  if (seconds < 0.01) return fmt::format("{:.2f} ms", 1000 * seconds);
   if (seconds < 1) return fmt::format("{:.0f} ms", 1000 * seconds);
   return fmt::format("{:.2f} s", seconds);
 }

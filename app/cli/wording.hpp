@@ -21,7 +21,7 @@ namespace runnel::cli {
 /// A whole number in full, and any other in the fewest digits that read back the same.
 [[nodiscard]] std::string shortest_digits(double value, bool is_float64 = true);
 
-/// A measured time: "0.4 ms", "310 ms" or "9.80 s".
+/// A measured time: "0.42 ms", "310 ms" or "9.80 s".
 [[nodiscard]] std::string duration(double seconds);
 /// An estimated time: "8 s", "3 min 20 s" or "2 h 5 min".
 [[nodiscard]] std::string rough_duration(double seconds);
