@@ -1,0 +1,80 @@
+"""`runnel minplus` against NumPy."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+from program import attempt, refusal, run, run_json, write
+
+
+def with_numpy(left, right):
+    return (left[:, :, None] + right[None, :, :]).min(axis=1)
+
+
+def with_runnel(left, right, *flags):
+    np.save("a.npy", left)
+    np.save("b.npy", right)
+    summary = run_json("minplus", "a.npy", "b.npy", "-o", "c.npy", *flags)
+    product = np.load("c.npy")
+    assert (summary["rows"], summary["columns"]) == product.shape
+    return product
+
+
+def operands(shape, least, seed):
+    rows, depth, columns = shape
+    random = np.random.default_rng(seed)
+    pair = [
+        random.integers(least, 1000, size).astype(float)
+        for size in [(rows, depth), (depth, columns)]
+    ]
+    for matrix in pair:
+        matrix[random.random(matrix.shape) < 0.3] = np.inf
+    return pair
+
+
+@pytest.mark.parametrize("shape", [(1, 1, 1), (1, 300, 1), (67, 2, 131), (129, 257, 31)], ids=str)
+@pytest.mark.parametrize("least", [0, -1000], ids=["positive", "signed"])
+def test_whole_numbers_are_exact(backend, shape, least):
+    left, right = operands(shape, least, seed=1)
+    product = with_runnel(left, right, "--backend", backend)
+    np.testing.assert_array_equal(product, with_numpy(left, right))
+
+
+@pytest.mark.parametrize("least", [0, -1000], ids=["positive", "signed"])
+def test_fractions_are_within_float32_rounding(backend, least):
+    left, right = ((matrix / 7).astype(np.float32) for matrix in operands((33, 5, 65), least, 2))
+    product = with_runnel(left, right, "--backend", backend)
+    np.testing.assert_allclose(product, with_numpy(left, right), rtol=1e-6)
+
+
+def test_any_numeric_type_and_order():
+    left = np.arange(6, dtype=">i2").reshape(2, 3)
+    right = np.asfortranarray(np.arange(12, dtype=np.uint8).reshape(3, 4)[::-1])
+    np.testing.assert_array_equal(with_runnel(left, right), with_numpy(left, right))
+
+
+def test_labels_come_from_the_outer_sides():
+    write("a.csv", ",hub,port\nhome,1,5\nwork,,2\n")
+    write("b.csv", ",beach\nhub,9\nport,3\n")
+    assert "2 x 1, from 2 x 2 and 2 x 1" in run("minplus", "a.csv", "b.csv", "-o", "c.csv")
+    assert Path("c.csv").read_text().splitlines() == [",beach", "home,8", "work,5"]
+
+
+def test_inner_labels_that_differ_get_a_warning():
+    write("a.csv", ",hub,port\nhome,1,5\n")
+    write("b.csv", ",beach\nport,3\nhub,9\n")
+    outcome = attempt("minplus", "a.csv", "b.csv", "-o", "c.csv")
+    assert outcome.code == 0
+    assert "different labels" in outcome.stderr
+
+
+def test_shapes_must_agree():
+    np.save("a.npy", np.ones((2, 3)))
+    assert "3" in refusal(2, "minplus", "a.npy", "a.npy", "-o", "c.npy")
+
+
+def test_neither_operand_is_replaced():
+    np.save("a.npy", np.ones((2, 2)))
+    np.save("b.npy", np.ones((2, 2)))
+    for name in ("a.npy", "b.npy"):
+        assert "input" in refusal(2, "minplus", "a.npy", "b.npy", "-o", name)
