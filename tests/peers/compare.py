@@ -1,0 +1,70 @@
+"""Times other libraries beside Runnel's cpu back end, on the same inputs and the same cores.
+
+Each figure is the median of warm runs and leaves out reading and writing files. The answers are
+compared too, and the exit code is 1 if any differ. A library that is not installed is skipped.
+"""
+
+import argparse
+import importlib
+import importlib.util
+import os
+import sys
+import tempfile
+from pathlib import Path
+
+import scipy_cases
+from contest import Case, Contest
+
+# Each library has a file of cases.
+CASES = {case.name: case for case in [*scipy_cases.CASES]}
+
+
+def parse_arguments() -> argparse.Namespace:
+    built = Path(__file__).resolve().parents[2] / "build" / "runnel"
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--binary", type=Path, default=built, help="by default build/runnel")
+    parser.add_argument("--case", action="append", choices=CASES, help="by default all")
+    parser.add_argument("--runs", type=int, default=5, help="timed runs of each side")
+    parser.add_argument("--scale", type=float, default=1, help="multiplies the sizes of inputs")
+    arguments = parser.parse_args()
+    if not arguments.binary.is_file():
+        parser.error(f"there is no {arguments.binary}: build it with ./run, or give --binary")
+    if arguments.runs < 1:
+        parser.error("--runs must be at least 1")
+    return arguments
+
+
+def describe_hardware(contest: Contest) -> str:
+    device = contest.runnel("devices")["backends"][0]["devices"][0]
+    return f"{device['name']} ({device['driver']}), {len(os.sched_getaffinity(0))} cores"
+
+
+def report(case: Case, contest: Contest) -> bool:
+    """Runs one case and prints how it went. False if the answers differ."""
+    if importlib.util.find_spec(case.module) is None:
+        print(f"{case.name}: skipped, because {case.module} is not installed")
+        return True
+    timings = case.run(contest)
+    peer = f"{case.module} {importlib.import_module(case.module).__version__}"
+    print(f"{case.name}: {timings.work}")
+    print(f"  {peer:16}{1000 * timings.peer_seconds:10.1f} ms")
+    print(f"  {'runnel':16}{1000 * timings.runnel_seconds:10.1f} ms")
+    if timings.agree:
+        ratio = timings.peer_seconds / timings.runnel_seconds
+        print(f"  The answers agree, and Runnel is {ratio:.1f} times as fast.")
+    else:
+        print("  The answers DIFFER.")
+    return timings.agree
+
+
+def main() -> int:
+    arguments = parse_arguments()
+    with tempfile.TemporaryDirectory() as folder:
+        contest = Contest(arguments.binary.resolve(), Path(folder), arguments.runs, arguments.scale)
+        print(f"{describe_hardware(contest)}; medians of {contest.runs} warm runs", flush=True)
+        agreements = [report(CASES[name], contest) for name in arguments.case or CASES]
+    return 0 if all(agreements) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
