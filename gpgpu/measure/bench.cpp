@@ -1,5 +1,7 @@
 #include "measure/bench.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <exception>
 #include <functional>
@@ -92,15 +94,18 @@ class BenchRun {
       report_.skipped.push_back({subject, reason});
       return;
     }
+    // Decided beforehand, since a broken kernel can also make the solver refuse, and is no skip.
+    if (const Lane lane = bench.workload.lane; !variant.supports(lane)) {
+      report_.skipped.push_back(
+          {subject, fmt::format("no {} lanes: {}", to_string(lane), variant.lane_limit), true});
+      return;
+    }
     BenchResult result{subject, testbed_.device(variant.backend), bench.workload.work(bench.size)};
     try {
       const JobOptions job{bench.workload.precision, variant.name, {.stop = options_.monitor.stop}};
       result.timing = time_variant(problem(bench), testbed_.context(variant.backend), job, rule_);
     } catch (const Cancelled&) {
       throw;
-    } catch (const UnsupportedError& error) {
-      report_.skipped.push_back({subject, error.what(), true});
-      return;
     } catch (const MemoryError& error) {
       report_.skipped.push_back({subject, error.what()});
       return;

@@ -46,7 +46,7 @@ struct BenchResult {
 struct BenchSkip {
   BenchSubject subject;
   std::string reason;
-  bool unsupported = false;  ///< The variant refused, rather than lacked a device or memory.
+  bool unsupported = false;  ///< The variant lacks the lanes, rather than a device or memory.
 };
 
 struct BenchReport {
@@ -70,8 +70,8 @@ struct BenchOptions {
   Monitor monitor;
 };
 
-/// A variant that refuses a case, or has no room for it, is skipped; any other error from it is a
-/// fault. Throws InputError if the options name nothing.
+/// A variant without the device, lanes or memory for a case is skipped; any other error from it is
+/// a fault. Throws InputError if the options name nothing.
 [[nodiscard]] BenchReport bench(Testbed& testbed, const BenchOptions& options = {});
 
 }  // namespace runnel::detail::measure

@@ -28,8 +28,18 @@ void require_room_for_result(std::int64_t size) {
                  available_host_bytes());
 }
 
+/// Every workload that leaves the precision open has whole numbers that fit in 32 bits.
+Lane lane_for(Precision precision) {
+  if (precision == Precision::f64) return Lane::f64;
+  return precision == Precision::f32 ? Lane::f32 : Lane::i32;
+}
+
 Workload complete_graphs(const char* name, Precision precision, GraphRecipe recipe) {
-  return {"apsp", name, precision, relaxations,
+  return {"apsp",
+          name,
+          precision,
+          lane_for(precision),
+          relaxations,
           [recipe](std::int64_t size, const Sampling& sampling) {
             require_room_for_result(size);
             const Graph graph = complete_graph({.vertices = size,
@@ -41,7 +51,11 @@ Workload complete_graphs(const char* name, Precision precision, GraphRecipe reci
 }
 
 Workload square_products(const char* name, Precision precision, WeightRange values) {
-  return {"minplus", name, precision, relaxations,
+  return {"minplus",
+          name,
+          precision,
+          lane_for(precision),
+          relaxations,
           [values](std::int64_t size, const Sampling& sampling) {
             require_room_for_result(size);
             return product_problem(random_matrix(size, size, values, sampling.seed),

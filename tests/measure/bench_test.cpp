@@ -83,6 +83,13 @@ TEST(Bench, ShowsNoTimeForAFlawedVariantEvenFromASampleOfRows) {
   }
 }
 
+TEST(Bench, SkipsAVariantThatLacksTheLanes) {
+  const BenchReport report = bench_once(registry_with(Flaw::throws), "apsp-i32-70");
+  EXPECT_TRUE(report.results.empty());
+  EXPECT_TRUE(report.skipped.at(0).unsupported);
+  EXPECT_EQ(report.skipped.at(0).reason, "no i32 lanes: the flaws are written for f32");
+}
+
 TEST(Bench, SkipsACaseThatCannotFitWithoutStartingIt) {
   const BenchReport report = bench_once(registry_without_gpu(), "apsp-i32-100000000");
   EXPECT_TRUE(report.results.empty());

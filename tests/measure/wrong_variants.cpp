@@ -1,5 +1,6 @@
 #include "measure/wrong_variants.hpp"
 
+#include <algorithm>
 #include <limits>
 #include <memory>
 #include <utility>
@@ -24,7 +25,7 @@ class FlawedKernels final : public apsp::TileKernels {
 
   void relax(View c, View a, View b, std::span<const apsp::Region> regions) override {
     std::vector<apsp::Region> kept(regions.begin(), regions.end());
-    if (flaw_ == Flaw::throws) throw DeviceError("the kernel crashed");
+    if (flaw_ == Flaw::throws) throw UnsupportedError("a refusal without cause");
     if (flaw_ == Flaw::transposes_product && c.rows == c.columns) std::swap(a, b);
     if (flaw_ == Flaw::drops_last_tile) {
       const std::int64_t last_tile = (c.rows - 1) / tiling().close_size * tiling().close_size;
