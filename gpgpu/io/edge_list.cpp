@@ -126,7 +126,7 @@ class EdgeListReader {
                                    counts.edges, rows.size()));
     }
     Vertices vertices = declared ? std::move(*declared) : labels_.number_vertices(rows);
-    if (vertices.count != counts.vertices) {
+    if (!declared && (!labels_.has_names() || vertices.count != counts.vertices)) {
       counts.line.fail(
           fmt::format("the labels below do not fit the {} vertices that this line "
                       "declares",

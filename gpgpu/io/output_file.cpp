@@ -157,7 +157,16 @@ void OutputFile::take_temporary_name() {
   }
 }
 
+void OutputFile::check_size_limit(std::int64_t added_bytes) const {
+  rlimit limit{};
+  if (!destination_.is_stream && ::getrlimit(RLIMIT_FSIZE, &limit) == 0 &&
+      std::cmp_greater(size_ + added_bytes, limit.rlim_cur)) {
+    destination_.fail(system_reason(EFBIG));
+  }
+}
+
 void OutputFile::append(std::string_view bytes) {
+  check_size_limit(std::ssize(bytes));
   write_at(size_, bytes);
   size_ += std::ssize(bytes);
 }
@@ -169,11 +178,7 @@ void OutputFile::extend(std::int64_t bytes) {
     destination_.fail(
         fmt::format("it needs {} bytes and {} are free", bytes, system.f_bfree * system.f_frsize));
   }
-  // Going past this limit would raise a signal that ends the process.
-  rlimit limit{};
-  if (::getrlimit(RLIMIT_FSIZE, &limit) == 0 && std::cmp_greater(size_ + bytes, limit.rlim_cur)) {
-    destination_.fail(system_reason(EFBIG));
-  }
+  check_size_limit(bytes);
   if (::ftruncate(file_.get(), size_ + bytes) != 0) destination_.fail(system_reason());
   size_ += bytes;
 }

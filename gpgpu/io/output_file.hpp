@@ -57,6 +57,8 @@ class OutputFile {
   void open_temporary(Temporary temporary);
   /// Makes a hidden name for the file: links it there if it is open, or else creates it there.
   void take_temporary_name();
+  /// Going past the process's limit on file size would raise a signal that ends it.
+  void check_size_limit(std::int64_t added_bytes) const;
 
   Destination destination_;
   Descriptor file_;

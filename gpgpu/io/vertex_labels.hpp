@@ -35,6 +35,7 @@ class VertexLabels {
     return key_of_name(label, lines);
   }
 
+  [[nodiscard]] bool has_names() const { return !names_.empty(); }
   [[nodiscard]] bool has_name(std::string_view name) const { return slots_[slot_of(name)] != 0; }
 
   /// Replaces the keys in `edges` by vertex numbers: in numeric order if every label is a whole
