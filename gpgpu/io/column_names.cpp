@@ -200,10 +200,12 @@ class ColumnChooser {
   }
 
   Column find_weight() {
-    const std::vector<Remedy> remedies{{"weight", "COLUMN"}, {"unweighted", ""}};
+    std::vector<Remedy> remedies{{"weight", "COLUMN"}, {"unweighted", ""}};
     if (const Column named = take_named(Role::weight, "weight", remedies)) return named;
     if (taken_.size() == heading_.width) return std::nullopt;
     if (heading_.names.empty() && heading_.width == 3 && is_free(2)) return 2;
+    const bool may_be_matrix = heading_.names.empty() || heading_.names[0].empty();
+    if (may_be_matrix) remedies.push_back({"format", "matrix"});
     fail("no column is known to be the weight", remedies);
   }
 

@@ -47,7 +47,7 @@ bool is_number(std::string_view text) {
 
 double WeightParser::parse_any(std::string_view text, const Lines& lines) {
   text = trim(text);
-  if (text.empty()) lines.fail("the weight is missing");
+  if (text.empty()) lines.fail("the weight is missing", {{"unweighted", ""}});
   const std::optional<double> number = parse_number(text);
   if (!number || std::isnan(*number)) {
     lines.fail(fmt::format("the weight {} is not a number", excerpt(text)));

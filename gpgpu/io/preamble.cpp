@@ -157,7 +157,7 @@ void read_titles(Rows titles, FirstLine first_line, Preamble& preamble) {
 
 Preamble read_preamble(const Table& table, FirstLine first_line) {
   const Rows sample = table.sample;
-  const std::size_t width = filled_width(table);
+  std::size_t width = filled_width(table);
   std::size_t top = 0;
   while (top < sample.size() && !spans(sample[top], width)) ++top;
   if (top == sample.size()) {
@@ -171,6 +171,8 @@ Preamble read_preamble(const Table& table, FirstLine first_line) {
   } else if (first_line != FirstLine::edge) {
     header = find_header(sample.subspan(top), width);
   }
+  // An empty third column may have lost its weights, so it must not pass for a hop count.
+  if (!header && width == 2 && sample[top].cells.size() > 2) width = 3;
   top += header.value_or(0);
   const Rows rows = sample.subspan(header ? top + 1 : top);
   Preamble preamble{.heading = {.line = sample[top].line, .width = width},

@@ -15,20 +15,25 @@ namespace {
 
 using Labels = std::vector<std::string>;
 
-/// The sample from its first line that is no title.
+bool is_title(const Table& table, std::size_t index) {
+  const std::vector<SampleRow>& sample = table.sample;
+  const Labels& cells = sample[index].cells;
+  if (table.width == 1) return cells.size() > 1 || is_text(cells[0]);
+  if (cells.size() == table.width) {
+    // A spreadsheet pads a title to the width of the table.
+    return index == 0 && sample[0].filled_size == 1 && is_text(cells[0]) &&
+           sample.size() != table.width;
+  }
+  // R leaves the corner out of its header.
+  const bool lacks_corner = cells.size() + 1 == table.width && index + 1 < sample.size() &&
+                            sample[index + 1].cells[0] == cells[0];
+  return !lacks_corner && (sample[index].filled_size == 1 || std::ranges::any_of(cells, is_text));
+}
+
 std::span<const SampleRow> below_titles(const Table& table) {
-  const auto is_title = [&](const SampleRow& row) {
-    if (table.width == 1) return row.cells.size() > 1 || is_text(row.cells[0]);
-    const bool spans = row.cells.size() == table.width;
-    if (row.filled_size == 1)
-      return !spans || (&row == table.sample.data() && is_text(row.cells[0]) &&
-                        table.sample.size() != table.width);
-    // R leaves the corner out of its header.
-    const bool lacks_corner = row.cells.size() + 1 == table.width && &row != &table.sample.back() &&
-                              (&row + 1)->cells[0] == row.cells[0];
-    return !spans && !lacks_corner && std::ranges::any_of(row.cells, is_text);
-  };
-  return {std::ranges::find_if_not(table.sample, is_title), table.sample.end()};
+  std::size_t titles = 0;
+  while (titles < table.sample.size() && is_title(table, titles)) ++titles;
+  return std::span(table.sample).subspan(titles);
 }
 
 /// The outline of a matrix, found before any entry is read.
@@ -36,6 +41,8 @@ struct Outline {
   std::vector<Lines> rows;  ///< Any header too.
   Labels first_row;
   Labels first_column;
+  std::size_t width = 0;
+  std::size_t filled_width = 0;  ///< Without any empty columns at the end.
   bool zero_diagonal = true;
   bool empty_diagonal = true;
   std::int64_t line_count = 0;
@@ -44,7 +51,7 @@ struct Outline {
 /// Stops after `most_rows`. A line of nothing but separators is a row only if `keep_empty_rows`.
 Outline trace(const Table& table, bool keep_empty_rows, std::size_t most_rows) {
   const std::span<const SampleRow> sample = below_titles(table);
-  Outline outline;
+  Outline outline{.width = table.width};
   if (sample.empty()) return outline;
   const bool has_titles = sample.size() < table.sample.size();
   Lines lines = has_titles ? sample.front().before : table.start;
@@ -63,6 +70,7 @@ Outline trace(const Table& table, bool keep_empty_rows, std::size_t most_rows) {
     }
     if (row == 0) outline.first_row.assign(fields.begin(), fields.end());
     outline.first_column.emplace_back(fields[0]);
+    outline.filled_width = std::max(outline.filled_width, fields.filled_size());
     outline.rows.push_back(lines);
   }
   outline.line_count = lines.number();
@@ -71,7 +79,8 @@ Outline trace(const Table& table, bool keep_empty_rows, std::size_t most_rows) {
 
 /// Whether the first row's labels repeat down the first column. So do the numbers of a symmetric
 /// matrix, but its corner is a number too.
-bool labels_repeat(const Outline& outline, std::size_t width) {
+bool labels_repeat(const Outline& outline) {
+  const std::size_t width = outline.width;
   if (outline.rows.size() != width || width < 2) return false;
   const std::span<const std::string> side = std::span(outline.first_column).subspan(1);
   if (outline.first_row.size() + 1 == width) return std::ranges::equal(outline.first_row, side);
@@ -93,9 +102,10 @@ struct Margins {
   bool side = false;
 };
 
-Margins find_margins(const Outline& outline, std::size_t width) {
+Margins find_margins(const Outline& outline) {
+  const std::size_t width = outline.width;
   const Labels& top = outline.first_row;
-  const bool repeats = labels_repeat(outline, width);
+  const bool repeats = labels_repeat(outline);
   const auto named = [](const Labels& cells) {
     const auto rest = std::span(cells).subspan(1);
     return std::ranges::any_of(rest, is_text) &&
@@ -143,15 +153,15 @@ Labels read_labels(std::span<const std::string> cells, const Lines& first_line) 
 MatrixFile read_entries(const Table& table, const Outline& outline) {
   const InputFile& file = table.start.file();
   if (outline.rows.empty()) file.fail("the file holds no matrix");
-  const Margins margins = find_margins(outline, table.width);
+  const Margins margins = find_margins(outline);
   const std::size_t first_row = margins.header ? 1 : 0;
   const std::size_t first_column = margins.side ? 1 : 0;
   const std::span<const Lines> rows = std::span(outline.rows).subspan(first_row);
-  const std::size_t columns = table.width - first_column;
+  const std::size_t columns = outline.width - first_column;
 
   MatrixLabels labels;
   if (margins.header) {
-    if (outline.first_row.size() < columns || outline.first_row.size() > table.width) {
+    if (outline.first_row.size() < columns || outline.first_row.size() > outline.width) {
       outline.rows[0].fail(
           fmt::format("expected {} labels, but found {}", columns, outline.first_row.size()));
     }
@@ -171,7 +181,7 @@ MatrixFile read_entries(const Table& table, const Outline& outline) {
     if (fields.size() != table.width) {
       row.fail(fmt::format("expected {} fields, but found {}", table.width, fields.size()));
     }
-    for (std::size_t column = first_column; column < table.width; ++column) {
+    for (std::size_t column = first_column; column < outline.width; ++column) {
       values.push_back(fields[column].empty() ? infinity : weights.parse(fields[column], row));
     }
   }
@@ -180,12 +190,19 @@ MatrixFile read_entries(const Table& table, const Outline& outline) {
           std::move(labels)};
 }
 
-/// Empty rows belong to a graph's matrix if they make it square; otherwise they are padding.
+/// Empty rows, and empty columns at the end, belong to a graph's matrix if they make it square;
+/// otherwise they are padding.
 Outline trace_square(const Table& table, std::size_t most_rows) {
   Outline outline = trace(table, false, most_rows);
-  if (outline.rows.size() >= table.width) return outline;
-  Outline padded = trace(table, true, most_rows);
-  return padded.rows.size() == table.width ? std::move(padded) : std::move(outline);
+  if (outline.rows.empty() || outline.rows.size() >= table.width) return outline;
+  if (Outline padded = trace(table, true, most_rows); padded.rows.size() == table.width) {
+    return padded;
+  }
+  if (outline.filled_width == outline.rows.size()) {
+    outline.width = outline.filled_width;
+    outline.first_row.resize(outline.width);
+  }
+  return outline;
 }
 
 constexpr std::size_t all_rows = std::numeric_limits<std::size_t>::max();
@@ -194,22 +211,23 @@ constexpr std::size_t all_rows = std::numeric_limits<std::size_t>::max();
 
 bool looks_like_matrix(const Table& table) {
   const Outline outline = trace_square(table, table.width + 1);
-  if (outline.rows.size() != table.width || table.width < 2) return false;
+  if (outline.rows.size() != outline.width || outline.width < 2) return false;
   const std::span<const SampleRow> sample = below_titles(table);
   const auto has_text = [](std::span<const std::string> cells) {
     return std::ranges::any_of(cells, is_text);
   };
-  if (labels_repeat(outline, table.width)) {
+  if (labels_repeat(outline)) {
     return !has_text(std::span(sample.back().cells).subspan(1));
   }
-  return (outline.zero_diagonal || table.width > 3) && outline.first_row.size() == table.width &&
-         !has_text(outline.first_row) && !has_text(outline.first_column);
+  return (outline.zero_diagonal || outline.width > 3) &&
+         outline.first_row.size() == outline.width && !has_text(outline.first_row) &&
+         !has_text(outline.first_column);
 }
 
 MatrixFile read_text_matrix(const Table& table) {
   Outline outline = trace(table, false, all_rows);
   // An empty row has no label, so only a matrix without them can have one.
-  if (!outline.rows.empty() && !find_margins(outline, table.width).side) {
+  if (!outline.rows.empty() && !find_margins(outline).side) {
     outline = trace(table, true, all_rows);
   }
   return read_entries(table, outline);

@@ -83,6 +83,7 @@ TEST_F(EdgeList, ChoosesColumnsOrListsThem) {
   EXPECT_TRUE(holds(read("from,to,line\n1,2,7\n"), "no column is known to be the weight"));
   EXPECT_TRUE(holds(read("from,to,start_time\n1,2,7\n"), "no column is known to be the weight"));
   EXPECT_TRUE(holds(read("1 2 3 4\n5 6 7 8\n"), "no column is known to be the weight"));
+  EXPECT_EQ(read("a,b,\nb,c,\n"), "InputError g:1: the weight is missing [unweighted]");
   EXPECT_TRUE(holds(read("from_x,from_y,to\n1,2,7\n"), "could be the source"));
   EXPECT_TRUE(holds(read("id,name,weight\n1,2,7\n"), "no column is left to be the target"));
 }

@@ -29,6 +29,8 @@ TEST_F(TextMatrix, IsKnownByAZeroDiagonalOrItsWidth) {
   EXPECT_EQ(read("9,1,,\n,,,\n,,9,2\n,,,\n"), "0 1 2 3: 0>1=1 2>3=2");
   EXPECT_EQ(read("0,5,,\n,,,\n,,,\n7,,,\n"), "0 1 2 3: 0>1=5 3>0=7");
   EXPECT_EQ(read("Costs,,\n0,1,\n,0,2\n,,0\n"), "0 1 2: 0>1=1 1>2=2");
+  EXPECT_EQ(read("0,1,2,\n3,0,inf,\ninf,inf,0,\n"), "0 1 2: 0>1=1 0>2=2 1>0=3");
+  EXPECT_EQ(read(",a,b,\na,0,1,\nb,2,0,\n"), "a b: a>b=1 b>a=2");
   EXPECT_EQ(read("7 8 1\n8 9 2\n9 7 3\n"), "7 8 9: 7>8=1 8>9=2 9>7=3");
   EXPECT_EQ(read("0 1 5\n2 0 6\n1 2 0\n", {.weight_column = "3"}), "0 1 2: 0>1=5 1>2=0 2>0=6");
 }
