@@ -18,10 +18,6 @@ bool needs_guard(std::string_view label) {
 
 }  // namespace
 
-bool Fields::separates(char letter) const {
-  return letter == separator_ || (letter == '\t' && separator_ == whitespace);
-}
-
 bool Fields::split(std::string_view line) {
   fields_.clear();
   unquoted_.clear();

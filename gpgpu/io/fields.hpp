@@ -28,7 +28,9 @@ class Fields {
   [[nodiscard]] auto end() const { return fields_.end(); }
 
  private:
-  [[nodiscard]] bool separates(char letter) const;
+  [[nodiscard]] bool separates(char letter) const {
+    return letter == separator_ || (letter == '\t' && separator_ == whitespace);
+  }
   bool take_quoted(std::string_view& rest);
 
   char separator_;

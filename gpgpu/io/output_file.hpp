@@ -21,7 +21,7 @@ struct Destination {
 };
 
 /// Throws OutputError if the path cannot be written, and InputError if it is one of `inputs`.
-[[nodiscard]] Destination find_destination(const std::filesystem::path& path,
+[[nodiscard]] Destination find_destination(const std::filesystem::path& output,
                                            std::span<const std::filesystem::path> inputs = {});
 
 /// A file that appears whole, on commit(), or not at all. Until then it has no name where the file

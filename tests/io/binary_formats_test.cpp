@@ -52,8 +52,8 @@ class Npy : public ScratchFolder {
                              bool fortran = false) {
     const std::string header = fmt::format("{{'descr': {}, 'fortran_order': {}, 'shape': ({})}}\n",
                                            type, fortran ? "True" : "False", shape);
-    return std::string("\x93NUMPY\2\0", 8) + bytes_of({static_cast<int>(header.size())}) +
-           header.c_str() + std::string(data);
+    return std::string("\x93NUMPY\2\0", 8) + bytes_of({static_cast<int>(header.size())}) + header +
+           std::string(data);
   }
 
   std::string matrix_in(const std::string& content) {
