@@ -1,11 +1,27 @@
 // The one file that lists the back ends.
 #include "core/registry.hpp"
 #include "cpu/backend.hpp"
+#include "gl/backend.hpp"
+#include "runnel/error.hpp"
+
+#ifdef RUNNEL_HAS_CUDA
+#include "cuda/backend.hpp"
+#endif
 
 namespace runnel::detail {
 
 Registry builtin_registry() {
   Registry registry;
+#ifdef RUNNEL_HAS_CUDA
+  cuda::add_backend(registry);
+#else
+  constexpr const char* reason = "this build was made without the CUDA toolkit";
+  registry.backends.push_back(
+      {Backend::cuda, []() -> std::vector<DeviceInfo> { throw DeviceError(reason); },
+       [](const DeviceRequest&) -> std::unique_ptr<Device> { throw DeviceError(reason); }});
+#endif
+  gl::add_compute_backend(registry);
+  gl::add_fragment_backend(registry);
   cpu::add_backend(registry);
   return registry;
 }

@@ -9,11 +9,9 @@
 namespace runnel::detail::apsp {
 
 /// The lowest rung needs no parameters: a pivot is one vertex, and nothing is staged.
-inline constexpr const char* per_pivot_name = "per-pivot";
-inline constexpr const char* per_pivot_summary = "one pass a pivot vertex, straight from memory";
 inline constexpr Tiling per_pivot_tiling{.pivot_depth = 1, .close_size = 1};
-
-inline constexpr const char* ladder_lane_limit = "the ladder is written for i32";
+inline constexpr int per_pivot_tile_rows = 8;
+inline constexpr int per_pivot_tile_columns = 32;
 
 /// A rung whose blocks of 32 × 32 threads stage the panels in shared memory.
 struct StagedRung {

@@ -93,7 +93,11 @@ std::vector<const Variant*> candidates(const Engine& engine, const Demand& deman
 
 Placement place(Engine& engine, const Demand& demand) {
   const std::vector<const Variant*> variants = candidates(engine, demand);
-  if (variants.empty()) throw_no_such_variant(engine, demand);
+  if (variants.empty()) {
+    // A back end that was left out of the build has no variants, and its own reason to give.
+    if (engine.options().backend != Backend::automatic) engine.device(engine.options().backend);
+    throw_no_such_variant(engine, demand);
+  }
 
   std::optional<Placement> last_resort;
   std::exception_ptr refusal;

@@ -6,7 +6,7 @@
 
 namespace runnel::detail::cpu {
 
-[[nodiscard]] std::unique_ptr<Kernels> build_per_pivot(Device& device, Lane lane);
+[[nodiscard]] std::unique_ptr<Kernels> build_per_pivot(Device& device);
 [[nodiscard]] std::unique_ptr<Kernels> build_tuned(Device& device, Lane lane);
 [[nodiscard]] std::unique_ptr<Kernels> build_lane_kernels(Device& device);
 

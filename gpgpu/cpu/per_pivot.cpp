@@ -44,7 +44,7 @@ class PerPivotKernels final : public apsp::TileKernels {
 
 }  // namespace
 
-std::unique_ptr<Kernels> build_per_pivot(Device& device, Lane /*lane*/) {
+std::unique_ptr<Kernels> build_per_pivot(Device& device) {
   return std::make_unique<PerPivotKernels>(threads_of(device));
 }
 

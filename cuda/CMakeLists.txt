@@ -1,0 +1,18 @@
+# Compiled apart from the rest of the library, whose commands are then the same with or without it.
+add_library(runnel_cuda OBJECT
+  backend.cpp copy.cu device.cpp
+  apsp/lane_kernels.cu apsp/per_pivot.cu apsp/staged.cu apsp/tuned.cu)
+target_include_directories(runnel_cuda PRIVATE
+  ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/gpgpu ${PROJECT_SOURCE_DIR}/gpgpu/include)
+# CMake 3.25 does not know how to ask nvcc for C++20, so the flag is given by hand.
+set_target_properties(runnel_cuda PROPERTIES CUDA_STANDARD 20 CUDA_STANDARD_REQUIRED OFF)
+target_compile_options(runnel_cuda PRIVATE
+  "$<$<COMPILE_LANGUAGE:CUDA>:-std=c++20;--expt-relaxed-constexpr;-lineinfo>")
+target_link_libraries(runnel_cuda PRIVATE fmt::fmt CUDA::cudart_static)
+runnel_warnings(runnel_cuda)
+
+# The static runtime looks for the driver only when called, so the program starts without one.
+target_sources(runnel PRIVATE $<TARGET_OBJECTS:runnel_cuda>)
+target_link_libraries(runnel PRIVATE CUDA::cudart_static)
+set_source_files_properties(${PROJECT_SOURCE_DIR}/gpgpu/backends.cpp TARGET_DIRECTORY runnel
+  PROPERTIES COMPILE_DEFINITIONS RUNNEL_HAS_CUDA INCLUDE_DIRECTORIES ${PROJECT_SOURCE_DIR})

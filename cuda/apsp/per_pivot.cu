@@ -1,0 +1,58 @@
+// The lowest rung: one pass over the matrix for each pivot vertex. The twin of
+// shaders/compute/relax_per_pivot.glsl.
+//
+// A thread owns one entry, and reads it and both legs of the way through the pivot straight from
+// global memory. The whole matrix moves for one add and one min an entry, so bandwidth is the
+// limit.
+#include "apsp/ladder.hpp"
+#include "cuda/apsp/find_tile.cuh"
+#include "cuda/apsp/kernels.hpp"
+#include "cuda/check.hpp"
+#include "cuda/device.hpp"
+#include "cuda/matrix_ref.cuh"
+
+namespace runnel::detail::cuda {
+namespace {
+
+constexpr int tile_rows = apsp::per_pivot_tile_rows;
+constexpr int tile_columns = apsp::per_pivot_tile_columns;
+
+__global__ void relax_per_pivot(MatrixRef<int> c, MatrixRef<int> a, MatrixRef<int> b,
+                                TileGrid grid) {
+  Tile tile;
+  if (!find_tile<tile_rows, tile_columns>(grid, tile)) return;
+  const int row = tile.top + static_cast<int>(threadIdx.y);
+  const int column = tile.left + static_cast<int>(threadIdx.x);
+  if (row >= tile.bottom || column >= tile.right) return;
+
+  const int through = a(0, row) + b(0, column);
+  if (through < c(row, column)) c(row, column) = through;
+}
+
+class PerPivotKernels final : public apsp::TileKernels {
+ public:
+  explicit PerPivotKernels(Device& device) : stream_(launch_target(device).stream) {}
+
+  [[nodiscard]] apsp::Tiling tiling() const override { return apsp::per_pivot_tiling; }
+
+  /// A single vertex is closed already.
+  void close(View /*tile*/) override {}
+
+  void relax(View c, View a, View b, std::span<const apsp::Region> regions) override {
+    const TileGrid grid(regions, tile_rows, tile_columns, tiling().close_size);
+    relax_per_pivot<<<grid.blocks, dim3(tile_columns, tile_rows), 0, stream_>>>(
+        ref_of<int>(c), ref_of<int>(a), ref_of<int>(b), grid);
+    check_launch();
+  }
+
+ private:
+  cudaStream_t stream_;
+};
+
+}  // namespace
+
+std::unique_ptr<Kernels> build_per_pivot(Device& device) {
+  return std::make_unique<PerPivotKernels>(device);
+}
+
+}  // namespace runnel::detail::cuda

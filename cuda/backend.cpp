@@ -1,0 +1,19 @@
+#include "cuda/backend.hpp"
+
+#include "apsp/variants.hpp"
+#include "cuda/apsp/kernels.hpp"
+#include "cuda/device.hpp"
+
+namespace runnel::detail::cuda {
+
+void add_backend(Registry& registry) {
+  registry.backends.push_back({Backend::cuda, list_devices, open_device, build_lane_kernels});
+  apsp::add_variants(registry, Backend::cuda,
+                     {.per_pivot = build_per_pivot,
+                      .staged = build_staged,
+                      .tuned = build_tuned,
+                      .tuned_summary = "a 256-deep pivot, 8x8 words a thread, asynchronous staging",
+                      .tuned_lanes = {Lane::u16, Lane::i32, Lane::f32, Lane::f64}});
+}
+
+}  // namespace runnel::detail::cuda

@@ -1,0 +1,224 @@
+// The memory model in CUDA: a buffer is one pitched allocation, and the queue is one stream.
+#include "cuda/device.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <type_traits>
+
+#include "core/host_memory.hpp"
+#include "core/pitched_buffer.hpp"
+#include "cuda/check.hpp"
+#include "cuda/copy.hpp"
+
+namespace runnel::detail::cuda {
+namespace {
+
+int device_count() {
+  int driver = 0;
+  check(cudaDriverGetVersion(&driver), "find its driver");
+  if (driver == 0) throw DeviceError("no NVIDIA driver is installed");
+  int count = 0;
+  check(cudaGetDeviceCount(&count), "find a GPU");
+  return count;
+}
+
+int attribute(cudaDeviceAttr which, int index) {
+  int value = 0;
+  check(cudaDeviceGetAttribute(&value, which, index), "describe a GPU");
+  return value;
+}
+
+DeviceInfo describe_device(int index) {
+  cudaDeviceProp properties{};
+  int driver = 0;
+  check(cudaGetDeviceProperties(&properties, index), "describe a GPU");
+  check(cudaDriverGetVersion(&driver), "find its driver");
+  return {
+      .backend = Backend::cuda,
+      .index = index,
+      .name = properties.name,
+      .driver = fmt::format("CUDA {}.{}, compute capability {}.{}", driver / 1000,
+                            driver % 1000 / 10, properties.major, properties.minor),
+      .memory_bytes = static_cast<std::int64_t>(properties.totalGlobalMem),
+      .limits = {{"multiprocessors", properties.multiProcessorCount},
+                 {"shared_memory_bytes", static_cast<std::int64_t>(properties.sharedMemPerBlock)},
+                 {"l2_cache_bytes", properties.l2CacheSize}}};
+}
+
+/// Owns a CUDA handle. A failure to destroy one means that the device is lost, which the call that
+/// found it has reported already.
+template <typename Handle, cudaError_t (*Destroy)(Handle)>
+struct Destroyer {
+  void operator()(Handle handle) const { Destroy(handle); }
+};
+template <typename Handle, cudaError_t (*Destroy)(Handle)>
+using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, Destroyer<Handle, Destroy>>;
+
+class CudaEvent final : public Event {
+ public:
+  explicit CudaEvent(cudaStream_t stream) {
+    cudaEvent_t event = nullptr;
+    check(cudaEventCreate(&event), "create an event");
+    event_.reset(event);
+    check(cudaEventRecord(event, stream), "record an event");
+  }
+
+  void wait() override { check(cudaEventSynchronize(event_.get()), "finish its work"); }
+
+  double seconds_since(Event& earlier) override {
+    wait();
+    float milliseconds = 0;
+    check(cudaEventElapsedTime(&milliseconds, static_cast<CudaEvent&>(earlier).event_.get(),
+                               event_.get()),
+          "read its timer");
+    return milliseconds / 1e3;
+  }
+
+ private:
+  Owned<cudaEvent_t, cudaEventDestroy> event_;
+};
+
+class CudaQueue final : public Queue {
+ public:
+  CudaQueue() {
+    cudaStream_t stream = nullptr;
+    check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "create a stream");
+    stream_.reset(stream);
+  }
+
+  [[nodiscard]] cudaStream_t stream() const { return stream_.get(); }
+
+  void upload(View to, const void* from, std::int64_t pitch) override {
+    transfer(row_of(to), pitch_of(to), from, pitch, to, cudaMemcpyHostToDevice);
+  }
+
+  void download(void* to, std::int64_t pitch, View from) override {
+    transfer(to, pitch, row_of(from), pitch_of(from), from, cudaMemcpyDeviceToHost);
+  }
+
+  void copy(View to, View from, Transpose transpose) override {
+    if (!to.empty()) launch_copy(to, from, transpose, stream());
+  }
+
+  std::unique_ptr<Event> record() override { return std::make_unique<CudaEvent>(stream()); }
+  [[nodiscard]] std::string_view timer() const override { return "CUDA events"; }
+
+ private:
+  void transfer(void* to, std::int64_t to_pitch, const void* from, std::int64_t from_pitch,
+                const View& size, cudaMemcpyKind kind) const {
+    if (size.empty()) return;
+    const std::int64_t row_bytes = size.columns * size.buffer->shape().element_bytes;
+    check(cudaMemcpy2DAsync(to, to_pitch, from, from_pitch, row_bytes, size.rows, kind, stream()),
+          "copy between host and device");
+    check(cudaStreamSynchronize(stream()), "finish its work");
+  }
+
+  Owned<cudaStream_t, cudaStreamDestroy> stream_;
+};
+
+class CudaDevice final : public Device {
+ public:
+  explicit CudaDevice(const DeviceRequest& request)
+      : info_(describe_device(request.index)),
+        multiprocessors_(attribute(cudaDevAttrMultiProcessorCount, request.index)),
+        caps_(request.caps) {
+    const DeviceScope scope(*this);
+    queue_ = std::make_unique<CudaQueue>();
+  }
+
+  [[nodiscard]] const DeviceInfo& info() const override { return info_; }
+  Queue& queue() override { return *queue_; }
+  [[nodiscard]] LaunchTarget target() const { return {queue_->stream(), multiprocessors_}; }
+
+  /// Rows are padded to whole cache lines, so kernels may read aligned vectors up to a row's end.
+  std::unique_ptr<Buffer> allocate(Shape shape) override {
+    const std::int64_t pitch = round_up(shape.columns * shape.element_bytes, 128);
+    const std::int64_t bytes = std::max<std::int64_t>(shape.rows * pitch, 1);
+    void* data = nullptr;
+    const cudaError_t status = cudaMalloc(&data, bytes);
+    if (status == cudaErrorMemoryAllocation) {
+      cudaGetLastError();
+      require_memory("a buffer", "on " + info_.name, static_cast<double>(bytes), free_memory());
+    }
+    check(status, "allocate memory");
+    return std::make_unique<PitchedBuffer>(
+        shape, data, pitch, std::shared_ptr<void>(data, Destroyer<void*, cudaFree>()));
+  }
+
+  std::unique_ptr<Buffer> borrow(void* data, Shape shape, std::int64_t pitch) override {
+    if (shape.rows > 0) {
+      check_is_ours(data);
+      check_is_ours(static_cast<std::byte*>(data) + (shape.rows - 1) * pitch +
+                    shape.columns * shape.element_bytes - 1);
+    }
+    // The caller may still be writing it on a stream of its own.
+    check(cudaDeviceSynchronize(), "finish the caller's work");
+    return std::make_unique<PitchedBuffer>(shape, data, pitch);
+  }
+
+  std::optional<std::int64_t> free_bytes() override { return free_memory(); }
+
+  /// At most a tenth of a second on a multiprocessor that lacks the fused add-min.
+  [[nodiscard]] std::int64_t batch_work() const override {
+    return std::min(caps_.batch_work, (std::int64_t{1} << 31) * multiprocessors_);
+  }
+
+ private:
+  static std::int64_t free_memory() {
+    std::size_t free = 0;
+    std::size_t total = 0;
+    check(cudaMemGetInfo(&free, &total), "measure its memory");
+    return static_cast<std::int64_t>(free);
+  }
+
+  void check_is_ours(const void* address) const {
+    cudaPointerAttributes attributes{};
+    check(cudaPointerGetAttributes(&attributes, address), "inspect a pointer");
+    if (attributes.type == cudaMemoryTypeManaged) return;
+    if (attributes.type != cudaMemoryTypeDevice || attributes.device != info_.index) {
+      throw InputError(
+          fmt::format("the matrix does not lie in the memory of CUDA device {}", info_.index));
+    }
+  }
+
+  void enter() override {
+    if (depth_ == 0) {
+      check(cudaGetDevice(&callers_device_), "find the current GPU");
+      check(cudaSetDevice(info_.index), "start the GPU");
+    }
+    ++depth_;
+  }
+
+  void leave() noexcept override {
+    if (--depth_ == 0 && callers_device_ != info_.index) cudaSetDevice(callers_device_);
+  }
+
+  DeviceInfo info_;
+  int multiprocessors_;
+  LimitCaps caps_;
+  int depth_ = 0;
+  int callers_device_ = 0;
+  std::unique_ptr<CudaQueue> queue_;
+};
+
+}  // namespace
+
+std::vector<DeviceInfo> list_devices() {
+  std::vector<DeviceInfo> devices(device_count());
+  for (int index = 0; index < std::ssize(devices); ++index) devices[index] = describe_device(index);
+  return devices;
+}
+
+std::unique_ptr<Device> open_device(const DeviceRequest& request) {
+  if (const int count = device_count(); request.index >= count) {
+    throw DeviceError(fmt::format("there is no device {}; it has {}", request.index, count));
+  }
+  return std::make_unique<CudaDevice>(request);
+}
+
+LaunchTarget launch_target(Device& device) {
+  return static_cast<CudaDevice&>(device).target();
+}
+
+}  // namespace runnel::detail::cuda

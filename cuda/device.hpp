@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include <memory>
+#include <vector>
+
+#include "core/device.hpp"
+
+namespace runnel::detail::cuda {
+
+[[nodiscard]] std::vector<DeviceInfo> list_devices();
+[[nodiscard]] std::unique_ptr<Device> open_device(const DeviceRequest& request);
+
+/// What kernels need to know of the device that they are launched on.
+struct LaunchTarget {
+  cudaStream_t stream = nullptr;
+  int multiprocessors = 0;
+};
+
+/// For a device from open_device().
+[[nodiscard]] LaunchTarget launch_target(Device& device);
+
+}  // namespace runnel::detail::cuda

@@ -1,0 +1,10 @@
+include(${PROJECT_SOURCE_DIR}/cmake/glad.cmake)
+include(${PROJECT_SOURCE_DIR}/cmake/embed_shaders.cmake)
+
+runnel_embed_shaders(${PROJECT_SOURCE_DIR}/shaders ${CMAKE_CURRENT_BINARY_DIR}/embedded_shaders.cpp)
+target_sources(runnel PRIVATE
+  backend.cpp compute_device.cpp compute_kernels.cpp context.cpp device.cpp fragment_device.cpp
+  fragment_kernels.cpp object.cpp program.cpp shader_source.cpp
+  ${CMAKE_CURRENT_BINARY_DIR}/embedded_shaders.cpp ${RUNNEL_GLAD_DIR}/src/gl.c)
+target_include_directories(runnel SYSTEM PRIVATE ${RUNNEL_GLAD_DIR}/include)
+target_link_libraries(runnel PRIVATE ${CMAKE_DL_LIBS})

@@ -1,0 +1,70 @@
+#include "gl/backend.hpp"
+
+#include <fmt/core.h>
+
+#include <limits>
+
+#include "apsp/variants.hpp"
+#include "gl/compute_device.hpp"
+#include "gl/fragment_device.hpp"
+#include "gl/kernels.hpp"
+#include "runnel/error.hpp"
+
+namespace runnel::detail::gl {
+namespace {
+
+template <typename SomeDevice>
+std::vector<DeviceInfo> list_devices() {
+  std::vector<DeviceInfo> devices;
+  for (auto& context : GlContext::create(SomeDevice::version, std::numeric_limits<int>::max())) {
+    const DeviceRequest request{.index = static_cast<int>(devices.size())};
+    devices.push_back(SomeDevice(std::move(context), request).info());
+  }
+  return devices;
+}
+
+template <typename SomeDevice>
+std::unique_ptr<Device> open_device(const DeviceRequest& request) {
+  auto contexts = GlContext::create(SomeDevice::version, std::int64_t{request.index} + 1);
+  if (request.index >= std::ssize(contexts)) {
+    throw DeviceError(
+        fmt::format("there is no device {}; it has {}", request.index, contexts.size()));
+  }
+  return std::make_unique<SomeDevice>(std::move(contexts.back()), request);
+}
+
+}  // namespace
+
+void add_compute_backend(Registry& registry) {
+  registry.backends.push_back(
+      {Backend::gl_compute, list_devices<ComputeDevice>, open_device<ComputeDevice>});
+  apsp::add_variants(registry, Backend::gl_compute,
+                     {.per_pivot = compute::build_per_pivot,
+                      .staged = compute::build_staged,
+                      .tuned = compute::build_tuned,
+                      .tuned_summary = "a 256-deep pivot, 8x8 results a thread, prefetched stages",
+                      .tuned_lanes = {Lane::i32, Lane::f32, Lane::f64},
+                      .tuned_lane_limit = "OpenGL 4.3 has no 16-bit arithmetic"});
+}
+
+void add_fragment_backend(Registry& registry) {
+  registry.backends.push_back(
+      {Backend::gl_fragment, list_devices<FragmentDevice>, open_device<FragmentDevice>});
+  apsp::add_variants(registry, Backend::gl_fragment,
+                     {.per_pivot = fragment::build_per_pivot,
+                      .tuned = fragment::build_tuned,
+                      .tuned_summary = "a block of results a fragment, a render target a row",
+                      .tuned_lanes = {Lane::i32, Lane::f32},
+                      .tuned_lane_limit = "OpenGL 3.3 has only 32-bit arithmetic"});
+}
+
+std::vector<ShaderSource> all_shaders() {
+  std::vector<ShaderSource> shaders;
+  for (const auto& some : {ComputeDevice::shaders(), compute::kernel_shaders(),
+                           FragmentDevice::shaders(), fragment::kernel_shaders()}) {
+    shaders.insert(shaders.end(), some.begin(), some.end());
+  }
+  return shaders;
+}
+
+}  // namespace runnel::detail::gl

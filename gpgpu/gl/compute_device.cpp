@@ -1,0 +1,211 @@
+#include "gl/compute_device.hpp"
+
+#include <cmath>
+#include <cstring>
+#include <map>
+#include <utility>
+
+#include "core/parallel.hpp"
+#include "gl/panels.hpp"
+#include "runnel/error.hpp"
+
+namespace runnel::detail::gl {
+namespace {
+
+/// Every tile that close() takes divides this, so none straddles two panels.
+constexpr std::int64_t side_step = 128;
+/// Rows are padded to this many entries, so shaders may move whole quads up to a row's end.
+constexpr std::int64_t stride_step = 32;
+constexpr std::int64_t staging_bytes = 32 << 20;
+constexpr std::int64_t copy_side = 32;
+
+struct StoragePanel {
+  BufferObject buffer;
+  std::int64_t columns;
+  std::int64_t stride;
+};
+using StorageBuffer = PanelledBuffer<StoragePanel>;
+
+ShaderSource copy_shader(int element_bytes, Transpose transpose) {
+  return {Stage::compute,
+          "compute/copy.glsl",
+          {{"ENTRY_BYTES", element_bytes}, {"TRANSPOSE", transpose == Transpose::yes ? 1 : 0}}};
+}
+
+/// A band of rows of one panel, as bytes. Its rows keep the panel's pitch in the staging buffer.
+struct Band {
+  GLuint buffer;
+  std::int64_t first_row;  ///< Within the piece.
+  std::int64_t rows;
+  std::int64_t offset;
+  std::int64_t pitch;
+  std::int64_t row_bytes;
+  bool whole_rows;
+
+  [[nodiscard]] std::int64_t bytes() const { return (rows - 1) * pitch + row_bytes; }
+};
+
+std::vector<Band> bands_of(const View& view) {
+  const auto piece = StorageBuffer::locate(view);
+  const int bytes = view.buffer->shape().element_bytes;
+  const std::int64_t pitch = piece.panel.stride * bytes;
+  std::vector<Band> bands;
+  for (const Run rows : split(view.rows, {{0, std::max<std::int64_t>(1, staging_bytes / pitch)}})) {
+    bands.push_back({piece.panel.buffer.name(), rows.first, rows.count,
+                     (piece.row + rows.first) * pitch + piece.column * bytes, pitch,
+                     view.columns * bytes, view.columns == piece.panel.columns});
+  }
+  return bands;
+}
+
+void copy_rows(std::byte* to, std::int64_t to_pitch, const std::byte* from, std::int64_t from_pitch,
+               const Band& band, int threads) {
+  parallel_for(threads, band.rows, rows_per_task(band.row_bytes / 4),
+               [&](std::int64_t first, std::int64_t last) {
+                 for (std::int64_t i = first; i < last; ++i) {
+                   std::memcpy(to + i * to_pitch, from + i * from_pitch, band.row_bytes);
+                 }
+               });
+}
+
+std::byte* map(const Api& gl, GLenum target, std::int64_t bytes, GLbitfield access) {
+  void* memory = gl.MapBufferRange(target, 0, bytes, access);
+  check(gl, "map a buffer");
+  return static_cast<std::byte*>(memory);
+}
+
+void unmap(const Api& gl, GLenum target) {
+  if (gl.UnmapBuffer(target) == GL_FALSE) throw DeviceError("OpenGL lost the contents of a buffer");
+}
+
+}  // namespace
+
+/// Transfers pass through a staging buffer: a driver that sees the host read a panel directly may
+/// move it to host memory for good.
+struct ComputeDevice::Objects {
+  BufferObject upload_staging;
+  BufferObject download_staging;
+  std::map<std::pair<int, Transpose>, Program> copy_programs;
+};
+
+ComputeDevice::ComputeDevice(std::unique_ptr<GlContext> context, const DeviceRequest& request)
+    : GlDevice(std::move(context), Backend::gl_compute, request) {
+  const DeviceScope scope(*this);
+  constexpr std::int64_t most_addressable = std::numeric_limits<GLint>::max();
+  buffer_bytes_ = query_limit("storage_buffer_bytes", GL_MAX_SHADER_STORAGE_BLOCK_SIZE,
+                              std::min(request.caps.buffer_bytes, most_addressable));
+  shared_bytes_ = query_limit("shared_memory_bytes", GL_MAX_COMPUTE_SHARED_MEMORY_SIZE,
+                              request.caps.shared_bytes);
+  objects_ = std::make_unique<Objects>(Objects{BufferObject(api()), BufferObject(api())});
+}
+
+ComputeDevice::~ComputeDevice() {
+  destroy(objects_);
+}
+
+std::vector<ShaderSource> ComputeDevice::shaders() {
+  return {copy_shader(4, Transpose::no), copy_shader(4, Transpose::yes),
+          copy_shader(8, Transpose::no), copy_shader(8, Transpose::yes)};
+}
+
+std::unique_ptr<Buffer> ComputeDevice::allocate(Shape shape) {
+  const Api& gl = api();
+  const std::int64_t entries = buffer_bytes_ / shape.element_bytes;
+  const auto side = static_cast<std::int64_t>(std::sqrt(entries)) / side_step * side_step;
+  return std::make_unique<StorageBuffer>(shape, side, [&](std::int64_t rows, std::int64_t columns) {
+    StoragePanel panel{BufferObject(gl), columns, round_up(columns, stride_step)};
+    gl.BindBuffer(GL_SHADER_STORAGE_BUFFER, panel.buffer.name());
+    gl.BufferData(GL_SHADER_STORAGE_BUFFER, rows * panel.stride * shape.element_bytes, nullptr,
+                  GL_STATIC_COPY);
+    check(gl, "allocate a storage buffer");
+    return panel;
+  });
+}
+
+/// A third of a second on an integrated GPU. One that reports gigabytes of its own memory is
+/// several times faster.
+std::int64_t ComputeDevice::batch_work() const {
+  constexpr std::int64_t large_memory = std::int64_t{6} << 30;
+  return batch_work_for(std::int64_t{1} << (info().memory_bytes >= large_memory ? 37 : 35));
+}
+
+void ComputeDevice::upload(View to, const void* from, std::int64_t pitch) {
+  for_each_piece(to, pitch, [&](View piece, std::int64_t offset) {
+    upload_piece(piece, static_cast<const std::byte*>(from) + offset, pitch);
+  });
+}
+
+void ComputeDevice::download(void* to, std::int64_t pitch, View from) {
+  for_each_piece(from, pitch, [&](View piece, std::int64_t offset) {
+    download_piece(static_cast<std::byte*>(to) + offset, pitch, piece);
+  });
+}
+
+void ComputeDevice::upload_piece(View to, const std::byte* from, std::int64_t pitch) {
+  const Api& gl = api();
+  gl.MemoryBarrier(GL_BUFFER_UPDATE_BARRIER_BIT);
+  gl.BindBuffer(GL_COPY_READ_BUFFER, objects_->upload_staging.name());
+  for (const Band& band : bands_of(to)) {
+    gl.BufferData(GL_COPY_READ_BUFFER, band.bytes(), nullptr, GL_STREAM_DRAW);
+    copy_rows(map(gl, GL_COPY_READ_BUFFER, band.bytes(), GL_MAP_WRITE_BIT), band.pitch,
+              from + band.first_row * pitch, pitch, band, request().threads);
+    unmap(gl, GL_COPY_READ_BUFFER);
+    // Between whole rows there is only padding, so they can go in one copy.
+    gl.BindBuffer(GL_COPY_WRITE_BUFFER, band.buffer);
+    for (std::int64_t i = 0; i < (band.whole_rows ? 1 : band.rows); ++i) {
+      gl.CopyBufferSubData(GL_COPY_READ_BUFFER, GL_COPY_WRITE_BUFFER, i * band.pitch,
+                           band.offset + i * band.pitch,
+                           band.whole_rows ? band.bytes() : band.row_bytes);
+    }
+    check(gl, "upload a buffer");
+  }
+}
+
+void ComputeDevice::download_piece(std::byte* to, std::int64_t pitch, View from) {
+  const Api& gl = api();
+  gl.MemoryBarrier(GL_BUFFER_UPDATE_BARRIER_BIT);
+  gl.BindBuffer(GL_COPY_WRITE_BUFFER, objects_->download_staging.name());
+  for (const Band& band : bands_of(from)) {
+    gl.BufferData(GL_COPY_WRITE_BUFFER, band.bytes(), nullptr, GL_STREAM_READ);
+    gl.BindBuffer(GL_COPY_READ_BUFFER, band.buffer);
+    gl.CopyBufferSubData(GL_COPY_READ_BUFFER, GL_COPY_WRITE_BUFFER, band.offset, 0, band.bytes());
+    copy_rows(to + band.first_row * pitch, pitch,
+              map(gl, GL_COPY_WRITE_BUFFER, band.bytes(), GL_MAP_READ_BIT), band.pitch, band,
+              request().threads);
+    unmap(gl, GL_COPY_WRITE_BUFFER);
+    check(gl, "download a buffer");
+  }
+}
+
+void ComputeDevice::copy(View to, View from, Transpose transpose) {
+  const int bytes = to.buffer->shape().element_bytes;
+  const Program& program =
+      objects_->copy_programs.try_emplace({bytes, transpose}, api(), copy_shader(bytes, transpose))
+          .first->second;
+  program.use();
+  for_each_copy_piece(to, from, transpose, LimitCaps::none, [&](View to_piece, View from_piece) {
+    bind(program, "to", 0, to_piece);
+    bind(program, "from", 1, from_piece);
+    dispatch(program,
+             ceil_div(from_piece.rows, copy_side) * ceil_div(from_piece.columns, copy_side));
+  });
+}
+
+void ComputeDevice::bind(const Program& program, const char* uniform, GLuint binding,
+                         View view) const {
+  const auto piece = StorageBuffer::locate(view);
+  api().BindBufferBase(GL_SHADER_STORAGE_BUFFER, binding, piece.panel.buffer.name());
+  program.set(uniform, {piece.row * piece.panel.stride + piece.column, piece.panel.stride,
+                        view.rows, view.columns});
+}
+
+void ComputeDevice::dispatch(const Program& program, std::int64_t blocks) const {
+  constexpr std::int64_t most_an_axis = 65535;
+  const std::int64_t rows = ceil_div(blocks, most_an_axis);
+  program.set("block_count", {blocks});
+  api().DispatchCompute(ceil_div(blocks, rows), rows, 1);
+  api().MemoryBarrier(GL_SHADER_STORAGE_BARRIER_BIT);
+  check(api(), "run a compute shader");
+}
+
+}  // namespace runnel::detail::gl

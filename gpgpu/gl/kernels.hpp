@@ -1,0 +1,28 @@
+// The tile kernels of both GL back ends.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <vector>
+
+#include "apsp/tile_kernels.hpp"
+#include "gl/shader_source.hpp"
+
+namespace runnel::detail::gl {
+
+namespace compute {
+[[nodiscard]] std::unique_ptr<Kernels> build_per_pivot(Device& device);
+/// `rung` is an index into apsp::staged_rungs.
+[[nodiscard]] std::unique_ptr<Kernels> build_staged(Device& device, std::size_t rung);
+[[nodiscard]] std::unique_ptr<Kernels> build_tuned(Device& device, Lane lane, apsp::Signs signs);
+/// Every shader that those can build.
+[[nodiscard]] std::vector<ShaderSource> kernel_shaders();
+}  // namespace compute
+
+namespace fragment {
+[[nodiscard]] std::unique_ptr<Kernels> build_per_pivot(Device& device);
+[[nodiscard]] std::unique_ptr<Kernels> build_tuned(Device& device, Lane lane, apsp::Signs signs);
+[[nodiscard]] std::vector<ShaderSource> kernel_shaders();
+}  // namespace fragment
+
+}  // namespace runnel::detail::gl

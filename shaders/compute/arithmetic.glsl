@@ -1,0 +1,36 @@
+// The min-plus step in each kind of lane. The twin of cuda/apsp/arithmetic.cuh.
+//
+// relax() is min(best, a + b). relax_twice() takes two values of k at once, for a quad of results,
+// which lets one three-way min serve two sums.
+#define INT32 0
+#define NON_NEGATIVE_FLOAT 1
+#define ANY_FLOAT 2
+#define ANY_DOUBLE 3
+
+#if ARITHMETIC == INT32
+#define Lane int
+#define Quad ivec4
+const Lane cap = 0x3fffffff;
+#elif ARITHMETIC == ANY_DOUBLE
+#define Lane double
+#define Quad dvec4
+const Lane cap = 4.49423283715579e307LF;
+#else
+#define Lane float
+#define Quad vec4
+const Lane cap = 8.50705917e37;
+#endif
+
+Lane relax(Lane best, Lane a, Lane b) {
+  return min(best, a + b);
+}
+
+Quad relax_twice(Quad best, Lane a0, Quad b0, Lane a1, Quad b1) {
+#if ARITHMETIC == NON_NEGATIVE_FLOAT
+  // Such floats are ordered as their bits are, and integers have the faster min.
+  ivec4 bits = min(min(floatBitsToInt(best), floatBitsToInt(a0 + b0)), floatBitsToInt(a1 + b1));
+  return intBitsToFloat(bits);
+#else
+  return min(min(best, a0 + b0), a1 + b1);
+#endif
+}
