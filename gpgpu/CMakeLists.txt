@@ -8,6 +8,8 @@ target_include_directories(runnel PUBLIC include PRIVATE .)
 target_link_libraries(runnel PRIVATE fmt::fmt OpenMP::OpenMP_CXX)
 # Nothing reads the floating-point exception flags, and keeping them stops loops from vectorising.
 target_compile_options(runnel PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fno-trapping-math>)
+# Nothing replaces the library's functions at load time, so they may be inlined.
+target_compile_options(runnel PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fno-semantic-interposition>)
 runnel_warnings(runnel)
 
 # The library together with its own headers, for the project's front ends and tests.

@@ -5,7 +5,6 @@
 // publish in, used in turn, which leaves one barrier a step.
 #pragma once
 
-#include "apsp/tile_kernels.hpp"
 #include "cuda/apsp/arithmetic.cuh"
 #include "cuda/check.hpp"
 #include "cuda/matrix_ref.cuh"
@@ -33,7 +32,7 @@ __global__ void __launch_bounds__(close_block_side* close_block_side)
 #pragma unroll
     for (int j = 0; j < Side; ++j) {
       const bool inside = tile.contains(y * Side + i, x * Side + j);
-      best[i][j] = inside ? tile(y * Side + i, x * Side + j) : apsp::cap<Lane>;
+      best[i][j] = inside ? tile(y * Side + i, x * Side + j) : 0;
     }
   }
 
@@ -42,7 +41,9 @@ __global__ void __launch_bounds__(close_block_side* close_block_side)
   for (int owner = 0; owner * Side < tile.rows; ++owner) {
 #pragma unroll
     for (int slot = 0; slot < Side; ++slot) {
-      const int turn = (owner * Side + slot) % 2;
+      const int k = owner * Side + slot;
+      if (k == tile.rows) break;
+      const int turn = k % 2;
 #pragma unroll
       for (int i = 0; i < Side; ++i) {
         if (y == owner) pivot_row[turn][x].at[i] = best[slot][i];

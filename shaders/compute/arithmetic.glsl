@@ -10,15 +10,12 @@
 #if ARITHMETIC == INT32
 #define Lane int
 #define Quad ivec4
-const Lane cap = 0x3fffffff;
 #elif ARITHMETIC == ANY_DOUBLE
 #define Lane double
 #define Quad dvec4
-const Lane cap = 4.49423283715579e307LF;
 #else
 #define Lane float
 #define Quad vec4
-const Lane cap = 8.50705917e37;
 #endif
 
 Lane relax(Lane best, Lane a, Lane b) {

@@ -15,8 +15,8 @@ uniform MatrixRef tile;
 layout(std430, binding = 0) buffer Matrix { Lane entries[]; };
 // clang-format on
 
-shared Quad pivot_row[2][block_side];
-shared Quad pivot_column[2][block_side];
+shared Lane pivot_row[2][CLOSE_SIZE];
+shared Lane pivot_column[2][CLOSE_SIZE];
 
 void main() {
   int x = int(gl_LocalInvocationID.x);
@@ -25,7 +25,7 @@ void main() {
   Lane best[side][side];
   for (int i = 0; i < side; ++i) {
     for (int j = 0; j < side; ++j) {
-      best[i][j] = cap;
+      best[i][j] = Lane(0);
       if (contains(tile, y * side + i, x * side + j)) {
         best[i][j] = entries[index_of(tile, y * side + i, x * side + j)];
       }
@@ -36,20 +36,18 @@ void main() {
   // keeps every index into `best` a constant, and so keeps it in registers.
   for (int owner = 0; owner * side < rows_of(tile); ++owner) {
     for (int slot = 0; slot < side; ++slot) {
-      int turn = (owner * side + slot) & 1;
-      Quad own_row = Quad(0);
-      Quad own_column = Quad(0);
+      int k = owner * side + slot;
+      int turn = k & 1;
       for (int i = 0; i < side; ++i) {
-        own_row[i] = best[slot][i];
-        own_column[i] = best[i][slot];
+        if (y == owner) pivot_row[turn][x * side + i] = best[slot][i];
+        if (x == owner) pivot_column[turn][y * side + i] = best[i][slot];
       }
-      if (y == owner) pivot_row[turn][x] = own_row;
-      if (x == owner) pivot_column[turn][y] = own_column;
       barrier();  // The pivot's row and column are whole, and nobody still reads the other turn's.
-      Quad to_pivot = pivot_column[turn][y];
-      Quad from_pivot = pivot_row[turn][x];
+      if (k >= rows_of(tile)) continue;
       for (int i = 0; i < side; ++i) {
-        for (int j = 0; j < side; ++j) best[i][j] = relax(best[i][j], to_pivot[i], from_pivot[j]);
+        for (int j = 0; j < side; ++j) {
+          best[i][j] = relax(best[i][j], pivot_column[turn][y * side + i], pivot_row[turn][x * side + j]);
+        }
       }
     }
   }
