@@ -75,10 +75,12 @@ def test_json_escapes_labels():
 
 
 def test_stray_bytes_never_reach_json_or_the_terminal():
-    # A header may hold bytes that a label may not.
-    Path("odd.csv").write_bytes(b"from,to,l\xe4nge \x1b cost\na,b,1\n")
-    assert run_json("apsp", "odd.csv")["weight"] == "l\ufffdnge \x1b cost"
-    assert b"\x1b" not in attempt("apsp", "odd.csv").stdout
+    graph = Path("odd\x1b.csv")
+    graph.write_bytes(b"from,to,l\xe4nge \x1b cost\na,b,7\n")
+    assert run_json("apsp", graph)["sum"] == 7
+    text = attempt("apsp", graph).stdout
+    assert b"odd\\x1b.csv" in text
+    assert b"\x1b" not in text
 
 
 def test_path_takes_labels_that_look_like_flags():
