@@ -14,7 +14,8 @@ UNREAD_FORMATS = {".graph": "METIS", ".graphml": "GraphML", ".tntp": "TNTP"}
 # The largest dense solves that take seconds, not minutes, on two cores.
 MOST_VERTICES_ON_CPU = 7500
 MOST_VERTICES_IN_SOFTWARE = 1100
-ALWAYS_SOLVED = {"rome99.gr"}
+# One large graph is worth most of a minute. Software compute shaders would take several on it.
+ALWAYS_SOLVED = {("rome99.gr", "gl-fragment")}
 
 
 def rows_of(folder):
@@ -58,7 +59,7 @@ def test_cases_that_other_tools_get_wrong(row, backend):
 def test_public_graphs(row, backend, is_software):
     if unread := UNREAD_FORMATS.get(Path(row["file"]).suffix):
         pytest.skip(f"Runnel does not read {unread}")
-    if (is_software or backend == "cpu") and row["file"] not in ALWAYS_SOLVED:
+    if (is_software or backend == "cpu") and (row["file"], backend) not in ALWAYS_SOLVED:
         most = MOST_VERTICES_IN_SOFTWARE if is_software else MOST_VERTICES_ON_CPU
         if int(row["vertices"] or 0) > most:
             pytest.skip(f"over {most} vertices, which is slow without a GPU")
