@@ -80,9 +80,8 @@ build_stale_folder() {
   if [[ ! -e $folder/build.ninja ]] || ((${#options[@]} > 0)); then
     cmake --preset "$preset" "${options[@]}"
   fi
-  if [[ $(ninja -C "$folder" -n) != *"no work to do"* ]]; then
-    cmake --build --preset "$preset" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}"
-  fi
+  cmake --build --preset "$preset" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" |
+    sed --unbuffered '/Re-checking globbed directories/d; /no work to do/d'
 }
 
 set_up_for_building() {

@@ -15,6 +15,7 @@ pytestmark = pytest.mark.skipif(
 PROJECT = """
 cmake_minimum_required(VERSION 3.25)
 project(stand_in NONE)
+file(GLOB scripts CONFIGURE_DEPENDS *.sh)
 add_custom_command(OUTPUT runnel DEPENDS program.sh
   COMMAND cp ${PROJECT_SOURCE_DIR}/program.sh runnel
   COMMAND echo built >> builds.log)
@@ -83,3 +84,11 @@ def test_checkout_can_be_moved(checkout):
     moved = checkout.rename(checkout.with_name("moved"))
     write_script(moved / "program.sh", "echo moved")
     assert start(moved).communicate("")[0] == "moved\n"
+
+
+def test_failed_build_does_not_run_the_older_program(checkout):
+    chatter_of(start(checkout))
+    (checkout / "program.sh").unlink()
+    process = start(checkout)
+    assert process.communicate("")[0] == ""
+    assert process.returncode not in (0, 4)
