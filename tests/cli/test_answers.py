@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from program import CASES, SHARED, refusal, run, run_json
+from program import CASES, NO_PATH_INT32, SHARED, refusal, run, run_json
 from scipy.sparse.csgraph import csgraph_from_dense, floyd_warshall
 
 GRAPHS = SHARED / "data" / "graphs"
@@ -30,6 +30,10 @@ def check_row(folder, row, backend):
     arguments = ["apsp", folder / row["file"], *row["flags"].split(), "--backend", backend]
     if row["exit"] != "0":
         refusal(int(row["exit"]), *arguments)
+        return
+    if backend == "gl-fragment" and float(row["max"]) >= NO_PATH_INT32:
+        # It has no lanes that hold such distances exactly, and must say so rather than round.
+        assert "f64" in refusal(2, *arguments)
         return
 
     summary = run_json(*arguments)
