@@ -26,25 +26,37 @@ void narrow(std::vector<Variant>& variants, std::string Variant::* field, const 
   std::erase_if(variants, [&](const Variant& variant) { return variant.*field != wanted; });
 }
 
+/// A back end that was left out of the build has no variants. It gets an empty one for each job, so
+/// that reports show it as skipped, with its reason, instead of passing over it in silence.
+std::vector<Variant> with_stand_ins(const Registry& registry) {
+  std::set<std::string> jobs;
+  std::set<Backend> built;
+  for (const Variant& variant : registry.variants) {
+    jobs.insert(variant.job);
+    built.insert(variant.backend);
+  }
+  std::vector<Variant> variants;
+  for (const BackendEntry& entry : registry.backends) {
+    if (built.contains(entry.backend)) continue;
+    for (const std::string& job : jobs) variants.push_back({job, entry.backend, tuned_variant});
+  }
+  variants.insert(variants.end(), registry.variants.begin(), registry.variants.end());
+  return variants;
+}
+
 }  // namespace
 
 Testbed::Testbed(Registry registry, const ContextOptions& options, const LimitCaps& caps)
     : registry_(std::move(registry)), options_(options), caps_(caps) {}
 
 std::vector<Variant> Testbed::variants(const Selection& selection) const {
-  std::vector<Variant> chosen;
-  for (const Variant& variant : registry_.variants) {
-    if (selection.backend == Backend::automatic || selection.backend == variant.backend) {
-      chosen.push_back(variant);
-    }
+  std::vector<Variant> chosen = with_stand_ins(registry_);
+  if (selection.backend != Backend::automatic) {
+    std::erase_if(chosen,
+                  [&](const Variant& variant) { return variant.backend != selection.backend; });
   }
-  if (chosen.empty()) {
-    // A back end that was left out of the build has no variants, and its reason says so.
-    for (const BackendEntry& entry : registry_.backends) {
-      if (entry.backend == selection.backend) entry.list_devices();
-    }
+  if (chosen.empty())
     throw InputError(fmt::format("{} has no variants", to_string(selection.backend)));
-  }
   narrow(chosen, &Variant::job, selection.job, "job");
   narrow(chosen, &Variant::name, selection.variant, "variant");
 

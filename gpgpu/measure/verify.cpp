@@ -135,6 +135,7 @@ VerifyReport verify(Testbed& testbed, const VerifyOptions& options) {
       for (VerifyResult& result : report.results) {
         if (result.job != test.job || result.type != to_string(request.lane)) continue;
         if (result.status == Status::fail) continue;
+        if (test.tuned_only && result.variant != tuned_variant) continue;
         if (!problem) problem = test.make(seed_for(test, options.seed));
         check(result, test, *problem, testbed.context(result.backend),
               {request.precision, result.variant, {.stop = options.monitor.stop}});

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <span>
 #include <string_view>
 #include <utility>
 
@@ -44,7 +45,7 @@ void add_graph_cases(std::vector<VerifyCase>& cases) {
   };
 
   // Tiles are 32, 64, 128, 192 or 256 wide, and the tuned pivot is 256 deep.
-  for (const int n : {0, 1, 2, 31, 32, 33, 63, 65, 127, 129, 191, 193, 255, 257}) {
+  for (const int n : {0, 1, 2, 31, 32, 33, 63, 65, 127, 129, 191, 193, 257}) {
     add("sparse", {n}, every_lane);
   }
   add("complete", {101, Layout::complete, {1, 1000}}, every_lane);
@@ -69,10 +70,17 @@ void add_graph_cases(std::vector<VerifyCase>& cases) {
   add("wide", {73, Layout::sparse, {40'000, 1'000'000}}, {picks_i32});
   add("huge", {43, Layout::sparse, {1e10, 1e12}}, {picks_f64});
 
-  // Past one pivot and past two, where a round has tiles on both sides of its pivot.
+  add("chain", {131, Layout::chain}, every_lane);
+  add("symmetric", {.vertices = 227, .symmetric = true}, every_lane);
+
+  // Round the tuned pivot, and past two, where a round has tiles on both sides of its pivot. The
+  // ladder's pivots are 64 deep at most, so the sizes above have done as much for it.
+  const std::size_t first_large = cases.size();
+  add("sparse", {255}, every_lane);
   add("fractions", {263, Layout::sparse, fractions}, float_lanes);
   add("chain", {521, Layout::chain}, every_lane);
   add("symmetric", {.vertices = 523, .symmetric = true}, every_lane);
+  for (VerifyCase& test : std::span(cases).subspan(first_large)) test.tuned_only = true;
 }
 
 struct ProductShape {

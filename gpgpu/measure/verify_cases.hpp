@@ -25,6 +25,8 @@ struct VerifyCase {
   std::string name;  ///< Unique, such as "apsp-chain-257".
   std::vector<LaneRequest> requests;
   bool symmetric = false;  ///< Whether a tuned variant must notice that half the work will do.
+  bool tuned_only =
+      false;  ///< Its size matters only to the tuned kernels, and is slow on the rest.
   std::function<std::unique_ptr<Problem>(std::uint64_t seed)> make;
 };
 

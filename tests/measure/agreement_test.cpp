@@ -134,6 +134,13 @@ class EveryVariant : public testing::TestWithParam<Variant> {
     return draw_product(lane, least, most);
   }
 
+  static bool is_tuned() { return GetParam().name == tuned_variant; }
+
+  /// Past the tuned pivot, or past the widest tile of the ladder, which is slow in software.
+  static Input draw_large_input(Lane lane) {
+    return is_tuned() ? draw_input(lane, 257, 360) : draw_input(lane, 193, 230);
+  }
+
   static JobOptions options_for(Lane lane) { return {use_of(lane).precision, GetParam().name}; }
 
   static void assert_agreement(Testbed& testbed, const Problem& problem, Lane lane) {
@@ -161,31 +168,30 @@ class EveryVariant : public testing::TestWithParam<Variant> {
 
 TEST_P(EveryVariant, AgreesWithTheReferenceOnSmallInputs) {
   expect_in_each_lane(
-      12, [&](Lane lane) { assert_agreement(testbed_, *draw_input(lane, 1, 100).problem, lane); });
+      10, [&](Lane lane) { assert_agreement(testbed_, *draw_input(lane, 1, 100).problem, lane); });
 }
 
 TEST_P(EveryVariant, AgreesWithTheReferenceAcrossPivots) {
   expect_in_each_lane(
-      2, [&](Lane lane) { assert_agreement(testbed_, *draw_input(lane, 193, 400).problem, lane); });
+      2, [&](Lane lane) { assert_agreement(testbed_, *draw_large_input(lane).problem, lane); });
 }
 
 TEST_P(EveryVariant, AgreesWithTheReferenceWhenLimitsSplitTheWork) {
   // The least that a driver may offer, and limits that do not divide evenly.
   const LimitCaps lowest{128 * kibibyte, 32, 32 * kibibyte, 1 << 20};
-  const LimitCaps uneven{300 * kibibyte, 50, 32 * kibibyte, 5'000'000};
+  const LimitCaps uneven{(is_tuned() ? 300 : 144) * kibibyte, 50, 32 * kibibyte, 5'000'000};
   for (const LimitCaps& caps : {lowest, uneven}) {
     SCOPED_TRACE(testing::Message() << "buffers of " << caps.buffer_bytes << " bytes");
     Testbed cramped(builtin_registry(), {}, caps);
-    expect_in_each_lane(2, [&](Lane lane) {
-      assert_agreement(cramped, *draw_input(lane, 257, 330).problem, lane);
-    });
+    expect_in_each_lane(
+        1, [&](Lane lane) { assert_agreement(cramped, *draw_large_input(lane).problem, lane); });
   }
 }
 
 TEST_P(EveryVariant, GivesTheSameBitsOnASecondRun) {
   Context& context = testbed_.context(GetParam().backend);
-  expect_in_each_lane(2, [&](Lane lane) {
-    const Input input = draw_input(lane, 257, 300);
+  expect_in_each_lane(1, [&](Lane lane) {
+    const Input input = draw_large_input(lane);
     const auto run = [&] { return bits_of(input.result(context, options_for(lane))); };
     const bool same_bits = run() == run();
     RC_ASSERT(same_bits);

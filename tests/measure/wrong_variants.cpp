@@ -76,7 +76,6 @@ Registry registry_without_gpu() {
        .open = [](const DeviceRequest&) -> std::unique_ptr<Device> {
          throw DeviceError(missing_reason);
        }});
-  registry.variants.push_back({"apsp", Backend::cuda, tuned_variant, "", {Lane::i32}});
   return registry;
 }
 

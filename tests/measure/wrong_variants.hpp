@@ -17,7 +17,7 @@ inline constexpr std::array all_flaws = {Flaw::drops_last_tile, Flaw::transposes
 /// The cpu back end alone, with one variant for the job: a flawed "tuned" in f32 lanes.
 [[nodiscard]] Registry registry_with(Flaw flaw, std::string_view job = "apsp");
 
-/// The cpu back end, and a cuda one that has no device because of `missing_reason`.
+/// The cpu back end, and a cuda one with no variants, and no device because of `missing_reason`.
 [[nodiscard]] Registry registry_without_gpu();
 inline constexpr const char* missing_reason = "no driver is installed";
 
