@@ -154,7 +154,12 @@ bool BenchReport::succeeded() const {
 
 BenchReport bench(Testbed& testbed, const BenchOptions& options) {
   const auto variants = testbed.variants(options.selection);
-  const auto cases = bench_cases(options.suite, options.selection.case_name, options.sizes);
+  const bool software_renderer = std::ranges::any_of(variants, [&](const Variant& variant) {
+    return testbed.unavailable_reason(variant.backend).empty() &&
+           testbed.device(variant.backend).software;
+  });
+  const auto cases =
+      bench_cases(options.suite, options.selection.case_name, options.sizes, software_renderer);
   std::vector<std::pair<const BenchCase*, const Variant*>> plan;
   for (const BenchCase& bench_case : cases) {
     for (const Variant& variant : variants) {

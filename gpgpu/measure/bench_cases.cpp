@@ -16,8 +16,9 @@
 namespace runnel::detail::measure {
 namespace {
 
-constexpr std::int64_t ladder_size = 1024;
-constexpr std::int64_t quick_size = 384;
+constexpr std::int64_t full_size = 1024;
+/// Past one tuned pivot, yet a matter of seconds for the slowest rung on a software renderer.
+constexpr std::int64_t quick_size = 288;
 
 Work relaxations(std::int64_t size) {
   return {"relaxations", std::pow(static_cast<double>(size), 3)};
@@ -90,7 +91,7 @@ Workload workload_named(std::string_view name) {
                                fmt::join(names, ", ")));
 }
 
-std::vector<BenchCase> cases_of(Suite suite) {
+std::vector<BenchCase> cases_of(Suite suite, std::int64_t ladder_size) {
   using enum Backend;
   const auto tuned = [](const char* name, std::int64_t size, std::vector<Backend> backends = {}) {
     return BenchCase{workload_named(name), size, true, std::move(backends)};
@@ -143,12 +144,12 @@ std::string BenchCase::name() const {
 }
 
 std::vector<BenchCase> bench_cases(Suite suite, std::string_view name,
-                                   std::span<const std::int64_t> sizes) {
+                                   std::span<const std::int64_t> sizes, bool software_renderer) {
   std::set<std::int64_t> wanted_sizes(sizes.begin(), sizes.end());
   if (const std::int64_t size = take_size(name); size > 0) wanted_sizes.insert(size);
   if (!wanted_sizes.empty() && *wanted_sizes.begin() < 1) throw InputError("a size is at least 1");
 
-  std::vector<BenchCase> cases = cases_of(suite);
+  std::vector<BenchCase> cases = cases_of(suite, software_renderer ? quick_size : full_size);
   if (suite == Suite::headline) {
     std::erase_if(cases, [&](const BenchCase& bench) {
       return (!name.empty() && bench.workload.name != name) ||

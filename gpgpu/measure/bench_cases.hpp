@@ -53,8 +53,9 @@ struct BenchCase {
 
 /// `name` is a workload's or a case's, or empty. The headline suite has fixed cases, which `name`
 /// and `sizes` pick from; in the others they may ask for any workload at any size. Throws
-/// InputError if they name nothing.
+/// InputError if they name nothing. With a `software_renderer` the default size is small.
 [[nodiscard]] std::vector<BenchCase> bench_cases(Suite suite, std::string_view name,
-                                                 std::span<const std::int64_t> sizes);
+                                                 std::span<const std::int64_t> sizes,
+                                                 bool software_renderer = false);
 
 }  // namespace runnel::detail::measure
