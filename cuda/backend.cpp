@@ -12,7 +12,7 @@ void add_backend(Registry& registry) {
                      {.per_pivot = build_per_pivot,
                       .staged = build_staged,
                       .tuned = build_tuned,
-                      .tuned_summary = "a 256-deep pivot, 8x8 words a thread, asynchronous staging",
+                      .tuned_summary = "a deep pivot, 8x8 words a thread, asynchronous staging",
                       .tuned_lanes = {Lane::u16, Lane::i32, Lane::f32, Lane::f64}});
 }
 

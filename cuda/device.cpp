@@ -129,7 +129,9 @@ class CudaDevice final : public Device {
 
   [[nodiscard]] const DeviceInfo& info() const override { return info_; }
   Queue& queue() override { return *queue_; }
-  [[nodiscard]] LaunchTarget target() const { return {queue_->stream(), multiprocessors_}; }
+  [[nodiscard]] LaunchTarget target() const {
+    return {queue_->stream(), std::min<std::int64_t>(2 * multiprocessors_, caps_.resident_blocks)};
+  }
 
   /// Rows are padded to whole cache lines, so kernels may read aligned vectors up to a row's end.
   std::unique_ptr<Buffer> allocate(Shape shape) override {

@@ -15,7 +15,7 @@ namespace runnel::detail::cuda {
 /// What kernels need to know of the device that they are launched on.
 struct LaunchTarget {
   cudaStream_t stream = nullptr;
-  int multiprocessors = 0;
+  std::int64_t resident_blocks = 0;  ///< Of the tuned kernels, two to a multiprocessor.
 };
 
 /// For a device from open_device().

@@ -10,6 +10,11 @@ target_link_libraries(runnel PRIVATE fmt::fmt OpenMP::OpenMP_CXX)
 target_compile_options(runnel PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fno-trapping-math>)
 # Nothing replaces the library's functions at load time, so they may be inlined.
 target_compile_options(runnel PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fno-semantic-interposition>)
+# GCC 12 moves small vectors through the MMX registers without clearing them afterwards, which turns
+# the next long double into NaN.
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  target_compile_options(runnel PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-mno-mmx>)
+endif()
 runnel_warnings(runnel)
 
 # The library together with its own headers, for the project's front ends and tests.

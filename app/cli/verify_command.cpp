@@ -55,7 +55,7 @@ ExitCode run_verify(measure::VerifyOptions options, const CommonOptions& common,
   options.selection.backend = common.context.backend;
   options.selection.variant = common.variant;
   options.monitor = console.monitor();
-  measure::Testbed testbed(detail::builtin_registry(), common.context);
+  measure::Testbed testbed(detail::builtin_registry(), common.context, measure::verify_caps);
   const VerifyReport report = measure::verify(testbed, options);
 
   if (common.json) {

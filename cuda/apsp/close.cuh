@@ -1,6 +1,6 @@
 // Closes one tile: Floyd-Warshall inside a single block. The twin of shaders/compute/close.glsl.
 //
-// The tile lives in registers, Side × Side entries to each of 32 × 32 threads. Step k needs only
+// The tile lives in registers, Side × Side entries to each of 16 × 16 threads. Step k needs only
 // row k and column k, so their owners publish just those to shared memory. There are two places to
 // publish in, used in turn, which leaves one barrier a step.
 #pragma once
@@ -11,7 +11,7 @@
 
 namespace runnel::detail::cuda {
 
-constexpr int close_block_side = 32;
+constexpr int close_block_side = 16;
 
 template <typename Arithmetic, int Side>
 __global__ void __launch_bounds__(close_block_side* close_block_side)

@@ -21,22 +21,22 @@
 
 namespace runnel::detail::cuda {
 
-template <typename Arithmetic_, int Groups, int StageDepth, int Unroll = StageDepth / 2,
-          int Blocks = 2>
+template <typename SomeArithmetic, int Groups>
 struct RelaxPolicy {
-  using Arithmetic = Arithmetic_;
+  using Arithmetic = SomeArithmetic;
   using Lane = typename Arithmetic::Lane;
   using Word = typename Arithmetic::Word;
 
   static constexpr int block_side = 16;
   static constexpr int threads = block_side * block_side;
   static constexpr int groups = Groups;
-  static constexpr int stage_depth = StageDepth;
-  static constexpr int unroll = Unroll;
-  static constexpr int blocks = Blocks;
+  /// On an H100, stages 16 deep are 2% faster than 8. And with two blocks on a multiprocessor, one
+  /// computes while the other waits at a barrier or for C, which is 6 to 9% faster than one alone.
+  static constexpr int stage_depth = 16;
+  static constexpr int resident_blocks = 2;
 
+  static constexpr int quad_columns = sizeof(Quad<Word>) / sizeof(Lane);
   static constexpr int tile_quads = block_side * groups;
-  static constexpr int quad_columns = 4 * lanes_per_word<Arithmetic>;
   static constexpr int tile_rows = tile_quads * 4;
   static constexpr int tile_columns = tile_quads * quad_columns;
   /// Quads of each panel that one thread brings to a stage.
@@ -149,7 +149,7 @@ class Results {
   }
 
   __device__ void relax(const Stage<Policy>& stage) {
-#pragma unroll Policy::unroll
+#pragma unroll
     for (int k = 0; k < Policy::stage_depth; k += 2) {
       Quad<Word> to_pivot[2][groups];
       Quad<Word> from_pivot[2][groups];
@@ -168,7 +168,7 @@ class Results {
           Word& best = best_[i][j / 4].at[j % 4];
           best = Policy::Arithmetic::relax_twice(
               best, to_pivot[0][i / 4].at[i % 4], from_pivot[0][j / 4].at[j % 4],
-              to_pivot[1][i / 4].at[i % 4], from_pivot[1][j / 4].at[j % 4] /*IDX*/);
+              to_pivot[1][i / 4].at[i % 4], from_pivot[1][j / 4].at[j % 4], j % 2 == 1);
         }
       }
     }
@@ -209,7 +209,7 @@ class Results {
 };
 
 template <typename Policy>
-__global__ void __launch_bounds__(Policy::threads, Policy::blocks)
+__global__ void __launch_bounds__(Policy::threads, Policy::resident_blocks)
     relax_tuned(MatrixRef<typename Policy::Lane> c, MatrixRef<typename Policy::Lane> a,
                 MatrixRef<typename Policy::Lane> b, TileGrid grid) {
   __shared__ Stage<Policy> stages[2];

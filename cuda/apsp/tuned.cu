@@ -7,26 +7,30 @@
 namespace runnel::detail::cuda {
 namespace {
 
-/// A pivot 256 deep loads and stores C once for 256 relaxations, which leaves arithmetic as the
-/// only limit.
-constexpr apsp::Tiling tuned_tiling{.pivot_depth = 256, .close_size = 128};
+/// A deep pivot loads and stores C once for hundreds of relaxations, which leaves arithmetic as the
+/// only limit. One block closes a tile while the rest of the GPU waits, so tiles are kept small: at
+/// n = 4096 on an H100, 64 takes 6.4 ms and 128 takes 6.9.
+constexpr apsp::Tiling tuned_tiling{.pivot_depth = 512, .close_size = 64};
 
-/// `Large` does nearly all of the work. `Small` has a quarter of its tile, for products too small
-/// to give every multiprocessor a large one.
-template <typename Large, typename Small = RelaxPolicy<typename Large::Arithmetic, 1, 16>>
+/// Large tiles do nearly all of the work. Small ones, a quarter of the size, are for products that
+/// could not fill the GPU with large ones.
+template <typename Arithmetic, int Groups = 2>
 class TunedKernels final : public apsp::TileKernels {
+  using Large = RelaxPolicy<Arithmetic, Groups>;
+  using Small = RelaxPolicy<Arithmetic, 1>;
+
  public:
   explicit TunedKernels(Device& device) : target_(launch_target(device)) {}
 
   [[nodiscard]] apsp::Tiling tiling() const override { return tuned_tiling; }
 
   void close(View tile) override {
-    launch_close<typename Large::Arithmetic, tuned_tiling.close_size>(tile, target_.stream);
+    launch_close<Arithmetic, tuned_tiling.close_size>(tile, target_.stream);
   }
 
   void relax(View c, View a, View b, std::span<const apsp::Region> regions) override {
     const TileGrid large(regions, Large::tile_rows, Large::tile_columns, tuned_tiling.close_size);
-    if (large.blocks >= 2 * target_.multiprocessors) {
+    if (large.blocks >= target_.resident_blocks) {
       launch_relax_tuned<Large>(c, a, b, large, target_.stream);
     } else {
       const TileGrid small(regions, Small::tile_rows, Small::tile_columns, tuned_tiling.close_size);
@@ -38,24 +42,19 @@ class TunedKernels final : public apsp::TileKernels {
   LaunchTarget target_;
 };
 
-template <typename Arithmetic, int Groups, int StageDepth>
-std::unique_ptr<Kernels> make(Device& device) {
-  return std::make_unique<TunedKernels<RelaxPolicy<Arithmetic, Groups, StageDepth>>>(device);
-}
-
 }  // namespace
 
 std::unique_ptr<Kernels> build_tuned(Device& device, Lane lane, apsp::Signs signs) {
   switch (lane) {
-    case Lane::u16: return make<PairOfUint16, 2, 8>(device);
-    case Lane::i32: return make<Int32, 2, 8>(device);
+    case Lane::u16: return std::make_unique<TunedKernels<PairOfUint16>>(device);
+    case Lane::i32: return std::make_unique<TunedKernels<Int32>>(device);
     case Lane::f32:
-      return signs == apsp::Signs::any ? make<Floating<float>, 2, 8>(device)
-                                       : make<NonNegativeFloat, 2, 16>(device);
+      if (signs == apsp::Signs::any) return std::make_unique<TunedKernels<Floating<float>>>(device);
+      return std::make_unique<TunedKernels<NonNegativeFloat>>(device);
     case Lane::f64: break;
   }
   // Doubles take two registers each, so a thread has room for one group.
-  return make<Floating<double>, 1, 16>(device);
+  return std::make_unique<TunedKernels<Floating<double>, 1>>(device);
 }
 
 }  // namespace runnel::detail::cuda

@@ -32,7 +32,7 @@ double ReducedGraph::likely_diameter() const {
   const std::int64_t arcs = data.weights.count;
   if (arcs == 0) return 0;
   // A search of a dense graph takes as long as a GPU's whole solve. Its paths are few edges long.
-  if (arcs > n * n / 16 && n > 1024) return heaviest_edge() * (arcs == n * (n - 1) ? 1 : 2);
+  if (arcs > n * n / 16 && n > 128) return heaviest_edge() * (arcs == n * (n - 1) ? 1 : 2);
 
   // The farthest vertex from anywhere is near the rim, and the farthest from there is about a
   // diameter away. Several starts guard against one that lies in a small component.

@@ -20,10 +20,19 @@ namespace runnel::detail::apsp {
 namespace {
 
 /// No variant has a deeper pivot.
-constexpr std::int64_t deepest_pivot = 512;
+constexpr int deepest_pivot = 512;
 
 /// A pivot shallower than this takes as long as one this deep: the time goes in moving the matrix.
 constexpr std::int64_t memory_bound_depth = 64;
+
+/// Deeper pivots are a little faster, but past 256 they are used only where the two panels stay
+/// under 15% of the matrix.
+Tiling fit(Tiling tiling, std::int64_t rows, std::int64_t columns) {
+  while (tiling.pivot_depth > 256 && tiling.pivot_depth * (rows + columns) > rows * (columns / 7)) {
+    tiling.pivot_depth /= 2;
+  }
+  return tiling;
+}
 
 /// The entries of a region that count as work: about half of a square on the diagonal.
 std::int64_t area(const Region& region) {
@@ -51,12 +60,12 @@ Schedule::Schedule(Device& device, TileKernels& kernels, Shape shape)
     : device_(device),
       queue_(device.queue()),
       kernels_(kernels),
-      tiling_(kernels.tiling()),
+      tiling_(fit(kernels.tiling(), shape.rows, shape.columns)),
       column_panel_(device.allocate({tiling_.pivot_depth, shape.rows, shape.element_bytes})),
       row_panel_(device.allocate({tiling_.pivot_depth, shape.columns, shape.element_bytes})) {}
 
 double Schedule::panel_entries(std::int64_t rows, std::int64_t columns) {
-  return static_cast<double>(deepest_pivot * (rows + columns));
+  return static_cast<double>(fit({deepest_pivot}, rows, columns).pivot_depth * (rows + columns));
 }
 
 void Schedule::solve(View matrix, Symmetry symmetry, const Monitor& monitor) {

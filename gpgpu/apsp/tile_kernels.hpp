@@ -30,7 +30,7 @@ enum class Signs : bool { non_negative, any };
 
 /// Both are powers of two.
 struct Tiling {
-  int pivot_depth = 0;  ///< Pivot vertices a round.
+  int pivot_depth = 0;  ///< The most pivot vertices a round.
   int close_size = 0;   ///< The widest tile that close() takes.
 };
 

@@ -38,6 +38,16 @@ void ValueRange::add(std::span<const double> values) {
          .valid = nan_count == 0 && low > -infinity});
 }
 
+void ValueRange::add(double value) {
+  if (value == infinity) return;
+  merge({.count = 1,
+         .lowest = value,
+         .highest = value,
+         .finest = value == 0 ? infinity : std::abs(value),
+         .whole = value == std::trunc(value),
+         .valid = value > -infinity});
+}
+
 void ValueRange::merge(const ValueRange& other) {
   count += other.count;
   lowest = std::min(lowest, other.lowest);

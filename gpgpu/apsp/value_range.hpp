@@ -20,7 +20,7 @@ struct ValueRange {
   bool valid = true;  ///< No NaN and no -infinity.
 
   void add(std::span<const double> values);
-  void add(double value) { add({&value, 1}); }
+  void add(double value);
   void merge(const ValueRange& other);
 
   [[nodiscard]] double magnitude() const { return count == 0 ? 0 : std::max(-lowest, highest); }

@@ -95,14 +95,16 @@ class Queue {
   [[nodiscard]] virtual std::string_view timer() const = 0;
 };
 
-/// Ceilings on what a driver reports. Tests lower them to reach the splitting code with small
-/// inputs.
+/// Ceilings on what a driver reports. Tests lower them, so that small inputs reach the code that
+/// large ones use.
 struct LimitCaps {
   static constexpr std::int64_t none = std::numeric_limits<std::int64_t>::max();
   std::int64_t buffer_bytes = none;  ///< One GL storage buffer; at least 128 KiB.
   std::int64_t texture_size = none;  ///< A side of one GL texture; at least 32.
   std::int64_t shared_bytes = none;  ///< Shared memory of a GL work group; at least 32 KiB.
   std::int64_t batch_work = none;    ///< See Device::batch_work.
+  /// Blocks that fill a GPU. Work with fewer is given smaller tiles.
+  std::int64_t resident_blocks = none;
 };
 
 struct DeviceRequest {

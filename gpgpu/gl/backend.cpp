@@ -42,7 +42,7 @@ void add_compute_backend(Registry& registry) {
                      {.per_pivot = compute::build_per_pivot,
                       .staged = compute::build_staged,
                       .tuned = compute::build_tuned,
-                      .tuned_summary = "a 256-deep pivot, 8x8 results a thread, prefetched stages",
+                      .tuned_summary = "a deep pivot, 8x8 results a thread, prefetched stages",
                       .tuned_lanes = {Lane::i32, Lane::f32, Lane::f64},
                       .tuned_lane_limit = "OpenGL 4.3 has no 16-bit arithmetic"});
 }

@@ -1,6 +1,7 @@
 // The memory model on storage buffers, for the gl-compute back end.
 #pragma once
 
+#include <algorithm>
 #include <memory>
 #include <vector>
 
@@ -25,6 +26,10 @@ class ComputeDevice final : public GlDevice {
   void copy(View to, View from, Transpose transpose) override;
 
   [[nodiscard]] std::int64_t shared_bytes() const { return shared_bytes_; }
+  /// GL does not say how many blocks a GPU runs at once, so this is the figure of a large one.
+  [[nodiscard]] std::int64_t resident_blocks() const {
+    return std::min<std::int64_t>(256, request().caps.resident_blocks);
+  }
 
   /// Binds the panel that a view lies in, and describes the view to the program in use: `uniform`
   /// becomes its (offset, stride, rows, columns), all in entries.

@@ -84,7 +84,8 @@ void Destination::fail(std::string_view cause) const {
   throw OutputError(fmt::format("cannot write {}: {}", name, cause));
 }
 
-Destination find_destination(const path& output, std::span<const path> inputs) {
+Destination find_destination(const std::filesystem::path& output,
+                             std::span<const std::filesystem::path> inputs) {
   Destination destination{.name = output == "-" ? "standard output" : output.string(),
                           .path = output,
                           .is_stream = output == "-"};

@@ -76,7 +76,7 @@ std::vector<std::int32_t> sort_vertices(std::span<Edge> edges, std::size_t count
   std::vector<std::int32_t> order(count);
   std::iota(order.begin(), order.end(), 0);
   std::ranges::stable_sort(order, less);
-  std::vector<std::int32_t> places(count);
+  std::vector<std::int32_t> places = order;
   for (std::int32_t place = 0; place < std::ssize(order); ++place) places[order[place]] = place;
   for_each_end(edges, [&](std::int32_t& end) { end = places[end]; });
   return order;

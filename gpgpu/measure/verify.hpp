@@ -13,6 +13,10 @@
 
 namespace runnel::detail::measure {
 
+/// For the testbed. The cases are too small to fill a GPU, and would otherwise never reach the
+/// large tiles that real work runs on.
+inline constexpr LimitCaps verify_caps{.resident_blocks = 6};
+
 enum class Status { pass, fail, skip };
 
 [[nodiscard]] std::string_view to_string(Status status);

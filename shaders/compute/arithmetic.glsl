@@ -10,12 +10,15 @@
 #if ARITHMETIC == INT32
 #define Lane int
 #define Quad ivec4
+const Lane above_the_cap = 0x7fffffff;
 #elif ARITHMETIC == ANY_DOUBLE
 #define Lane double
 #define Quad dvec4
+const Lane above_the_cap = 1e308LF;
 #else
 #define Lane float
 #define Quad vec4
+const Lane above_the_cap = 1e38;
 #endif
 
 Lane relax(Lane best, Lane a, Lane b) {

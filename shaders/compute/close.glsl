@@ -1,14 +1,14 @@
 // Closes one tile: Floyd-Warshall inside a single block. The twin of cuda/apsp/close.cuh.
 //
-// The tile lives in registers, side × side entries to each of 32 × 32 threads. Step k needs only
+// The tile lives in registers, side × side entries to each of 16 × 16 threads. Step k needs only
 // row k and column k, so their owners publish just those to shared memory. There are two places to
 // publish in, used in turn, which leaves one barrier a step.
 #include "compute/arithmetic.glsl"
 #include "compute/matrix_ref.glsl"
 
-const int block_side = 32;
+const int block_side = 16;
 const int side = CLOSE_SIZE / block_side;
-layout(local_size_x = 32, local_size_y = 32) in;
+layout(local_size_x = 16, local_size_y = 16) in;
 
 uniform MatrixRef tile;
 // clang-format off
@@ -46,7 +46,8 @@ void main() {
       if (k >= rows_of(tile)) continue;
       for (int i = 0; i < side; ++i) {
         for (int j = 0; j < side; ++j) {
-          best[i][j] = relax(best[i][j], pivot_column[turn][y * side + i], pivot_row[turn][x * side + j]);
+          best[i][j] =
+              relax(best[i][j], pivot_column[turn][y * side + i], pivot_row[turn][x * side + j]);
         }
       }
     }

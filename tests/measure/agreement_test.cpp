@@ -163,7 +163,7 @@ class EveryVariant : public testing::TestWithParam<Variant> {
     }
   }
 
-  Testbed testbed_{builtin_registry()};
+  Testbed testbed_{builtin_registry(), {}, {.resident_blocks = 6}};
 };
 
 TEST_P(EveryVariant, AgreesWithTheReferenceOnSmallInputs) {
@@ -179,7 +179,7 @@ TEST_P(EveryVariant, AgreesWithTheReferenceAcrossPivots) {
 TEST_P(EveryVariant, AgreesWithTheReferenceWhenLimitsSplitTheWork) {
   // The least that a driver may offer, and limits that do not divide evenly.
   const LimitCaps lowest{128 * kibibyte, 32, 32 * kibibyte, 1 << 20};
-  const LimitCaps uneven{(is_tuned() ? 300 : 144) * kibibyte, 50, 32 * kibibyte, 5'000'000};
+  const LimitCaps uneven{(is_tuned() ? 300 : 144) * kibibyte, 50, 32 * kibibyte, 5'000'000, 1};
   for (const LimitCaps& caps : {lowest, uneven}) {
     SCOPED_TRACE(testing::Message() << "buffers of " << caps.buffer_bytes << " bytes");
     Testbed cramped(builtin_registry(), {}, caps);

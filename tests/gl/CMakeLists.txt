@@ -1,0 +1,1 @@
+target_sources(runnel-tests PRIVATE shader_test.cpp)
