@@ -7,7 +7,7 @@
 namespace runnel::detail::apsp {
 
 void add_variants(Registry& registry, Backend backend, const VariantBuilders& builders) {
-  const auto add_rung = [&](const char* name, const char* summary, auto build) {
+  const auto add_rung = [&](const char* name, const char* summary, const auto& build) {
     registry.variants.push_back(
         {"apsp", backend, name, summary, {Lane::i32}, "the ladder is written for i32", build});
   };
