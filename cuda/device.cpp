@@ -4,12 +4,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <type_traits>
 
 #include "core/host_memory.hpp"
 #include "core/pitched_buffer.hpp"
 #include "cuda/check.hpp"
 #include "cuda/copy.hpp"
+#include "cuda/owned.hpp"
+#include "cuda/transfer.hpp"
 
 namespace runnel::detail::cuda {
 namespace {
@@ -46,14 +47,11 @@ DeviceInfo describe_device(int index) {
                  {"l2_cache_bytes", properties.l2CacheSize}}};
 }
 
-/// Owns a CUDA handle. A failure to destroy one means that the device is lost, which the call that
-/// found it has reported already.
-template <typename Handle, cudaError_t (*Destroy)(Handle)>
-struct Destroyer {
-  void operator()(Handle handle) const { Destroy(handle); }
-};
-template <typename Handle, cudaError_t (*Destroy)(Handle)>
-using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, Destroyer<Handle, Destroy>>;
+Owned<cudaStream_t, cudaStreamDestroy> create_stream() {
+  cudaStream_t stream = nullptr;
+  check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "create a stream");
+  return Owned<cudaStream_t, cudaStreamDestroy>(stream);
+}
 
 class CudaEvent final : public Event {
  public:
@@ -81,20 +79,16 @@ class CudaEvent final : public Event {
 
 class CudaQueue final : public Queue {
  public:
-  CudaQueue() {
-    cudaStream_t stream = nullptr;
-    check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "create a stream");
-    stream_.reset(stream);
-  }
+  explicit CudaQueue(int threads) : stream_(create_stream()), transfers_(stream(), threads) {}
 
   [[nodiscard]] cudaStream_t stream() const { return stream_.get(); }
 
   void upload(View to, const void* from, std::int64_t pitch) override {
-    transfer(row_of(to), pitch_of(to), from, pitch, to, cudaMemcpyHostToDevice);
+    transfers_.upload(to, static_cast<const std::byte*>(from), pitch);
   }
 
   void download(void* to, std::int64_t pitch, View from) override {
-    transfer(to, pitch, row_of(from), pitch_of(from), from, cudaMemcpyDeviceToHost);
+    transfers_.download(static_cast<std::byte*>(to), pitch, from);
   }
 
   void copy(View to, View from, Transpose transpose) override {
@@ -105,16 +99,8 @@ class CudaQueue final : public Queue {
   [[nodiscard]] std::string_view timer() const override { return "CUDA events"; }
 
  private:
-  void transfer(void* to, std::int64_t to_pitch, const void* from, std::int64_t from_pitch,
-                const View& size, cudaMemcpyKind kind) const {
-    if (size.empty()) return;
-    const std::int64_t row_bytes = size.columns * size.buffer->shape().element_bytes;
-    check(cudaMemcpy2DAsync(to, to_pitch, from, from_pitch, row_bytes, size.rows, kind, stream()),
-          "copy between host and device");
-    check(cudaStreamSynchronize(stream()), "finish its work");
-  }
-
   Owned<cudaStream_t, cudaStreamDestroy> stream_;
+  Transfers transfers_;
 };
 
 class CudaDevice final : public Device {
@@ -124,7 +110,7 @@ class CudaDevice final : public Device {
         multiprocessors_(attribute(cudaDevAttrMultiProcessorCount, request.index)),
         caps_(request.caps) {
     const DeviceScope scope(*this);
-    queue_ = std::make_unique<CudaQueue>();
+    queue_ = std::make_unique<CudaQueue>(request.threads);
   }
 
   [[nodiscard]] const DeviceInfo& info() const override { return info_; }

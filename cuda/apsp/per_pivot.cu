@@ -1,9 +1,9 @@
 // The lowest rung: one pass over the matrix for each pivot vertex. The twin of
 // shaders/compute/relax_per_pivot.glsl.
 //
-// A thread owns one entry, and reads it and both legs of the way through the pivot straight from
-// global memory. The whole matrix moves for one add and one min an entry, so bandwidth is the
-// limit.
+// A thread owns a few entries of one column, so that it has several loads in flight, and reads them
+// and both legs of the way through the pivot straight from global memory. The whole matrix moves
+// for one add and one min an entry, so memory is the limit.
 #include "apsp/ladder.hpp"
 #include "cuda/apsp/find_tile.cuh"
 #include "cuda/apsp/kernels.hpp"
@@ -21,12 +21,19 @@ __global__ void relax_per_pivot(MatrixRef<int> c, MatrixRef<int> a, MatrixRef<in
                                 TileGrid grid) {
   Tile tile;
   if (!find_tile<tile_rows, tile_columns>(grid, tile)) return;
-  const int row = tile.top + static_cast<int>(threadIdx.y);
   const int column = tile.left + static_cast<int>(threadIdx.x);
-  if (row >= tile.bottom || column >= tile.right) return;
+  if (column >= tile.right) return;
 
-  const int through = a(0, row) + b(0, column);
-  if (through < c(row, column)) c(row, column) = through;
+  int best[tile_rows];
+#pragma unroll
+  for (int i = 0; i < tile_rows; ++i) best[i] = c(min(tile.top + i, tile.bottom - 1), column);
+  const int from_pivot = b(0, column);
+#pragma unroll
+  for (int i = 0; i < tile_rows; ++i) {
+    const int row = min(tile.top + i, tile.bottom - 1);
+    const int through = a(0, row) + from_pivot;
+    if (through < best[i]) c(row, column) = through;
+  }
 }
 
 class PerPivotKernels final : public apsp::TileKernels {
@@ -40,8 +47,8 @@ class PerPivotKernels final : public apsp::TileKernels {
 
   void relax(View c, View a, View b, std::span<const apsp::Region> regions) override {
     const TileGrid grid(regions, tile_rows, tile_columns, tiling().close_size);
-    relax_per_pivot<<<grid.blocks, dim3(tile_columns, tile_rows), 0, stream_>>>(
-        ref_of<int>(c), ref_of<int>(a), ref_of<int>(b), grid);
+    relax_per_pivot<<<grid.blocks, tile_columns, 0, stream_>>>(ref_of<int>(c), ref_of<int>(a),
+                                                               ref_of<int>(b), grid);
     check_launch();
   }
 

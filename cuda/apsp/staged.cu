@@ -28,6 +28,13 @@ struct Rung {
   static constexpr int tile_columns = parameters.tile_columns();
 };
 
+/// Where in a tile a thread's result lies, along an axis on which it has Count of them. They come
+/// in pairs, so that one shared load fetches two.
+template <int Count>
+__device__ int place_of(int thread, int result) {
+  return Count == 1 ? thread : (result / 2 * block_side + thread) * 2 + result % 2;
+}
+
 /// Fills a stage from columns [first, last) of a panel. Past the panel's edges it repeats the last
 /// row, which changes no minimum, and the last column, for results that are never stored.
 template <int Depth, int Width>
@@ -45,22 +52,23 @@ __device__ void fill_stage(int (&stage)[Depth][Width], MatrixRef<int> panel, int
 template <typename Rung>
 __global__ void __launch_bounds__(block_side* block_side)
     relax_staged(MatrixRef<int> c, MatrixRef<int> a, MatrixRef<int> b, TileGrid grid) {
-  __shared__ int to_pivot[Rung::stage_depth][Rung::tile_rows];
-  __shared__ int from_pivot[Rung::stage_depth][Rung::tile_columns];
+  alignas(16) __shared__ int to_pivot[Rung::stage_depth][Rung::tile_rows];
+  alignas(16) __shared__ int from_pivot[Rung::stage_depth][Rung::tile_columns];
   Tile tile;
   if (!find_tile<Rung::tile_rows, Rung::tile_columns>(grid, tile)) return;
   const int x = static_cast<int>(threadIdx.x);
+  const int y = static_cast<int>(threadIdx.y);
 
   for (int sweep_top = 0; tile.top + sweep_top < tile.bottom;
        sweep_top += block_side * Rung::thread_rows) {
-    const int y = sweep_top + static_cast<int>(threadIdx.y);
     int best[Rung::thread_rows][Rung::thread_columns];
     const auto for_each_result = [&](auto visit) {
 #pragma unroll
       for (int i = 0; i < Rung::thread_rows; ++i) {
 #pragma unroll
         for (int j = 0; j < Rung::thread_columns; ++j) {
-          visit(best[i][j], y + i * block_side, x + j * block_side);
+          visit(best[i][j], sweep_top + place_of<Rung::thread_rows>(y, i),
+                place_of<Rung::thread_columns>(x, j));
         }
       }
     };

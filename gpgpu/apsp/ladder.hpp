@@ -11,7 +11,7 @@ namespace runnel::detail::apsp {
 /// The lowest rung needs no parameters: a pivot is one vertex, and nothing is staged.
 inline constexpr Tiling per_pivot_tiling{.pivot_depth = 1, .close_size = 1};
 inline constexpr int per_pivot_tile_rows = 8;
-inline constexpr int per_pivot_tile_columns = 32;
+inline constexpr int per_pivot_tile_columns = 256;
 
 /// A rung whose blocks of 32 × 32 threads stage the panels in shared memory.
 struct StagedRung {

@@ -22,11 +22,7 @@ class LaneSource final : public MatrixSource {
         shift_(std::move(shift)) {}
 
   void read(std::int64_t row, std::int64_t first_column, std::span<double> values) const override {
-    const T* lanes = lanes_.row<T>(row) + first_column;
-    for (std::size_t j = 0; j < values.size(); ++j) {
-      const auto value = static_cast<double>(lanes[j]);
-      values[j] = value < cap<T> ? value : infinity;
-    }
+    from_lanes(lanes_.row<T>(row) + first_column, values.data(), std::ssize(values));
     if (shift_.rows.empty()) return;
     for (std::size_t j = 0; j < values.size(); ++j) {
       const double value = values[j] + (shift_.rows[row] + shift_.columns[first_column + j]);
@@ -83,7 +79,7 @@ void LaneMatrix::assign(const std::function<void(std::int64_t, std::span<double>
       std::vector<double> values(shape_.columns);
       for (std::int64_t i = first; i < last; ++i) {
         read_row(i, values);
-        std::ranges::transform(values, row<T>(i), [](double value) { return to_lane<T>(value); });
+        to_lanes(values.data(), row<T>(i), shape_.columns);
       }
     });
   });

@@ -8,7 +8,9 @@
 
 #include "apsp/lane_range.hpp"
 #include "apsp/tile_kernels.hpp"
+#include "apsp/value_range.hpp"
 #include "core/parallel.hpp"
+#include "core/wide_loop.hpp"
 
 namespace runnel::detail::apsp {
 
@@ -20,7 +22,21 @@ template <typename T>
 }
 
 template <typename T>
-[[nodiscard]] LaneRange range_of(const T* lanes, std::int64_t count) {
+RUNNEL_WIDE_LOOP void to_lanes(const double* values, T* lanes, std::int64_t count) {
+  for (std::int64_t j = 0; j < count; ++j) lanes[j] = to_lane<T>(values[j]);
+}
+
+/// The cap reads as infinity.
+template <typename T>
+RUNNEL_WIDE_LOOP void from_lanes(const T* lanes, double* values, std::int64_t count) {
+  for (std::int64_t j = 0; j < count; ++j) {
+    const auto value = static_cast<double>(lanes[j]);
+    values[j] = value < cap<T> ? value : infinity;
+  }
+}
+
+template <typename T>
+[[nodiscard]] RUNNEL_WIDE_LOOP LaneRange range_of(const T* lanes, std::int64_t count) {
   T largest = 0;
   T highest = 0;
 #pragma omp simd reduction(max : largest, highest)

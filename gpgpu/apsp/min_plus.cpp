@@ -85,7 +85,7 @@ std::vector<Lane> choose_lanes(const Factor& a, const Factor& b, const ValueRang
   return lanes;
 }
 
-LaneMatrix to_lanes(const Factor& factor, Lane lane, int threads, const Monitor& monitor) {
+LaneMatrix lanes_of(const Factor& factor, Lane lane, int threads, const Monitor& monitor) {
   LaneMatrix lanes(factor.matrix.rows(), factor.matrix.columns(), lane, threads);
   const auto read_row = [&](std::int64_t i, std::span<double> row) {
     factor.matrix.read_row(i, row);
@@ -124,8 +124,8 @@ MinPlusProduct multiply(Engine& engine, const Factor& a, const Factor& b,
   describe(run, placement);
   run.seconds.setup = watch.lap();
 
-  const LaneMatrix a_lanes = to_lanes(a, lane, engine.threads(), monitor);
-  const LaneMatrix b_lanes = to_lanes(b, lane, engine.threads(), monitor);
+  const LaneMatrix a_lanes = lanes_of(a, lane, engine.threads(), monitor);
+  const LaneMatrix b_lanes = lanes_of(b, lane, engine.threads(), monitor);
   LaneMatrix product(a.matrix.rows(), b.matrix.columns(), lane, engine.threads());
   product.clear(monitor);
   const std::unique_ptr<Buffer> a_buffer = a_lanes.send(device, monitor);

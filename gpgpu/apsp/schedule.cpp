@@ -97,7 +97,7 @@ void Schedule::close(View matrix, std::int64_t depth, Symmetry symmetry, Pacer& 
     if (n > 1) kernels_.close(matrix);
     return;
   }
-  const std::int64_t inner_depth = std::max<std::int64_t>(tiling_.close_size, depth / 4);
+  const std::int64_t inner_depth = std::max<std::int64_t>(tiling_.close_size, depth / 8);
   for (std::int64_t first = 0; first < n; first += depth) {
     const Pivot pivot{first, std::min(first + depth, n)};
     close(matrix.part(first, first, pivot.depth(), pivot.depth()), inner_depth, symmetry, pacer);

@@ -6,6 +6,7 @@
 #include "apsp/value_range.hpp"
 #include "core/engine.hpp"
 #include "core/parallel.hpp"
+#include "core/wide_loop.hpp"
 #include "runnel/shortest_paths.hpp"
 
 namespace runnel {
@@ -33,7 +34,7 @@ struct Totals {
   }
 };
 
-double sum_of_finite(const std::vector<double>& values) {
+RUNNEL_WIDE_LOOP double sum_of_finite(const std::vector<double>& values) {
   double sum = 0;
   const double* data = values.data();
   const std::size_t size = values.size();

@@ -1,14 +1,18 @@
 #include "apsp/value_range.hpp"
 
+#include "core/wide_loop.hpp"
+
 namespace runnel::detail::apsp {
 
-void ValueRange::add(std::span<const double> values) {
+namespace {
+
+RUNNEL_WIDE_LOOP ValueRange range_of_values(std::span<const double> values) {
   // Written without branches or calls, so that it runs on vectors. Under 2⁵², adding and then
   // subtracting 2⁵² rounds to a whole number; from there up, every double is whole.
   constexpr double whole_from = 0x1p52;
-  double low = lowest;
-  double high = highest;
-  double fine = finest;
+  double low = infinity;
+  double high = -infinity;
+  double fine = infinity;
   double finite_count = 0;
   double nan_count = 0;
   double fraction = 0;
@@ -30,12 +34,18 @@ void ValueRange::add(std::span<const double> values) {
     finite_count += value < infinity ? 1.0 : 0.0;
     nan_count += std::isnan(value) ? 1.0 : 0.0;
   }
-  merge({.count = static_cast<std::int64_t>(finite_count),
-         .lowest = low,
-         .highest = high,
-         .finest = fine,
-         .whole = fraction == 0,
-         .valid = nan_count == 0 && low > -infinity});
+  return {.count = static_cast<std::int64_t>(finite_count),
+          .lowest = low,
+          .highest = high,
+          .finest = fine,
+          .whole = fraction == 0,
+          .valid = nan_count == 0 && low > -infinity};
+}
+
+}  // namespace
+
+void ValueRange::add(std::span<const double> values) {
+  merge(range_of_values(values));
 }
 
 void ValueRange::add(double value) {

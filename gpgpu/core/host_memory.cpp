@@ -6,12 +6,14 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <cstring>
 #include <filesystem>
 #include <fstream>
 #include <limits>
 #include <optional>
 
 #include "core/device.hpp"
+#include "core/parallel.hpp"
 #include "runnel/error.hpp"
 
 namespace runnel::detail {
@@ -78,6 +80,16 @@ void require_memory(std::string_view what, std::string_view where, double needed
   throw MemoryError(fmt::format(
       "not enough memory {}: {} needs {:.0f} bytes ({}) and {} bytes ({}) are available", where,
       what, needed, format_bytes(needed), available, format_bytes(static_cast<double>(available))));
+}
+
+void copy_rows(HostRows<std::byte> to, HostRows<const std::byte> from, std::int64_t rows,
+               std::int64_t row_bytes, int threads) {
+  if (row_bytes == 0) return;
+  parallel_for(threads, rows, rows_per_task(row_bytes), [&](std::int64_t first, std::int64_t last) {
+    for (std::int64_t i = first; i < last; ++i) {
+      std::memcpy(to.data + i * to.pitch, from.data + i * from.pitch, row_bytes);
+    }
+  });
 }
 
 HostMemory::HostMemory(std::int64_t bytes) {

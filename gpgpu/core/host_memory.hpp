@@ -27,6 +27,17 @@ void require_memory(std::string_view what, std::string_view where, double needed
   return (((row_bytes + line - 1) / line) | 1) * line;
 }
 
+/// The first of some rows on the host, and the bytes from each to the next.
+template <typename Byte>
+struct HostRows {
+  Byte* data;
+  std::int64_t pitch;
+};
+
+/// Copies `rows` rows of `row_bytes` each, on several threads if they are large.
+void copy_rows(HostRows<std::byte> to, HostRows<const std::byte> from, std::int64_t rows,
+               std::int64_t row_bytes, int threads);
+
 /// Uninitialised memory, aligned for any vector, in huge pages where it is large enough for them.
 class HostMemory {
  public:

@@ -41,16 +41,16 @@ class CpuQueue final : public Queue {
   explicit CpuQueue(int threads) : threads_(threads) {}
 
   void upload(View to, const void* from, std::int64_t pitch) override {
-    copy_rows(row_of(to), pitch_of(to), static_cast<const std::byte*>(from), pitch, to);
+    copy_view({row_of(to), pitch_of(to)}, {static_cast<const std::byte*>(from), pitch}, to);
   }
 
   void download(void* to, std::int64_t pitch, View from) override {
-    copy_rows(static_cast<std::byte*>(to), pitch, row_of(from), pitch_of(from), from);
+    copy_view({static_cast<std::byte*>(to), pitch}, {row_of(from), pitch_of(from)}, from);
   }
 
   void copy(View to, View from, Transpose transpose) override {
     if (transpose == Transpose::no) {
-      copy_rows(row_of(to), pitch_of(to), row_of(from), pitch_of(from), to);
+      copy_view({row_of(to), pitch_of(to)}, {row_of(from), pitch_of(from)}, to);
       return;
     }
     switch (to.buffer->shape().element_bytes) {
@@ -64,16 +64,8 @@ class CpuQueue final : public Queue {
   [[nodiscard]] std::string_view timer() const override { return "wall clock"; }
 
  private:
-  void copy_rows(std::byte* to, std::int64_t to_pitch, const std::byte* from,
-                 std::int64_t from_pitch, const View& size) const {
-    if (size.empty()) return;
-    const std::int64_t row_bytes = size.columns * size.buffer->shape().element_bytes;
-    parallel_for(threads_, size.rows, rows_per_task(size.columns),
-                 [&](std::int64_t first, std::int64_t last) {
-                   for (std::int64_t i = first; i < last; ++i) {
-                     std::memcpy(to + i * to_pitch, from + i * from_pitch, row_bytes);
-                   }
-                 });
+  void copy_view(HostRows<std::byte> to, HostRows<const std::byte> from, const View& size) const {
+    copy_rows(to, from, size.rows, size.columns * size.buffer->shape().element_bytes, threads_);
   }
 
   /// Goes square by square, so that the side that is read down its columns stays in the cache.

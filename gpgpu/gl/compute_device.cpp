@@ -1,11 +1,11 @@
 #include "gl/compute_device.hpp"
 
 #include <cmath>
-#include <cstring>
+#include <limits>
 #include <map>
 #include <utility>
 
-#include "core/parallel.hpp"
+#include "core/host_memory.hpp"
 #include "gl/panels.hpp"
 #include "runnel/error.hpp"
 
@@ -56,16 +56,6 @@ std::vector<Band> bands_of(const View& view) {
                      view.columns * bytes, view.columns == piece.panel.columns});
   }
   return bands;
-}
-
-void copy_rows(std::byte* to, std::int64_t to_pitch, const std::byte* from, std::int64_t from_pitch,
-               const Band& band, int threads) {
-  parallel_for(threads, band.rows, rows_per_task(band.row_bytes / 4),
-               [&](std::int64_t first, std::int64_t last) {
-                 for (std::int64_t i = first; i < last; ++i) {
-                   std::memcpy(to + i * to_pitch, from + i * from_pitch, band.row_bytes);
-                 }
-               });
 }
 
 std::byte* map(const Api& gl, GLenum target, std::int64_t bytes, GLbitfield access) {
@@ -147,8 +137,8 @@ void ComputeDevice::upload_piece(View to, const std::byte* from, std::int64_t pi
   gl.BindBuffer(GL_COPY_READ_BUFFER, objects_->upload_staging.name());
   for (const Band& band : bands_of(to)) {
     gl.BufferData(GL_COPY_READ_BUFFER, band.bytes(), nullptr, GL_STREAM_DRAW);
-    copy_rows(map(gl, GL_COPY_READ_BUFFER, band.bytes(), GL_MAP_WRITE_BIT), band.pitch,
-              from + band.first_row * pitch, pitch, band, request().threads);
+    copy_rows({map(gl, GL_COPY_READ_BUFFER, band.bytes(), GL_MAP_WRITE_BIT), band.pitch},
+              {from + band.first_row * pitch, pitch}, band.rows, band.row_bytes, request().threads);
     unmap(gl, GL_COPY_READ_BUFFER);
     // Between whole rows there is only padding, so they can go in one copy.
     gl.BindBuffer(GL_COPY_WRITE_BUFFER, band.buffer);
@@ -169,9 +159,9 @@ void ComputeDevice::download_piece(std::byte* to, std::int64_t pitch, View from)
     gl.BufferData(GL_COPY_WRITE_BUFFER, band.bytes(), nullptr, GL_STREAM_READ);
     gl.BindBuffer(GL_COPY_READ_BUFFER, band.buffer);
     gl.CopyBufferSubData(GL_COPY_READ_BUFFER, GL_COPY_WRITE_BUFFER, band.offset, 0, band.bytes());
-    copy_rows(to + band.first_row * pitch, pitch,
-              map(gl, GL_COPY_WRITE_BUFFER, band.bytes(), GL_MAP_READ_BIT), band.pitch, band,
-              request().threads);
+    copy_rows({to + band.first_row * pitch, pitch},
+              {map(gl, GL_COPY_WRITE_BUFFER, band.bytes(), GL_MAP_READ_BIT), band.pitch}, band.rows,
+              band.row_bytes, request().threads);
     unmap(gl, GL_COPY_WRITE_BUFFER);
     check(gl, "download a buffer");
   }

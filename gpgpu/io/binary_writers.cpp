@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "core/wide_loop.hpp"
 #include "io/binary.hpp"
 #include "io/matrix_writers.hpp"
 #include "io/npy.hpp"
@@ -37,7 +38,7 @@ void store_floats(std::int64_t /*row*/, std::span<const double> values, char* by
 }
 
 /// False if some value is a fraction or out of range. Without branches, so that it runs on vectors.
-bool store_int32(std::span<const double> values, char* bytes) {
+RUNNEL_WIDE_LOOP bool store_int32(std::span<const double> values, char* bytes) {
   constexpr double lowest = std::numeric_limits<std::int32_t>::min();
   constexpr double no_path = no_path_i32;
   const double* const data = values.data();

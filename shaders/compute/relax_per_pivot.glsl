@@ -1,23 +1,29 @@
 // The lowest rung: one pass over the matrix for each pivot vertex. The twin of
 // cuda/apsp/per_pivot.cu.
 //
-// A thread owns one entry, and reads it and both legs of the way through the pivot straight from
-// global memory. The whole matrix moves for one add and one min an entry, so bandwidth is the
-// limit.
+// A thread owns a few entries of one column, so that it has several loads in flight, and reads them
+// and both legs of the way through the pivot straight from global memory. The whole matrix moves
+// for one add and one min an entry, so memory is the limit.
 #define Element int
 #include "compute/find_tile.glsl"
 #include "compute/relax_operands.glsl"
 
-layout(local_size_x = TILE_COLUMNS, local_size_y = TILE_ROWS) in;
+layout(local_size_x = TILE_COLUMNS) in;
 
 void main() {
   Tile tile;
   if (!find_tile(tile)) return;
-  int row = tile.top + int(gl_LocalInvocationID.y);
   int column = tile.left + int(gl_LocalInvocationID.x);
-  if (row >= tile.bottom || column >= tile.right) return;
+  if (column >= tile.right) return;
 
-  int through = a_elements[index_of(a, 0, row)] + b_elements[index_of(b, 0, column)];
-  if (through < c_elements[index_of(c, row, column)])
-    c_elements[index_of(c, row, column)] = through;
+  int best[TILE_ROWS];
+  for (int i = 0; i < TILE_ROWS; ++i) {
+    best[i] = c_elements[index_of(c, min(tile.top + i, tile.bottom - 1), column)];
+  }
+  int from_pivot = b_elements[index_of(b, 0, column)];
+  for (int i = 0; i < TILE_ROWS; ++i) {
+    int row = min(tile.top + i, tile.bottom - 1);
+    int through = a_elements[index_of(a, 0, row)] + from_pivot;
+    if (through < best[i]) c_elements[index_of(c, row, column)] = through;
+  }
 }

@@ -16,6 +16,12 @@ layout(local_size_x = 32, local_size_y = 32) in;
 shared int to_pivot[STAGE_DEPTH][TILE_ROWS];
 shared int from_pivot[STAGE_DEPTH][TILE_COLUMNS];
 
+// Where in a tile a thread's result lies, along an axis on which it has `count` of them. They come
+// in pairs, so that one shared load fetches two.
+int place_of(int count, int thread, int result) {
+  return count == 1 ? thread : (result / 2 * block_side + thread) * 2 + result % 2;
+}
+
 // Past the panels' edges a stage repeats the last row, which changes no minimum, and the last
 // column, for results that are never stored.
 void fill_stage(Tile tile, int first_k) {
@@ -37,15 +43,15 @@ void main() {
   Tile tile;
   if (!find_tile(tile)) return;
   int x = int(gl_LocalInvocationID.x);
+  int y = int(gl_LocalInvocationID.y);
 
   for (int sweep_top = 0; tile.top + sweep_top < tile.bottom;
        sweep_top += block_side * THREAD_ROWS) {
-    int y = sweep_top + int(gl_LocalInvocationID.y);
     int best[THREAD_ROWS][THREAD_COLUMNS];
     for (int i = 0; i < THREAD_ROWS; ++i) {
       for (int j = 0; j < THREAD_COLUMNS; ++j) {
-        int row = tile.top + y + i * block_side;
-        int column = tile.left + x + j * block_side;
+        int row = tile.top + sweep_top + place_of(THREAD_ROWS, y, i);
+        int column = tile.left + place_of(THREAD_COLUMNS, x, j);
         bool inside = row < tile.bottom && column < tile.right;
         best[i][j] = inside ? c_elements[index_of(c, row, column)] : 0;
       }
@@ -61,8 +67,8 @@ void main() {
       for (int k = 0; k < STAGE_DEPTH; ++k) {
         for (int i = 0; i < THREAD_ROWS; ++i) {
           for (int j = 0; j < THREAD_COLUMNS; ++j) {
-            best[i][j] = relax(best[i][j], to_pivot[k][y + i * block_side],
-                               from_pivot[k][x + j * block_side]);
+            best[i][j] = relax(best[i][j], to_pivot[k][sweep_top + place_of(THREAD_ROWS, y, i)],
+                               from_pivot[k][place_of(THREAD_COLUMNS, x, j)]);
           }
         }
       }
@@ -70,8 +76,8 @@ void main() {
 
     for (int i = 0; i < THREAD_ROWS; ++i) {
       for (int j = 0; j < THREAD_COLUMNS; ++j) {
-        int row = tile.top + y + i * block_side;
-        int column = tile.left + x + j * block_side;
+        int row = tile.top + sweep_top + place_of(THREAD_ROWS, y, i);
+        int column = tile.left + place_of(THREAD_COLUMNS, x, j);
         if (row < tile.bottom && column < tile.right) {
           c_elements[index_of(c, row, column)] = best[i][j];
         }

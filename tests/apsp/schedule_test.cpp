@@ -17,7 +17,7 @@ constexpr int side = 2;
 class StrictKernels final : public TileKernels {
  public:
   [[nodiscard]] std::int64_t relaxations() const { return relaxations_; }
-  [[nodiscard]] Tiling tiling() const override { return {.pivot_depth = 32, .close_size = side}; }
+  [[nodiscard]] Tiling tiling() const override { return {.pivot_depth = 64, .close_size = side}; }
 
   void close(View tile) override {
     ASSERT_LE(tile.rows, side);  // Two vertices have no path but their edges.
@@ -84,7 +84,7 @@ double solve_and_check(std::int64_t n, Symmetry symmetry) {
 }
 
 TEST(Schedule, IsRightAtEverySizeAroundItsPivots) {
-  for (std::int64_t n = 1; n <= 70; ++n) {
+  for (std::int64_t n = 1; n <= 135; ++n) {
     solve_and_check(n, Symmetry::none);
     solve_and_check(n, Symmetry::symmetric);
   }

@@ -91,6 +91,21 @@ TEST_P(MemoryModel, CopiesBetweenBuffersAndWithinOne) {
   }
 }
 
+class LargeTransfers : public OnBackend {};
+
+TEST_P(LargeTransfers, CrossSeveralStagingBuffers) {
+  constexpr std::int64_t side = 3301;
+  const DeviceScope scope(device());
+  std::vector<std::uint32_t> sent(side * side);
+  std::iota(sent.begin(), sent.end(), 1);
+  std::vector<std::uint32_t> fetched(side * side);
+  const auto buffer = device().allocate({side + 3, side, 4});
+  device().queue().upload(buffer->view().part(3, 0, side, side), sent.data(), side * 4);
+  device().queue().download(fetched.data(), side * 4, buffer->view().part(3, 0, side, side));
+  EXPECT_TRUE(fetched == sent);
+}
+
+INSTANTIATE_TEST_SUITE_P(Backends, LargeTransfers, every_backend(), OnBackend::name);
 INSTANTIATE_TEST_SUITE_P(Backends, MemoryModel, every_backend(), OnBackend::name);
 
 }  // namespace
