@@ -1,3 +1,4 @@
+find_package(glm REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 
 # Each folder adds its own sources.
@@ -5,7 +6,7 @@ add_library(runnel STATIC backends.cpp)
 add_library(runnel::runnel ALIAS runnel)
 target_compile_features(runnel PUBLIC cxx_std_20)
 target_include_directories(runnel PUBLIC include PRIVATE .)
-target_link_libraries(runnel PRIVATE fmt::fmt OpenMP::OpenMP_CXX)
+target_link_libraries(runnel PUBLIC glm::glm PRIVATE fmt::fmt OpenMP::OpenMP_CXX)
 # Nothing reads the floating-point exception flags, and keeping them stops loops from vectorising.
 target_compile_options(runnel PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fno-trapping-math>)
 # Nothing replaces the library's functions at load time, so they may be inlined.
@@ -24,6 +25,8 @@ target_link_libraries(runnel_detail INTERFACE runnel fmt::fmt)
 
 add_subdirectory(core)
 add_subdirectory(apsp)
+add_subdirectory(stream)
+add_subdirectory(mat4)
 add_subdirectory(cpu)
 add_subdirectory(gl)
 add_subdirectory(io)

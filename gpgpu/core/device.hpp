@@ -24,6 +24,8 @@ struct Shape {
   std::int64_t rows = 0;
   std::int64_t columns = 0;
   int element_bytes = 4;
+  bool floating =
+      false;  ///< Whether elements are made of floats, which decides a texture's format.
 };
 
 class Buffer;

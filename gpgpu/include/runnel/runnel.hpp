@@ -6,6 +6,8 @@
 #include "runnel/graph.hpp"
 #include "runnel/io.hpp"
 #include "runnel/job.hpp"
+#include "runnel/kernel.hpp"
 #include "runnel/matrix.hpp"
 #include "runnel/monitor.hpp"
 #include "runnel/shortest_paths.hpp"
+#include "runnel/stream.hpp"

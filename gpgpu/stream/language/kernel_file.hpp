@@ -1,0 +1,96 @@
+// A user's kernel text: its declarations, and its translation for each back end.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "runnel/error.hpp"
+
+namespace runnel::detail::stream {
+
+/// A member of built-in type, at any depth inside an element. A built-in element has just one,
+/// whose name and access are empty.
+struct Field {
+  std::string name;    ///< As the user wrote it, such as "body.position".
+  std::string access;  ///< What follows a variable to reach it in translated text.
+  std::string type;    ///< Such as "float", "ivec2" or "mat4".
+  int first_word = 0;
+  int words = 0;
+};
+
+/// The type of a parameter. Its words are packed with no padding, and a mat4's go column by column.
+struct ElementType {
+  std::string name;    ///< As the user wrote it.
+  std::string code;    ///< Its name in translated text.
+  std::string layout;  ///< 'f', 'i' or 'u' for each word.
+  std::vector<Field> fields;
+};
+
+enum class Role { constant, input, gather, output };
+
+struct Parameter {
+  std::string name;
+  Role role = Role::input;
+  ElementType type;
+  int rank = 0;  ///< Of a gather array.
+  int line = 0;
+};
+
+/// A `kernel`, or a `reduce` function, which has two inputs of the type that it returns.
+struct EntryPoint {
+  std::string name;
+  bool is_reduction = false;
+  std::vector<Parameter> parameters;
+  int line = 0;
+};
+
+enum class Dialect { glsl, cuda };
+
+/// A kernel in one dialect. The runtime puts its own code before, between and after the two parts.
+/// GLSL has all of it at file scope; CUDA has it inside one struct, after cuda_prelude(). Names
+/// that begin with rn_ or RN_ are the runtime's, and no name of the user's can clash with them.
+struct Translation {
+  /// The structs, constants and helper functions, `reduce` functions among them.
+  std::string declarations;
+  /// `void rn_kernel(...)`. It takes the kernel's parameters in order, less the gather arrays:
+  /// constants and inputs by value, and outputs as `inout`. It may call these, where P is a gather
+  /// array's place among all the parameters, from 0:
+  ///   int rn_index(int axis)            for index(axis)
+  ///   int rn_extent(int axis)           for extent(axis)
+  ///   T rn_gather_P(int i, int j, ...)  for array[i][j]...
+  ///   int rn_extent_P(int axis)         for extent(array, axis)
+  std::string kernel;
+};
+
+class KernelFile {
+ public:
+  /// Throws InputError, as "file:line: cause", for whatever is outside the language and can be seen
+  /// without compiling.
+  KernelFile(std::string text, std::string file);
+
+  [[nodiscard]] const std::string& text() const;
+  [[nodiscard]] const std::string& file() const;
+  [[nodiscard]] const std::vector<EntryPoint>& entry_points() const;
+  [[nodiscard]] bool has_loops() const;
+
+  /// The kernel, or the reduce function, of that name; with no name, the only one. Throws
+  /// InputError with the names that there are.
+  [[nodiscard]] const EntryPoint& find(std::string_view name, bool is_reduction) const;
+
+  /// Each part sets its own #line, and ends with one that marks what follows as not the user's.
+  [[nodiscard]] Translation translate(const EntryPoint& kernel, Dialect dialect) const;
+
+  /// Turns the log of a GL driver or NVRTC into "file:line: cause", in the user's own names.
+  [[nodiscard]] InputError compile_error(std::string_view log) const;
+
+ private:
+  struct Parsed;
+  std::shared_ptr<const Parsed> parsed_;
+};
+
+/// GLSL's types and built-in functions in CUDA C++, for NVRTC with -std=c++20 -default-device.
+[[nodiscard]] std::string_view cuda_prelude();
+
+}  // namespace runnel::detail::stream
