@@ -2,9 +2,9 @@ find_package(FastFloat REQUIRED)
 target_link_libraries(runnel PRIVATE FastFloat::fast_float)
 
 target_sources(runnel PRIVATE
-  assemble.cpp binary.cpp column_names.cpp dense_u8.cpp dimacs.cpp edge_list.cpp edges_bin.cpp
-  fields.cpp input_file.cpp mtx.cpp npy.cpp numbers.cpp preamble.cpp read.cpp table.cpp text.cpp
-  text_matrix.cpp vertex_labels.cpp)
+  array.cpp assemble.cpp binary.cpp column_names.cpp dense_u8.cpp dimacs.cpp edge_list.cpp
+  edges_bin.cpp fields.cpp input_file.cpp mtx.cpp npy.cpp numbers.cpp preamble.cpp read.cpp
+  table.cpp text.cpp text_matrix.cpp vertex_labels.cpp)
 
 target_sources(runnel PRIVATE
   binary_writers.cpp csv_writers.cpp graph_writer.cpp output_file.cpp row_writer.cpp write.cpp)

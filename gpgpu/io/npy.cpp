@@ -1,6 +1,6 @@
 #include "io/npy.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <optional>
@@ -52,24 +52,35 @@ void read_type(const InputFile& file, std::string_view value, ArrayLayout& layou
   layout.element_bytes = code[1] - '0';
 }
 
-void read_shape(const InputFile& file, std::string_view value, ArrayLayout& layout) {
+std::vector<std::int64_t> read_shape(const InputFile& file, std::string_view value) {
   const std::size_t close = value.find(')');
   Fields sides(',');
   if (!value.starts_with('(') || close == std::string_view::npos ||
       !sides.split(value.substr(1, close - 1))) {
     file.fail("the .npy header has no valid shape");
   }
-  if (sides.filled_size() != 2) {
-    file.fail(fmt::format("a matrix has 2 dimensions, but this array has {}", sides.filled_size()));
-  }
-  const auto side = [&](std::string_view text) {
+  std::vector<std::int64_t> shape;
+  for (std::size_t axis = 0; axis < sides.filled_size(); ++axis) {
+    std::string_view text = sides[axis];
     if (text.ends_with('L')) text.remove_suffix(1);  // As Python 2 wrote it.
     const std::optional<std::int64_t> count = parse_count(text);
     if (!count || *count > most_vertices) file.fail("the .npy header has no valid shape");
-    return *count;
-  };
-  layout.rows = side(sides[0]);
-  layout.columns = side(sides[1]);
+    shape.push_back(*count);
+  }
+  return shape;
+}
+
+/// The number of entries, once the file is seen to hold just that many.
+std::int64_t count_entries(const InputFile& file, const NpyArray& array) {
+  double promised = 1;  // A double cannot wrap round, and is exact up to the size of any file.
+  for (const std::int64_t side : array.shape) promised *= static_cast<double>(side);
+  const std::int64_t held = file.size() - array.entries.offset;
+  if (promised * array.entries.element_bytes != static_cast<double>(held)) {
+    const std::string sides = fmt::format("{}", fmt::join(array.shape, " x "));
+    file.fail(fmt::format("the header promises {} entries of {} bytes, but {} bytes follow",
+                          sides.empty() ? "1" : sides, array.entries.element_bytes, held));
+  }
+  return held / array.entries.element_bytes;
 }
 
 }  // namespace
@@ -78,29 +89,34 @@ bool looks_like_npy(const InputFile& file) {
   return file.bytes().starts_with(magic);
 }
 
-Matrix read_npy(const InputFile& file) {
+NpyArray find_npy_array(const InputFile& file) {
   const std::string_view dictionary = find_dictionary(file);
-  ArrayLayout layout;
-  layout.offset = dictionary.data() + dictionary.size() - file.bytes().data();
-  layout.column_major = value_of(file, dictionary, "fortran_order").starts_with("True");
-  read_type(file, value_of(file, dictionary, "descr"), layout);
-  read_shape(file, value_of(file, dictionary, "shape"), layout);
+  NpyArray array;
+  array.entries.offset = dictionary.data() + dictionary.size() - file.bytes().data();
+  array.fortran_order = value_of(file, dictionary, "fortran_order").starts_with("True");
+  read_type(file, value_of(file, dictionary, "descr"), array.entries);
+  array.shape = read_shape(file, value_of(file, dictionary, "shape"));
+  array.entries.rows = 1;
+  array.entries.columns = count_entries(file, array);
+  return array;
+}
 
-  const std::int64_t held = file.size() - layout.offset;
-  if (held % layout.element_bytes != 0 ||
-      held / layout.element_bytes != layout.rows * layout.columns) {
-    file.fail(fmt::format("the header promises {} x {} entries of {} bytes, but {} bytes follow",
-                          layout.rows, layout.columns, layout.element_bytes, held));
+Matrix read_npy(const InputFile& file) {
+  const NpyArray array = find_npy_array(file);
+  if (array.shape.size() != 2) {
+    file.fail(fmt::format("a matrix has 2 dimensions, but this array has {}", array.shape.size()));
   }
+  ArrayLayout layout = array.entries;
+  layout.rows = array.shape[0];
+  layout.columns = array.shape[1];
+  layout.column_major = array.fortran_order;
   return map_matrix(file, layout);
 }
 
-std::string npy_header(std::string_view type, std::initializer_list<std::int64_t> shape) {
+std::string npy_header(std::string_view type, const std::vector<std::int64_t>& shape) {
   constexpr std::size_t alignment = 64;
-  std::string sides;
-  for (const std::int64_t side : shape)
-    sides += fmt::format("{}{}", sides.empty() ? "" : ", ", side);
-  if (shape.size() == 1) sides += ',';
+  const std::string sides =
+      fmt::format("{}{}", fmt::join(shape, ", "), shape.size() == 1 ? "," : "");
   std::string dictionary =
       fmt::format("{{'descr': '{}', 'fortran_order': False, 'shape': ({}), }}", type, sides);
   const std::size_t unpadded = length_offset + sizeof(std::uint16_t) + dictionary.size() + 1;
