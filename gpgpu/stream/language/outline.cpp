@@ -1,0 +1,277 @@
+#include "stream/language/outline.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "stream/language/vocabulary.hpp"
+
+namespace runnel::detail::stream {
+namespace {
+
+/// Takes tokens from the front of a span, which must not be empty to begin with.
+class Reader {
+ public:
+  explicit Reader(TokenSpan tokens) : rest_(tokens), last_(&tokens.front()) {}
+
+  [[nodiscard]] bool done() const { return rest_.empty(); }
+  [[nodiscard]] const Token& next(std::size_t ahead = 0) const { return peek(rest_, ahead); }
+
+  TokenSpan take(std::size_t count) {
+    const TokenSpan taken = rest_.first(count);
+    rest_ = rest_.subspan(count);
+    if (count > 0) last_ = &taken.back();
+    return taken;
+  }
+
+  bool accept(std::string_view spelling) { return next().is(spelling) && !take(1).empty(); }
+
+  void expect(std::string_view spelling) {
+    if (!accept(spelling)) refuse(*last_, "expected '{}' after '{}'", spelling, last_->text);
+  }
+
+  TokenSpan until(std::string_view symbol) { return take(find_outside_brackets(rest_, 0, symbol)); }
+
+  /// A pair of brackets, and all between them.
+  TokenSpan group(std::string_view bracket) {
+    if (!next().is(bracket)) expect(bracket);
+    return take(partner(rest_, 0) + 1);
+  }
+
+  Tokens type() {
+    if (done()) refuse(*last_, "expected a type after '{}'", last_->text);
+    if (next().kind != TokenKind::type) refuse_as_type(next());
+    Tokens type{take(1).front()};
+    add_size(type);
+    return type;
+  }
+
+  /// If brackets come next, makes the type an array.
+  void add_size(Tokens& type) {
+    while (next().is("[")) {
+      if (type.size() > 1) refuse(next(), "only a gather array can have several dimensions");
+      const TokenSpan size = group("[");
+      type.insert(type.end(), size.begin(), size.end());
+    }
+  }
+
+  Token name() {
+    if (next().is_any({"*", "&"})) {
+      refuse(next(), "kernels have no pointers or references: use an out or inout parameter");
+    }
+    if (next().kind == TokenKind::builtin ||
+        (next().is_any({"index", "extent"}) && next(1).is("("))) {
+      refuse(next(), "'{}' is a built-in function: choose another name", next().text);
+    }
+    if (next().kind == TokenKind::keyword || next().kind == TokenKind::type) {
+      refuse(next(), "expected a name, but '{}' is a {}", next().text,
+             next().kind == TokenKind::type ? "type" : "keyword");
+    }
+    if (next().kind != TokenKind::name) refuse(*last_, "expected a name after '{}'", last_->text);
+    return take(1).front();
+  }
+
+ private:
+  TokenSpan rest_;
+  const Token* last_;
+};
+
+TokenSpan without_brackets(TokenSpan group) {
+  return group.subspan(1, group.size() - 2);
+}
+
+bool lacks_size(TokenSpan type) {
+  return peek(type, 2).is("]");
+}
+
+void require_size(TokenSpan type) {
+  if (lacks_size(type)) refuse(type.front(), "this array needs a size");
+}
+
+/// In `float a[] = float[3](...)`, the constructor has the size.
+void take_size_from_value(Variable& variable) {
+  const TokenSpan value = variable.value;
+  if (peek(value, 0).is(variable.type.front().text) && peek(value, 1).is("[")) {
+    const TokenSpan size = inside(value, 1);
+    variable.type.insert(variable.type.begin() + 2, size.begin(), size.end());
+  }
+}
+
+void declare_once(std::set<std::string>& names, const Token& name) {
+  if (!names.insert(name.text).second) refuse(name, "'{}' is declared twice", name.text);
+}
+
+void check_member(const Variable& member, const Token& structure) {
+  const Token& name = member.name;
+  if (!member.value.empty()) refuse(name, "the member '{}' cannot have an initialiser", name.text);
+  if (member.type.front().is(structure.text)) {
+    refuse(name, "'{}' cannot contain itself", structure.text);
+  }
+  if (swizzle_components(name.text).size() > 1) {
+    refuse(name, "the member '{}' would be read as a swizzle: choose another name", name.text);
+  }
+}
+
+Structure read_structure(Reader& reader) {
+  const Token& keyword = reader.take(1).front();
+  if (reader.next().kind != TokenKind::type || is_builtin_type(reader.next().text) ||
+      is_builtin_function(reader.next().text)) {
+    refuse(keyword, "a struct needs a name of its own");
+  }
+  Structure structure{.name = reader.take(1).front()};
+  const TokenSpan body = without_brackets(reader.group("{"));
+  reader.expect(";");
+  if (body.empty()) refuse(keyword, "a struct needs at least one member");
+
+  std::set<std::string> names;
+  for (Reader members(body); !members.done(); members.expect(";")) {
+    if (members.next().is_any({";", "const"})) refuse_as_type(members.next());
+    for (Variable& member : read_variables(members.until(";"))) {
+      check_member(member, structure.name);
+      declare_once(names, member.name);
+      structure.members.push_back(std::move(member));
+    }
+  }
+  return structure;
+}
+
+void read_constants(Reader& reader, std::vector<Variable>& constants) {
+  for (Variable& constant : read_variables(reader.until(";"))) {
+    if (constant.value.empty()) refuse(constant.name, "'{}' needs a value", constant.name.text);
+    constants.push_back(std::move(constant));
+  }
+  reader.expect(";");
+}
+
+FunctionParameter read_parameter(TokenSpan tokens, FunctionKind kind) {
+  Reader reader(tokens);
+  FunctionParameter parameter;
+  reader.accept("const");
+  if (reader.next().is_any({"uniform", "in", "out", "inout"})) {
+    parameter.qualifier = reader.take(1).front();
+  }
+  parameter.type = reader.type();
+  parameter.name = reader.name();
+  for (; reader.next().is("[") && reader.next(1).is("]"); reader.take(2)) ++parameter.rank;
+  reader.add_size(parameter.type);
+  if (!reader.done()) reader.expect(",");
+
+  if (kind != FunctionKind::kernel) {
+    require_size(parameter.type);
+    if (parameter.rank > 0 || parameter.qualifier.is("uniform")) {
+      refuse(parameter.name, "'{}': only a kernel can take a {}", parameter.name.text,
+             parameter.rank > 0 ? "gather array" : "uniform");
+    }
+  }
+  return parameter;
+}
+
+void read_function(Reader& reader, std::vector<Function>& functions) {
+  Function function;
+  if (reader.accept("kernel")) {
+    function.kind = FunctionKind::kernel;
+  } else if (reader.accept("reduce")) {
+    function.kind = FunctionKind::reduction;
+  }
+  function.result = reader.type();
+  require_size(function.result);
+  function.name = reader.name();
+  if (reader.next().is_any({";", "=", ",", "["})) {
+    refuse(function.name, "the global '{}' must be const", function.name.text);
+  }
+  const TokenSpan list = without_brackets(reader.group("("));
+  if (function.kind == FunctionKind::helper && reader.accept(";")) return;
+
+  if (list.size() != 1 || !list.front().is("void")) {
+    std::set<std::string> names;
+    for (const TokenSpan tokens : split(list, ",")) {
+      if (tokens.empty())
+        refuse(function.name, "a parameter of '{}' is missing", function.name.text);
+      function.parameters.push_back(read_parameter(tokens, function.kind));
+      declare_once(names, function.parameters.back().name);
+    }
+  }
+  const TokenSpan body = reader.group("{");
+  function.body.assign(body.begin(), body.end());
+  functions.push_back(std::move(function));
+}
+
+/// Only helpers can be overloaded. A kernel is never called, so it may share a helper's name.
+void check_global_names(const Outline& outline) {
+  std::set<std::string> globals;
+  std::set<std::string> entry_points;
+  for (const Structure& structure : outline.structures) declare_once(globals, structure.name);
+  for (const Variable& constant : outline.constants) declare_once(globals, constant.name);
+  for (const Function& function : outline.functions) {
+    if (globals.contains(function.name.text)) declare_once(globals, function.name);
+    if (function.kind != FunctionKind::helper) declare_once(entry_points, function.name);
+  }
+}
+
+}  // namespace
+
+const FunctionParameter* Function::gather_array(const Token& token) const {
+  if (token.kind != TokenKind::name) return nullptr;
+  const auto found = std::ranges::find_if(parameters, [&](const FunctionParameter& parameter) {
+    return parameter.rank > 0 && parameter.name.is(token.text);
+  });
+  return found == parameters.end() ? nullptr : &*found;
+}
+
+Outline read_outline(TokenSpan tokens) {
+  Outline outline;
+  if (tokens.empty()) return outline;
+  for (Reader reader(tokens); !reader.done();) {
+    if (reader.next().is("struct")) {
+      outline.structures.push_back(read_structure(reader));
+      outline.structures.back().constants_before = outline.constants.size();
+    } else if (reader.next().is("const")) {
+      read_constants(reader, outline.constants);
+    } else if (reader.next().is_any({"uniform", "in", "out"})) {
+      refuse(reader.next(), "'{}' belongs on a parameter of a kernel", reader.next().text);
+    } else if (!reader.accept(";")) {
+      read_function(reader, outline.functions);
+    }
+  }
+  check_global_names(outline);
+  return outline;
+}
+
+bool begins_declaration(TokenSpan tokens, std::size_t place) {
+  if (peek(tokens, place).kind != TokenKind::type) return false;
+  if (peek(tokens, place + 1).is("[")) place = partner(tokens, place + 1);
+  return !peek(tokens, place + 1).is_any({"(", ")"});
+}
+
+std::vector<Variable> read_variables(TokenSpan declaration) {
+  Reader reader(declaration);
+  reader.accept("const");
+  const Tokens type = reader.type();
+  std::vector<Variable> variables;
+  while (true) {
+    Variable variable{.type = type, .name = reader.name()};
+    reader.add_size(variable.type);
+    if (reader.accept("=")) {
+      const TokenSpan value = reader.until(",");
+      if (value.empty()) refuse(variable.name, "expected a value after '='");
+      variable.value.assign(value.begin(), value.end());
+    }
+    if (lacks_size(variable.type)) take_size_from_value(variable);
+    require_size(variable.type);
+    variables.push_back(std::move(variable));
+    if (reader.done()) return variables;
+    if (!reader.accept(",")) reader.expect(";");
+  }
+}
+
+void refuse_as_type(const Token& token) {
+  if (token.is_any({"double", "dvec2", "dvec3", "dvec4", "dmat2", "dmat3", "dmat4"})) {
+    refuse(token, "'{}' is not a type in kernels, which have only single precision", token.text);
+  }
+  if (token.text.find("sampler") <= 1) {
+    refuse(token, "'{}' is not a type in kernels: use a gather array", token.text);
+  }
+  if (token.kind == TokenKind::name) refuse(token, "'{}' is not a type in kernels", token.text);
+  refuse(token, "expected a type, not '{}'", token.text);
+}
+
+}  // namespace runnel::detail::stream
