@@ -1,14 +1,17 @@
 # Compiled apart from the rest of the library, whose commands are then the same with or without it.
 add_library(runnel_cuda OBJECT
   backend.cpp copy.cu device.cpp transfer.cpp
-  apsp/lane_kernels.cu apsp/per_pivot.cu apsp/staged.cu apsp/tuned.cu)
+  apsp/lane_kernels.cu apsp/per_pivot.cu apsp/staged.cu apsp/tuned.cu
+  stream/nvrtc.cpp stream/program.cpp)
 target_include_directories(runnel_cuda PRIVATE
   ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/gpgpu ${PROJECT_SOURCE_DIR}/gpgpu/include)
 # CMake 3.25 does not know how to ask nvcc for C++20, so the flag is given by hand.
-set_target_properties(runnel_cuda PROPERTIES CUDA_STANDARD 20 CUDA_STANDARD_REQUIRED OFF)
+set_target_properties(runnel runnel_cuda PROPERTIES CUDA_STANDARD 20 CUDA_STANDARD_REQUIRED OFF)
 target_compile_options(runnel_cuda PRIVATE
   "$<$<COMPILE_LANGUAGE:CUDA>:-std=c++20;--expt-relaxed-constexpr;-lineinfo>")
 target_link_libraries(runnel_cuda PRIVATE fmt::fmt CUDA::cudart_static)
+set_source_files_properties(stream/nvrtc.cpp
+  PROPERTIES COMPILE_DEFINITIONS RUNNEL_CUDA_LIBRARY_DIR="${CUDAToolkit_LIBRARY_DIR}")
 runnel_warnings(runnel_cuda)
 
 # The static runtime looks for the driver only when called, so the program starts without one.

@@ -3,11 +3,13 @@
 #include "apsp/variants.hpp"
 #include "cuda/apsp/kernels.hpp"
 #include "cuda/device.hpp"
+#include "cuda/stream/program.hpp"
 
 namespace runnel::detail::cuda {
 
 void add_backend(Registry& registry) {
-  registry.backends.push_back({Backend::cuda, list_devices, open_device, build_lane_kernels});
+  registry.backends.push_back(
+      {Backend::cuda, list_devices, open_device, build_lane_kernels, build_stream_kernels});
   apsp::add_variants(registry, Backend::cuda,
                      {.per_pivot = build_per_pivot,
                       .staged = build_staged,

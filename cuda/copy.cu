@@ -50,6 +50,12 @@ void launch(View to, View from, Transpose transpose, cudaStream_t stream) {
 
 }  // namespace
 
+void check_kernels_load() {
+  cudaFuncAttributes attributes{};
+  check(cudaFuncGetAttributes(&attributes, copy_squares<std::uint32_t, Transpose::no>),
+        "load its kernels on this GPU");
+}
+
 void launch_copy(View to, View from, Transpose transpose, cudaStream_t stream) {
   switch (to.buffer->shape().element_bytes) {
     case 2: launch<std::uint16_t>(to, from, transpose, stream); break;

@@ -110,13 +110,16 @@ class CudaDevice final : public Device {
         multiprocessors_(attribute(cudaDevAttrMultiProcessorCount, request.index)),
         caps_(request.caps) {
     const DeviceScope scope(*this);
+    check_kernels_load();
     queue_ = std::make_unique<CudaQueue>(request.threads);
   }
 
   [[nodiscard]] const DeviceInfo& info() const override { return info_; }
   Queue& queue() override { return *queue_; }
   [[nodiscard]] LaunchTarget target() const {
-    return {queue_->stream(), std::min<std::int64_t>(2 * multiprocessors_, caps_.resident_blocks)};
+    return {queue_->stream(), std::min<std::int64_t>(2 * multiprocessors_, caps_.resident_blocks),
+            10 * attribute(cudaDevAttrComputeCapabilityMajor, info_.index) +
+                attribute(cudaDevAttrComputeCapabilityMinor, info_.index)};
   }
 
   /// Rows are padded to whole cache lines, so kernels may read aligned vectors up to a row's end.

@@ -16,6 +16,7 @@ namespace runnel::detail::cuda {
 struct LaunchTarget {
   cudaStream_t stream = nullptr;
   std::int64_t resident_blocks = 0;  ///< Of the tuned kernels, two to a multiprocessor.
+  int capability = 0;                ///< Such as 90.
 };
 
 /// For a device from open_device().

@@ -7,6 +7,7 @@
 #include <memory>
 #include <optional>
 #include <string_view>
+#include <tuple>
 
 #include "runnel/context.hpp"
 
@@ -88,7 +89,8 @@ class Queue {
   /// Host rows are `pitch` bytes apart. Both calls are done with the host memory on return.
   virtual void upload(View to, const void* from, std::int64_t pitch) = 0;
   virtual void download(void* to, std::int64_t pitch, View from) = 0;
-  /// The views do not overlap, but may be of one buffer.
+  /// The views do not overlap, but may be of one buffer. For the entries of matrices, not for
+  /// the wider elements of streams.
   virtual void copy(View to, View from, Transpose transpose) = 0;
 
   /// Submits the work so far and marks its end.
@@ -131,6 +133,11 @@ class Device {
   /// where the back end has no pointers, and InputError if the memory is not this device's.
   [[nodiscard]] virtual std::unique_ptr<Buffer> borrow(void* data, Shape shape,
                                                        std::int64_t pitch) = 0;
+  /// The side of the square panels that buffers of such elements are cut into: a multiple of 32.
+  /// Empty where a buffer is always in one piece.
+  [[nodiscard]] virtual std::optional<std::int64_t> panel_side(int /*element_bytes*/) const {
+    return std::nullopt;
+  }
   /// Whether borrow() takes host memory, so that nothing need be uploaded.
   [[nodiscard]] virtual bool borrows_host_memory() const { return false; }
   /// Empty where the driver does not say.
@@ -158,5 +165,17 @@ class DeviceScope {
  private:
   Device& device_;
 };
+
+/// For destructors: destroys something of a device's in a DeviceScope. If the device is lost, it
+/// has taken that thing's resources with it.
+template <typename T>
+void destroy_on(Device& device, std::unique_ptr<T>& owned) noexcept {
+  try {
+    const DeviceScope scope(device);
+    owned.reset();
+  } catch (...) {
+    std::ignore = owned.release();
+  }
+}
 
 }  // namespace runnel::detail

@@ -21,13 +21,7 @@ Engine::Engine(const ContextOptions& options, Registry registry, const LimitCaps
 
 Engine::~Engine() {
   for (auto& [backend, open] : open_) {
-    try {
-      const DeviceScope scope(*open.device);
-      open.kernels.clear();
-    } catch (const DeviceError&) {
-      // The device is lost, and has taken the kernels' resources with it.
-      for (auto& [key, kernels] : open.kernels) std::ignore = kernels.release();
-    }
+    for (auto& [key, kernels] : open.kernels) destroy_on(*open.device, kernels);
   }
 }
 

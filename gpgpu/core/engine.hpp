@@ -12,7 +12,7 @@
 namespace runnel::detail {
 
 /// What a Context holds: a registry, and the devices and kernels opened from it so far.
-class Engine {
+class Engine : public std::enable_shared_from_this<Engine> {
  public:
   Engine(const ContextOptions& options, Registry registry, const LimitCaps& caps = {});
   Engine(const Engine&) = delete;
@@ -34,6 +34,9 @@ class Engine {
     return dynamic_cast<JobKernels&>(build(variant, lane));
   }
 
+  /// The stream::Runtime that this engine's streams and kernels share, while any of them lives.
+  [[nodiscard]] std::weak_ptr<void>& stream_runtime() { return stream_runtime_; }
+
  private:
   struct OpenDevice {
     std::unique_ptr<Device> device;
@@ -47,6 +50,7 @@ class Engine {
   LimitCaps caps_;
   std::map<Backend, OpenDevice> open_;
   std::map<Backend, std::string> failures_;
+  std::weak_ptr<void> stream_runtime_;
 };
 
 }  // namespace runnel::detail

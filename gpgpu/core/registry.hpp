@@ -43,6 +43,8 @@ struct BackendEntry {
   std::function<std::unique_ptr<Device>(const DeviceRequest&)> open;
   /// Kernels that inspect and convert a matrix where it lies; null if the back end has none.
   std::function<std::unique_ptr<Kernels>(Device&)> build_lane_kernels;
+  /// Compiles and runs users' kernels; null if the back end cannot.
+  std::function<std::unique_ptr<Kernels>(Device&)> build_stream_kernels;
 };
 
 struct Registry {

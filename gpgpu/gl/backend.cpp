@@ -36,8 +36,8 @@ std::unique_ptr<Device> open_device(const DeviceRequest& request) {
 }  // namespace
 
 void add_compute_backend(Registry& registry) {
-  registry.backends.push_back(
-      {Backend::gl_compute, list_devices<ComputeDevice>, open_device<ComputeDevice>});
+  registry.backends.push_back({Backend::gl_compute, list_devices<ComputeDevice>,
+                               open_device<ComputeDevice>, nullptr, compute::build_stream_kernels});
   apsp::add_variants(registry, Backend::gl_compute,
                      {.per_pivot = compute::build_per_pivot,
                       .staged = compute::build_staged,
@@ -48,8 +48,9 @@ void add_compute_backend(Registry& registry) {
 }
 
 void add_fragment_backend(Registry& registry) {
-  registry.backends.push_back(
-      {Backend::gl_fragment, list_devices<FragmentDevice>, open_device<FragmentDevice>});
+  registry.backends.push_back({Backend::gl_fragment, list_devices<FragmentDevice>,
+                               open_device<FragmentDevice>, nullptr,
+                               fragment::build_stream_kernels});
   apsp::add_variants(registry, Backend::gl_fragment,
                      {.per_pivot = fragment::build_per_pivot,
                       .tuned = fragment::build_tuned,

@@ -86,11 +86,12 @@ ComputeDevice::ComputeDevice(std::unique_ptr<GlContext> context, const DeviceReq
                               std::min(request.caps.buffer_bytes, most_addressable));
   shared_bytes_ = query_limit("shared_memory_bytes", GL_MAX_COMPUTE_SHARED_MEMORY_SIZE,
                               request.caps.shared_bytes);
+  storage_bindings_ = query_limit("storage_buffers", GL_MAX_COMPUTE_SHADER_STORAGE_BLOCKS);
   objects_ = std::make_unique<Objects>(Objects{BufferObject(api()), BufferObject(api())});
 }
 
 ComputeDevice::~ComputeDevice() {
-  destroy(objects_);
+  destroy_on(*this, objects_);
 }
 
 std::vector<ShaderSource> ComputeDevice::shaders() {
@@ -98,10 +99,17 @@ std::vector<ShaderSource> ComputeDevice::shaders() {
           copy_shader(8, Transpose::no), copy_shader(8, Transpose::yes)};
 }
 
+std::optional<std::int64_t> ComputeDevice::panel_side(int element_bytes) const {
+  const auto side = static_cast<std::int64_t>(std::sqrt(buffer_bytes_ / element_bytes));
+  if (side < stride_step)
+    throw UnsupportedError("an element is too large for this device's buffers");
+  const std::int64_t step = side < side_step ? stride_step : side_step;
+  return side / step * step;
+}
+
 std::unique_ptr<Buffer> ComputeDevice::allocate(Shape shape) {
   const Api& gl = api();
-  const std::int64_t entries = buffer_bytes_ / shape.element_bytes;
-  const auto side = static_cast<std::int64_t>(std::sqrt(entries)) / side_step * side_step;
+  const std::int64_t side = panel_side(shape.element_bytes).value();
   return std::make_unique<StorageBuffer>(shape, side, [&](std::int64_t rows, std::int64_t columns) {
     StoragePanel panel{BufferObject(gl), columns, round_up(columns, stride_step)};
     gl.BindBuffer(GL_SHADER_STORAGE_BUFFER, panel.buffer.name());
@@ -181,10 +189,15 @@ void ComputeDevice::copy(View to, View from, Transpose transpose) {
   });
 }
 
+void ComputeDevice::bind(GLuint binding, View view) const {
+  api().BindBufferBase(GL_SHADER_STORAGE_BUFFER, binding,
+                       StorageBuffer::locate(view).panel.buffer.name());
+}
+
 void ComputeDevice::bind(const Program& program, const char* uniform, GLuint binding,
                          View view) const {
   const auto piece = StorageBuffer::locate(view);
-  api().BindBufferBase(GL_SHADER_STORAGE_BUFFER, binding, piece.panel.buffer.name());
+  bind(binding, view);
   program.set(uniform, {piece.row * piece.panel.stride + piece.column, piece.panel.stride,
                         view.rows, view.columns});
 }

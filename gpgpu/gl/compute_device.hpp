@@ -19,19 +19,23 @@ class ComputeDevice final : public GlDevice {
   ~ComputeDevice() override;
 
   std::unique_ptr<Buffer> allocate(Shape shape) override;
+  [[nodiscard]] std::optional<std::int64_t> panel_side(int element_bytes) const override;
   [[nodiscard]] std::int64_t batch_work() const override;
 
   void upload(View to, const void* from, std::int64_t pitch) override;
   void download(void* to, std::int64_t pitch, View from) override;
   void copy(View to, View from, Transpose transpose) override;
 
+  [[nodiscard]] int storage_bindings() const { return static_cast<int>(storage_bindings_); }
   [[nodiscard]] std::int64_t shared_bytes() const { return shared_bytes_; }
   /// GL does not say how many blocks a GPU runs at once, so this is the figure of a large one.
   [[nodiscard]] std::int64_t resident_blocks() const {
     return std::min<std::int64_t>(256, request().caps.resident_blocks);
   }
 
-  /// Binds the panel that a view lies in, and describes the view to the program in use: `uniform`
+  /// Binds the panel that a view lies in.
+  void bind(GLuint binding, View view) const;
+  /// Also describes the view to the program in use: `uniform`
   /// becomes its (offset, stride, rows, columns), all in entries.
   void bind(const Program& program, const char* uniform, GLuint binding, View view) const;
   /// Runs `blocks` work groups, numbered as in shaders/compute/block_index.glsl. Later work sees
@@ -49,6 +53,7 @@ class ComputeDevice final : public GlDevice {
 
   std::int64_t buffer_bytes_ = 0;
   std::int64_t shared_bytes_ = 0;
+  std::int64_t storage_bindings_ = 0;
   std::unique_ptr<Objects> objects_;
 };
 

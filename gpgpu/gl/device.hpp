@@ -3,7 +3,6 @@
 
 #include <cstdint>
 #include <memory>
-#include <tuple>
 #include <vector>
 
 #include "core/device.hpp"
@@ -35,18 +34,6 @@ class GlDevice : public Device, public Queue {
 
   /// Device::batch_work, given the figure for a real GPU.
   [[nodiscard]] std::int64_t batch_work_for(std::int64_t on_a_gpu) const;
-
-  /// Destroys GL objects with the context current. If it cannot be made so, they are left to go
-  /// with the context.
-  template <typename Objects>
-  void destroy(std::unique_ptr<Objects>& objects) noexcept {
-    try {
-      const DeviceScope scope(*this);
-      objects.reset();
-    } catch (...) {
-      std::ignore = objects.release();
-    }
-  }
 
  private:
   void enter() override { context_->acquire(); }

@@ -9,11 +9,33 @@
 namespace runnel::detail::gl {
 namespace {
 
-constexpr int entry_bytes = 4;
+constexpr int word_bytes = 4;
 /// Larger textures gain nothing, and are harder for a driver to place.
 constexpr std::int64_t widest_panel = 8192;
 /// Enough fragments to fill a large GPU, at 16 results each.
 constexpr std::int64_t widest_spare = 2048;
+
+struct TexelFormat {
+  GLint stored;
+  GLenum channels;
+  GLenum type;
+};
+
+TexelFormat texel_format(int channels, bool floating) {
+  constexpr GLenum bits = GL_UNSIGNED_INT;
+  switch (channels) {
+    case 1:
+      return floating ? TexelFormat{GL_R32F, GL_RED, GL_FLOAT}
+                      : TexelFormat{GL_R32UI, GL_RED_INTEGER, bits};
+    case 2:
+      return floating ? TexelFormat{GL_RG32F, GL_RG, GL_FLOAT}
+                      : TexelFormat{GL_RG32UI, GL_RG_INTEGER, bits};
+    case 4:
+      return floating ? TexelFormat{GL_RGBA32F, GL_RGBA, GL_FLOAT}
+                      : TexelFormat{GL_RGBA32UI, GL_RGBA_INTEGER, bits};
+    default: throw UnsupportedError("a texel holds one, two or four 32-bit words");
+  }
+}
 
 ShaderSource copy_shader() {
   return {Stage::fragment, "fragment/copy.glsl"};
@@ -34,7 +56,8 @@ FragmentDevice::FragmentDevice(std::unique_ptr<GlContext> context, const DeviceR
   const DeviceScope scope(*this);
   const std::int64_t texture_size =
       query_limit("texture_size", GL_MAX_TEXTURE_SIZE, request.caps.texture_size);
-  query_limit("render_targets", GL_MAX_DRAW_BUFFERS);
+  texture_units_ = query_limit("texture_units", GL_MAX_TEXTURE_IMAGE_UNITS);
+  render_targets_ = query_limit("render_targets", GL_MAX_DRAW_BUFFERS);
   panel_side_ = widest_panel;
   while (panel_side_ > texture_size) panel_side_ /= 2;
   objects_ = std::make_unique<Objects>(api());
@@ -42,7 +65,7 @@ FragmentDevice::FragmentDevice(std::unique_ptr<GlContext> context, const DeviceR
 }
 
 FragmentDevice::~FragmentDevice() {
-  destroy(objects_);
+  destroy_on(*this, objects_);
 }
 
 std::vector<ShaderSource> FragmentDevice::shaders() {
@@ -52,8 +75,7 @@ std::vector<ShaderSource> FragmentDevice::shaders() {
 Target FragmentDevice::make_target(const TargetFormat& format) const {
   const Api& gl = api();
   const GLenum kind = format.layers == 1 ? GL_TEXTURE_2D : GL_TEXTURE_2D_ARRAY;
-  const GLint stored = format.channels == 1 ? GL_R32UI : GL_RGBA32UI;
-  const GLenum channels = format.channels == 1 ? GL_RED_INTEGER : GL_RGBA_INTEGER;
+  const auto [stored, channels, type] = texel_format(format.channels, format.floating);
   const auto width = static_cast<GLsizei>(format.columns);
   const auto height = static_cast<GLsizei>(format.rows);
 
@@ -64,11 +86,10 @@ Target FragmentDevice::make_target(const TargetFormat& format) const {
   gl.TexParameteri(kind, GL_TEXTURE_MAG_FILTER, GL_NEAREST);
   gl.BindFramebuffer(GL_FRAMEBUFFER, target.framebuffer.name());
   if (kind == GL_TEXTURE_2D) {
-    gl.TexImage2D(kind, 0, stored, width, height, 0, channels, GL_UNSIGNED_INT, nullptr);
+    gl.TexImage2D(kind, 0, stored, width, height, 0, channels, type, nullptr);
     gl.FramebufferTexture2D(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, kind, target.texture.name(), 0);
   } else {
-    gl.TexImage3D(kind, 0, stored, width, height, format.layers, 0, channels, GL_UNSIGNED_INT,
-                  nullptr);
+    gl.TexImage3D(kind, 0, stored, width, height, format.layers, 0, channels, type, nullptr);
     std::vector<GLenum> attachments(format.layers);
     std::iota(attachments.begin(), attachments.end(), GL_COLOR_ATTACHMENT0);
     for (int layer = 0; layer < format.layers; ++layer) {
@@ -79,18 +100,17 @@ Target FragmentDevice::make_target(const TargetFormat& format) const {
   }
   check(gl, "allocate a texture");
   if (gl.CheckFramebufferStatus(GL_FRAMEBUFFER) != GL_FRAMEBUFFER_COMPLETE) {
-    throw DeviceError("OpenGL cannot draw to a texture of 32-bit integers");
+    throw DeviceError("OpenGL cannot draw to a texture of 32-bit channels");
   }
   return target;
 }
 
 std::unique_ptr<Buffer> FragmentDevice::allocate(Shape shape) {
-  if (shape.element_bytes != entry_bytes) {
-    throw UnsupportedError("gl-fragment stores only 32-bit entries");
-  }
+  const int channels = shape.element_bytes / word_bytes;
   return std::make_unique<TextureBuffer>(
-      shape, panel_side_,
-      [&](std::int64_t rows, std::int64_t columns) { return make_target({rows, columns}); });
+      shape, panel_side_, [&](std::int64_t rows, std::int64_t columns) {
+        return make_target({rows, columns, channels, 1, shape.floating});
+      });
 }
 
 /// A third of a second on a GPU too old for compute shaders.
@@ -100,13 +120,15 @@ std::int64_t FragmentDevice::batch_work() const {
 
 void FragmentDevice::upload(View to, const void* from, std::int64_t pitch) {
   const Api& gl = api();
-  gl.PixelStorei(GL_UNPACK_ROW_LENGTH, static_cast<GLint>(pitch / entry_bytes));
+  const Shape& shape = to.buffer->shape();
+  const TexelFormat texels = texel_format(shape.element_bytes / word_bytes, shape.floating);
+  gl.PixelStorei(GL_UNPACK_ROW_LENGTH, static_cast<GLint>(pitch / shape.element_bytes));
   for_each_piece(to, pitch, [&](View view, std::int64_t offset) {
     const auto piece = TextureBuffer::locate(view);
     gl.BindTexture(GL_TEXTURE_2D, piece.panel.texture.name());
     gl.TexSubImage2D(GL_TEXTURE_2D, 0, static_cast<GLint>(piece.column),
                      static_cast<GLint>(piece.row), static_cast<GLsizei>(view.columns),
-                     static_cast<GLsizei>(view.rows), GL_RED_INTEGER, GL_UNSIGNED_INT,
+                     static_cast<GLsizei>(view.rows), texels.channels, texels.type,
                      static_cast<const std::byte*>(from) + offset);
   });
   check(gl, "upload a texture");
@@ -114,13 +136,15 @@ void FragmentDevice::upload(View to, const void* from, std::int64_t pitch) {
 
 void FragmentDevice::download(void* to, std::int64_t pitch, View from) {
   const Api& gl = api();
-  gl.PixelStorei(GL_PACK_ROW_LENGTH, static_cast<GLint>(pitch / entry_bytes));
+  const Shape& shape = from.buffer->shape();
+  const TexelFormat texels = texel_format(shape.element_bytes / word_bytes, shape.floating);
+  gl.PixelStorei(GL_PACK_ROW_LENGTH, static_cast<GLint>(pitch / shape.element_bytes));
   for_each_piece(from, pitch, [&](View view, std::int64_t offset) {
     const auto piece = TextureBuffer::locate(view);
     gl.BindFramebuffer(GL_FRAMEBUFFER, piece.panel.framebuffer.name());
     gl.ReadPixels(static_cast<GLint>(piece.column), static_cast<GLint>(piece.row),
                   static_cast<GLsizei>(view.columns), static_cast<GLsizei>(view.rows),
-                  GL_RED_INTEGER, GL_UNSIGNED_INT, static_cast<std::byte*>(to) + offset);
+                  texels.channels, texels.type, static_cast<std::byte*>(to) + offset);
   });
   check(gl, "download a texture");
 }

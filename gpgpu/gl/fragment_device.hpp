@@ -11,8 +11,8 @@
 
 namespace runnel::detail::gl {
 
-/// A texture that passes can draw to. Its texels are unsigned integers whatever they stand for, so
-/// no bit of a float is changed on the way.
+/// A texture that passes can draw to. A matrix's texels are unsigned integers whatever they stand
+/// for, so that one set of shaders moves them all.
 struct Target {
   Texture texture;
   Framebuffer framebuffer;
@@ -22,8 +22,9 @@ struct Target {
 struct TargetFormat {
   std::int64_t rows = 0;
   std::int64_t columns = 0;
-  int channels = 1;  ///< 1 or 4.
+  int channels = 1;  ///< 1, 2 or 4.
   int layers = 1;
+  bool floating = false;
 };
 
 /// A Buffer of this device has one entry a texel, so any rectangle of it is a viewport.
@@ -37,11 +38,19 @@ class FragmentDevice final : public GlDevice {
   ~FragmentDevice() override;
 
   std::unique_ptr<Buffer> allocate(Shape shape) override;
+  [[nodiscard]] std::optional<std::int64_t> panel_side(int /*element_bytes*/) const override {
+    return panel_side_;
+  }
   [[nodiscard]] std::int64_t batch_work() const override;
 
   void upload(View to, const void* from, std::int64_t pitch) override;
   void download(void* to, std::int64_t pitch, View from) override;
   void copy(View to, View from, Transpose transpose) override;
+
+  /// A power of two.
+  [[nodiscard]] std::int64_t texture_side() const { return panel_side_; }
+  [[nodiscard]] int texture_units() const { return static_cast<int>(texture_units_); }
+  [[nodiscard]] int render_targets() const { return static_cast<int>(render_targets_); }
 
   [[nodiscard]] Target make_target(const TargetFormat& format) const;
 
@@ -67,6 +76,8 @@ class FragmentDevice final : public GlDevice {
                       Transpose transpose);
 
   std::int64_t panel_side_ = 0;
+  std::int64_t texture_units_ = 0;
+  std::int64_t render_targets_ = 0;
   std::unique_ptr<Objects> objects_;
 };
 

@@ -1,4 +1,4 @@
-// The tile kernels of both GL back ends.
+// The kernels of both GL back ends.
 #pragma once
 
 #include <cstddef>
@@ -17,12 +17,14 @@ namespace compute {
 [[nodiscard]] std::unique_ptr<Kernels> build_tuned(Device& device, Lane lane, apsp::Signs signs);
 /// Every shader that those can build.
 [[nodiscard]] std::vector<ShaderSource> kernel_shaders();
+[[nodiscard]] std::unique_ptr<Kernels> build_stream_kernels(Device& device);
 }  // namespace compute
 
 namespace fragment {
 [[nodiscard]] std::unique_ptr<Kernels> build_per_pivot(Device& device);
 [[nodiscard]] std::unique_ptr<Kernels> build_tuned(Device& device, Lane lane, apsp::Signs signs);
 [[nodiscard]] std::vector<ShaderSource> kernel_shaders();
+[[nodiscard]] std::unique_ptr<Kernels> build_stream_kernels(Device& device);
 }  // namespace fragment
 
 }  // namespace runnel::detail::gl

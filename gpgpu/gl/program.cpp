@@ -1,7 +1,5 @@
 #include "gl/program.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <array>
 
@@ -24,7 +22,7 @@ GLenum shader_type(Stage stage) {
                             GLuint object) {
   std::array<char, 2048> log{};
   get_log(object, log.size(), nullptr, log.data());
-  throw DeviceError(fmt::format("the driver refused the shader {}: {}", source.file, log.data()));
+  throw ShaderRefused(source.file, log.data());
 }
 
 }  // namespace

@@ -3,19 +3,34 @@
 #include <cstdint>
 #include <initializer_list>
 #include <span>
+#include <string>
+#include <utility>
 
 #include "gl/context.hpp"
 #include "gl/shader_source.hpp"
+#include "runnel/error.hpp"
 
 namespace runnel::detail::gl {
 
 /// The vertex shader of every fragment pass: it covers the viewport.
 [[nodiscard]] ShaderSource cover_shader();
 
+class ShaderRefused : public DeviceError {
+ public:
+  ShaderRefused(std::string_view file, std::string log)
+      : DeviceError("the driver refused the shader " + std::string(file) + ": " + log),
+        log_(std::move(log)) {}
+
+  [[nodiscard]] const std::string& log() const { return log_; }
+
+ private:
+  std::string log_;
+};
+
 class Program {
  public:
-  /// Links a compute shader alone, or a fragment shader behind cover_shader(). Throws DeviceError
-  /// with the driver's log.
+  /// Links a compute shader alone, or a fragment shader behind cover_shader(). Throws
+  /// ShaderRefused.
   Program(const Api& gl, const ShaderSource& source);
   Program(const Program&) = delete;
   Program& operator=(const Program&) = delete;

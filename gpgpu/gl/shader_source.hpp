@@ -14,6 +14,7 @@ struct ShaderSource {
   Stage stage = Stage::compute;
   std::string_view file;
   std::vector<std::pair<std::string_view, int>> defines;
+  std::string preamble;  ///< Goes between the defines and the file.
 
   /// What the driver compiles: the version, the defines, and the file with its #includes put in.
   [[nodiscard]] std::string text() const;

@@ -34,16 +34,14 @@ class CompiledKernel {
   [[nodiscard]] const EntryPoint& entry_point() const { return entry_; }
 
  private:
-  struct Program;
-
   void separate_inputs_from_outputs(std::vector<Operand>& operands);
-  Program& program_for(const PassPlan& plan);
+  StreamProgram& program_for(const PassPlan& plan);
 
   Runtime& runtime_;
   KernelFile file_;
   const EntryPoint& entry_;
   StreamLimits limits_;
-  std::map<PassPlan, std::unique_ptr<Program>> programs_;
+  std::map<PassPlan, std::unique_ptr<StreamProgram>> programs_;
 };
 
 }  // namespace runnel::detail::stream

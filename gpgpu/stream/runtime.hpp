@@ -5,7 +5,7 @@
 #include <string>
 
 #include "core/device.hpp"
-#include "runnel/context.hpp"
+#include "runnel/stream.hpp"
 #include "stream/stream_kernels.hpp"
 
 namespace runnel::detail::stream {
@@ -29,8 +29,8 @@ class Runtime {
   [[nodiscard]] StreamKernels& kernels() const { return dynamic_cast<StreamKernels&>(*kernels_); }
   [[nodiscard]] int threads() const { return threads_; }
 
-  /// A kernel that copies its input of this layout to its output.
-  [[nodiscard]] CompiledKernel& copier(const std::string& layout);
+  /// Between streams or views of one layout and shape.
+  void copy(const AnyStream& to, const AnyStream& from);
 
  private:
   std::shared_ptr<void> owner_;

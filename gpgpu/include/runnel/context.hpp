@@ -1,10 +1,12 @@
 // Where work runs: back ends, their devices, and the context that keeps them open.
 #pragma once
 
+#include <concepts>
 #include <cstdint>
 #include <memory>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace runnel {
@@ -51,11 +53,13 @@ struct ContextOptions {
 };
 
 /// Opens devices and builds kernels when a job first needs them, and keeps them for later jobs.
-/// One thread at a time may use a context.
+/// One thread at a time may use a context, with its streams and kernels.
 class Context {
  public:
   explicit Context(const ContextOptions& options = {});
-  explicit Context(std::unique_ptr<detail::Engine> engine);
+  /// A template only so that `Context({})` cannot mean it.
+  template <std::same_as<detail::Engine> SomeEngine>
+  explicit Context(std::unique_ptr<SomeEngine> engine) : engine_(std::move(engine)) {}
   Context(Context&&) noexcept;
   Context& operator=(Context&&) noexcept;
   Context(const Context&) = delete;
@@ -65,7 +69,7 @@ class Context {
   [[nodiscard]] detail::Engine& engine() noexcept { return *engine_; }
 
  private:
-  std::unique_ptr<detail::Engine> engine_;
+  std::shared_ptr<detail::Engine> engine_;
 };
 
 }  // namespace runnel

@@ -37,6 +37,8 @@ class AnyStream {
   [[nodiscard]] const DeviceInfo& device() const noexcept;
 
   [[nodiscard]] AnyStream view(const Extents& first, const Extents& extents) const;
+  /// The same elements without an axis of size one. No other handle to them may exist.
+  [[nodiscard]] AnyStream without_axis(int axis) &&;
   void write(std::span<const std::byte> elements) const;
   void read(std::span<std::byte> elements) const;
 

@@ -1,0 +1,41 @@
+#include "gl/stream_text.hpp"
+
+#include <fmt/core.h>
+
+#include "runnel/error.hpp"
+
+namespace runnel::detail::gl {
+
+bool watches_loops(const GlDevice& device, const stream::Pass& pass) {
+  return pass.has_loops && device.info().software;
+}
+
+void throw_loops_cut_short(const GlDevice& device) {
+  throw UnsupportedError(fmt::format(
+      "the software renderer {} stopped the kernel's loops, of which it allows 65,535 iterations "
+      "an element; use a GPU, or spread the work over several calls",
+      device.info().name));
+}
+
+std::unique_ptr<Program> build_pass(const GlDevice& device, Stage stage, const stream::Pass& pass,
+                                    const std::string& accessors, std::string_view main_file) {
+  const ShaderSource source{
+      stage,
+      main_file,
+      {{"RN_RANK", pass.rank},
+       {"RN_BINDINGS", static_cast<int>(pass.bindings.size())},
+       {"RN_WATCHES_LOOPS", watches_loops(device, pass) ? 1 : 0}},
+      fmt::format("uniform ivec4 rn_data[{}];\n{}{}", pass.data_quads, accessors, pass.text)};
+  try {
+    return std::make_unique<Program>(device.api(), source);
+  } catch (const ShaderRefused& refusal) {
+    throw stream::CompileFailure(refusal.log());
+  }
+}
+
+void begin_launch(const Program& program, const stream::Launch& launch) {
+  program.use();
+  program.set_ivec4_array("rn_data", {launch.data.front().data(), 4 * launch.data.size()});
+}
+
+}  // namespace runnel::detail::gl

@@ -1,0 +1,227 @@
+#include "stream/operand.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <limits>
+
+#include "stream/storage.hpp"
+
+namespace runnel::detail::stream {
+namespace {
+
+/// A layout in words that a user knows, such as "vec2" or "a struct of 4 float, 1 int".
+std::string describe(const std::string& layout) {
+  const auto scalar = [](char kind) {
+    return kind == 'f' ? "float" : kind == 'i' ? "int" : "uint";
+  };
+  if (layout.find_first_not_of(layout.front()) == std::string::npos) {
+    if (layout.size() == 1) return scalar(layout.front());
+    if (layout == std::string(16, 'f')) return "mat4";
+    if (layout.size() <= 4) {
+      return fmt::format("{}vec{}", layout.front() == 'f' ? "" : layout.substr(0, 1),
+                         layout.size());
+    }
+  }
+  std::vector<std::string> runs;
+  for (std::size_t first = 0; first < layout.size();) {
+    const std::size_t last =
+        std::min(layout.find_first_not_of(layout[first], first), layout.size());
+    runs.push_back(fmt::format("{} {}", last - first, scalar(layout[first])));
+    first = last;
+  }
+  return fmt::format("a struct of {}", fmt::join(runs, ", "));
+}
+
+/// Checks the argument for one parameter.
+class Binder {
+ public:
+  Binder(const Runtime& runtime, const EntryPoint& entry, const Parameter& parameter)
+      : runtime_(runtime), entry_(entry), parameter_(parameter) {}
+
+  [[noreturn]] void fail(std::string_view cause) const {
+    throw InputError(fmt::format("{}: '{}' {}", entry_.name, parameter_.name, cause));
+  }
+
+  void check_layout(const std::string& layout) const {
+    const ElementType& type = parameter_.type;
+    if (layout == type.layout) return;
+    const std::string made_of = describe(type.layout);
+    fail(fmt::format("is {}, but was given {}",
+                     made_of == type.name ? made_of : fmt::format("{} ({})", type.name, made_of),
+                     layout.empty() ? "a type that kernels lack" : describe(layout)));
+  }
+
+  const AnyStream& checked_stream(const Argument& argument) const {
+    const auto* stream = std::get_if<AnyStream>(&argument);
+    if (stream == nullptr) fail("needs a stream");
+    if (stream->storage().runtime().get() != &runtime_)
+      fail("was given a stream of another context");
+    check_layout(stream->layout());
+    return *stream;
+  }
+
+  [[nodiscard]] Operand operand(const Argument& argument, const Extents& domain) const {
+    const bool is_stream = std::holds_alternative<AnyStream>(argument);
+    const auto* iterator = std::get_if<AnyIterator>(&argument);
+    switch (parameter_.role) {
+      case Role::output: return Operand::of(checked_stream(argument), domain.size());
+      case Role::gather: return gather(checked_stream(argument), domain);
+      case Role::input:
+        if (is_stream) return input(checked_stream(argument), domain);
+        if (iterator != nullptr) return iterate(*iterator, domain);
+        break;
+      case Role::constant:
+        if (is_stream || iterator != nullptr)
+          fail("is uniform, so it takes a value and not a stream");
+    }
+    if (const auto* number = std::get_if<double>(&argument)) return {.words = {word_of(*number)}};
+    const auto& value = std::get<AnyValue>(argument);
+    check_layout(value.layout);
+    return {.words = value.words};
+  }
+
+ private:
+  [[nodiscard]] std::uint32_t word_of(double number) const {
+    const std::string& layout = parameter_.type.layout;
+    if (layout.size() != 1)
+      fail(fmt::format("is {}, but was given one number", parameter_.type.name));
+    if (layout == "f" &&
+        (!std::isfinite(number) || std::abs(number) <= std::numeric_limits<float>::max())) {
+      return std::bit_cast<std::uint32_t>(static_cast<float>(number));
+    }
+    const double lowest = layout == "i" ? -0x1p31 : 0;
+    if (layout != "f" && number == std::trunc(number) && number >= lowest &&
+        number < lowest + 0x1p32) {
+      return static_cast<std::uint32_t>(static_cast<std::int64_t>(number));
+    }
+    fail(fmt::format("is {}, which cannot hold {}", parameter_.type.name, number));
+  }
+
+  [[nodiscard]] Operand gather(const AnyStream& stream, const Extents& domain) const {
+    if (std::ssize(stream.extents()) != parameter_.rank) {
+      fail(fmt::format("is a {}-dimensional gather array, but was given shape {}", parameter_.rank,
+                       to_string(stream.extents())));
+    }
+    if (stream.size() == 0 && count_of(domain) > 0) fail("is empty, so there is nothing to gather");
+    return Operand::of(stream, stream.extents().size());
+  }
+
+  [[nodiscard]] Operand input(const AnyStream& stream, const Extents& domain) const {
+    const auto mismatch = [&](std::string_view rule) {
+      fail(fmt::format("has shape {} and the output {}: {}", to_string(stream.extents()),
+                       to_string(domain), rule));
+    };
+    if (stream.extents().size() > domain.size()) mismatch("an input cannot have more dimensions");
+    Operand operand = Operand::of(stream, domain.size());
+    for (std::size_t axis = 0; axis < domain.size(); ++axis) {
+      AxisMap& map = operand.axes.at(axis);
+      const std::int64_t has = map.last + 1;
+      const std::int64_t needs = domain[axis];
+      if (has == needs || has == 1) continue;  // A single element is repeated by clamping to it.
+      if (has == 0 || needs == 0 || std::max(has, needs) % std::min(has, needs) != 0) {
+        mismatch("along each axis, one size must be a multiple of the other");
+      }
+      (has > needs ? map.multiplier : map.divisor) = std::max(has, needs) / std::min(has, needs);
+    }
+    return operand;
+  }
+
+  [[nodiscard]] Operand iterate(const AnyIterator& iterator, const Extents& domain) const {
+    check_layout(iterator.first.layout);
+    check_layout(iterator.step.layout);
+    const ElementType& type = parameter_.type;
+    if (type.fields.size() != 1 || !type.fields.front().name.empty() || type.layout.size() > 4) {
+      fail(fmt::format("is {}, but an iterator gives scalars or vectors", type.name));
+    }
+    if (type.layout.size() > 1 && type.layout.size() != domain.size()) {
+      fail(fmt::format("is an iterator of {}, which needs an output of {} dimensions, not {}",
+                       type.name, type.layout.size(), to_string(domain)));
+    }
+    Operand operand{.words = iterator.first.words, .is_iterator = true};
+    operand.words.insert(operand.words.end(), iterator.step.words.begin(),
+                         iterator.step.words.end());
+    return operand;
+  }
+
+  const Runtime& runtime_;
+  const EntryPoint& entry_;
+  const Parameter& parameter_;
+};
+
+bool overlap(const AnyStream& a, const AnyStream& b) {
+  if (&a.storage() != &b.storage()) return false;
+  for (std::size_t axis = 0; axis < a.extents().size(); ++axis) {
+    if (std::abs(a.first()[axis] - b.first()[axis]) >= a.extents()[axis]) return false;
+  }
+  return true;
+}
+
+/// The shape that all of the outputs share.
+Extents find_domain(const Runtime& runtime, const EntryPoint& kernel,
+                    std::span<const Argument> arguments) {
+  std::vector<std::pair<std::string_view, const AnyStream*>> outputs;
+  for (std::size_t i = 0; i < arguments.size(); ++i) {
+    if (kernel.parameters[i].role != Role::output) continue;
+    const Binder binder(runtime, kernel, kernel.parameters[i]);
+    const AnyStream& stream = binder.checked_stream(arguments[i]);
+    for (const auto& [name, other] : outputs) {
+      if (stream.extents() != other->extents()) {
+        binder.fail(fmt::format("has shape {} and '{}' {}: outputs must agree",
+                                to_string(stream.extents()), name, to_string(other->extents())));
+      }
+      if (overlap(stream, *other)) binder.fail(fmt::format("overlaps the output '{}'", name));
+    }
+    outputs.emplace_back(kernel.parameters[i].name, &stream);
+  }
+  return outputs.at(0).second->extents();
+}
+
+}  // namespace
+
+std::int64_t AxisMap::coordinate(std::int64_t position) const {
+  return std::min(position * multiplier / divisor + offset, last);
+}
+
+Operand Operand::of(const AnyStream& stream, std::size_t rank) {
+  Operand operand{.stream = stream};
+  const std::size_t padding = rank - stream.extents().size();
+  for (std::size_t axis = 0; axis < stream.extents().size(); ++axis) {
+    operand.axes.at(padding + axis) = {.last = stream.extents()[axis] - 1,
+                                       .stride = stream.storage().stride(axis)};
+  }
+  return operand;
+}
+
+std::int64_t Operand::address(const Position& position) const {
+  std::int64_t address = stream->storage().address_of(stream->first());
+  for (std::size_t axis = 0; axis < axes.size(); ++axis) {
+    address += axes.at(axis).coordinate(position.at(axis)) * axes.at(axis).stride;
+  }
+  return address;
+}
+
+BoundArguments bind(const Runtime& runtime, const EntryPoint& kernel,
+                    std::span<const Argument> arguments) {
+  if (arguments.size() != kernel.parameters.size()) {
+    std::vector<std::string_view> names(kernel.parameters.size());
+    std::ranges::transform(kernel.parameters, names.begin(), &Parameter::name);
+    throw InputError(fmt::format("{} takes {} arguments ({}), but was given {}", kernel.name,
+                                 names.size(), fmt::join(names, ", "), arguments.size()));
+  }
+  BoundArguments bound{.domain = find_domain(runtime, kernel, arguments)};
+  for (std::size_t i = 0; i < arguments.size(); ++i) {
+    bound.operands.push_back(
+        Binder(runtime, kernel, kernel.parameters[i]).operand(arguments[i], bound.domain));
+  }
+  return bound;
+}
+
+void check_stream(const Runtime& runtime, const EntryPoint& entry, const Parameter& parameter,
+                  const AnyStream& stream) {
+  Binder(runtime, entry, parameter).checked_stream(stream);
+}
+
+}  // namespace runnel::detail::stream

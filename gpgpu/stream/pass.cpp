@@ -1,0 +1,229 @@
+// The text is in the subset that GLSL and the CUDA prelude share. Shortened, saxpy comes to:
+//
+//   float rn_fetch_1(int address) { return uintBitsToFloat(rn_load_0(address, 0).x); }
+//   float rn_fetch_2(int address) { return uintBitsToFloat(rn_load_1(address, 0).x); }
+//   void rn_kernel(float a, float x, float y, inout float result) { result = a * x + y; }
+//   void rn_element(ivec4 offset) {
+//     rn_position = corner + offset;
+//     float result = 0.0;
+//     rn_kernel(a, rn_fetch_1(x_base + rn_position.x), rn_fetch_2(y_base + rn_position.x), result);
+//     rn_store_2(result_base + rn_position.x, 0, uvec4(floatBitsToUint(result), 0u, 0u, 0u));
+//   }
+#include "stream/pass.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <functional>
+#include <string>
+
+#include "stream/storage.hpp"
+
+namespace runnel::detail::stream {
+namespace {
+
+char component(int index) {
+  return "xyzw"[index];
+}
+
+std::string data(int quad, int index) {
+  return fmt::format("rn_data[{}].{}", quad, component(index));
+}
+
+std::string position(int axis) {
+  return fmt::format("rn_position.{}", component(axis));
+}
+
+std::string from_bits(char kind, const std::string& bits) {
+  return kind == 'u' ? bits : fmt::format("{}({})", kind == 'f' ? "uintBitsToFloat" : "int", bits);
+}
+
+/// Statements that set each field of a variable from an expression for each of its words.
+std::string assign(std::string_view variable, const ElementType& type,
+                   const std::function<std::string(int word)>& value_of) {
+  std::string text;
+  for (const Field& field : type.fields) {
+    std::vector<std::string> values(field.words);
+    for (int i = 0; i < field.words; ++i) values[i] = value_of(field.first_word + i);
+    text += fmt::format("  {}{} = {}({});\n", variable, field.access, field.type,
+                        fmt::join(values, ", "));
+  }
+  return text;
+}
+
+/// An expression for the bits of one word of a variable.
+std::string bits_of(std::string_view variable, const ElementType& type, int word) {
+  const Field& field = *std::ranges::find_if(
+      type.fields, [&](const Field& some) { return word < some.first_word + some.words; });
+  const int index = word - field.first_word;
+  std::string value = fmt::format("{}{}", variable, field.access);
+  if (field.words == 16) value += fmt::format("[{}]", index / 4);
+  if (field.words > 1) value += fmt::format(".{}", component(index % 4));
+  return fmt::format("{}({})", type.layout[word] == 'f' ? "floatBitsToUint" : "uint", value);
+}
+
+class PassWriter {
+ public:
+  PassWriter(const PassPlan& plan, const StreamLimits& limits) : plan_(plan), limits_(limits) {}
+
+  void add(int index, const Parameter& parameter) {
+    const ParameterPlan& plan = plan_.parameters[index];
+    const ElementType& type = parameter.type;
+    const std::string value = fmt::format("rn_value{}", index);
+    if (parameter.role != Role::gather) {
+      before_ += fmt::format("  {} {};\n", type.code, value);
+      arguments_.push_back(value);
+    }
+    if (plan.feed != Feed::stream) {
+      add_constant(value, type, plan.feed);
+      return;
+    }
+    if (parameter.role == Role::output) {
+      before_ += assign(value, type, [&](int word) { return from_bits(type.layout[word], "0u"); });
+      add_stores(value, type, plan);
+    } else {
+      add_fetch(index, type, plan);
+      if (parameter.role == Role::gather) {
+        add_gather(index, parameter);
+      } else {
+        before_ += fmt::format("  {} = rn_fetch_{}({});\n", value, index, address(plan));
+      }
+    }
+    next_slot_ += stream_slot::count;
+  }
+
+  Pass finish(const Translation& translation, bool has_loops) && {
+    std::string text = translation.declarations;
+    text += fmt::format(
+        "ivec4 rn_position;\n"
+        "int rn_index(int axis) {{ return rn_position[clamp(axis, 0, 3)]; }}\n"
+        "int rn_extent(int axis) {{ return rn_data[{}][clamp(axis, 0, 3)]; }}\n",
+        slot::domain);
+    text += functions_ + translation.kernel;
+    text += fmt::format(
+        "void rn_element(ivec4 rn_offset) {{\n  rn_position = rn_data[{}] + rn_offset;\n"
+        "{}  rn_kernel({});\n{}}}\n",
+        slot::box_corner, before_, fmt::join(arguments_, ", "), after_);
+    return {std::move(text), std::move(bindings_), plan_.rank, next_slot_, has_loops};
+  }
+
+ private:
+  [[nodiscard]] std::string own(int quad, int index) const {
+    return data(next_slot_ + quad, index);
+  }
+
+  /// Operand::address, from the start of the bound panel.
+  [[nodiscard]] std::string address(const ParameterPlan& plan) const {
+    std::string text = own(stream_slot::base, 0);
+    for (int axis = 0; axis < plan_.rank; ++axis) {
+      const std::string division = plan.divides ? " / " + own(stream_slot::divisor, axis) : "";
+      text +=
+          fmt::format(" + min({} * {}{} + {}, {}) * {}", position(axis),
+                      own(stream_slot::multiplier, axis), division, own(stream_slot::offset, axis),
+                      own(stream_slot::last, axis), own(stream_slot::stride, axis));
+    }
+    return text;
+  }
+
+  void add_constant(const std::string& value, const ElementType& type, Feed feed) {
+    const auto words = static_cast<int>(type.layout.size());
+    const auto constant = [&](int word) {
+      return from_bits(type.layout[word % words], fmt::format("uint({})", own(word / 4, word % 4)));
+    };
+    std::string place = position(0);
+    for (int axis = 1; axis < plan_.rank; ++axis) {
+      place = fmt::format("({}) * {} + {}", place, data(slot::domain, axis), position(axis));
+    }
+    before_ += assign(value, type, [&](int word) {
+      if (feed == Feed::value) return constant(word);
+      const char kind = type.layout[word];
+      return fmt::format("{} + {} * {}({})", constant(word), constant(words + word),
+                         kind == 'f'   ? "float"
+                         : kind == 'i' ? "int"
+                                       : "uint",
+                         words == 1 ? place : position(plan_.rank - 1 - word));
+    });
+    next_slot_ += static_cast<int>(ceil_div(feed == Feed::value ? words : 2 * words, 4));
+  }
+
+  /// rn_fetch_P(address), which chooses among the bound panels.
+  void add_fetch(int index, const ElementType& type, const ParameterPlan& plan) {
+    functions_ +=
+        fmt::format("{0} rn_fetch_{1}(int rn_address) {{\n  {0} rn_fetched;\n", type.code, index);
+    for (int panel = 0; panel < plan.panels; ++panel) {
+      const bool is_last = panel + 1 == plan.panels;
+      if (!is_last)
+        functions_ += fmt::format("  if (rn_address < {}) {{\n", own(stream_slot::base, 1));
+      std::vector<std::string> words;
+      for (const Plane& plane : planes_of(type.layout, limits_)) {
+        for (int piece = 0; piece < plane.binding.pieces; ++piece) {
+          const std::string name = fmt::format("rn_piece{}", words.size());
+          functions_ += fmt::format("  uvec4 {} = rn_load_{}(rn_address, {});\n", name,
+                                    bindings_.size(), piece);
+          for (int i = 0; i < plane.binding.piece_words; ++i) {
+            words.push_back(fmt::format("{}.{}", name, component(i)));
+          }
+        }
+        bindings_.push_back(plane.binding);
+      }
+      functions_ += assign("rn_fetched", type,
+                           [&](int word) { return from_bits(type.layout[word], words[word]); });
+      functions_ += "  return rn_fetched;\n}\n";
+      if (!is_last) functions_ += fmt::format("  rn_address -= {};\n", own(stream_slot::base, 1));
+    }
+  }
+
+  void add_gather(int index, const Parameter& parameter) {
+    std::vector<std::string> indices;
+    std::string address = own(stream_slot::base, 0);
+    for (int axis = 0; axis < parameter.rank; ++axis) {
+      indices.push_back(fmt::format("int rn_at{}", axis));
+      address += fmt::format(" + clamp(rn_at{}, 0, {}) * {}", axis, own(stream_slot::last, axis),
+                             own(stream_slot::stride, axis));
+    }
+    functions_ += fmt::format(
+        "{0} rn_gather_{1}({2}) {{ return rn_fetch_{1}({3}); }}\n"
+        "int rn_extent_{1}(int axis) {{ return rn_data[{4}][clamp(axis, 0, 3)] + 1; }}\n",
+        parameter.type.code, index, fmt::join(indices, ", "), address,
+        next_slot_ + stream_slot::last);
+  }
+
+  /// What another pass stores is not stored here, and the compiler drops the work behind it.
+  void add_stores(const std::string& value, const ElementType& type, const ParameterPlan& plan) {
+    const std::vector<Plane> planes = planes_of(type.layout, limits_);
+    for (Plane plane : std::span(planes).subspan(plan.first_plane, plan.planes)) {
+      for (int piece = 0; piece < plane.binding.pieces; ++piece) {
+        std::vector<std::string> words(4, "0u");
+        for (int i = 0; i < std::min(plane.binding.piece_words, plane.words); ++i) {
+          words[i] = bits_of(value, type, plane.first_word + piece * plane.binding.piece_words + i);
+        }
+        after_ += fmt::format("  rn_store_{}({}, {}, uvec4({}));\n", bindings_.size(),
+                              address(plan), piece, fmt::join(words, ", "));
+      }
+      plane.binding.written = true;
+      bindings_.push_back(plane.binding);
+    }
+  }
+
+  const PassPlan& plan_;
+  const StreamLimits& limits_;
+  int next_slot_ = slot::first_parameter;
+  std::vector<Binding> bindings_;
+  std::string functions_;
+  std::string before_;
+  std::vector<std::string> arguments_;
+  std::string after_;
+};
+
+}  // namespace
+
+Pass write_pass(const KernelFile& file, const EntryPoint& kernel, const PassPlan& plan,
+                const StreamLimits& limits) {
+  PassWriter writer(plan, limits);
+  for (int index = 0; index < std::ssize(kernel.parameters); ++index) {
+    writer.add(index, kernel.parameters[index]);
+  }
+  return std::move(writer).finish(file.translate(kernel, limits.dialect), file.has_loops());
+}
+
+}  // namespace runnel::detail::stream

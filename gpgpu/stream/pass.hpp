@@ -1,0 +1,58 @@
+// Wraps a user's kernel in the code that feeds it and stores its results.
+#pragma once
+
+#include <compare>
+#include <vector>
+
+#include "stream/language/kernel_file.hpp"
+#include "stream/stream_kernels.hpp"
+
+namespace runnel::detail::stream {
+
+enum class Feed { value, iterator, stream };
+
+/// All that the text of a pass depends on for one parameter. The rest is data, so one program
+/// serves streams of any size.
+struct ParameterPlan {
+  Feed feed = Feed::value;
+  bool divides = false;  ///< Whether any axis is repeated. Dividing is slow, so most passes do not.
+  int first_plane = 0;   ///< The planes that this pass reads or writes.
+  int planes = 0;
+  int panels = 1;  ///< More only for a gather array.
+
+  auto operator<=>(const ParameterPlan&) const = default;
+};
+
+struct PassPlan {
+  int rank = 1;
+  std::vector<ParameterPlan> parameters;
+
+  auto operator<=>(const PassPlan&) const = default;
+};
+
+/// After the back end's quads of rn_data come these, and then each parameter's.
+namespace slot {
+inline constexpr int box_corner = count;
+inline constexpr int domain = count + 1;
+inline constexpr int first_parameter = count + 2;
+}  // namespace slot
+
+/// A stream's quads. The first five have a member of AxisMap for each axis.
+namespace stream_slot {
+inline constexpr int multiplier = 0;
+inline constexpr int divisor = 1;
+inline constexpr int offset = 2;
+inline constexpr int last = 3;
+inline constexpr int stride = 4;
+/// x: the address of the stream's corner, from the start of the first bound panel; y: the elements
+/// in a panel.
+inline constexpr int base = 5;
+inline constexpr int count = 6;
+}  // namespace stream_slot
+
+/// Bindings go by parameter, then panel, then plane. A value's or an iterator's quads are its
+/// words.
+[[nodiscard]] Pass write_pass(const KernelFile& file, const EntryPoint& kernel,
+                              const PassPlan& plan, const StreamLimits& limits);
+
+}  // namespace runnel::detail::stream

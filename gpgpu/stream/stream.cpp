@@ -1,0 +1,116 @@
+#include "runnel/stream.hpp"
+
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "runnel/error.hpp"
+#include "stream/storage.hpp"
+
+namespace runnel::detail {
+namespace {
+
+const std::string& checked_layout(const std::string& layout, std::size_t element_bytes) {
+  if (layout.empty() || 4 * layout.size() != element_bytes) {
+    throw InputError(
+        "a stream's struct may hold only float, int32, uint32, their GLM vectors, glm::mat4, and "
+        "structs of these");
+  }
+  return layout;
+}
+
+void check_host_size(const AnyStream& view, std::size_t bytes) {
+  const std::int64_t count = static_cast<std::int64_t>(bytes) / view.storage().element_bytes();
+  if (count != view.size()) {
+    throw InputError(fmt::format("a stream of shape {} has {} elements, not {}",
+                                 stream::to_string(view.extents()), view.size(), count));
+  }
+}
+
+bool is_contiguous(const AnyStream& view) {
+  Extents last = view.first();
+  for (std::size_t axis = 0; axis < last.size(); ++axis) last[axis] += view.extents()[axis] - 1;
+  const stream::Storage& storage = view.storage();
+  return storage.address_of(last) - storage.address_of(view.first()) + 1 == view.size();
+}
+
+/// A view with gaps travels through a stream without them, and a kernel does the scattering.
+AnyStream packed_like(const AnyStream& view) {
+  return {view.storage().runtime(), view.layout(), view.extents()};
+}
+
+}  // namespace
+
+AnyStream::AnyStream(Context& context, const std::string& layout, std::size_t element_bytes,
+                     const Extents& extents)
+    : AnyStream(stream::Runtime::of(context), checked_layout(layout, element_bytes), extents) {}
+
+AnyStream::AnyStream(std::shared_ptr<stream::Runtime> runtime, const std::string& layout,
+                     const Extents& extents)
+    : storage_(std::make_shared<stream::Storage>(std::move(runtime), layout, extents)),
+      first_(extents.size(), 0),
+      extents_(extents) {}
+
+std::int64_t AnyStream::size() const noexcept {
+  return stream::count_of(extents_);
+}
+
+const std::string& AnyStream::layout() const noexcept {
+  return storage_->layout();
+}
+
+const DeviceInfo& AnyStream::device() const noexcept {
+  return storage_->runtime()->device().info();
+}
+
+AnyStream AnyStream::view(const Extents& first, const Extents& extents) const {
+  AnyStream view = *this;
+  bool inside = first.size() == extents_.size() && extents.size() == extents_.size();
+  for (std::size_t axis = 0; inside && axis < first.size(); ++axis) {
+    inside =
+        first[axis] >= 0 && extents[axis] >= 0 && extents[axis] <= extents_[axis] - first[axis];
+    if (inside) view.first_[axis] += first[axis];
+  }
+  if (!inside) {
+    throw InputError(fmt::format("a view of shape {} at {} does not lie in a stream of shape {}",
+                                 stream::to_string(extents), stream::to_string(first),
+                                 stream::to_string(extents_)));
+  }
+  view.extents_ = extents;
+  return view;
+}
+
+AnyStream AnyStream::without_axis(int axis) && {
+  storage_->remove_axis(axis);
+  first_.pop_back();
+  extents_ = storage_->extents();
+  return std::move(*this);
+}
+
+void AnyStream::write(std::span<const std::byte> elements) const {
+  check_host_size(*this, elements.size());
+  if (size() == 0) return;
+  if (is_contiguous(*this)) {
+    storage_->prepare(size());
+    storage_->write(storage_->address_of(first_), size(), elements.data());
+    return;
+  }
+  const AnyStream packed = packed_like(*this);
+  packed.write(elements);
+  storage_->runtime()->copy(*this, packed);
+}
+
+void AnyStream::read(std::span<std::byte> elements) const {
+  check_host_size(*this, elements.size());
+  if (size() == 0) return;
+  if (is_contiguous(*this)) {
+    storage_->prepare(0);
+    storage_->read(storage_->address_of(first_), size(), elements.data());
+    return;
+  }
+  const AnyStream packed = packed_like(*this);
+  storage_->runtime()->copy(packed, *this);
+  packed.read(elements);
+}
+
+}  // namespace runnel::detail
