@@ -3,7 +3,9 @@
 #include "apsp/variants.hpp"
 #include "cuda/apsp/kernels.hpp"
 #include "cuda/device.hpp"
+#include "cuda/mat4/kernels.hpp"
 #include "cuda/stream/program.hpp"
+#include "mat4/variants.hpp"
 
 namespace runnel::detail::cuda {
 
@@ -16,6 +18,7 @@ void add_backend(Registry& registry) {
                       .tuned = build_tuned,
                       .tuned_summary = "a deep pivot, 8x8 words a thread, asynchronous staging",
                       .tuned_lanes = {Lane::u16, Lane::i32, Lane::f32, Lane::f64}});
+  mat4::add_variants(registry, Backend::cuda, build_mat4);
 }
 
 }  // namespace runnel::detail::cuda

@@ -15,6 +15,7 @@ add_executable(runnel-cli
   job_flags.cpp
   json.cpp
   main.cpp
+  mat4_command.cpp
   minplus_command.cpp
   output.cpp
   parameter.cpp

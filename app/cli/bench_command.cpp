@@ -34,7 +34,7 @@ std::int64_t parse_size(const std::string& word) {
 Parameter sizes_flag(std::vector<std::int64_t>& sizes) {
   return {.name = "--size",
           .value_names = {"N,N,..."},
-          .help = "The sizes to run: vertices, or a matrix's side",
+          .help = "The sizes to run: vertices, or the side of a matrix or a stream",
           .store = [&sizes](std::span<const std::string> words) {
             for (const auto word : std::views::split(words.front(), ',')) {
               sizes.push_back(parse_size({word.begin(), word.end()}));
@@ -54,6 +54,14 @@ std::string rate_text(double per_second) {
   return fmt::format("{:.2f} G", per_second / 1e9);
 }
 
+/// The last columns of a table. An iterated experiment is also rated with its transfers.
+std::string rate_columns(const BenchResult& result, std::string_view work, std::string_view bytes,
+                         std::string_view overall) {
+  if (result.work.bytes == 0) return std::string(work);
+  if (result.iterations == 1) return fmt::format("{:>12} {:>10}", work, bytes);
+  return fmt::format("{:>12} {:>10} {:>28}", work, bytes, overall);
+}
+
 std::string row_text(const BenchResult& result) {
   const std::string_view backend = to_string(result.subject.backend);
   if (!result.timing) {
@@ -64,7 +72,9 @@ std::string row_text(const BenchResult& result) {
   return fmt::format(row_format, backend, result.subject.variant, timing.run.type,
                      milliseconds(timing.compute.median), milliseconds(timing.compute.min),
                      milliseconds(timing.compute.iqr), timing.repeats, milliseconds(timing.total),
-                     rate_text(result.work.count / timing.compute.median));
+                     rate_columns(result, rate_text(result.work.count / timing.compute.median),
+                                  rate_text(result.work.bytes / timing.compute.median),
+                                  rate_text(result.work.count / timing.total)));
 }
 
 std::string tables_text(const BenchReport& report) {
@@ -73,9 +83,13 @@ std::string tables_text(const BenchReport& report) {
   for (const BenchResult& result : report.results) {
     if (result.subject.case_name != case_name) {
       case_name = result.subject.case_name;
-      text += fmt::format("\n{}\n", case_name);
-      text += fmt::format(row_format, "back end", "variant", "type", "compute ms", "min", "iqr",
-                          "runs", "total ms", result.work.unit + "/s");
+      text += fmt::format(
+          "\n{}{}\n", case_name,
+          result.iterations > 1 ? fmt::format(", {} iterations", grouped(result.iterations)) : "");
+      const std::string rate = result.work.unit + "/s";
+      text +=
+          fmt::format(row_format, "back end", "variant", "type", "compute ms", "min", "iqr", "runs",
+                      "total ms", rate_columns(result, rate, "bytes/s", rate + " with transfers"));
     }
     text += row_text(result);
   }
@@ -138,19 +152,22 @@ Command bench_command() {
       .summary = "Time variants side by side, checking every result",
       .parameters =
           {
-              operand("JOB", "Only this job, such as apsp or minplus", options->selection.job),
+              operand("JOB", "Only this job, such as apsp or mat4", options->selection.job),
               choice("--suite", "Every variant (the default), a short run, or the large GPU cases",
                      options->suite, suites),
               text_flag("--case", "NAME", "One kind of input, such as apsp-f32 or apsp-f32-4096",
                         options->selection.case_name),
               sizes_flag(options->sizes),
+              integer_flag("--iterations", "For mat4: products between one upload and one download",
+                           options->iterations, 1),
               budget_flag(options->budget_seconds),
               integer_flag("--seed", "Draw other inputs; 1 by default", options->seed, 0,
                            std::numeric_limits<std::int64_t>::max()),
           },
       .examples = {{"bench --suite quick", "A first look, in under a minute"},
                    {"bench apsp --backend cuda --size 2048,4096", "What each technique buys"},
-                   {"bench --suite headline --json", "The tuned kernels on large graphs"}},
+                   {"bench mat4 --iterations 1000", "The classic experiment on 4x4 products"},
+                   {"bench --suite headline --json", "The tuned kernels on large inputs"}},
       .run = [options](const CommonOptions& common,
                        Console& console) { return run_bench(*options, common, console); },
   };

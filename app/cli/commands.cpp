@@ -11,7 +11,7 @@ constexpr int most_threads = 4096;
 
 std::vector<Command> all_commands() {
   return {
-      apsp_command(),    minplus_command(), generate_command(),
+      apsp_command(),    minplus_command(), mat4_command(),  generate_command(),
       devices_command(), verify_command(),  bench_command(),
   };
 }

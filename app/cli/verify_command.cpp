@@ -88,7 +88,7 @@ Command verify_command() {
       .summary = "Check every variant on every back end against the references",
       .parameters =
           {
-              operand("JOB", "Only this job, such as apsp or minplus", options->selection.job),
+              operand("JOB", "Only this job, such as apsp or mat4", options->selection.job),
               word_parameter("--require", "Fail if this back end is missing; may be repeated",
                              backend_names,
                              [options, backends](std::size_t index) {

@@ -43,7 +43,7 @@ Lane choose_lane(const Variant& variant, const Demand& demand) {
   for (const Lane lane : demand.lanes) {
     if (variant.supports(lane)) return lane;
   }
-  const bool tuned = variant.name == tuned_variant;
+  const bool tuned = variant.is_tuned();
   throw UnsupportedError(fmt::format("this job needs {} lanes, which {} on {} lacks: {}",
                                      to_string(demand.lanes.front()), variant.name,
                                      to_string(variant.backend), variant.lane_limit),

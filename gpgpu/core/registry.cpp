@@ -4,13 +4,17 @@
 
 namespace runnel::detail {
 
+bool Variant::answers_to(std::string_view wanted) const {
+  return wanted == tuned_variant ? is_tuned() : wanted == name;
+}
+
 bool Variant::supports(Lane lane) const {
   return std::ranges::find(lanes, lane) != lanes.end();
 }
 
 const Variant* Registry::find(std::string_view job, Backend backend, std::string_view name) const {
   const auto found = std::ranges::find_if(variants, [&](const Variant& variant) {
-    return variant.job == job && variant.backend == backend && variant.name == name;
+    return variant.job == job && variant.backend == backend && variant.answers_to(name);
   });
   return found == variants.end() ? nullptr : &*found;
 }

@@ -25,14 +25,18 @@ inline constexpr const char* tuned_variant = "tuned";
 
 /// One named way to do a job on a back end.
 struct Variant {
-  std::string job;  ///< "apsp" or "minplus".
+  std::string job;  ///< Such as "apsp" or "mat4".
   Backend backend = Backend::cpu;
   std::string name;
   std::string summary;
   std::vector<Lane> lanes;
   std::string lane_limit;  ///< Why it has no other lanes; empty if it has them all.
   std::function<std::unique_ptr<Kernels>(Device&, Lane)> build;
+  bool stands_for_tuned = false;  ///< Makes it the default, even under a name of its own.
 
+  /// Whether it is its back end's default for the job.
+  [[nodiscard]] bool is_tuned() const { return stands_for_tuned || name == tuned_variant; }
+  [[nodiscard]] bool answers_to(std::string_view wanted) const;
   [[nodiscard]] bool supports(Lane lane) const;
 };
 

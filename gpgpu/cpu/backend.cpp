@@ -3,6 +3,8 @@
 #include "apsp/variants.hpp"
 #include "cpu/device.hpp"
 #include "cpu/kernels.hpp"
+#include "cpu/mat4_kernels.hpp"
+#include "mat4/variants.hpp"
 
 namespace runnel::detail::cpu {
 
@@ -14,6 +16,9 @@ void add_backend(Registry& registry) {
        .tuned = [](Device& device, Lane lane, apsp::Signs) { return build_tuned(device, lane); },
        .tuned_summary = "packed panels and SIMD register tiles, on all cores",
        .tuned_lanes = {Lane::u16, Lane::i32, Lane::f32, Lane::f64}});
+  mat4::add_variants(registry, Backend::cpu,
+                     {"plain", "three nested loops, on one core", build_mat4_plain},
+                     {tuned_variant, "a matrix in SIMD registers, on all cores", build_mat4_tuned});
 }
 
 }  // namespace runnel::detail::cpu

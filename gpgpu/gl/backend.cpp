@@ -8,6 +8,8 @@
 #include "gl/compute_device.hpp"
 #include "gl/fragment_device.hpp"
 #include "gl/kernels.hpp"
+#include "gl/mat4_kernels.hpp"
+#include "mat4/variants.hpp"
 #include "runnel/error.hpp"
 
 namespace runnel::detail::gl {
@@ -45,6 +47,7 @@ void add_compute_backend(Registry& registry) {
                       .tuned_summary = "a deep pivot, 8x8 results a thread, prefetched stages",
                       .tuned_lanes = {Lane::i32, Lane::f32, Lane::f64},
                       .tuned_lane_limit = "OpenGL 4.3 has no 16-bit arithmetic"});
+  mat4::add_variants(registry, Backend::gl_compute, compute::build_mat4);
 }
 
 void add_fragment_backend(Registry& registry) {
@@ -57,12 +60,18 @@ void add_fragment_backend(Registry& registry) {
                       .tuned_summary = "a block of results a fragment, a render target a row",
                       .tuned_lanes = {Lane::i32, Lane::f32},
                       .tuned_lane_limit = "OpenGL 3.3 has only 32-bit arithmetic"});
+  mat4::add_variants(
+      registry, Backend::gl_fragment,
+      {"fourway", "four passes that each write one row", fragment::build_mat4_fourway},
+      {"single-pass", "one pass into four render targets; the default",
+       fragment::build_mat4_single_pass});
 }
 
 std::vector<ShaderSource> all_shaders() {
   std::vector<ShaderSource> shaders;
-  for (const auto& some : {ComputeDevice::shaders(), compute::kernel_shaders(),
-                           FragmentDevice::shaders(), fragment::kernel_shaders()}) {
+  for (const auto& some :
+       {ComputeDevice::shaders(), compute::kernel_shaders(), compute::mat4_shaders(),
+        FragmentDevice::shaders(), fragment::kernel_shaders()}) {
     shaders.insert(shaders.end(), some.begin(), some.end());
   }
   return shaders;

@@ -1,0 +1,1 @@
+target_sources(runnel PRIVATE buffer_kernels.cpp products.cpp variants.cpp)

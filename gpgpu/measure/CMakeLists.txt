@@ -1,5 +1,6 @@
 target_sources(runnel PRIVATE
   ../apsp/reference.cpp
+  ../mat4/reference.cpp
   answer.cpp
   awkward_inputs.cpp
   bench.cpp
@@ -7,6 +8,7 @@ target_sources(runnel PRIVATE
   device_matrix.cpp
   json_report.cpp
   machine.cpp
+  mat4_problems.cpp
   path_problems.cpp
   testbed.cpp
   timing.cpp

@@ -49,13 +49,22 @@ Series repeat(const Trial& trial, const RepeatRule& rule, const std::string& fau
   return series;
 }
 
+struct Method {
+  RepeatRule rule;
+  std::int64_t iterations = 1;
+  bool prefers_in_place = false;
+};
+
 Timing time_variant(const Problem& problem, Context& context, const JobOptions& options,
-                    const RepeatRule& rule) {
-  const Series from_host = repeat(problem.from_host(context, options), rule);
+                    const Method& method) {
+  const auto& [rule, iterations, prefers_in_place] = method;
+  const Series from_host = repeat(iterations > 1 ? problem.iterated(context, options, iterations)
+                                                 : problem.from_host(context, options),
+                                  rule);
   // From the host, lanes are chosen and converted there. In place that work falls to the device,
   // as it must for a caller whose data is already on it, so that is the time to report.
   const Trial in_place =
-      options.variant == tuned_variant ? problem.in_place(context, options) : Trial();
+      prefers_in_place && iterations == 1 ? problem.in_place(context, options) : Trial();
   const Series on_device = in_place ? repeat(in_place, rule, "in place, ") : from_host;
 
   return {.run = on_device.repeats.back().run,
@@ -71,8 +80,7 @@ Timing time_variant(const Problem& problem, Context& context, const JobOptions& 
 }
 
 bool includes(const BenchCase& bench, const Variant& variant) {
-  return variant.job == bench.workload.job &&
-         (!bench.tuned_only || variant.name == tuned_variant) &&
+  return variant.job == bench.workload.job && (!bench.tuned_only || variant.is_tuned()) &&
          (bench.backends.empty() || std::ranges::count(bench.backends, variant.backend) > 0);
 }
 
@@ -100,10 +108,15 @@ class BenchRun {
           {subject, fmt::format("no {} lanes: {}", to_string(lane), variant.lane_limit), true});
       return;
     }
-    BenchResult result{subject, testbed_.device(variant.backend), bench.workload.work(bench.size)};
+    BenchResult result{subject, testbed_.device(variant.backend), bench.workload.work(bench.size),
+                       options_.iterations};
+    result.work.count *= static_cast<double>(options_.iterations);
+    result.work.bytes *= static_cast<double>(options_.iterations);
     try {
       const JobOptions job{bench.workload.precision, variant.name, {.stop = options_.monitor.stop}};
-      result.timing = time_variant(problem(bench), testbed_.context(variant.backend), job, rule_);
+      const Method method{rule_, options_.iterations,
+                          variant.is_tuned() || bench.workload.streaming};
+      result.timing = time_variant(problem(bench), testbed_.context(variant.backend), job, method);
     } catch (const Cancelled&) {
       throw;
     } catch (const MemoryError& error) {
@@ -162,9 +175,13 @@ BenchReport bench(Testbed& testbed, const BenchOptions& options) {
       bench_cases(options.suite, options.selection.case_name, options.sizes, software_renderer);
   std::vector<std::pair<const BenchCase*, const Variant*>> plan;
   for (const BenchCase& bench_case : cases) {
+    if (options.iterations > 1 && !bench_case.workload.streaming) continue;
     for (const Variant& variant : variants) {
       if (includes(bench_case, variant)) plan.emplace_back(&bench_case, &variant);
     }
+  }
+  if (plan.empty() && options.iterations > 1) {
+    throw InputError("only mat4 cases can be iterated, and none of them was chosen");
   }
   if (plan.empty()) throw InputError("no chosen case is for that job, back end and variant");
 

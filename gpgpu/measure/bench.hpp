@@ -38,7 +38,8 @@ struct Timing {
 struct BenchResult {
   BenchSubject subject;
   DeviceInfo device;
-  Work work;
+  Work work;  ///< Of all the iterations.
+  std::int64_t iterations = 1;
   std::optional<Timing> timing;  ///< Only if every run gave the right result.
   std::string fault;             ///< Otherwise, what was wrong.
 };
@@ -66,6 +67,8 @@ struct BenchOptions {
   Selection selection;
   std::vector<std::int64_t> sizes;
   std::optional<double> budget_seconds;  ///< For each measurement; by default, the suite's.
+  /// Above 1, only streaming cases run: an upload, this many passes, and a download.
+  std::int64_t iterations = 1;
   std::uint64_t seed = 1;
   Monitor monitor;
 };

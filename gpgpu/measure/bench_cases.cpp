@@ -10,6 +10,8 @@
 #include "apsp/graph_data.hpp"
 #include "core/host_memory.hpp"
 #include "generate/generate.hpp"
+#include "mat4/product_kernels.hpp"
+#include "measure/mat4_problems.hpp"
 #include "measure/path_problems.hpp"
 #include "runnel/error.hpp"
 
@@ -19,6 +21,8 @@ namespace {
 constexpr std::int64_t full_size = 1024;
 /// Past one tuned pivot, yet a matter of seconds for the slowest rung on a software renderer.
 constexpr std::int64_t quick_size = 288;
+/// A software renderer gets through a thousand iterations of this many squared in seconds.
+constexpr std::int64_t quick_mat4_size = 64;
 
 Work relaxations(std::int64_t size) {
   return {"relaxations", std::pow(static_cast<double>(size), 3)};
@@ -64,6 +68,25 @@ Workload square_products(const char* name, Precision precision, WeightRange valu
           }};
 }
 
+Work mat4_work(std::int64_t size) {
+  const double products = std::pow(static_cast<double>(size), 2);
+  return {"operations", products * mat4::product_operations, products * mat4::product_bytes};
+}
+
+Workload mat4_streams(const char* name, Mat4Form form) {
+  return {.job = "mat4",
+          .name = name,
+          .lane = Lane::f32,
+          .work = mat4_work,
+          .make =
+              [form](std::int64_t size, const Sampling& sampling) {
+                require_memory("this case", "on the host", mat4_work(size).bytes,
+                               available_host_bytes());
+                return mat4_problem({size * size, size * size, form}, sampling);
+              },
+          .streaming = true};
+}
+
 std::vector<Workload> workloads() {
   constexpr WeightRange whole{1, 1000};
   constexpr WeightRange wide{40'000, 1'000'000};
@@ -78,6 +101,8 @@ std::vector<Workload> workloads() {
                       {.weights = whole, .directed = false}),
       square_products("minplus-i32", Precision::i32, wide),
       square_products("minplus-f32", Precision::f32, fractions),
+      mat4_streams("mat4", Mat4Form::plain),
+      mat4_streams("mat4-pretransposed", Mat4Form::pretransposed),
   };
 }
 
@@ -91,21 +116,23 @@ Workload workload_named(std::string_view name) {
                                fmt::join(names, ", ")));
 }
 
-std::vector<BenchCase> cases_of(Suite suite, std::int64_t ladder_size) {
+std::vector<BenchCase> cases_of(Suite suite, bool software_renderer) {
   using enum Backend;
+  const std::int64_t ladder_size = software_renderer ? quick_size : full_size;
+  const std::int64_t mat4_size = software_renderer ? quick_mat4_size : full_size;
   const auto tuned = [](const char* name, std::int64_t size, std::vector<Backend> backends = {}) {
     return BenchCase{workload_named(name), size, true, std::move(backends)};
   };
   switch (suite) {
     case Suite::ladder:
       return {{workload_named("apsp-i32"), ladder_size},
-              {workload_named("minplus-i32"), ladder_size}};
+              {workload_named("minplus-i32"), ladder_size},
+              {workload_named("mat4"), mat4_size},
+              {workload_named("mat4-pretransposed"), mat4_size}};
     case Suite::quick:
-      return {{workload_named("apsp-i32"), quick_size},
-              tuned("apsp-f32", quick_size),
-              tuned("apsp-auto", quick_size),
-              tuned("apsp-symmetric", quick_size),
-              tuned("minplus-i32", quick_size)};
+      return {{workload_named("apsp-i32"), quick_size}, tuned("apsp-f32", quick_size),
+              tuned("apsp-auto", quick_size),           tuned("apsp-symmetric", quick_size),
+              tuned("minplus-i32", quick_size),         {workload_named("mat4"), quick_mat4_size}};
     case Suite::headline: break;
   }
   return {tuned("apsp-i32", 4096, {cuda, gl_compute, gl_fragment}),
@@ -114,7 +141,8 @@ std::vector<BenchCase> cases_of(Suite suite, std::int64_t ladder_size) {
           tuned("apsp-f32", 16384, {cuda, gl_compute}),
           tuned("apsp-auto", 16384, {cuda, gl_compute}),
           tuned("apsp-auto-wide", 16384, {cuda, gl_compute}),
-          tuned("apsp-symmetric", 16384, {cuda, gl_compute})};
+          tuned("apsp-symmetric", 16384, {cuda, gl_compute}),
+          tuned("mat4", 2048, {cuda, gl_compute, gl_fragment})};
 }
 
 /// Takes "-4096" off the end of a name and returns the number, or 0 if there is none.
@@ -149,7 +177,7 @@ std::vector<BenchCase> bench_cases(Suite suite, std::string_view name,
   if (const std::int64_t size = take_size(name); size > 0) wanted_sizes.insert(size);
   if (!wanted_sizes.empty() && *wanted_sizes.begin() < 1) throw InputError("a size is at least 1");
 
-  std::vector<BenchCase> cases = cases_of(suite, software_renderer ? quick_size : full_size);
+  std::vector<BenchCase> cases = cases_of(suite, software_renderer);
   if (suite == Suite::headline) {
     std::erase_if(cases, [&](const BenchCase& bench) {
       return (!name.empty() && bench.workload.name != name) ||

@@ -28,6 +28,7 @@ enum class Suite {
 struct Work {
   std::string unit;  ///< Such as "relaxations".
   double count = 0;
+  double bytes = 0;  ///< Read and written, for a job that memory limits; otherwise 0.
 };
 
 /// A kind of input, at any size.
@@ -39,6 +40,9 @@ struct Workload {
   std::function<Work(std::int64_t size)> work;
   /// Throws MemoryError at once if the host could not hold the result.
   std::function<std::unique_ptr<Problem>(std::int64_t size, const Sampling&)> make;
+  /// Whether it is one short pass over its input. Every variant is then timed in place, since a
+  /// launch would blur its time from the host, and the pass can be iterated.
+  bool streaming = false;
 };
 
 struct BenchCase {

@@ -19,6 +19,10 @@ std::string to_text(const Json& json) {
   return json.dump(2, ' ', false, Json::error_handler_t::replace);
 }
 
+Json positive_or_null(double number) {
+  return number > 0 ? Json(number) : Json();
+}
+
 Json describe(const VerifyResult& result) {
   return {{"job", result.job},
           {"backend", to_string(result.backend)},
@@ -57,7 +61,8 @@ Json describe(const Timing& timing, const Work& work) {
             {"upload", timing.phases.upload * milliseconds},
             {"compute", timing.phases.compute * milliseconds},
             {"download", timing.phases.download * milliseconds}}},
-          {"work_per_second", work.count / compute.median}};
+          {"work_per_second", work.count / compute.median},
+          {"bytes_per_second", positive_or_null(work.bytes / compute.median)}};
 }
 
 Json describe(const BenchResult& result) {
@@ -66,8 +71,10 @@ Json describe(const BenchResult& result) {
   json["software"] = result.device.software;
   json["verified"] = result.timing.has_value();
   json["fault"] = text_or_null(result.fault);
+  json["iterations"] = result.iterations;
   json["work"] = result.work.count;
   json["work_unit"] = result.work.unit;
+  json["bytes"] = positive_or_null(result.work.bytes);
   // A wrong result has the same fields as a right one, but nothing in them.
   const Json timing = describe(result.timing.value_or(Timing()), result.work);
   for (const auto& field : timing.items()) {

@@ -45,6 +45,13 @@ class Problem {
     return {};
   }
 
+  /// From the host, with the work on the device done `iterations` times between one upload and one
+  /// download. Empty where the job has no such experiment.
+  [[nodiscard]] virtual Trial iterated(Context& /*context*/, const JobOptions& /*options*/,
+                                       std::int64_t /*iterations*/) const {
+    return {};
+  }
+
   /// How many rows of each result are compared with the reference.
   [[nodiscard]] virtual std::int64_t checked_rows() const = 0;
 };

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <functional>
 #include <memory>
 #include <set>
 #include <utility>
@@ -13,17 +14,17 @@
 namespace runnel::detail::measure {
 namespace {
 
-/// Keeps the variants whose `field` is `wanted`, or says what it could have been.
+/// Keeps the variants that match `wanted`, or says what their `field` could have been.
 void narrow(std::vector<Variant>& variants, std::string Variant::* field, const std::string& wanted,
-            std::string_view noun) {
+            std::string_view noun, const std::function<bool(const Variant&)>& matches) {
   if (wanted.empty()) return;
   std::set<std::string> choices;
   for (const Variant& variant : variants) choices.insert(variant.*field);
-  if (!choices.contains(wanted)) {
+  std::erase_if(variants, std::not_fn(matches));
+  if (variants.empty()) {
     throw InputError(fmt::format("there is no {} '{}' here; choose from {}", noun, wanted,
                                  fmt::join(choices, ", ")));
   }
-  std::erase_if(variants, [&](const Variant& variant) { return variant.*field != wanted; });
 }
 
 /// A back end that was left out of the build has no variants. It gets an empty one for each job, so
@@ -57,8 +58,10 @@ std::vector<Variant> Testbed::variants(const Selection& selection) const {
   }
   if (chosen.empty())
     throw InputError(fmt::format("{} has no variants", to_string(selection.backend)));
-  narrow(chosen, &Variant::job, selection.job, "job");
-  narrow(chosen, &Variant::name, selection.variant, "variant");
+  narrow(chosen, &Variant::job, selection.job, "job",
+         [&](const Variant& variant) { return variant.job == selection.job; });
+  narrow(chosen, &Variant::name, selection.variant, "variant",
+         [&](const Variant& variant) { return variant.answers_to(selection.variant); });
 
   std::multimap<std::string, Variant> by_job;
   for (const Variant& variant : chosen) by_job.emplace(variant.job, variant);

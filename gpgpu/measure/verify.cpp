@@ -41,6 +41,7 @@ std::vector<VerifyResult> unchecked_results(Testbed& testbed, const Selection& s
     VerifyResult result{.job = variant.job,
                         .backend = variant.backend,
                         .variant = variant.name,
+                        .tuned = variant.is_tuned(),
                         .reason = testbed.unavailable_reason(variant.backend)};
     if (!result.reason.empty()) {
       results.push_back(result);
@@ -64,7 +65,7 @@ std::string fault_of(const Outcome& outcome, const VerifyCase& test, const Verif
     return fmt::format("it was run by {} on {}", run.variant, to_string(run.device.backend));
   }
   if (run.type != subject.type) return fmt::format("it ran in {} lanes", run.type);
-  if (test.symmetric && subject.variant == tuned_variant && !run.symmetric) {
+  if (test.symmetric && subject.tuned && !run.symmetric) {
     return "it did not notice that the graph is symmetric";
   }
   return {};
@@ -135,7 +136,7 @@ VerifyReport verify(Testbed& testbed, const VerifyOptions& options) {
       for (VerifyResult& result : report.results) {
         if (result.job != test.job || result.type != to_string(request.lane)) continue;
         if (result.status == Status::fail) continue;
-        if (test.tuned_only && result.variant != tuned_variant) continue;
+        if (test.tuned_only && !result.tuned) continue;
         if (!problem) problem = test.make(seed_for(test, options.seed));
         check(result, test, *problem, testbed.context(result.backend),
               {request.precision, result.variant, {.stop = options.monitor.stop}});

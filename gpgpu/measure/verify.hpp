@@ -26,6 +26,7 @@ struct VerifyResult {
   std::string job;
   Backend backend = Backend::cpu;
   std::string variant;
+  bool tuned = false;  ///< Whether the variant is its back end's default.
   std::string type;    ///< The lanes; empty when the back end is missing.
   std::string device;  ///< Likewise.
   Status status = Status::skip;

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "measure/awkward_inputs.hpp"
+#include "measure/mat4_problems.hpp"
 #include "measure/path_problems.hpp"
 #include "runnel/shortest_paths.hpp"
 
@@ -127,12 +128,33 @@ void add_product_cases(std::vector<VerifyCase>& cases) {
   add("past-i32-cap", {35, 3, 33, {0, i32_cap - 1}}, {picks_f64});
 }
 
+void add_mat4_cases(std::vector<VerifyCase>& cases) {
+  for (const Mat4Form form : {Mat4Form::plain, Mat4Form::pretransposed}) {
+    const auto add = [&](std::string_view kind, std::int64_t a_count, std::int64_t b_count) {
+      const Mat4Shape shape{a_count, b_count, form};
+      cases.push_back(
+          {.job = "mat4",
+           .name = fmt::format("mat4-{}{}-{}", form == Mat4Form::plain ? "plain" : "pretransposed",
+                               kind, shape.count()),
+           .requests = {picks_f32},
+           .make = [shape](std::uint64_t seed) { return mat4_problem(shape, {.seed = seed}); }});
+    };
+    // A block has 64 or 256 matrices, a row of a buffer 512, and a task on the CPU 16,384.
+    for (const int n : {0, 1, 2, 63, 65, 255, 257, 511, 512, 513, 16'411}) add("", n, n);
+    for (const int n : {0, 67, 1031}) {
+      add("-single-a", 1, n);
+      add("-single-b", n, 1);
+    }
+  }
+}
+
 }  // namespace
 
 std::vector<VerifyCase> verify_cases() {
   std::vector<VerifyCase> cases;
   add_graph_cases(cases);
   add_product_cases(cases);
+  add_mat4_cases(cases);
   return cases;
 }
 

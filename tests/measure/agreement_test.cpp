@@ -11,6 +11,7 @@
 #include <sstream>
 
 #include "measure/awkward_inputs.hpp"
+#include "measure/mat4_problems.hpp"
 #include "measure/path_problems.hpp"
 #include "measure/testbed.hpp"
 #include "runnel/shortest_paths.hpp"
@@ -111,6 +112,22 @@ Input draw_product(Lane lane, std::int64_t least, std::int64_t most) {
           }};
 }
 
+/// A size stands for a stream of that many rows of 31 matrices, so a large one spans GL's panels.
+Input draw_mat4s(std::int64_t least, std::int64_t most) {
+  const std::int64_t count = draw("products", 31 * least - 30, 31 * most);
+  const std::int64_t single = draw("single: a, b or neither", 0, 3);
+  const Mat4Shape shape{single == 0 ? 1 : count, single == 1 ? 1 : count,
+                        static_cast<Mat4Form>(draw("pretransposed", 0, 1))};
+  const std::uint64_t seed = draw_seed();
+  return {mat4_problem(shape, {.seed = seed}),
+          [shape, seed](Context& context, const JobOptions& options) {
+            std::vector<float> c(16 * shape.count());
+            mat4_products(context, random_mat4s(shape.a_count, seed),
+                          random_mat4s(shape.b_count, ~seed), c, shape.form, options);
+            return Matrix(shape.count(), 16, std::move(c));
+          }};
+}
+
 std::vector<std::uint64_t> bits_of(const Matrix& matrix) {
   std::vector<std::uint64_t> bits;
   std::vector<double> values(matrix.columns());
@@ -130,11 +147,12 @@ class EveryVariant : public testing::TestWithParam<Variant> {
 
   static Input draw_input(Lane lane, std::int64_t least, std::int64_t most) {
     if (GetParam().job == "apsp") return draw_graph(lane, least, most);
+    if (GetParam().job == "mat4") return draw_mat4s(least, most);
     RC_ASSERT(GetParam().job == "minplus");
     return draw_product(lane, least, most);
   }
 
-  static bool is_tuned() { return GetParam().name == tuned_variant; }
+  static bool is_tuned() { return GetParam().is_tuned(); }
 
   /// Past the tuned pivot, or past the widest tile of the ladder, which is slow in software.
   static Input draw_large_input(Lane lane) {

@@ -51,20 +51,39 @@ TEST(Bench, ReportsSoundVariantsInSchemaOne) {
   EXPECT_GE(tuned.at("compute_ms").at("median"), tuned.at("compute_ms").at("min"));
   EXPECT_EQ(tuned.at("compute_ms").at("iqr"), 0);
   EXPECT_GE(tuned.at("total_ms"), tuned.at("phases_ms").at("compute"));
+  EXPECT_TRUE(tuned.at("bytes_per_second").is_null());
   EXPECT_TRUE(tuned.at("ceiling_fraction").is_null());
 }
 
 TEST(Bench, EveryInputRunsInTheLanesItIsMeantFor) {
   const std::vector<std::pair<std::string, std::string>> lanes = {
-      {"apsp-i32", "i32"},    {"apsp-f32", "f32"},       {"apsp-f64", "f64"},
-      {"apsp-auto", "u16"},   {"apsp-auto-wide", "i32"}, {"apsp-symmetric", "u16"},
-      {"minplus-i32", "i32"}, {"minplus-f32", "f32"}};
+      {"apsp-i32", "i32"},          {"apsp-f32", "f32"},       {"apsp-f64", "f64"},
+      {"apsp-auto", "u16"},         {"apsp-auto-wide", "i32"}, {"apsp-symmetric", "u16"},
+      {"minplus-i32", "i32"},       {"minplus-f32", "f32"},    {"mat4", "f32"},
+      {"mat4-pretransposed", "f32"}};
   for (const auto& [name, type] : lanes) {
     const BenchReport report = bench_once(registry_without_gpu(), name + "-150");
     ASSERT_TRUE(report.succeeded()) << to_json(report);
     const RunRecord run = report.results.back().timing.value_or(Timing()).run;
     EXPECT_EQ(run.type, type) << name;
     EXPECT_EQ(run.symmetric, name == "apsp-symmetric") << name;
+  }
+}
+
+TEST(Bench, CountsEveryIterationOfTheClassicExperiment) {
+  for (const int iterations : {1, 7}) {
+    Testbed testbed(registry_without_gpu());
+    const BenchReport report = bench(
+        testbed,
+        {.selection = {.case_name = "mat4-30"}, .budget_seconds = 0, .iterations = iterations});
+    ASSERT_TRUE(report.succeeded()) << to_json(report);
+    const auto plain = nlohmann::json::parse(to_json(report)).at("results").at(0);
+    EXPECT_EQ(plain.at("iterations"), iterations);
+    EXPECT_EQ(plain.at("in_place"), iterations == 1);
+    EXPECT_EQ(plain.at("work"), iterations * 30 * 30 * 112);
+    EXPECT_EQ(plain.at("bytes"), iterations * 30 * 30 * 192);
+    EXPECT_DOUBLE_EQ(plain.at("bytes_per_second").get<double>() / 192,
+                     plain.at("work_per_second").get<double>() / 112);
   }
 }
 
@@ -98,9 +117,10 @@ TEST(Bench, SkipsACaseThatCannotFitWithoutStartingIt) {
 }
 
 TEST(BenchCases, AreChosenByNameAndSize) {
-  EXPECT_EQ(case_names(Suite::headline, ""),
-            (Names{"apsp-i32-4096", "apsp-i32-10000", "apsp-i32-16384", "apsp-f32-16384",
-                   "apsp-auto-16384", "apsp-auto-wide-16384", "apsp-symmetric-16384"}));
+  EXPECT_EQ(
+      case_names(Suite::headline, ""),
+      (Names{"apsp-i32-4096", "apsp-i32-10000", "apsp-i32-16384", "apsp-f32-16384",
+             "apsp-auto-16384", "apsp-auto-wide-16384", "apsp-symmetric-16384", "mat4-2048"}));
   EXPECT_EQ(case_names(Suite::headline, "apsp-auto"), Names{"apsp-auto-16384"});
   EXPECT_EQ(case_names(Suite::headline, "", {10000}), Names{"apsp-i32-10000"});
   EXPECT_EQ(case_names(Suite::ladder, "apsp-f32", {64, 8}), (Names{"apsp-f32-8", "apsp-f32-64"}));

@@ -1,7 +1,7 @@
-"""Times other libraries beside Runnel's cpu back end, on the same inputs and the same cores.
+"""Times other libraries beside Runnel, on the same inputs and the same cores or GPU.
 
 Each figure is the median of warm runs and leaves out reading and writing files. The answers are
-compared too, and the exit code is 1 if any differ. A library that is not installed is skipped.
+compared too, and the exit code is 1 if any differ. A case that cannot run here is skipped.
 """
 
 import argparse
@@ -13,10 +13,11 @@ import tempfile
 from pathlib import Path
 
 import scipy_cases
-from contest import Case, Contest
+import torch_cases
+from contest import Case, Contest, UnavailableError
 
 # Each library has a file of cases.
-CASES = {case.name: case for case in [*scipy_cases.CASES]}
+CASES = {case.name: case for case in [*scipy_cases.CASES, *torch_cases.CASES]}
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -44,11 +45,15 @@ def report(case: Case, contest: Contest) -> bool:
     if importlib.util.find_spec(case.module) is None:
         print(f"{case.name}: skipped, because {case.module} is not installed")
         return True
-    timings = case.run(contest)
+    try:
+        timings = case.run(contest)
+    except UnavailableError as reason:
+        print(f"{case.name}: skipped, because {reason}")
+        return True
     peer = f"{case.module} {importlib.import_module(case.module).__version__}"
     print(f"{case.name}: {timings.work}")
-    print(f"  {peer:16}{1000 * timings.peer_seconds:10.1f} ms")
-    print(f"  {'runnel':16}{1000 * timings.runnel_seconds:10.1f} ms")
+    print(f"  {peer:20}{1000 * timings.peer_seconds:12.3f} ms")
+    print(f"  {'runnel':20}{1000 * timings.runnel_seconds:12.3f} ms")
     if timings.agree:
         ratio = timings.peer_seconds / timings.runnel_seconds
         print(f"  The answers agree, and Runnel is {ratio:.1f} times as fast.")

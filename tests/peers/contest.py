@@ -12,6 +12,10 @@ from typing import Any, TypeVar
 Result = TypeVar("Result")
 
 
+class UnavailableError(Exception):
+    """Why a case cannot run on this machine."""
+
+
 @dataclass(frozen=True)
 class Timings:
     """Median seconds of each side, and whether they gave the same answer."""
@@ -31,8 +35,8 @@ class Contest:
     scale: float
     """The size of generated inputs, as a share of the usual one."""
 
-    def runnel(self, *arguments: object) -> dict[str, Any]:
-        command = [str(word) for word in (self.binary, *arguments, "--backend", "cpu", "--json")]
+    def runnel(self, *arguments: object, backend: str = "cpu") -> dict[str, Any]:
+        command = [str(word) for word in (self.binary, *arguments, "--backend", backend, "--json")]
         done = subprocess.run(command, stdout=subprocess.PIPE, check=True)
         summary: dict[str, Any] = json.loads(done.stdout)
         return summary

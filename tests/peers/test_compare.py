@@ -4,18 +4,27 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
 from program import BINARY
 
 
-def compare(binary):
+def compare(binary, case="scipy-dense"):
     script = Path(__file__).with_name("compare.py")
-    flags = ["--binary", binary, "--case", "scipy-dense", "--scale", "0.05", "--runs", "1"]
+    flags = ["--binary", binary, "--case", case, "--scale", "0.05", "--runs", "1"]
     return subprocess.run([sys.executable, script, *flags], capture_output=True, text=True)
 
 
 def test_agrees_with_scipy():
     done = compare(BINARY)
     assert done.returncode == 0, done.stderr
+    assert "The answers agree" in done.stdout
+
+
+def test_agrees_with_torch():
+    done = compare(BINARY, "torch-bmm")
+    assert done.returncode == 0, done.stderr
+    if "skipped, because" in done.stdout:
+        pytest.skip(done.stdout.splitlines()[-1])
     assert "The answers agree" in done.stdout
 
 

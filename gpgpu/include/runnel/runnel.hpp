@@ -7,6 +7,7 @@
 #include "runnel/io.hpp"
 #include "runnel/job.hpp"
 #include "runnel/kernel.hpp"
+#include "runnel/mat4.hpp"
 #include "runnel/matrix.hpp"
 #include "runnel/monitor.hpp"
 #include "runnel/shortest_paths.hpp"

@@ -1,0 +1,147 @@
+// `runnel mat4`: products of the 4 × 4 matrices in two files.
+#include <fmt/format.h>
+
+#include <array>
+#include <memory>
+
+#include "command.hpp"
+#include "core/host_memory.hpp"
+#include "core/stopwatch.hpp"
+#include "io/array.hpp"
+#include "io/output_check.hpp"
+#include "output.hpp"
+#include "report.hpp"
+#include "runnel/error.hpp"
+#include "runnel/mat4.hpp"
+#include "wording.hpp"
+
+namespace runnel::cli {
+namespace {
+
+namespace io = detail::io;
+
+constexpr std::size_t matrix_floats = 16;
+
+struct Mat4Request {
+  std::string left_path;
+  std::string right_path;
+  std::string output_path;
+  bool pretransposed = false;
+};
+
+std::string shape_text(const io::Array& array) {
+  return fmt::format("({})", fmt::join(array.shape, ", "));
+}
+
+std::span<const float> floats_of(const io::Array& array) {
+  return {reinterpret_cast<const float*>(array.words.data()), array.words.size()};
+}
+
+io::Destination npy_destination(const Mat4Request& request) {
+  const MatrixFormat format = detail::matrix_format_of(request.output_path);
+  if (format != MatrixFormat::npy && format != MatrixFormat::automatic) {
+    throw UnsupportedError(fmt::format("{}: mat4 writes only .npy", request.output_path));
+  }
+  const std::array<std::filesystem::path, 2> inputs{request.left_path, request.right_path};
+  return io::find_destination(request.output_path, inputs);
+}
+
+io::Array read_matrices(const std::string& path, int threads, const Monitor& monitor) {
+  io::Array array = io::read_array(path, 'f', threads, monitor);
+  const std::size_t rank = array.shape.size();
+  if (rank < 2 || array.shape[rank - 2] != 4 || array.shape[rank - 1] != 4) {
+    throw InputError(fmt::format("{}: its shape is {}, not (..., 4, 4)", path, shape_text(array)));
+  }
+  return array;
+}
+
+/// The factor whose shape the products take. Copies of an array share its words.
+io::Array larger_factor(const io::Array& left, const io::Array& right, const Mat4Request& request) {
+  const bool left_is_single = left.words.size() == matrix_floats;
+  const bool right_is_single = right.words.size() == matrix_floats;
+  if (left_is_single && right_is_single) {
+    return left.shape.size() >= right.shape.size() ? left : right;
+  }
+  if (left_is_single) return right;
+  if (right_is_single || left.shape == right.shape) return left;
+  throw InputError(
+      fmt::format("{} has shape {} and {} has {}; they need the same shape, or one a single matrix",
+                  request.left_path, shape_text(left), request.right_path, shape_text(right)));
+}
+
+ExitCode run_mat4(const Mat4Request& request, const CommonOptions& common, Console& console) {
+  if (request.left_path == "-" && request.right_path == "-") {
+    throw InputError("only one of A and B can be standard input");
+  }
+  const Monitor monitor = console.monitor();
+  const int threads = common.context.threads;
+  check_stdout_is_free(request.output_path, common);
+  const io::Destination destination = npy_destination(request);
+
+  const detail::Stopwatch reading;
+  const io::Array left = read_matrices(request.left_path, threads, monitor);
+  const io::Array right = read_matrices(request.right_path, threads, monitor);
+  FileSeconds seconds{.read = reading.seconds()};
+
+  const io::Array like = larger_factor(left, right, request);
+  const auto bytes = static_cast<std::int64_t>(like.words.size_bytes());
+  detail::require_memory("the result", "on the host", static_cast<double>(bytes),
+                         detail::available_host_bytes());
+  const detail::HostMemory memory(bytes);
+  const std::size_t floats = like.words.size();
+
+  Context context(common.context);
+  const RunRecord run = mat4_products(
+      context, floats_of(left), floats_of(right), {reinterpret_cast<float*>(memory.data()), floats},
+      request.pretransposed ? Mat4Form::pretransposed : Mat4Form::plain,
+      {.variant = common.variant, .monitor = monitor});
+
+  const detail::Stopwatch writing;
+  const io::Array products{
+      .shape = like.shape,
+      .words = {reinterpret_cast<const std::uint32_t*>(memory.data()), floats}};
+  io::write_array(destination, products, threads, monitor);
+  seconds.write = writing.seconds();
+
+  const auto count = static_cast<std::int64_t>(floats / matrix_floats);
+  if (common.json) {
+    Json::Members members = {{"products", count},
+                             {"shape", Json::array({like.shape.begin(), like.shape.end()})},
+                             {"pretransposed", request.pretransposed}};
+    add_run_members(members, run, seconds);
+    console.print(Json::object(members).line());
+  } else if (!common.quiet) {
+    const std::string shapes =
+        fmt::format("{}, from {} and {}{}", grouped(count), shape_text(left), shape_text(right),
+                    request.pretransposed ? ", pretransposed" : "");
+    print_summary(summary_line("Products", shapes) + run_text(run, seconds, request.output_path),
+                  request.output_path, console);
+  }
+  return ExitCode::done;
+}
+
+}  // namespace
+
+Command mat4_command() {
+  const auto request = std::make_shared<Mat4Request>();
+  return {
+      .name = "mat4",
+      .summary = "Multiply arrays of 4x4 matrices, pair by pair",
+      .parameters =
+          {
+              required(operand("A", "A .npy of shape (..., 4, 4)", request->left_path)),
+              required(operand("B", "Another of that shape; either may be a single matrix",
+                               request->right_path)),
+              required(output_flag("Write the products, as a float32 .npy", request->output_path)),
+              switch_flag("--pretransposed", "B holds the transposes of the right factors",
+                          request->pretransposed),
+          },
+      .examples = {{"mat4 a.npy b.npy -o c.npy", "c[i] is a[i] times b[i]"},
+                   {"mat4 camera.npy poses.npy -o views.npy", "One matrix times each of many"},
+                   {"mat4 a.npy b.npy -o c.npy --backend gl-fragment --variant fourway",
+                    "Four passes that each draw one row"}},
+      .run = run_with(request, run_mat4),
+  };
+}
+
+}  // namespace runnel::cli

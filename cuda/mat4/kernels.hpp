@@ -1,0 +1,11 @@
+#pragma once
+
+#include <memory>
+
+#include "mat4/buffer_kernels.hpp"
+
+namespace runnel::detail::cuda {
+
+[[nodiscard]] std::unique_ptr<Kernels> build_mat4(Device& device, mat4::Ownership ownership);
+
+}  // namespace runnel::detail::cuda
