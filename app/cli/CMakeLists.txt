@@ -14,6 +14,13 @@ add_executable(runnel-cli
   interrupt.cpp
   job_flags.cpp
   json.cpp
+  kernel_bindings.cpp
+  kernel_command.cpp
+  kernel_compare.cpp
+  kernel_elements.cpp
+  kernel_program.cpp
+  kernel_report.cpp
+  kernel_run.cpp
   main.cpp
   mat4_command.cpp
   minplus_command.cpp

@@ -50,6 +50,7 @@ template <typename Request>
 [[nodiscard]] Command apsp_command();
 [[nodiscard]] Command minplus_command();
 [[nodiscard]] Command mat4_command();
+[[nodiscard]] Command kernel_command();
 [[nodiscard]] Command generate_command();
 [[nodiscard]] Command devices_command();
 [[nodiscard]] Command verify_command();

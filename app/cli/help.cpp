@@ -35,7 +35,8 @@ std::string usage(const Command& command) {
   std::string text = "Usage: runnel " + command.name;
   for (const Parameter& parameter : command.parameters) {
     if (parameter.is_operand()) {
-      text += parameter.required ? " " + parameter.name : " [" + parameter.name + "]";
+      const std::string name = parameter.name + (parameter.takes_the_rest ? "..." : "");
+      text += parameter.required ? " " + name : " [" + name + "]";
     } else if (parameter.required) {
       const std::string& name =
           parameter.short_name.empty() ? parameter.name : parameter.short_name;

@@ -6,9 +6,7 @@
 #include "runnel/error.hpp"
 
 namespace runnel::cli {
-namespace {
 
-/// Whether text on stdout would end up inside this output. A terminal or /dev/null keeps nothing.
 bool is_stdout(const std::string& path) {
   if (path == "-") return true;
   struct stat output{};
@@ -17,8 +15,6 @@ bool is_stdout(const std::string& path) {
          output.st_dev == standard.st_dev && output.st_ino == standard.st_ino &&
          !S_ISCHR(output.st_mode);
 }
-
-}  // namespace
 
 Parameter output_flag(std::string help, std::string& path) {
   return with_short_name("-o", text_flag("--output", "OUT", std::move(help), path));

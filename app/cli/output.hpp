@@ -12,6 +12,9 @@ namespace runnel::cli {
 [[nodiscard]] Parameter output_flag(std::string help, std::string& path);
 [[nodiscard]] Parameter output_format_flag(MatrixFormat& format);
 
+/// Whether text on stdout would end up inside this output. A terminal or /dev/null keeps nothing.
+[[nodiscard]] bool is_stdout(const std::string& path);
+
 /// Throws InputError if the result and the JSON object would both go to stdout.
 void check_stdout_is_free(const std::string& output_path, const CommonOptions& common);
 

@@ -60,6 +60,14 @@ Parameter operand(std::string name, std::string help, std::string& target) {
   return text_flag(std::move(name), std::move(value_name), std::move(help), target);
 }
 
+Parameter list_operand(std::string name, std::string help, std::vector<std::string>& target) {
+  std::string value_name = name;
+  Parameter parameter =
+      list_flag(std::move(name), {std::move(value_name)}, std::move(help), target);
+  parameter.takes_the_rest = true;
+  return parameter;
+}
+
 Parameter switch_flag(std::string name, std::string help, bool& target) {
   return {.name = std::move(name), .help = std::move(help), .store = [&target](Words) {
             target = true;

@@ -21,6 +21,7 @@ struct Parameter {
   std::vector<std::string> value_names;  ///< One for each word that follows a flag.
   std::string help;
   bool required = false;
+  bool takes_the_rest = false;  ///< A last operand, of any number of words.
   /// Called with the words of each occurrence, in order. Throws InputError for a bad one.
   std::function<void(std::span<const std::string>)> store;
 
@@ -34,6 +35,8 @@ struct Parameter {
 // Each of these stores into `target`, which must outlive it and is left alone if it is not given.
 
 [[nodiscard]] Parameter operand(std::string name, std::string help, std::string& target);
+[[nodiscard]] Parameter list_operand(std::string name, std::string help,
+                                     std::vector<std::string>& target);
 [[nodiscard]] Parameter switch_flag(std::string name, std::string help, bool& target);
 [[nodiscard]] Parameter text_flag(std::string name, std::string value_name, std::string help,
                                   std::string& target);

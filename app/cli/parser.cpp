@@ -20,6 +20,7 @@ void declare(CLI::App& app, std::span<const Parameter> parameters) {
     } else {
       app.add_option(names)
           ->type_size(static_cast<int>(parameter.value_names.size()))
+          ->allow_extra_args(parameter.takes_the_rest)
           ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
     }
   }

@@ -1,0 +1,48 @@
+// Between NumPy's arrays, which keep each member of a struct apart and a matrix row by row, and a
+// stream's elements, which keep the members together and a matrix column by column.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "io/array.hpp"
+#include "runnel/stream.hpp"
+#include "stream/language/kernel_file.hpp"
+#include "stream/storage.hpp"
+
+namespace runnel::cli {
+
+using detail::io::Array;
+using detail::stream::count_of;
+using detail::stream::ElementType;
+using detail::stream::Field;
+
+inline constexpr std::size_t most_stream_axes = 4;
+
+/// What a stream holds, on the host.
+struct Elements {
+  Extents extents;  ///< Empty for a single element.
+  std::span<const std::uint32_t> words;
+  std::shared_ptr<const void> owner;
+};
+
+/// Throws MemoryError, which says that `name` needs them.
+[[nodiscard]] std::vector<std::uint32_t> allocate_words(std::string_view name, std::int64_t count);
+
+/// What the command line calls a field: "x", or "body.position".
+[[nodiscard]] std::string field_name(const std::string& parameter, const Field& field);
+/// The last axes of a field's array: none for a scalar, one for a vector and two for a matrix.
+[[nodiscard]] Extents field_axes(const Field& field);
+
+/// Takes an array for each field; one that holds a single value serves every element. Throws
+/// InputError if the shapes do not suit the fields or each other.
+[[nodiscard]] Elements join_fields(const std::string& parameter, const ElementType& type,
+                                   const std::vector<Array>& arrays);
+[[nodiscard]] Array extract_field(const Elements& elements, const ElementType& type,
+                                  const Field& field);
+
+}  // namespace runnel::cli
