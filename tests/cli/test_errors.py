@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from program import BACKENDS, CASES, attempt, refusal, run, run_json, write
 
-COMMANDS = ["apsp", "minplus", "mat4", "generate", "devices", "verify", "bench"]
+COMMANDS = ["apsp", "minplus", "mat4", "kernel", "generate", "devices", "verify", "bench"]
 
 
 def test_no_arguments_prints_the_help():
