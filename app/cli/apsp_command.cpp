@@ -3,6 +3,7 @@
 
 #include <memory>
 
+#include "apsp/graph_data.hpp"
 #include "apsp_report.hpp"
 #include "command.hpp"
 #include "core/stopwatch.hpp"
@@ -87,6 +88,17 @@ Route find_route(const Graph& graph, const Matrix& distances, std::int64_t sourc
   return route;
 }
 
+/// With negative weights, rounding is relative to the most negative distance and not to each one.
+void warn_of_lost_digits(const Graph& graph, const ShortestPaths& result, Console& console) {
+  const detail::apsp::ValueRange& weights = graph.data().weights;
+  const double error = -weights.lowest * 0x1p-24;
+  if (result.run.type != "f32" || weights.whole || error <= 1e-4 * weights.finest) return;
+  console.remark(fmt::format(
+      "runnel: beside a weight of {:g}, float32 distances may be off by {:.1g} or more, and some "
+      "weights are as small as {:g}; try --precision f64\n",
+      weights.lowest, error, weights.finest));
+}
+
 ExitCode run_apsp(const ApspRequest& request, const CommonOptions& common, Console& console) {
   check_flags(request);
   check_stdout_is_free(request.output_path, common);
@@ -104,7 +116,8 @@ ExitCode run_apsp(const ApspRequest& request, const CommonOptions& common, Conso
   const std::vector<std::int64_t> ends = find_route_ends(request, graph);
   WriteOptions writing{.format = output_format(request, report.file.record.format),
                        .threads = threads,
-                       .monitor = monitor};
+                       .monitor = monitor,
+                       .omit_self_pairs = true};
   if (!request.graph_path.empty()) writing.inputs = {request.graph_path};
   if (!request.output_path.empty()) detail::check_matrix_output(request.output_path, writing);
 
@@ -113,6 +126,7 @@ ExitCode run_apsp(const ApspRequest& request, const CommonOptions& common, Conso
       context, graph,
       {.precision = request.precision, .variant = common.variant, .monitor = monitor});
   const Matrix& distances = report.result.distances;
+  warn_of_lost_digits(graph, report.result, console);
   if (!ends.empty()) report.route = find_route(graph, distances, ends[0], ends[1]);
   if (common.json || !common.quiet) report.summary = summarize(context, distances);
 

@@ -5,6 +5,7 @@
 #include <ranges>
 
 #include "command.hpp"
+#include "core/parallel.hpp"
 #include "help.hpp"
 #include "interrupt.hpp"
 #include "parser.hpp"
@@ -20,6 +21,7 @@ ExitCode run(std::span<const char* const> arguments, const std::stop_token& stop
   const std::vector<Command> commands = all_commands();
   const auto [action, command] = parse(arguments, commands, common);
 
+  detail::set_default_thread_count(options.context.threads);
   Console console(stop, options.quiet);
   if (action == Action::run) return command->run(options, console);
   if (action == Action::show_version) {

@@ -53,7 +53,7 @@ class LaneSolver {
         matrix_({stored.shape().rows, stored.shape().columns, lane_bytes(lane_)},
                 row_of(stored.view()), pitch_of(stored.view())),
         schedule_(placement.device, engine.kernels<TileKernels>(placement.variant, lane_),
-                  matrix_.shape()) {}
+                  matrix_.shape(), matrix_.shape().rows) {}
 
   /// Solves, and returns whether the result is proven.
   bool solve(const WeightSurvey& weights, const Monitor& monitor) {

@@ -101,8 +101,10 @@ Demand demand_of(const Matrix& a, const Matrix& b, std::vector<Lane> lanes, std:
   const auto rows = static_cast<double>(a.rows());
   const auto depth = static_cast<double>(a.columns());
   const auto columns = static_cast<double>(b.columns());
-  const double entries = rows * depth + depth * columns + rows * columns +
-                         Schedule::panel_entries(a.rows(), b.columns());
+  // A row takes whole cache lines, which matters when it is short.
+  const double padding = 128.0 / lane_bytes(lanes.front());
+  const double entries = rows * (depth + padding) + (depth + rows) * (columns + padding) +
+                         Schedule::panel_entries(a.rows(), b.columns(), a.columns());
   const double cpu_seconds = cpu_seconds_for(rows * depth * columns, lanes.front());
   return {"minplus", std::move(variant), std::move(lanes), cpu_seconds, entries, entries};
 }
@@ -131,7 +133,7 @@ MinPlusProduct multiply(Engine& engine, const Factor& a, const Factor& b,
   const std::unique_ptr<Buffer> a_buffer = a_lanes.send(device, monitor);
   const std::unique_ptr<Buffer> b_buffer = b_lanes.send(device, monitor);
   const std::unique_ptr<Buffer> c_buffer = product.send(device, monitor);
-  Schedule schedule(device, kernels, product.shape());
+  Schedule schedule(device, kernels, product.shape(), a.matrix.columns());
   const std::unique_ptr<Event> start = device.queue().record();
   start->wait();
   run.seconds.upload = watch.lap();

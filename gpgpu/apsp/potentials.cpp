@@ -1,5 +1,9 @@
-// Bellman-Ford from all vertices at once. Two things keep rounding from faking a negative cycle:
-// fractions are nudged up by more than the error of writing them in binary, and sums round upward.
+// Bellman-Ford from all vertices at once.
+//
+// A potential is kept as the sum of two doubles, so that rounding neither fakes a cycle nor hides a
+// small one behind large potentials. That leaves the error of writing decimals in binary, by which
+// most cycles that sum to zero, such as 0.7, 0.1, -0.8, are in fact negative. So when a cycle turns
+// up among fractions, the search is repeated with each fraction nudged up by more than that error.
 #include "apsp/potentials.hpp"
 
 #include <fmt/core.h>
@@ -9,28 +13,39 @@
 #include <string>
 
 #include "apsp/graph_data.hpp"
+#include "apsp/lane_choice.hpp"
 #include "core/progress.hpp"
 #include "runnel/error.hpp"
 
 namespace runnel::detail::apsp {
 namespace {
 
+using Cycle = std::vector<std::int64_t>;
 constexpr std::int64_t no_vertex = -1;
 
-/// Without this, most cycles that sum to zero in decimal, such as 0.7, 0.1, -0.8, look negative.
-double relative_nudge(const GraphData& graph) {
-  if (graph.weights.whole) return 0;
-  return graph.matrix && !graph.matrix->is_float64() ? 0x1p-23 : 0x1p-40;
-}
+struct Potential {
+  double high = 0;
+  double low = 0;
 
-double add_rounding_up(double a, double b) {
-  const double sum = a + b;
-  const double b_as_added = sum - a;
-  const double lost = (a - (sum - b_as_added)) + (b - b_as_added);
-  return lost > 0 ? std::nextafter(sum, infinity) : sum;
-}
+  /// The rounded sum, and exactly what the rounding lost.
+  [[nodiscard]] static Potential sum(double a, double b) {
+    const double high = a + b;
+    const double b_as_added = high - a;
+    return {high, (a - (high - b_as_added)) + (b - b_as_added)};
+  }
 
-[[noreturn]] void throw_cycle(const Graph& graph, std::vector<std::int64_t> cycle) {
+  [[nodiscard]] Potential plus(double weight) const {
+    const Potential first = sum(high, weight);
+    return sum(first.high, first.low + low);
+  }
+
+  /// By more than rounding could explain, even after millions of additions.
+  [[nodiscard]] bool is_below(const Potential& other) const {
+    return (high - other.high) + (low - other.low) < 0x1p-80 * other.high;
+  }
+};
+
+[[noreturn]] void throw_cycle(const Graph& graph, Cycle cycle) {
   constexpr std::size_t most_named = 100;
   std::ranges::rotate(cycle, std::ranges::min_element(cycle));
   std::string names;
@@ -46,61 +61,102 @@ double add_rounding_up(double a, double b) {
       std::move(cycle));
 }
 
-/// A cycle among the edges that last lowered each potential is a negative one.
-void check_for_cycle(const Graph& graph, const std::vector<std::int64_t>& parent) {
-  std::vector<std::int64_t> reached_from(parent.size(), no_vertex);
-  for (std::int64_t start = 0; start < std::ssize(parent); ++start) {
-    std::int64_t vertex = start;
-    for (; vertex != no_vertex && reached_from[vertex] == no_vertex; vertex = parent[vertex]) {
-      reached_from[vertex] = start;
+class BellmanFord {
+ public:
+  BellmanFord(const Graph& graph, const Monitor& monitor)
+      : graph_(graph), monitor_(monitor), n_(graph.vertex_count()) {
+    // A row may be visited n times, so a sparse matrix is read just once.
+    if (!graph.data().matrix || graph.data().weights.count > n_ * n_ / 16) return;
+    rows_.resize(n_);
+    for (std::int64_t vertex = 0; vertex < n_; ++vertex) {
+      throw_if_stopped(monitor);
+      rows_[vertex] = graph.edges_from(vertex);
     }
-    if (vertex == no_vertex || reached_from[vertex] != start) continue;
-    std::vector<std::int64_t> cycle{vertex};
-    for (auto step = parent[vertex]; step != vertex; step = parent[step]) cycle.push_back(step);
-    std::ranges::reverse(cycle);
-    throw_cycle(graph, std::move(cycle));
   }
-}
+
+  /// Runs until the potentials settle, or a negative cycle is found.
+  [[nodiscard]] Cycle run(double nudge) {
+    potential_.assign(n_, {});
+    parent_.assign(n_, no_vertex);
+    lowered_.assign(n_, true);
+    for (std::int64_t pass = 0; std::find(lowered_.begin(), lowered_.end(), true) != lowered_.end();
+         ++pass) {
+      report_progress(monitor_, "reweighting",
+                      std::min(1.0, static_cast<double>(pass) / static_cast<double>(n_)));
+      // Sweeping up and down in turn settles a chain in one pass, whichever way it is numbered.
+      for (std::int64_t step = 0; step < n_; ++step) {
+        const std::int64_t source = pass % 2 == 0 ? step : n_ - 1 - step;
+        if (!lowered_[source]) continue;
+        throw_if_stopped(monitor_);
+        lowered_[source] = false;
+        relax(rows_.empty() ? graph_.edges_from(source) : rows_[source], nudge);
+      }
+      if (Cycle cycle = find_cycle(); !cycle.empty()) return cycle;
+    }
+    return {};
+  }
+
+  [[nodiscard]] std::vector<double> potentials() const {
+    std::vector<double> rounded(n_);
+    std::ranges::transform(potential_, rounded.begin(), &Potential::high);
+    return rounded;
+  }
+
+ private:
+  void relax(const std::vector<Edge>& edges, double nudge) {
+    for (const auto& [source, target, weight] : edges) {
+      if (weight < 0 && target == source) throw_cycle(graph_, {source});
+      if (weight < 0 && !graph_.directed()) throw_cycle(graph_, {source, target});
+      const bool is_nudged = nudge > 0 && weight != std::trunc(weight);
+      const Potential through =
+          potential_[source].plus(is_nudged ? weight + nudge * std::abs(weight) : weight);
+      if (weight < 0 && !std::isfinite(through.high)) throw_too_wide(Lane::f64, false);
+      if (through.is_below(potential_[target])) {
+        potential_[target] = through;
+        parent_[target] = source;
+        lowered_[target] = true;
+      }
+    }
+  }
+
+  /// A cycle among the edges that last lowered each potential is a negative one.
+  [[nodiscard]] Cycle find_cycle() const {
+    std::vector<std::int64_t> reached_from(n_, no_vertex);
+    for (std::int64_t start = 0; start < n_; ++start) {
+      std::int64_t vertex = start;
+      for (; vertex != no_vertex && reached_from[vertex] == no_vertex; vertex = parent_[vertex]) {
+        reached_from[vertex] = start;
+      }
+      if (vertex == no_vertex || reached_from[vertex] != start) continue;
+      Cycle cycle{vertex};
+      for (auto step = parent_[vertex]; step != vertex; step = parent_[step]) cycle.push_back(step);
+      std::ranges::reverse(cycle);
+      return cycle;
+    }
+    return {};
+  }
+
+  const Graph& graph_;
+  const Monitor& monitor_;
+  std::int64_t n_;
+  std::vector<std::vector<Edge>> rows_;
+  std::vector<Potential> potential_;
+  std::vector<std::int64_t> parent_;
+  std::vector<bool> lowered_;
+};
 
 }  // namespace
 
 std::vector<double> find_potentials(const Graph& graph, const Monitor& monitor) {
-  if (graph.data().weights.lowest >= 0) return {};
-  const std::int64_t n = graph.vertex_count();
-  const double nudge = relative_nudge(graph.data());
-  std::vector<double> potential(n, 0.0);
-  std::vector<std::int64_t> parent(n, no_vertex);
-  std::vector<bool> lowered(n, true);
-
-  const auto relax_edges_from = [&](std::int64_t source) {
-    for (const Edge& edge : graph.edges_from(source)) {
-      if (edge.weight < 0 && edge.target == source) throw_cycle(graph, {source});
-      if (edge.weight < 0 && !graph.directed()) throw_cycle(graph, {source, edge.target});
-      const double through =
-          add_rounding_up(potential[source], edge.weight + nudge * std::abs(edge.weight));
-      if (through < potential[edge.target]) {
-        potential[edge.target] = through;
-        parent[edge.target] = source;
-        lowered[edge.target] = true;
-      }
-    }
-  };
-
-  // Sweeping up and down in turn settles a chain in one pass, whichever way it is numbered.
-  for (std::int64_t pass = 0; std::find(lowered.begin(), lowered.end(), true) != lowered.end();
-       ++pass) {
-    report_progress(monitor, "reweighting",
-                    std::min(1.0, static_cast<double>(pass) / static_cast<double>(n)));
-    for (std::int64_t step = 0; step < n; ++step) {
-      const std::int64_t source = pass % 2 == 0 ? step : n - 1 - step;
-      if (!lowered[source]) continue;
-      throw_if_stopped(monitor);
-      lowered[source] = false;
-      relax_edges_from(source);
-    }
-    check_for_cycle(graph, parent);
+  const GraphData& data = graph.data();
+  if (data.weights.lowest >= 0) return {};
+  BellmanFord search(graph, monitor);
+  Cycle cycle = search.run(0);
+  if (!cycle.empty() && !data.weights.whole) {
+    cycle = search.run(data.matrix && !data.matrix->is_float64() ? 0x1p-23 : 0x1p-40);
   }
-  return potential;
+  if (!cycle.empty()) throw_cycle(graph, std::move(cycle));
+  return search.potentials();
 }
 
 }  // namespace runnel::detail::apsp

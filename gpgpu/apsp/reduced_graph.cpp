@@ -1,14 +1,18 @@
 #include "apsp/reduced_graph.hpp"
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <functional>
+#include <map>
+#include <mutex>
+#include <utility>
 
 #include "apsp/graph_data.hpp"
 #include "apsp/lane_rows.hpp"
 #include "apsp/potentials.hpp"
 #include "apsp/search.hpp"
-#include "core/progress.hpp"
+#include "core/parallel.hpp"
 
 namespace runnel::detail::apsp {
 
@@ -26,7 +30,7 @@ double ReducedGraph::heaviest_edge() const {
   return std::max(0.0, graph_.data().weights.highest + spread_);
 }
 
-double ReducedGraph::likely_diameter() const {
+double ReducedGraph::likely_diameter(int threads) const {
   const GraphData& data = graph_.data();
   const std::int64_t n = data.vertex_count;
   const std::int64_t arcs = data.weights.count;
@@ -37,8 +41,8 @@ double ReducedGraph::likely_diameter() const {
   // The farthest vertex from anywhere is near the rim, and the farthest from there is about a
   // diameter away. Several starts guard against one that lies in a small component.
   constexpr std::int64_t starts = 3;
-  double diameter = 0;
-  for (std::int64_t start = 0; start < starts; ++start) {
+  std::array<double, starts> farthest{};
+  parallel_for(n < 1024 ? 1 : threads, starts, 1, [&](std::int64_t start, std::int64_t /*last*/) {
     std::int64_t source = (2 * start + 1) * n / (2 * starts);
     for (int sweep = 0; sweep < 2; ++sweep) {
       auto cost = search(graph_, source, SearchTree::no_parent, [&](const Edge& edge) {
@@ -46,10 +50,10 @@ double ReducedGraph::likely_diameter() const {
                   }).cost;
       std::ranges::replace(cost, infinity, -1.0);
       source = std::ranges::max_element(cost) - cost.begin();
-      diameter = std::max(diameter, cost[source]);
+      farthest.at(start) = std::max(farthest.at(start), cost[source]);
     }
-  }
-  return diameter;
+  });
+  return std::ranges::max(farthest);
 }
 
 void ReducedGraph::fill(LaneMatrix& matrix, const Monitor& monitor) const {
@@ -80,21 +84,42 @@ void ReducedGraph::fill(LaneMatrix& matrix, const Monitor& monitor) const {
   });
 }
 
+/// The known distances are all that there are if reaching is transitive: each edge's source reaches
+/// whatever its target does. Rows become sets of bits, and since the vertices of a strongly
+/// connected component have the same set, each source compares few distinct ones.
 bool ReducedGraph::outgrows_cap(const LaneMatrix& distances, const Monitor& monitor) const {
   const std::int64_t n = graph_.vertex_count();
-  std::atomic<bool> outgrows = false;
+  using Bits = std::vector<std::uint64_t>;
+  std::map<Bits, std::int64_t> set_numbers;
+  std::vector<std::map<Bits, std::int64_t>::const_iterator> set_of(n);
+  std::mutex mutex;
   visit_lane(distances.lane(), [&]<typename T>(T) {
     distances.for_rows(monitor, [&](std::int64_t first, std::int64_t last) {
-      for (std::int64_t middle = 0; middle < n && !outgrows; ++middle) {
-        throw_if_stopped(monitor);
-        const std::vector<Edge> edges = graph_.edges_from(middle);
-        for (std::int64_t source = first; source < last; ++source) {
-          const T* row = distances.row<T>(source);
-          const auto is_capped = [&](const Edge& edge) { return row[edge.target] >= cap<T>; };
-          if (row[middle] < cap<T> && std::ranges::any_of(edges, is_capped)) outgrows = true;
-        }
+      for (std::int64_t i = first; i < last; ++i) {
+        const T* row = distances.row<T>(i);
+        Bits reached(ceil_div(n, 64));
+        for (std::int64_t j = 0; j < n; ++j)
+          reached[j / 64] |= std::uint64_t{row[j] < cap<T>} << (j % 64);
+        const std::scoped_lock lock(mutex);
+        set_of[i] = set_numbers.try_emplace(std::move(reached), std::ssize(set_numbers)).first;
       }
     });
+  });
+
+  std::atomic<bool> outgrows = false;
+  distances.for_rows(monitor, [&](std::int64_t first, std::int64_t last) {
+    std::vector<std::int64_t> compared_with(set_numbers.size(), -1);
+    for (std::int64_t source = first; source < last && !outgrows; ++source) {
+      const auto& [reached, source_set] = *set_of[source];
+      for (const Edge& edge : graph_.edges_from(source)) {
+        const auto& [beyond, target_set] = *set_of[edge.target];
+        if (std::exchange(compared_with[target_set], source_set) == source_set) continue;
+        std::uint64_t missed = 0;
+        for (std::size_t word = 0; word < reached.size(); ++word)
+          missed |= beyond[word] & ~reached[word];
+        if (missed != 0) outgrows = true;
+      }
+    }
   });
   return outgrows;
 }

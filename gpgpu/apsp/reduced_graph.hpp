@@ -20,13 +20,14 @@ class ReducedGraph {
   [[nodiscard]] double heaviest_edge() const;
 
   /// A guess at the largest distance, at a cost far below that of solving.
-  [[nodiscard]] double likely_diameter() const;
+  [[nodiscard]] double likely_diameter(int threads) const;
 
   /// Writes the reduced weights, with zeros on the diagonal.
   void fill(LaneMatrix& matrix, const Monitor& monitor) const;
 
   /// Whether some capped distance is one edge beyond a known one, and so is not truly unreachable.
-  /// This is exact where caps_are_unreachable() is cautious, but visits every edge for every row.
+  /// This is exact where caps_are_unreachable() is cautious, but costs another pass over the
+  /// distances and the edges.
   [[nodiscard]] bool outgrows_cap(const LaneMatrix& distances, const Monitor& monitor) const;
 
   /// What turns reduced distances into true ones.

@@ -56,16 +56,19 @@ Region take_rows(Region& region, std::int64_t rows) {
 
 }  // namespace
 
-Schedule::Schedule(Device& device, TileKernels& kernels, Shape shape)
+Schedule::Schedule(Device& device, TileKernels& kernels, Shape shape, std::int64_t depth)
     : device_(device),
       queue_(device.queue()),
       kernels_(kernels),
       tiling_(fit(kernels.tiling(), shape.rows, shape.columns)),
-      column_panel_(device.allocate({tiling_.pivot_depth, shape.rows, shape.element_bytes})),
-      row_panel_(device.allocate({tiling_.pivot_depth, shape.columns, shape.element_bytes})) {}
+      column_panel_(device.allocate(
+          {std::min<std::int64_t>(tiling_.pivot_depth, depth), shape.rows, shape.element_bytes})),
+      row_panel_(device.allocate({std::min<std::int64_t>(tiling_.pivot_depth, depth), shape.columns,
+                                  shape.element_bytes})) {}
 
-double Schedule::panel_entries(std::int64_t rows, std::int64_t columns) {
-  return static_cast<double>(fit({deepest_pivot}, rows, columns).pivot_depth * (rows + columns));
+double Schedule::panel_entries(std::int64_t rows, std::int64_t columns, std::int64_t depth) {
+  depth = std::min<std::int64_t>(fit({deepest_pivot}, rows, columns).pivot_depth, depth);
+  return static_cast<double>(depth * (rows + columns));
 }
 
 void Schedule::solve(View matrix, Symmetry symmetry, const Monitor& monitor) {

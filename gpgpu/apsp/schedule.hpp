@@ -16,8 +16,8 @@ enum class Symmetry : bool { none, symmetric };
 /// Owns the two pivot panels, and orders the work on a matrix around them.
 class Schedule {
  public:
-  /// For a matrix, or a product, of this shape.
-  Schedule(Device& device, TileKernels& kernels, Shape shape);
+  /// For a matrix, or a product, of this shape, over `depth` values of k.
+  Schedule(Device& device, TileKernels& kernels, Shape shape, std::int64_t depth);
 
   /// Replaces the weights in `matrix`, whose diagonal is zero, by distances. A symmetric matrix
   /// takes half the work, and its result is symmetric to the bit.
@@ -27,7 +27,8 @@ class Schedule {
   void multiply(View c, View a, View b, const Monitor& monitor);
 
   /// An upper bound on the entries of the panels for a matrix of this size.
-  [[nodiscard]] static double panel_entries(std::int64_t rows, std::int64_t columns);
+  [[nodiscard]] static double panel_entries(std::int64_t rows, std::int64_t columns,
+                                            std::int64_t depth);
 
  private:
   /// The pivot vertices of a round are [first, last).

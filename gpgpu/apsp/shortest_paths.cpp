@@ -19,10 +19,10 @@ namespace detail::apsp {
 namespace {
 
 Demand demand_of(const Graph& graph, const JobOptions& options) {
-  const auto n = static_cast<double>(graph.vertex_count());
+  const std::int64_t size = graph.vertex_count();
+  const auto n = static_cast<double>(size);
   const std::vector<Lane> lanes = allowed_lanes(graph.data().weights, n, options.precision);
-  const double entries =
-      n * n + Schedule::panel_entries(graph.vertex_count(), graph.vertex_count());
+  const double entries = n * n + Schedule::panel_entries(size, size, size);
   return {.job = "apsp",
           .variant = options.variant,
           .lanes = lanes,
@@ -44,7 +44,7 @@ LaneMatrix solve_in_lanes(Engine& engine, const Placement& placement, const Grap
   reduced.fill(matrix, monitor);
   run.symmetric = !graph.directed() || matrix.is_symmetric();
   const std::unique_ptr<Buffer> buffer = matrix.send(device, monitor);
-  Schedule schedule(device, kernels, matrix.shape());
+  Schedule schedule(device, kernels, matrix.shape(), graph.vertex_count());
   const std::unique_ptr<Event> start = device.queue().record();
   start->wait();
   run.seconds.upload += watch.lap();
@@ -69,7 +69,8 @@ ShortestPaths solve(Engine& engine, const Graph& graph, const JobOptions& option
 
   const ReducedGraph reduced(graph, options.monitor);
   if (reduced.spread() >= result_limit(Lane::f64, exact)) throw_too_wide(Lane::f64, exact);
-  if (demand.lanes.front() == Lane::u16 && reduced.likely_diameter() >= cap_of(Lane::u16)) {
+  if (demand.lanes.front() == Lane::u16 &&
+      reduced.likely_diameter(engine.threads()) >= cap_of(Lane::u16)) {
     std::erase(demand.lanes, Lane::u16);
   }
   run.seconds.upload += watch.lap();
@@ -82,13 +83,9 @@ ShortestPaths solve(Engine& engine, const Graph& graph, const JobOptions& option
 
     watch.lap();
     const LaneRange range = matrix.range(options.monitor);
-    // Looking at every edge from every row costs less than solving again, unless the graph is
-    // dense; and then it is still better than refusing.
-    const bool worth_a_closer_look =
-        lane != Lane::u16 || weights.count < graph.vertex_count() * graph.vertex_count() / 1024;
     const bool proven = range.largest < result_limit(lane, exact) &&
                         (caps_are_unreachable(range, reduced.heaviest_edge(), lane) ||
-                         (worth_a_closer_look && !reduced.outgrows_cap(matrix, options.monitor)));
+                         !reduced.outgrows_cap(matrix, options.monitor));
     if (proven) {
       Shift shift = reduced.shift();
       const double magnitude = shift.rows.empty() ? range.largest : matrix.magnitude(shift);

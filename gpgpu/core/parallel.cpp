@@ -13,6 +13,11 @@ int thread_count(int requested) {
   return requested > 0 ? requested : omp_get_max_threads();
 }
 
+void set_default_thread_count(int threads) {
+  constexpr int most = 4096;
+  if (threads > 0) omp_set_num_threads(std::min(threads, most));
+}
+
 void parallel_for(int threads, std::int64_t count, std::int64_t grain,
                   const std::function<void(std::int64_t, std::int64_t)>& body) {
   if (count <= grain) {

@@ -9,6 +9,9 @@ namespace runnel::detail {
 /// `requested`, or the number of cores that this process may use when it is 0.
 [[nodiscard]] int thread_count(int requested);
 
+/// For a program that owns its process: what 0 threads means from now on, on this thread.
+void set_default_thread_count(int threads);
+
 /// Calls body(first, last) for consecutive ranges of at most `grain` that cover [0, count), on up
 /// to `threads` threads (0: all). An exception stops the ranges not yet begun and is rethrown; of
 /// several, the one from the lowest range, so that errors do not depend on timing.

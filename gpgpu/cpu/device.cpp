@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cstring>
 #include <fstream>
+#include <thread>
 
 #include "core/host_memory.hpp"
 #include "core/parallel.hpp"
@@ -118,7 +119,10 @@ class CpuDevice final : public Device {
 
   [[nodiscard]] std::int64_t batch_work() const override {
     constexpr std::int64_t work_a_thread = std::int64_t{1} << 30;
-    return std::min(request_.caps.batch_work, work_a_thread * std::min(threads(), thread_count(0)));
+    return std::min(
+        request_.caps.batch_work,
+        work_a_thread *
+            std::min<std::int64_t>(threads(), std::max(1U, std::thread::hardware_concurrency())));
   }
 
  private:

@@ -9,17 +9,16 @@ namespace {
 
 /// #line keeps the numbers in a compiler's message true to the file.
 // NOLINTNEXTLINE(misc-no-recursion)
-void append_file(std::string& text, std::string_view file, int first_line) {
+void append_file(std::string& text, std::string_view file) {
   constexpr std::string_view directive = "#include \"";
   std::string_view rest = embedded_shader(file);
   if (rest.empty()) throw DeviceError(fmt::format("this build has no shader {}", file));
-  text += fmt::format("#line {}\n", first_line);
-  for (int number = first_line; !rest.empty(); ++number) {
+  text += "#line 1\n";
+  for (int number = 1; !rest.empty(); ++number) {
     const std::string_view line = rest.substr(0, rest.find('\n'));
     rest.remove_prefix(std::min(line.size() + 1, rest.size()));
     if (line.starts_with(directive)) {
-      append_file(text, line.substr(directive.size(), line.rfind('"') - directive.size()),
-                  first_line);
+      append_file(text, line.substr(directive.size(), line.rfind('"') - directive.size()));
       text += fmt::format("#line {}", number + 1);
     } else {
       // Comments are left out, since some drivers refuse all but ASCII even there.
@@ -35,8 +34,7 @@ std::string ShaderSource::text() const {
   std::string text = stage == Stage::compute ? "#version 430 core\n" : "#version 330 core\n";
   for (const auto& [name, value] : defines) text += fmt::format("#define {} {}\n", name, value);
   text += preamble;
-  // After a preamble, which may be a user's text, line numbers must not be mistaken for its own.
-  append_file(text, file, preamble.empty() ? 1 : 1'000'001);
+  append_file(text, file);
   return text;
 }
 

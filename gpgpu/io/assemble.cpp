@@ -91,7 +91,7 @@ GraphFile assemble(const InputFile& file, std::int64_t vertex_count, std::vector
                    Findings findings, const ReadOptions& options) {
   throw_if_stopped(options.monitor);
   if (options.unweighted) {
-    for (Edge& edge : edges) edge.weight = 1;
+    for (Edge& edge : edges) edge.weight = edge.weight == infinity ? infinity : 1;
   }
   GraphOptions settled = settle_options(findings, options);
   try {

@@ -55,7 +55,7 @@ enum class Role : std::uint8_t { none, source, target, weight };
 
 struct Meaning {
   Role role = Role::none;
-  bool plain = false;  ///< The name says nothing else, so it beats "start_latitude" or "link_time".
+  bool plain = false;  ///< The name says nothing else, so it beats "start_name" or "link_time".
 };
 
 Role end_named_by(const Words& words) {
@@ -78,6 +78,10 @@ Meaning meaning_of(std::string_view name) {
     return {Role::target, true};
   if (const Role end = end_named_by({core}); end != Role::none) return {end, true};
 
+  // "start_date" is no end, and "speed_km_h" or "time_stamp" no weight.
+  if (has_any(words, {"date", "stamp", "timestamp", "year", "speed", "per", "lat", "latitude",
+                      "lon", "lng", "longitude"}))
+    return {};
   const Role end = end_named_by(words);
   const bool weight =
       core == "w" ||

@@ -64,8 +64,8 @@ void write_long_csv(OutputFile& file, const Matrix& matrix, const WriteOptions& 
               [&](const std::string& label, const std::vector<double>& values, std::string& text) {
                 for (std::size_t column = 0; column < values.size(); ++column) {
                   const double value = values[column];
-                  // A vertex and itself are no pair.
-                  if (value == infinity || (value == 0 && columns[column] == label)) continue;
+                  if (value == infinity || (options.omit_self_pairs && columns[column] == label))
+                    continue;
                   text.append(label).append(1, ',').append(columns[column]);
                   append_number(text += ',', value, is_float64);
                   text += '\n';

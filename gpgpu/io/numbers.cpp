@@ -89,14 +89,10 @@ void WeightParser::finish(const InputFile& file) const {
 }
 
 void append_number(std::string& text, double value, bool is_float64) {
-  if (std::abs(value) >= exact_limit) {
-    text += fmt::format("{:.0f}", value);
-    return;
-  }
   std::array<char, 32> digits{};
   char* const first = digits.data();
   char* const last = first + digits.size();
-  const auto whole = static_cast<std::int64_t>(std::isnan(value) ? 0 : value);
+  const auto whole = static_cast<std::int64_t>(std::abs(value) < exact_limit ? value : 0);
   const char* end = nullptr;
   if (static_cast<double>(whole) == value) {
     end = std::to_chars(first, last, whole).ptr;

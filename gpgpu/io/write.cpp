@@ -1,6 +1,7 @@
 // Chooses the format of an output, and sees that it appears together with its files of labels.
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <list>
 #include <string>
 #include <vector>
@@ -64,6 +65,21 @@ std::list<io::OutputFile> write_sidecars(const std::filesystem::path& path,
   return files;
 }
 
+/// The label files of an older matrix that the new ones do not replace.
+std::vector<std::filesystem::path> stale_sidecars(const std::filesystem::path& path,
+                                                  const WriteOptions& options,
+                                                  const std::list<io::OutputFile>& fresh) {
+  std::vector<std::filesystem::path> stale;
+  for (const std::string_view side : {"labels", "rows", "columns"}) {
+    const io::Destination old = find_sidecar(path, side, options);
+    const auto replaces = [&](const io::OutputFile& file) {
+      return file.destination().path == old.path;
+    };
+    if (!old.is_stream && std::ranges::none_of(fresh, replaces)) stale.emplace_back(old.name);
+  }
+  return stale;
+}
+
 }  // namespace
 
 MatrixFormat detail::matrix_format_of(const std::filesystem::path& path) {
@@ -121,7 +137,13 @@ void write_matrix(const std::filesystem::path& path, const Matrix& matrix,
   detail::throw_if_stopped(options.monitor);
   file.finish();
   for (io::OutputFile& sidecar : sidecars) sidecar.finish();
+  const bool replaces_npy = format == MatrixFormat::npy && !file.destination().is_stream &&
+                            std::filesystem::exists(file.destination().path);
+  const auto stale =
+      replaces_npy ? stale_sidecars(path, options, sidecars) : std::vector<std::filesystem::path>();
   file.commit();
+  std::error_code ignored;  // The result is written, and an old label file is no reason to fail.
+  for (const std::filesystem::path& old : stale) std::filesystem::remove(old, ignored);
   for (io::OutputFile& sidecar : sidecars) sidecar.commit();
 }
 

@@ -78,7 +78,7 @@ double solve_and_check(std::int64_t n, Symmetry symmetry) {
   Device& device = engine.device(Backend::cpu);
   StrictKernels kernels;
   const auto buffer = device.borrow(matrix.data(), {n, n, 4}, n * 4);
-  Schedule(device, kernels, buffer->shape()).solve(buffer->view(), symmetry, {});
+  Schedule(device, kernels, buffer->shape(), n).solve(buffer->view(), symmetry, {});
   EXPECT_EQ(matrix, expected);
   return static_cast<double>(kernels.relaxations()) / static_cast<double>(n * n * n);
 }

@@ -40,7 +40,6 @@ TEST(Lanes, WidenExactlyAtEachCap) {
                                                           {0x1p30 - 1, "f64"},
                                                           {0x1p53 - 1, "f64"}};
   for (const auto& [length, type] : cases) {
-    // Isolated vertices make the graph sparse enough for a close look at its capped entries.
     const ShortestPaths result = solve(Graph(100, {{0, 1, length - 5}, {1, 2, 5}}));
     EXPECT_EQ(result.distances.at(0, 2), length);
     EXPECT_EQ(result.distances.at(2, 0), infinity);
@@ -77,6 +76,17 @@ TEST(NegativeCycles, AreNamedInOrder) {
   EXPECT_EQ(cycle_of(Graph(3, {{1, 2, -1}}, {.directed = false})),
             (std::vector<std::int64_t>{1, 2}));
   EXPECT_EQ(cycle_of(Graph(2, {{0, 1, 0.5}, {1, 0, -0.500001}})).size(), 2U);
+}
+
+TEST(NegativeCycles, AreNotHiddenByLargeWeights) {
+  EXPECT_EQ(cycle_of(Graph(4, {{0, 1, -1e12}, {1, 0, 1e12 - 1}, {2, 3, 0.5}})).size(), 2U);
+  EXPECT_EQ(cycle_of(Graph(3, {{0, 1, -1e9}, {1, 2, 1e-8}, {2, 1, -5e-8}})).size(), 2U);
+}
+
+TEST(NegativeWeights, LeaveNoTraceWithoutACycle) {
+  const Matrix distances = solve(chain({-0.5, 0.5}), Precision::f64).distances;
+  EXPECT_EQ(distances.at(0, 1), -0.5);
+  EXPECT_EQ(distances.at(0, 2), 0);
 }
 
 TEST(NegativeCycles, AreNeverMadeByRounding) {

@@ -123,3 +123,16 @@ def test_write_that_fails_halfway_leaves_an_older_output_as_it_was():
     assert "out.npy" in refusal(3, "apsp", graph, *flags, preexec_fn=limit_file_size)
     assert older.read_text() == "older"
     assert files_here() == {"apart.gr", "out.npy"}
+
+
+def test_a_long_product_keeps_its_diagonal():
+    write("a.csv", "0,1\n1,0\n")
+    text = run("minplus", "a.csv", "a.csv", "-o", "-", "--output-format", "long")
+    assert [row[2] for row in rows_of(text)[1:]] == ["0", "1", "1", "0"]
+
+
+def test_replacing_a_npy_removes_labels_that_no_longer_belong_to_it(graph):
+    run("apsp", graph, "-o", "out.npy")
+    np.save("a.npy", np.eye(2))
+    run("minplus", "a.npy", "a.npy", "-o", "out.npy")
+    assert files_here() == {"chain.csv", "a.npy", "out.npy"}

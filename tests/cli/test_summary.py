@@ -134,3 +134,15 @@ def test_sample_is_the_file_in_assets():
 def test_reading_flags_apply_to_the_sample():
     assert run_json("apsp", "--undirected")["unreachable_pairs"] == 0
     assert "the built-in sample" in refusal(2, "apsp", "--weight", "length")
+
+
+def test_weights_that_float32_would_swamp_draw_a_warning():
+    graph = write("wide.csv", "from,to,cost\na,b,-100000.5\nc,b,0.001\n")
+    assert "--precision f64" in attempt("apsp", graph).stderr
+    assert attempt("apsp", graph, "--precision", "f64").stderr == ""
+
+
+def test_a_date_is_no_end_and_a_speed_no_weight():
+    flights = write("flights.csv", "airport1,airport2,start_date,distance\nA,B,2020,7\n")
+    assert run_json("apsp", flights, "--path", "A", "B")["distance"] == 7
+    assert attempt("apsp", write("roads.csv", "from,to,speed_km_h\nA,B,50\n")).code == 2

@@ -52,7 +52,9 @@ TEST_F(WriteMatrix, GuardsLabelsAndReadsThemBack) {
 
 TEST_F(WriteMatrix, ListsReachablePairsInLongForm) {
   write_matrix(path("d"), Matrix(2, 2, std::vector<double>{0, 0, no_path, 0}),
-               {.format = MatrixFormat::long_csv, .labels = {{"a", "b"}, {"a", "b"}}});
+               {.format = MatrixFormat::long_csv,
+                .labels = {{"a", "b"}, {"a", "b"}},
+                .omit_self_pairs = true});
   EXPECT_EQ(content_of("d"), "origin,destination,distance\na,b,0\n");
 }
 

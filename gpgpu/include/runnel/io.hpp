@@ -117,6 +117,7 @@ struct WriteOptions {
   std::vector<std::filesystem::path> inputs;
   int threads = 0;  ///< 0 is one for each core.
   Monitor monitor;
+  bool omit_self_pairs = false;  ///< For long_csv: leave out entries whose two labels are the same.
 };
 
 /// The file appears whole or not at all, and a failure leaves an older one as it was. Pipes,

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <initializer_list>
 #include <memory>
 #include <span>
 #include <vector>
@@ -21,6 +22,8 @@ class Matrix {
   /// Takes `values` in row-major order. Throws InputError unless there are rows × columns of them.
   Matrix(std::int64_t rows, std::int64_t columns, std::vector<double> values);
   Matrix(std::int64_t rows, std::int64_t columns, std::vector<float> values);
+  Matrix(std::int64_t rows, std::int64_t columns, std::initializer_list<double> values)
+      : Matrix(rows, columns, std::vector<double>(values)) {}
   explicit Matrix(std::shared_ptr<const detail::MatrixSource> source);
 
   [[nodiscard]] std::int64_t rows() const noexcept;
