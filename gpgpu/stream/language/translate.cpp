@@ -191,9 +191,10 @@ class Translator {
     if (is_static) static_constants_.insert(constant.name.text);
     write(constant.type.front(), is_static ? "static constexpr" : "const");
     write_code(constant.type);
-    write(constant.name, spelling(constant.name) + " =");
+    // Without the parentheses, the comma of `swizzle<1, 0>` would end a member's initialiser.
+    write(constant.name, spelling(constant.name) + " = (");
     write_code(constant.value);
-    write(";");
+    write(");");
   }
 
   /// `out` is written as `inout`, so a parameter that is never assigned keeps its value everywhere.

@@ -10,6 +10,7 @@ template <typename A, typename B>
   requires Directions<A, B>
 float dot(A a, B b) {
   float sum = static_cast<float>(component(a, 0)) * component(b, 0);
+  GLSL_UNROLLED
   for (int place = 1; place < size_of<A>; ++place) {
     sum += static_cast<float>(component(a, place)) * component(b, place);
   }
@@ -70,7 +71,9 @@ Matrix<Size> outerProduct(Vector<A, Size> left, Vector<B, Size> right) {
 template <int Size>
 Matrix<Size> transpose(Matrix<Size> matrix) {
   Matrix<Size> result;
+  GLSL_UNROLLED
   for (int column = 0; column < Size; ++column) {
+    GLSL_UNROLLED
     for (int row = 0; row < Size; ++row) result[column][row] = matrix[row][column];
   }
   return result;

@@ -10,6 +10,7 @@ struct Matrix {
 
   template <Scalar From>
   explicit Matrix(From diagonal) {
+    GLSL_UNROLLED
     for (int column = 0; column < Size; ++column) {
       columns[column] = Vector<float, Size>(0);
       columns[column][column] = static_cast<float>(diagonal);
@@ -20,7 +21,9 @@ struct Matrix {
   template <int Other>
   explicit Matrix(Matrix<Other> other) : Matrix(1) {
     constexpr int common = Size < Other ? Size : Other;
+    GLSL_UNROLLED
     for (int column = 0; column < common; ++column) {
+      GLSL_UNROLLED
       for (int row = 0; row < common; ++row) columns[column][row] = other[column][row];
     }
   }
@@ -42,6 +45,7 @@ struct Matrix {
 template <int Size, typename Make>
 Matrix<Size> from_columns(Make make) {
   Matrix<Size> result;
+  GLSL_UNROLLED
   for (int column = 0; column < Size; ++column) result[column] = make(column);
   return result;
 }

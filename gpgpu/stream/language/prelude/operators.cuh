@@ -18,8 +18,8 @@ template <typename... Values>
 concept Numbers = Conforming<Values...> && (!is_same<ScalarOf<Values>, bool> && ...);
 template <typename... Values>
 concept Integers = Numbers<Values...> && (!is_same<ScalarOf<Values>, float> && ...);
-template <typename First, typename... Others>
-concept SameSize = ((size_of<First> == size_of<Others>) && ...);
+template <typename... Values>
+concept SameSize = ((size_of<Values> == widest<Values...>()) && ...);
 template <typename T>
 concept VectorOrMatrix = (size_of<T> > 1);
 
@@ -31,8 +31,10 @@ constexpr auto each(Function function, Values... values) {
     return function(values...);
   } else {
     Vector<decltype(function(component(values, 0)...)), size> result;
-    for (int place = 0; place < size; ++place)
+    GLSL_UNROLLED
+    for (int place = 0; place < size; ++place) {
       result[place] = function(component(values, place)...);
+    }
     return result;
   }
 }
@@ -93,6 +95,7 @@ Matrix<Size> operator/(Matrix<Size> left, Matrix<Size> right) {
 template <int Size, Numbers T>
 Vector<float, Size> operator*(Matrix<Size> matrix, Vector<T, Size> weights) {
   Vector<float, Size> sum = matrix[0] * weights[0];
+  GLSL_UNROLLED
   for (int column = 1; column < Size; ++column) sum += matrix[column] * weights[column];
   return sum;
 }
@@ -100,8 +103,10 @@ Vector<float, Size> operator*(Matrix<Size> matrix, Vector<T, Size> weights) {
 template <int Size, Numbers T>
 Vector<float, Size> operator*(Vector<T, Size> weights, Matrix<Size> matrix) {
   Vector<float, Size> sums;
+  GLSL_UNROLLED
   for (int column = 0; column < Size; ++column) {
     sums[column] = weights[0] * matrix[column][0];
+    GLSL_UNROLLED
     for (int row = 1; row < Size; ++row) sums[column] += weights[row] * matrix[column][row];
   }
   return sums;
@@ -161,6 +166,7 @@ template <VectorOrMatrix Left, VectorOrMatrix Right>
   requires(is_same<Left, Right> || Numbers<Left, Right>)
 bool operator==(Left left, Right right) {
   bool same = true;
+  GLSL_UNROLLED
   for (int place = 0; place < size_of<Left>; ++place) {
     same = same && component(left, place) == component(right, place);
   }

@@ -1,6 +1,14 @@
 // GLSL's vectors in C++. This file opens the prelude that NVRTC compiles before every kernel, and
 // so includes nothing. Templates are constrained, so that a misuse is an error on the user's line.
 // NOLINTBEGIN(readability-identifier-naming): the names are GLSL's.
+
+// A loop over components that stays a loop forces its vectors out of registers and into memory.
+#ifdef __CUDACC__
+#define GLSL_UNROLLED _Pragma("unroll")
+#else
+#define GLSL_UNROLLED
+#endif
+
 namespace glsl {
 
 using uint = unsigned int;
@@ -73,11 +81,13 @@ constexpr bool fills() {
 template <int Count, typename Store, typename... Arguments>
 void spread(Store store, const Arguments&... arguments) {
   int place = 0;
-  const auto take = [&](const auto& argument, int size) {
-    for (int part = 0; part < size && place < Count; ++part)
-      store(place++, component(argument, part));
+  const auto take = [&]<typename Argument>(const Argument& argument) {
+    GLSL_UNROLLED
+    for (int part = 0; part < size_of<Argument>; ++part, ++place) {
+      if (place < Count) store(place, component(argument, part));
+    }
   };
-  (take(arguments, size_of<Arguments>), ...);
+  (take(arguments), ...);
 }
 
 /// Each component goes by its place and by three names.
@@ -104,7 +114,8 @@ struct Vector : Components<T, Size> {
 
   template <Scalar From>
   explicit Vector(From scalar) {
-    for (T& value : this->values) value = static_cast<T>(scalar);
+    GLSL_UNROLLED
+    for (int place = 0; place < Size; ++place) this->values[place] = static_cast<T>(scalar);
   }
 
   template <typename... Arguments>
@@ -118,8 +129,10 @@ struct Vector : Components<T, Size> {
   template <typename From>
     requires(is_same<T, float> && (is_same<From, int> || is_same<From, uint>))
   Vector(Vector<From, Size> integers) {
-    for (int place = 0; place < Size; ++place)
+    GLSL_UNROLLED
+    for (int place = 0; place < Size; ++place) {
       this->values[place] = static_cast<T>(integers[place]);
+    }
   }
 
   /// float(v) is the first component.

@@ -1,0 +1,170 @@
+// What is refused before any compiler sees it.
+#include <gtest/gtest.h>
+
+#include <initializer_list>
+#include <random>
+
+#include "stream/language/conformance.hpp"
+#include "stream/language/kernel_file.hpp"
+#include "stream/language/token.hpp"
+
+namespace runnel::detail::stream {
+namespace {
+
+/// Pairs of a line of code and a part of the message that it should draw.
+using Refusals = std::initializer_list<std::pair<const char*, const char*>>;
+
+std::string refusal_of(const std::string& text) {
+  try {
+    const KernelFile file(text, "mine.kernel");
+    return "accepted";
+  } catch (const InputError& error) {
+    return error.what();
+  }
+}
+
+std::string in_file(const std::string& line) {
+  return "void set(out vec2 v) {}\n" + line + "\n";
+}
+
+std::string in_kernel(const std::string& line) {
+  return in_file("kernel void k(in vec2 grid[][], out vec4 v) { " + line + " }");
+}
+
+void expect_refusals(std::string (*place)(const std::string&), Refusals refusals) {
+  for (const auto& [line, cause] : refusals) {
+    const std::string message = refusal_of(place(line));
+    EXPECT_TRUE(message.starts_with("mine.kernel:2: ")) << line << " gave " << message;
+    EXPECT_NE(message.find(cause), std::string::npos) << line << " gave " << message;
+  }
+}
+
+TEST(KernelRefusals, Characters) {
+  expect_refusals(in_file, {{"#define N 4", "no preprocessor"},
+                            {"/* open", "never closed"},
+                            {"void f() {", "'{' is never closed"},
+                            {"void f() { (] }", "does not match"},
+                            {"}", "closes nothing"},
+                            {"const float π = 3.0;", "0xCF"},
+                            {"void f() { \"text\"; }", "only in a comment"},
+                            {"const int a__b = 1;", "two underscores"}});
+  EXPECT_NE(refusal_of(std::string(100'000, '(')).find("nested too deeply"), std::string::npos);
+}
+
+TEST(KernelRefusals, Numbers) {
+  expect_refusals(in_kernel, {{"v.x = 1.0lf;", "is a double"},
+                              {"v.x = 1e39;", "range of float"},
+                              {"v.x = 1.2.3;", "not a number"},
+                              {"v.x = 1f;", "neither"},
+                              {"v.x = 08;", "neither"},
+                              {"v.x = 4294967296;", "32-bit"}});
+}
+
+TEST(KernelRefusals, Globals) {
+  expect_refusals(in_file, {{"float total = 0.0;", "must be const"},
+                            {"uniform float gain;", "belongs on a parameter"},
+                            {"const float a;", "needs a value"},
+                            {"const int a = 1, a = 2;", "declared twice"},
+                            {"const float a = f(); float f() { return 1.0; }", "cannot call 'f'"},
+                            {"const float a[2] = {1.0, 2.0};", "use a constructor"},
+                            {"struct S { vec2 st; };", "read as a swizzle"},
+                            {"struct S { S next; };", "contain itself"},
+                            {"struct S {};", "at least one member"},
+                            {"struct S { float a = 1.0; };", "initialiser"},
+                            {"struct S { float a; }", "expected ';'"},
+                            {"struct { float a; };", "needs a name"},
+                            {"float mix(float a) { return a; }", "built-in function"},
+                            {"void f(float& a) {}", "references"},
+                            {"void f(float a[]) {}", "only a kernel"},
+                            {"void f(sampler2D image) {}", "use a gather array"},
+                            {"int f() { return index(0); }", "only in the body of a kernel"},
+                            {"int f() { return g(); } int g() { return f(); }", "no recursion"}});
+}
+
+TEST(KernelRefusals, Signatures) {
+  expect_refusals(in_file,
+                  {{"kernel void k(float a, out float b) {}", "uniform, in or out"},
+                   {"kernel void k(inout float a) {}", "uniform, in or out"},
+                   {"kernel void k(in float a) {}", "no out parameter"},
+                   {"kernel float k(out float a) {}", "must return void"},
+                   {"kernel void k(out float a[]) {}", "must be an in parameter"},
+                   {"kernel void k(in float a[][][][][], out float b) {}", "four dimensions"},
+                   {"kernel void k(uniform float a[3], out float b) {}", "fixed size"},
+                   {"kernel void k(out double a) {}", "single precision"},
+                   {"kernel void k(out float a,) {}", "is missing"},
+                   {"kernel void k(in float a, out float a) {}", "declared twice"},
+                   {"struct S { bool on; }; kernel void k(out S s) {}", "'s.on' is a bool"},
+                   {"kernel void k(out int a) {} kernel void k(out uint a) {}", "declared twice"},
+                   {"reduce float r(float a, int b) { return a; }", "two values"},
+                   {"reduce float r(float a, inout float b) { return a; }", "two values"}});
+}
+
+TEST(KernelRefusals, Writes) {
+  expect_refusals(in_kernel, {{"v.xy = vec2(1);", "'.xy' is read-only"},
+                              {"v.rgb *= 2.0;", "read-only"},
+                              {"v.zy.x = 1.0;", "read-only"},
+                              {"(v.zy)[0] = 1.0;", "read-only"},
+                              {"++v.xy;", "read-only"},
+                              {"v.xy--;", "read-only"},
+                              {"set(v.zw);", "read-only"},
+                              {"grid[0][0].x = 1.0;", "'grid' is read-only"},
+                              {"set(grid[0][0]);", "'grid' is read-only"}});
+}
+
+TEST(KernelRefusals, Bodies) {
+  expect_refusals(in_kernel, {{"v.x = grid[0].x;", "as in grid[i][j]"},
+                              {"v.x = grid[0, 1][0].x;", "all its indices"},
+                              {"v.x = extent(v, 0);", "extent(gather_array, axis)"},
+                              {"v.x = extent(grid, 2);", "no axis 2"},
+                              {"v.x = index();", "index(axis)"},
+                              {"v.x = (float)1;", "no casts"},
+                              {"float* p;", "no pointers"},
+                              {"v = *&v;", "no pointers"},
+                              {"v.x = std::abs(1);", "is C++"},
+                              {"auto a = 1;", "'auto' is not a type"},
+                              {"for (unsigned i = 0;;) {}", "'unsigned' is not a type"},
+                              {"v.x = fma(1, 2, 3);", "'fma' is neither"},
+                              {"v.x = v.size();", "not a method"},
+                              {"float a[2][2];", "several dimensions"},
+                              {"float a[];", "needs a size"},
+                              {"float a = 1.0; { float a = a; }", "own initialiser"},
+                              {"struct S { int a; };", "outside functions"},
+                              {"switch (1) { case 0: int a = 1; }", "braces of its own"}});
+}
+
+TEST(KernelRefusals, SpareWhatOnlyLooksWrong) {
+  for (const char* line :
+       {"if (v.xy == v.zw) v.x = 1.0;", "if (v.xy == v.zw) ++v.x;",
+        "if (v.xy == v.zw) (v).x = 1.0;", "v[int(v.xy.x + grid[0][0].x)] = 1.0;",
+        "int i = 2; while (i-->0) v.x = i++ * 2 & 1;", "v.x = length(v.xy) * grid[0][0][1];",
+        "float kernel = 1.0, reduce = kernel;"}) {
+    EXPECT_EQ(refusal_of(in_kernel(line)), "accepted") << line;
+  }
+}
+
+TEST(KernelRefusals, DamagedTextIsRefusedOrTranslated) {
+  const Tokens whole =
+      tokenize(conformance::text() +
+               "kernel void g(in int a[][], out int b) { b = a[extent(a, 0)][index(0)]; }");
+  std::mt19937 random(1);
+  int refused = 0;
+  constexpr int trials = 100;
+  for (int trial = 0; trial < trials; ++trial) {
+    Tokens tokens = whole;
+    tokens[random() % tokens.size()].text =
+        trial % 2 == 0 ? "" : whole[random() % whole.size()].text;
+    std::string text;
+    for (const Token& token : tokens) text.append(token.text).append(" ");
+    try {
+      const KernelFile file(text, "f");
+      EXPECT_FALSE(file.translate(file.find("g", false), Dialect::cuda).kernel.empty());
+    } catch (const InputError&) {
+      ++refused;
+    }
+  }
+  EXPECT_GT(refused, 0);
+  EXPECT_LT(refused, trials);
+}
+
+}  // namespace
+}  // namespace runnel::detail::stream
