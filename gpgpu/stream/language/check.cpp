@@ -80,7 +80,7 @@ class CodeChecker {
   void check_call(std::size_t place) const {
     const Token& name = at(place);
     const std::vector<TokenSpan> arguments = split(inside(code_, place + 1), ",");
-    if (name.is_any({"index", "extent"})) {
+    if (is_position_query(code_, place)) {
       check_position_query(name, arguments);
       return;
     }

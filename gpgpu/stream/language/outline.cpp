@@ -58,8 +58,7 @@ class Reader {
     if (next().is_any({"*", "&"})) {
       refuse(next(), "kernels have no pointers or references: use an out or inout parameter");
     }
-    if (next().kind == TokenKind::builtin ||
-        (next().is_any({"index", "extent"}) && next(1).is("("))) {
+    if (next().kind == TokenKind::builtin || is_position_query(rest_, 0)) {
       refuse(next(), "'{}' is a built-in function: choose another name", next().text);
     }
     if (next().kind == TokenKind::keyword || next().kind == TokenKind::type) {
@@ -240,6 +239,12 @@ bool begins_declaration(TokenSpan tokens, std::size_t place) {
   if (peek(tokens, place).kind != TokenKind::type) return false;
   if (peek(tokens, place + 1).is("[")) place = partner(tokens, place + 1);
   return !peek(tokens, place + 1).is_any({"(", ")"});
+}
+
+bool is_position_query(TokenSpan tokens, std::size_t place) {
+  const Token& token = peek(tokens, place);
+  return token.kind == TokenKind::name && token.is_any({"index", "extent"}) &&
+         peek(tokens, place + 1).is("(");
 }
 
 std::vector<Variable> read_variables(TokenSpan declaration) {

@@ -55,6 +55,9 @@ struct Outline {
 /// Whether a type and then a name stand at `place`.
 [[nodiscard]] bool begins_declaration(TokenSpan tokens, std::size_t place);
 
+/// Whether a call of index() or extent() stands at `place`.
+[[nodiscard]] bool is_position_query(TokenSpan tokens, std::size_t place);
+
 /// The variables of a declaration such as `const int a = 1, b = 2`, which must not be empty.
 [[nodiscard]] std::vector<Variable> read_variables(TokenSpan declaration);
 

@@ -41,8 +41,10 @@ bool begins_unsized_constructor(TokenSpan tokens, std::size_t place) {
 
 /// A name is in scope in its own initialiser in C++, but not in GLSL.
 void check_initialiser(const Variable& variable) {
-  for (const Token& token : variable.value) {
-    if (token.kind == TokenKind::name && token.is(variable.name.text)) {
+  for (std::size_t place = 0; place < variable.value.size(); ++place) {
+    const Token& token = variable.value[place];
+    if (token.kind == TokenKind::name && token.is(variable.name.text) &&
+        !is_position_query(variable.value, place)) {
       refuse(token, "'{}' is used in its own initialiser", token.text);
     }
   }

@@ -104,8 +104,7 @@ class Translator {
       const Token& next = peek(code, place + 1);
       if (kernel_ != nullptr && kernel_->gather_array(token) != nullptr) {
         place = write_gather(code, place);
-      } else if (token.kind == TokenKind::name && token.is_any({"index", "extent"}) &&
-                 next.is("(")) {
+      } else if (is_position_query(code, place)) {
         place = write_position_query(code, place);
       } else if (token.kind == TokenKind::member && next.is("(")) {
         write(token, token.text);

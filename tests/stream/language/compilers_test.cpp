@@ -85,10 +85,11 @@ class OfflineCompiler : public testing::TestWithParam<std::string> {
 };
 
 TEST_P(OfflineCompiler, AcceptsTheWholeLanguage) {
-  // The cases are in helpers, which every kernel's translation includes.
-  const std::optional<std::string> log =
-      complaint(KernelFile(conformance::text(), "all.kernel"), "constructs");
-  EXPECT_FALSE(log) << *log;
+  const KernelFile file(conformance::text(), "all.kernel");
+  for (const char* kernel : {"builtins", "constructs"}) {
+    const std::optional<std::string> log = complaint(file, kernel);
+    EXPECT_FALSE(log) << *log;
+  }
 }
 
 TEST_P(OfflineCompiler, ErrorsNameTheUsersLine) {

@@ -43,15 +43,12 @@ vec4 gather(float a, float b, float c, float d) { return vec4(a, b, c, d); }
 )";
 
 std::string kernel_of(std::string_view name, std::string_view inputs, std::span<const Case> cases) {
-  std::string text = fmt::format("vec4 {}_case(int which, float one) {{\n{}\n", name, inputs);
+  std::string text =
+      fmt::format("kernel void {}(uniform float one, out vec4 result) {{\n{}\n", name, inputs);
   for (std::size_t which = 0; which < cases.size(); ++which) {
-    text += fmt::format("if (which == {}) {{ {} }}\n", which, cases[which].code);
+    text += fmt::format("if (index(0) == {}) {{ {} }}\n", which, cases[which].code);
   }
-  return text +
-         fmt::format(
-             "return vec4(-99);\n}}\nkernel void {0}(uniform float one, out vec4 result) {{\n"
-             "  result = {0}_case(index(0), one);\n}}\n",
-             name);
+  return text + "}\n";
 }
 
 }  // namespace
@@ -60,7 +57,7 @@ std::vector<Case> builtin_cases() {
   using namespace glm;
   const float one = 1;
   RUNNEL_BUILTIN_INPUTS
-#define RUNNEL_CASE(...) {"return " #__VA_ARGS__ ";", __VA_ARGS__},
+#define RUNNEL_CASE(...) {"result = " #__VA_ARGS__ ";", __VA_ARGS__},
   return {RUNNEL_BUILTIN_CASES(RUNNEL_CASE)};
 #undef RUNNEL_CASE
 }
@@ -68,75 +65,80 @@ std::vector<Case> builtin_cases() {
 std::vector<Case> construct_cases() {
   return {
       // Literals and conversions.
-      {"return vec4(1., .5, 2e1, 1.5E-1f);", {1, 0.5, 20, 0.15}},
-      {"return vec4(010, 0x1E+1, 0xFFFFFFFF, 7u);", {8, 31, -1, 7}},
-      {"return vec4(one * 0.1 == 0.1, 7 / 2, 7 / 2.0, int(-2.7 * one));", {1, 3, 3.5, -2}},
-      {"return vec4(pow(3 * one, 2), max(-one, 0), min(2, 2.5 * one), sqrt(4));", {9, 0, 2, 2}},
-      {"vec2 v = ivec2(1, 2); return vec4(v * 2, ivec2(3, 5) * (0.5 * one));", {2, 4, 1.5, 2.5}},
-      {"return clamp(vec4(-1, 0.5, 2, 1) * one, 0, 1) + mix(0, 4, 0.25);", {1, 1.5, 2, 2}},
-      {"return vec4(float(vec2(3, 4)), bool(2 * one), vec2(vec3(5, 6, 7)));", {3, 1, 5, 6}},
-      {"return vec4(mat2(1, vec2(2, 3), 4 * one));", {1, 2, 3, 4}},
+      {"result = vec4(1., .5, 2e1, 1.5E-1f);", {1, 0.5, 20, 0.15}},
+      {"result = vec4(010, 0x1E+1, 0xFFFFFFFF, 7u);", {8, 31, -1, 7}},
+      {"result = vec4(one * 0.1 == 0.1, 7 / 2, 7 / 2.0, int(-2.7 * one));", {1, 3, 3.5, -2}},
+      {"result = vec4(pow(3 * one, 2), max(-one, 0), min(2, 2.5 * one), sqrt(4));", {9, 0, 2, 2}},
+      {"vec2 v = ivec2(1, 2); result = vec4(v * 2, ivec2(3, 5) * (0.5 * one));", {2, 4, 1.5, 2.5}},
+      {"result = clamp(vec4(-1, 0.5, 2, 1) * one, 0, 1) + mix(0, 4, 0.25);", {1, 1.5, 2, 2}},
+      {"result = vec4(float(vec2(3, 4)), bool(2 * one), vec2(vec3(5, 6, 7)));", {3, 1, 5, 6}},
+      {"result = vec4(mat2(1, vec2(2, 3), 4 * one));", {1, 2, 3, 4}},
       // Built-in functions that GLM has in another form.
-      {"return round(vec4(0.5, 1.5, 2.5, -2.6) * one);", {0, 2, 2, -3}},
-      {"vec2 whole; vec2 part = modf(vec2(2.25, -1.5) * one, whole); return vec4(whole, part);",
+      {"result = round(vec4(0.5, 1.5, 2.5, -2.6) * one);", {0, 2, 2, -3}},
+      {"vec2 whole; vec2 part = modf(vec2(2.25, -1.5) * one, whole); result = vec4(whole, part);",
        {2, -1, 0.25, -0.5}},
-      {"return vec4(not(bvec4(true, false, one, 0)));", {0, 1, 0, 1}},
-      {"return vec4((mat2(2, 6, 12, 20) * one) / mat2(2, 3, 4, 5));", {1, 2, 3, 4}},
+      {"result = vec4(not(bvec4(true, false, one, 0)));", {0, 1, 0, 1}},
+      {"result = vec4((mat2(2, 6, 12, 20) * one) / mat2(2, 3, 4, 5));", {1, 2, 3, 4}},
       // Swizzles and operators.
-      {"vec4 v = vec4(1, 2, 3, 4) * one; return vec4(v.wzy.xy, v.bb + v.ts);", {4, 3, 5, 4}},
-      {"vec4 v = vec4(0); v.x = 1; v.g += 2; v.p++; v[int(3 * one)] = 9; return v;", {1, 2, 1, 9}},
-      {"vec2 v = vec2(one, 2); vec2 old = v++; --v; ++v; return vec4(old, +v--);", {1, 2, 2, 3}},
-      {"vec2 v = vec2(one, 2); mat2 m = mat2(1, 2, 3, 4); v *= m; m *= m; m[1].y -= 1; return "
+      {"vec4 v = vec4(1, 2, 3, 4) * one; result = vec4(v.wzy.xy, v.bb + v.ts);", {4, 3, 5, 4}},
+      {"vec4 v = vec4(0); v.x = 1; v.g += 2; v.p++; v[int(3 * one)] = 9; result = v;",
+       {1, 2, 1, 9}},
+      {"vec2 v = vec2(one, 2); vec2 old = v++; --v; ++v; result = vec4(old, +v--);", {1, 2, 2, 3}},
+      {"vec2 v = vec2(one, 2); mat2 m = mat2(1, 2, 3, 4); v *= m; m *= m; m[1].y -= 1; result = "
        "vec4(v, m[1]);",
        {5, 11, 15, 21}},
       {"ivec4 i = ivec4(1, 2, 3, 4 * one); i <<= 2; i |= 1; i ^= 2; i %= 10; i &= 7; i >>= 1; "
-       "return i;",
+       "result = i;",
        {3, 0, 2, 0}},
-      {"bool t = one > 0, f = !t; return vec4(t ^^ t && f, t || t ^^ t, t ^^ t ^^ t, f ^^ f == f ? "
+      {"bool t = one > 0, f = !t; result = vec4(t ^^ t && f, t || t ^^ t, t ^^ t ^^ t, f ^^ f == f "
+       "? "
        "5 : 6);",
        {1, 1, 1, 5}},
-      {"float x = one; bool b = x > 2 && next(x) > 0; return vec4(b, x, (x += 1, x * 2), 0);",
+      {"float x = one; bool b = x > 2 && next(x) > 0; result = vec4(b, one, (x += 1, x * 2), 0);",
        {0, 1, 4, 0}},
       // Control flow.
       {"vec4 v = vec4(0); for (int i = 0, j = 9; i < j; ++i) { if (i == 1) continue; if (i > 3) "
        "break; v.x += i; }"
        "while (v.y < 2.5 * one) v.y++; do v.z += 2; while (false); if (one < 0) v.w = 1; else v.w "
-       "= 7; return v;",
+       "= 7; result = v;",
        {5, 3, 2, 7}},
       {"vec4 v = vec4(0); switch (int(3 * one)) { case 1: v.x = 1; break; case count: { float y = "
        "2; v.y = y; }"
-       "case 4: v.z = 3; break; default: v.w = 4; } return v;",
+       "case 4: v.z = 3; break; default: v.w = 4; } result = v;",
        {0, 2, 3, 0}},
       // Constants, arrays and structs.
-      {"return vec4(corner, weights[int(2 * one)], origin.r + twice_count);", {3, 4, 4, 14}},
-      {"const float now = 2 * one; const int n = count - 1; float a[n]; float root = 5; return "
+      {"result = vec4(corner, weights[int(2 * one)], origin.r + twice_count);", {3, 4, 4, 14}},
+      {"const float now = 2 * one; const int n = count - 1; float a[n]; float root = 5; result = "
        "vec4(now, a.length(), root, weights.length());",
        {2, 2, 5, 3}},
-      {"float a[2], b = 3, c[] = float[](one, 2); float[2] d = c; a = d; d[0] = 8; return "
+      {"float a[2], b = 3, c[] = float[](one, 2); float[2] d = c; a = d; d[0] = 8; result = "
        "vec4(a[0], b, a == c, d != c);",
        {1, 3, 1, 1}},
-      {"float a[count] = weights; float inside = spoil(a); return vec4(a[0], inside, pair(one)[1], "
+      {"float a[count] = weights; float inside = spoil(a); result = vec4(a[0], inside, "
+       "pair(one)[1], "
        "0);",
        {1, 100, -1, 0}},
-      {"Body a = Body(Point(one, 2), vec2(3, 4), int[](5, 6, 7), true), b = a; b.hits[1]++; return "
+      {"Body a = Body(Point(one, 2), vec2(3, 4), int[](5, 6, 7), true), b = a; b.hits[1]++; result "
+       "= "
        "vec4(a.at.r, b.speed.yx.x + b.hits[1], a == b, a.at == b.at);",
        {2, 11, 0, 1}},
-      {"Point points[] = Point[](origin, Point(1, 2)); points[1].x += one; return "
+      {"Point points[] = Point[](origin, Point(1, 2)); points[1].x += one; result = "
        "vec4(points[0].x, points[1].x, 0, 0);",
        {7, 2, 0, 0}},
       // Functions.
-      {"return vec4(earlier(one), size(vec2(-1, 2)), size(3), seven());", {12, 3, -1, 7}},
+      {"result = vec4(earlier(one), size(vec2(-1, 2)), size(3), seven());", {12, 3, -1, 7}},
       {"vec2 v = vec2(9); halve(5 * one, v.x); leave(v.y); float x = one; float seen = bump(x, x); "
-       "return vec4(v, seen, x);",
+       "result = vec4(v, seen, x);",
        {2.5, 9, 1, 2}},
-      {"float s = one; return vec4(next(s), next(s), next(s), next(s));", {2, 3, 4, 5}},
-      {"float s = one; return gather(next(s), next(s), next(s), next(s));", {2, 3, 4, 5}},
+      {"float s = one; result = vec4(next(s), next(s), next(s), next(s));", {2, 3, 4, 5}},
+      {"float s = one; result = gather(next(s), next(s), next(s), next(s));", {2, 3, 4, 5}},
       // Names that C++, GLSL, the prelude or the runtime has for itself.
       {"float new = 1, this = 2, input = 3, half = 4, rn_position = 5, gl_Position = 6, _x = 7, "
        "glsl = 8;"
-       "return vec4(new + this, input + half, rn_position + gl_Position, _x + glsl);",
+       "result = vec4(new + this, input + half, rn_position + gl_Position, _x + glsl);",
        {3, 7, 11, 15}},
-      {"float step = 2, length = length(vec2(3, 4)), index = 6, extent = 7; return vec4(step(step, "
+      {"float step = 2, length = length(vec2(3, 4)), index = 6, extent = 7; result = "
+       "vec4(step(step, "
        "3), length, index, extent);",
        {1, 5, 6, 7}},
   };

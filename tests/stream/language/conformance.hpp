@@ -10,7 +10,7 @@
 namespace runnel::conformance {
 
 struct Case {
-  std::string code;  ///< Returns a vec4. `one` is 1.0, but no compiler knows it.
+  std::string code;  ///< Sets `result`. `one` is 1.0, but no compiler knows it.
   glm::vec4 expected;
 };
 

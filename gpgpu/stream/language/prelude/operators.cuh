@@ -40,6 +40,7 @@ constexpr auto each(Function function, Values... values) {
 }
 
 // On the components, C++'s own promotions are GLSL's: an int meeting a float becomes a float.
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are not expressions.
 #define GLSL_OPERATOR(symbol, Operands)                                                  \
   template <typename Left, typename Right>                                               \
     requires Operands<Left, Right>                                                       \
@@ -61,6 +62,7 @@ GLSL_OPERATOR(^, Integers)
 GLSL_OPERATOR(<<, Integers)
 GLSL_OPERATOR(>>, Integers)
 #undef GLSL_OPERATOR
+// NOLINTEND(bugprone-macro-parentheses)
 
 #define GLSL_MATRIX_WITH_SCALAR(symbol)                                               \
   template <int Size, Scalar Number>                                                  \
