@@ -59,7 +59,8 @@ std::string example_entry(const Example& example) {
 
 std::string program_help(std::span<const Command> commands, std::span<const Parameter> common) {
   std::string text =
-      "Runnel finds exact all-pairs shortest paths on a GPU or a CPU.\n\n"
+      "Runnel runs exact all-pairs shortest paths, 4x4 products and your own stream kernels\n"
+      "on a GPU or a CPU.\n\n"
       "Usage: runnel COMMAND [FLAGS]\n\n"
       "Commands:\n";
   for (const Command& command : commands) text += entry(command.name, command.summary);

@@ -103,7 +103,8 @@ class Queue {
 /// large ones use.
 struct LimitCaps {
   static constexpr std::int64_t none = std::numeric_limits<std::int64_t>::max();
-  std::int64_t buffer_bytes = none;  ///< One GL storage buffer; at least 128 KiB.
+  std::int64_t buffer_bytes =
+      none;  ///< One GL storage buffer; 128 KiB and 1,024 elements at least.
   std::int64_t texture_size = none;  ///< A side of one GL texture; at least 32.
   std::int64_t shared_bytes = none;  ///< Shared memory of a GL work group; at least 32 KiB.
   std::int64_t batch_work = none;    ///< See Device::batch_work.

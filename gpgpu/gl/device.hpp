@@ -17,6 +17,7 @@ class GlDevice : public Device, public Queue {
   GlDevice(std::unique_ptr<GlContext> context, Backend backend, const DeviceRequest& request);
 
   [[nodiscard]] const Api& api() const { return context_->api(); }
+  [[nodiscard]] const DeviceRequest& request() const { return request_; }
 
   [[nodiscard]] const DeviceInfo& info() const override { return info_; }
   Queue& queue() override { return *this; }
@@ -27,8 +28,6 @@ class GlDevice : public Device, public Queue {
   [[nodiscard]] std::string_view timer() const override;
 
  protected:
-  [[nodiscard]] const DeviceRequest& request() const { return request_; }
-
   /// Reads a limit from the driver, lowers it to `cap`, and lists it in info() under `name`.
   std::int64_t query_limit(const char* name, GLenum which, std::int64_t cap = LimitCaps::none);
 

@@ -2,6 +2,7 @@
 #include <string>
 #include <utility>
 
+#include "gl/device.hpp"
 #include "gl/kernels.hpp"
 #include "gl/mat4_kernels.hpp"
 #include "stream/compiled_kernel.hpp"
@@ -50,7 +51,8 @@ class StreamBatch final : public mat4::Batch {
 class Mat4Kernels final : public mat4::ProductKernels {
  public:
   Mat4Kernels(Device& device, int rows_a_pass)
-      : runtime_(std::make_shared<Runtime>(device, build_stream_kernels(device), 0)),
+      : runtime_(std::make_shared<Runtime>(device, build_stream_kernels(device),
+                                           static_cast<GlDevice&>(device).request().threads)),
         plain_(*runtime_, kernel_file(), "plain", rows_a_pass),
         pretransposed_(*runtime_, kernel_file(), "pretransposed", rows_a_pass) {}
 
