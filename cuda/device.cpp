@@ -1,9 +1,11 @@
 // The memory model in CUDA: a buffer is one pitched allocation, and the queue is one stream.
 #include "cuda/device.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
+#include <bit>
 
 #include "core/host_memory.hpp"
 #include "core/pitched_buffer.hpp"
@@ -44,7 +46,9 @@ DeviceInfo describe_device(int index) {
       .memory_bytes = static_cast<std::int64_t>(properties.totalGlobalMem),
       .limits = {{"multiprocessors", properties.multiProcessorCount},
                  {"shared_memory_bytes", static_cast<std::int64_t>(properties.sharedMemPerBlock)},
-                 {"l2_cache_bytes", properties.l2CacheSize}}};
+                 {"l2_cache_bytes", properties.l2CacheSize}},
+      .uuid = fmt::format(
+          "{:02x}", fmt::join(std::bit_cast<std::array<std::uint8_t, 16>>(properties.uuid), ""))};
 }
 
 Owned<cudaStream_t, cudaStreamDestroy> create_stream() {

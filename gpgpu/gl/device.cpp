@@ -1,6 +1,6 @@
 #include "gl/device.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
@@ -63,6 +63,11 @@ GlDevice::GlDevice(std::unique_ptr<GlContext> context, Backend backend,
     GLint kibibytes = 0;
     gl.GetIntegerv(GL_GPU_MEMORY_INFO_DEDICATED_VIDMEM_NVX, &kibibytes);
     info_.memory_bytes = std::int64_t{kibibytes} * 1024;
+  }
+  if (!info_.software && gl.EXT_memory_object != 0) {
+    std::array<GLubyte, GL_UUID_SIZE_EXT> uuid{};
+    gl.GetUnsignedBytei_vEXT(GL_DEVICE_UUID_EXT, 0, uuid.data());
+    info_.uuid = fmt::format("{:02x}", fmt::join(uuid, ""));
   }
   check(gl, "describe its device");
 }

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "measure/bench_cases.hpp"
+#include "measure/ceilings.hpp"
 #include "measure/machine.hpp"
 #include "measure/testbed.hpp"
 #include "measure/timing.hpp"
@@ -42,6 +43,9 @@ struct BenchResult {
   std::int64_t iterations = 1;
   std::optional<Timing> timing;  ///< Only if every run gave the right result.
   std::string fault;             ///< Otherwise, what was wrong.
+  /// The name of the back end's ceiling that bounds it, and the share of that which it reached.
+  std::string ceiling;
+  std::optional<double> ceiling_fraction;
 };
 
 struct BenchSkip {
@@ -57,6 +61,7 @@ struct BenchReport {
   Machine machine;
   std::vector<BenchResult> results;
   std::vector<BenchSkip> skipped;
+  std::vector<Ceiling> ceilings;  ///< Of each back end that has a result.
 
   /// Something was timed, and nothing was wrong.
   [[nodiscard]] bool succeeded() const;

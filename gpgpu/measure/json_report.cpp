@@ -80,7 +80,8 @@ Json describe(const BenchResult& result) {
   for (const auto& field : timing.items()) {
     json[field.key()] = result.timing ? field.value() : Json();
   }
-  json["ceiling_fraction"] = nullptr;
+  json["ceiling"] = text_or_null(result.ceiling);
+  json["ceiling_fraction"] = result.ceiling_fraction ? Json(*result.ceiling_fraction) : Json();
   return json;
 }
 
@@ -93,6 +94,7 @@ Json describe_machine(const BenchReport& report) {
                        {"index", device.index},
                        {"name", device.name},
                        {"driver", device.driver},
+                       {"uuid", text_or_null(device.uuid)},
                        {"software", device.software},
                        {"memory_bytes", device.memory_bytes}});
   }
@@ -123,12 +125,20 @@ std::string to_json(const BenchReport& report) {
     skipped.push_back(describe(skip.subject));
     skipped.back()["reason"] = skip.reason;
   }
+  Json ceilings = Json::array();
+  for (const Ceiling& ceiling : report.ceilings) {
+    ceilings.push_back({{"backend", to_string(ceiling.backend)},
+                        {"name", ceiling.name},
+                        {"unit", ceiling.unit},
+                        {"per_second", ceiling.per_second}});
+  }
   return to_text({{"schema", bench_schema},
                   {"version", RUNNEL_VERSION},
                   {"started", report.started},
                   {"suite", to_string(report.suite)},
                   {"seed", report.seed},
                   {"machine", describe_machine(report)},
+                  {"ceilings", ceilings},
                   {"results", results},
                   {"skipped", skipped}});
 }

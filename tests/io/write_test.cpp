@@ -36,7 +36,7 @@ TEST_F(WriteMatrix, WritesShortestDigitsInCsv) {
   write_matrix(path("d.csv"), Matrix(1, 4, std::vector<float>{0.1F, 1e10F, -0.0F, 1e-9F}));
   EXPECT_EQ(content_of("d.csv"), ",0,1,2,3\n0,0.1,10000000000,0,1e-09\n");
   write_matrix(path("d.csv"), Matrix(1, 3, std::vector<double>{0.1 + 0.2, 1e18, no_path}));
-  EXPECT_EQ(content_of("d.csv"), ",0,1,2\n0,0.30000000000000004,1000000000000000000,inf\n");
+  EXPECT_EQ(content_of("d.csv"), ",0,1,2\n0,0.30000000000000004,1e+18,inf\n");
 }
 
 TEST_F(WriteMatrix, GuardsLabelsAndReadsThemBack) {

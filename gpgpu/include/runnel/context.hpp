@@ -35,6 +35,8 @@ struct DeviceInfo {
   bool software = false;          ///< A GL renderer that runs on the CPU.
   std::int64_t memory_bytes = 0;  ///< 0 where the driver does not say.
   std::vector<DeviceLimit> limits;
+  /// In hexadecimal, and the same for one GPU on every back end. Empty where the driver has none.
+  std::string uuid;
 };
 
 struct BackendInfo {
