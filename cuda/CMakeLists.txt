@@ -1,6 +1,6 @@
 # Compiled apart from the rest of the library, whose commands are then the same with or without it.
 add_library(runnel_cuda OBJECT
-  backend.cpp copy.cu device.cpp transfer.cpp
+  backend.cpp ceilings.cu copy.cu device.cpp transfer.cpp
   apsp/lane_kernels.cu apsp/per_pivot.cu apsp/staged.cu apsp/tuned.cu
   mat4/products.cu stream/nvrtc.cpp stream/program.cpp)
 target_include_directories(runnel_cuda PRIVATE

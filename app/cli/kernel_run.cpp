@@ -122,8 +122,14 @@ std::vector<KernelResult> download_results(const KernelJob& job,
 }  // namespace
 
 Extents default_extents(const KernelJob& job) {
-  const auto size_of = [](const Extents& extents) {
-    return std::pair(count_of(extents), extents.size());
+  // Shapes are aligned at their last axes, as in NumPy.
+  const auto cover = [](Extents covered, const Extents& extents) {
+    if (covered.size() < extents.size())
+      covered.insert(covered.begin(), extents.size() - covered.size(), 1);
+    std::transform(
+        extents.rbegin(), extents.rend(), covered.rbegin(), covered.rbegin(),
+        [](std::int64_t a, std::int64_t b) { return a == 0 || b == 0 ? 0 : std::max(a, b); });
+    return covered;
   };
   std::optional<Extents> largest;
   std::optional<Extents> first_gather;
@@ -138,8 +144,8 @@ Extents default_extents(const KernelJob& job) {
       if (!first_gather) first_gather = elements->extents;
     } else if (elements->extents.empty()) {
       has_value |= parameter.role == Role::input;
-    } else if (!largest || size_of(elements->extents) > size_of(*largest)) {
-      largest = elements->extents;
+    } else {
+      largest = cover(largest.value_or(Extents()), elements->extents);
     }
   }
   if (largest) return *largest;

@@ -43,8 +43,8 @@ struct KernelRun {
 /// `warm` repeats the run to time it on the device, apart from compiling.
 enum class Timing : bool { once, warm };
 
-/// Those of the largest input, or else of the first gather array. Throws InputError if the inputs
-/// give no hint.
+/// On each axis the largest among the inputs, or else those of the first gather array. Throws
+/// InputError if the inputs give no hint.
 [[nodiscard]] Extents default_extents(const KernelJob& job);
 
 [[nodiscard]] KernelRun run_job(const KernelJob& job, const ContextOptions& options, Timing timing,

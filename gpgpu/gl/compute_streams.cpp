@@ -47,27 +47,27 @@ class ComputeProgram final : public stream::StreamProgram {
       : device_(device),
         program_(build_pass(device, Stage::compute, pass, accessors_of(pass),
                             "compute/stream_main.glsl")),
-        cut_short_(watches_loops(device, pass) ? device.allocate({1, 1}) : nullptr) {}
+        finished_(watches_loops(device, pass) ? device.allocate({1, 1}) : nullptr) {}
 
   void run(const stream::Launch& launch) override {
-    std::int32_t cut_short = 0;
-    if (cut_short_) {
-      device_.upload(cut_short_->view(), &cut_short, sizeof cut_short);
-      device_.bind(launch.panels.size(), cut_short_->view());
+    std::int32_t finished = 0;
+    if (finished_) {
+      device_.upload(finished_->view(), &finished, sizeof finished);
+      device_.bind(launch.panels.size(), finished_->view());
     }
     begin_launch(*program_, launch);
     for (std::size_t i = 0; i < launch.panels.size(); ++i) device_.bind(i, launch.panels[i]);
     device_.dispatch(*program_, ceil_div(launch.elements, block_threads));
     device_.api().Flush();
 
-    if (cut_short_) device_.download(&cut_short, sizeof cut_short, cut_short_->view());
-    if (cut_short != 0) throw_loops_cut_short(device_);
+    if (finished_) device_.download(&finished, sizeof finished, finished_->view());
+    if (finished_ && finished != launch.elements) throw_loops_cut_short(device_);
   }
 
  private:
   ComputeDevice& device_;
   std::unique_ptr<Program> program_;
-  std::unique_ptr<Buffer> cut_short_;
+  std::unique_ptr<Buffer> finished_;  ///< Counts the threads whose loops ran to their ends.
 };
 
 class ComputeStreams final : public stream::StreamKernels {

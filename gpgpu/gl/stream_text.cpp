@@ -12,8 +12,8 @@ bool watches_loops(const GlDevice& device, const stream::Pass& pass) {
 
 void throw_loops_cut_short(const GlDevice& device) {
   throw UnsupportedError(fmt::format(
-      "the software renderer {} stopped the kernel's loops, of which it allows 65,535 iterations "
-      "an element; use a GPU, or spread the work over several calls",
+      "the kernel's loops did not end within the 65,535 iterations that the software renderer {} "
+      "allows; look for an endless loop, or spread the work over several calls",
       device.info().name));
 }
 

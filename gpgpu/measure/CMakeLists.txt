@@ -17,3 +17,4 @@ target_sources(runnel PRIVATE
 target_link_libraries(runnel PRIVATE nlohmann_json::nlohmann_json)
 set_property(SOURCE json_report.cpp TARGET_DIRECTORY runnel
              APPEND PROPERTY COMPILE_DEFINITIONS RUNNEL_VERSION="${PROJECT_VERSION}")
+target_sources(runnel PRIVATE ceiling_share.cpp ceilings.cpp stream_ceilings.cpp)

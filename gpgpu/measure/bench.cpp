@@ -6,11 +6,13 @@
 #include <exception>
 #include <functional>
 #include <memory>
+#include <set>
 #include <stdexcept>
 #include <utility>
 
 #include "core/progress.hpp"
 #include "core/stopwatch.hpp"
+#include "measure/ceiling_share.hpp"
 #include "runnel/error.hpp"
 
 namespace runnel::detail::measure {
@@ -157,6 +159,20 @@ class BenchRun {
   std::string problem_name_;
 };
 
+/// Measured last, when the devices are as warm as they were for the results.
+BenchReport with_ceilings(BenchReport report, Testbed& testbed, const Monitor& monitor) {
+  std::set<Backend> timed;
+  for (const BenchResult& result : report.results) {
+    if (result.timing) timed.insert(result.subject.backend);
+  }
+  for (const Backend backend : timed) {
+    const std::vector<Ceiling> ceilings = measure_ceilings(testbed.context(backend), monitor);
+    report.ceilings.insert(report.ceilings.end(), ceilings.begin(), ceilings.end());
+  }
+  for (BenchResult& result : report.results) set_ceiling_share(result, report.ceilings);
+  return report;
+}
+
 }  // namespace
 
 bool BenchReport::succeeded() const {
@@ -192,7 +208,7 @@ BenchReport bench(Testbed& testbed, const BenchOptions& options) {
     run.measure(*bench_case, *variant);
   }
   report_progress(options.monitor, "timing", 1);
-  return run.report();
+  return with_ceilings(run.report(), testbed, options.monitor);
 }
 
 }  // namespace runnel::detail::measure

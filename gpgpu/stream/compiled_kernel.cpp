@@ -45,16 +45,17 @@ PassPlan plan_reads(const EntryPoint& kernel, std::span<const Operand> operands,
 std::vector<PassPlan> plan_passes(const EntryPoint& kernel, std::span<const Operand> operands,
                                   std::size_t rank, const StreamLimits& limits) {
   const PassPlan reads = plan_reads(kernel, operands, rank, limits);
-  int bindings = limits.draws ? 0 : 1;
+  int bindings = 0;
   for (const ParameterPlan& plan : reads.parameters) bindings += plan.planes * plan.panels;
-  if (bindings > limits.most_bindings) {
+  // A buffer that is written takes a binding too, but a render target does not.
+  const int most_read = limits.most_bindings - (limits.draws ? 0 : 1);
+  if (bindings > most_read) {
     throw UnsupportedError(fmt::format(
         "{} needs {} {} at once for its inputs and gather arrays, and this device allows {}",
-        kernel.name, bindings, limits.draws ? "textures" : "buffers", limits.most_bindings));
+        kernel.name, bindings, limits.draws ? "textures" : "buffers", most_read));
   }
-  const int targets = limits.draws
-                          ? limits.most_targets
-                          : std::min(limits.most_targets, limits.most_bindings - bindings + 1);
+  const int targets = limits.draws ? limits.most_targets
+                                   : std::min(limits.most_targets, limits.most_bindings - bindings);
 
   std::vector<PassPlan> passes;
   int free_targets = 0;

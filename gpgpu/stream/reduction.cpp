@@ -20,6 +20,11 @@ constexpr std::string_view pass_name = "reduction_pass_of_runnel";
 int choose_fan_in(const Runtime& runtime, const EntryPoint& function) {
   const StreamLimits limits = runtime.kernels().limits();
   const auto planes = std::ssize(planes_of(function.parameters.front().type.layout, limits));
+  if (2 * planes > limits.most_bindings) {
+    throw UnsupportedError(fmt::format("{}: two of {} take {} textures, and this device allows {}",
+                                       function.name, function.parameters.front().type.name,
+                                       2 * planes, limits.most_bindings));
+  }
   return 4 * planes <= limits.most_bindings ? 4 : 2;
 }
 

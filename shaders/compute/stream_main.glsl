@@ -8,7 +8,7 @@ layout(local_size_x = 256) in;
 
 #if RN_WATCHES_LOOPS
 // clang-format off
-layout(std430, binding = RN_BINDINGS) writeonly buffer rn_report { int rn_cut_short; };
+layout(std430, binding = RN_BINDINGS) buffer rn_report { int rn_finished; };
 // clang-format on
 #endif
 
@@ -26,6 +26,8 @@ void main() {
   rn_element(offset);
 
 #if RN_WATCHES_LOOPS
-  if (!rn_loops_still_run()) rn_cut_short = 1;
+  // Success is what is counted: after a loop that is plainly endless, the compiler drops all of
+  // this.
+  if (rn_loops_still_run()) atomicAdd(rn_finished, 1);
 #endif
 }

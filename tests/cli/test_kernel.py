@@ -267,3 +267,25 @@ def test_ctrl_c_stops_a_long_kernel_and_leaves_no_file():
         finally:
             process.kill()
     assert files_here() == {"k"}
+
+
+def test_the_default_shape_covers_every_input():
+    x, y = saved("x", 3, 1), saved("y", 4)
+    assert_close(result_of(SAXPY, "a=1", "x=x.npy", "y=y.npy"), x + y)
+
+
+@on_each_gpu_backend
+def test_a_huge_unsigned_index_is_clamped_to_the_far_end(backend):
+    write("k.kernel", "kernel void f(in float x[], out float r) { r = x[4000000000u]; }")
+    assert result_of("k.kernel", "x=5,6,7", "--backend", backend).tolist() == [7, 7, 7]
+
+
+@on_each_gpu_backend
+@pytest.mark.parametrize("bound", ["int(x) * 100000", "-1"])
+def test_loops_that_a_software_renderer_cuts_short_are_refused(backend, is_software, bound):
+    if not is_software:
+        pytest.skip("a GPU runs every loop to its end")
+    step = "++i" if bound != "-1" else ""
+    loop = f"for (int i = 0; i != {bound}; {step}) r = r * 0.5 + x;"
+    write("k.kernel", f"kernel void f(in float x, out float r) {{ {loop} }}")
+    assert "loop" in refusal(2, "kernel", "k.kernel", "x=1,2", "--backend", backend)

@@ -2,6 +2,7 @@ target_sources(runnel-tests PRIVATE
   agreement_test.cpp
   answer_test.cpp
   bench_test.cpp
+  ceilings_test.cpp
   reference_test.cpp
   timing_test.cpp
   verify_test.cpp

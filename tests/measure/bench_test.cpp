@@ -52,7 +52,7 @@ TEST(Bench, ReportsSoundVariantsInSchemaOne) {
   EXPECT_EQ(tuned.at("compute_ms").at("iqr"), 0);
   EXPECT_GE(tuned.at("total_ms"), tuned.at("phases_ms").at("compute"));
   EXPECT_TRUE(tuned.at("bytes_per_second").is_null());
-  EXPECT_TRUE(tuned.at("ceiling_fraction").is_null());
+  EXPECT_GT(tuned.at("ceiling_fraction").get<double>(), 0);
 }
 
 TEST(Bench, EveryInputRunsInTheLanesItIsMeantFor) {

@@ -112,6 +112,7 @@ class CodeChecker {
              name.is("index") ? "index(axis)" : "extent(axis) or extent(gather_array, axis)");
     }
     const Token& axis = arguments.back().front();
+    if (axis.is("-")) refuse(axis, "axes are counted from 0, the outermost first");
     const unsigned axes = array == nullptr ? 4 : array->rank;
     if (arguments.back().size() == 1 && axis.kind == TokenKind::integer &&
         integer_value(axis.text) >= axes) {

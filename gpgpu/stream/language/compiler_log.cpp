@@ -79,7 +79,6 @@ std::string in_user_names(std::string_view text) {
       text.remove_prefix(2);
       continue;
     }
-    if (word == "rn_array_index") word = "array index";
     if (word.starts_with(user_prefix)) word.remove_prefix(user_prefix.size());
     result += word;
   }
@@ -99,6 +98,9 @@ Complaint read_compiler_log(std::string_view log) {
     rest.remove_prefix(std::min(rest.size(), line.size() + 1));
     if (const std::optional<Complaint> error = read_error(line)) {
       std::string cause = error->cause;
+      if (cause.find("rn_array_index") != nowhere) {
+        return {error->line, "an array index must be an int or a uint; write int(...)"};
+      }
       // NVRTC goes on with the types of a call or an operator that it could not match.
       const std::string_view next = trimmed(rest.substr(0, rest.find('\n')));
       if (next.starts_with("argument types") || next.starts_with("operand types")) {

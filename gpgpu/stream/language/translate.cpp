@@ -18,7 +18,8 @@ namespace {
 /// Lets a gather array take an int or a uint, and keeps C++ from taking a float.
 constexpr std::string_view array_index_functions =
     "\nint rn_array_index(int rn_value) { return rn_value; }"
-    "\nint rn_array_index(uint rn_value) { return int(rn_value); }";
+    "\nint rn_array_index(uint rn_value) { return rn_value > 2147483647u ? 2147483647 : "
+    "int(rn_value); }";
 
 std::string cuda_spelling(const Token& token) {
   const std::string& text = token.text;

@@ -1,0 +1,11 @@
+#pragma once
+
+#include <memory>
+
+#include "measure/ceiling_kernels.hpp"
+
+namespace runnel::detail::cpu {
+
+[[nodiscard]] std::unique_ptr<measure::CeilingKernels> build_ceilings(Device& device);
+
+}  // namespace runnel::detail::cpu
