@@ -5,6 +5,10 @@ add_executable(runnel-cli
   apsp_command.cpp
   apsp_report.cpp
   bench_command.cpp
+  bench_csv.cpp
+  bench_page.cpp
+  bench_sections.cpp
+  bench_verdicts.cpp
   commands.cpp
   console.cpp
   devices_command.cpp

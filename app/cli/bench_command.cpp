@@ -1,26 +1,41 @@
-// `runnel bench`: variants timed side by side, in a table for each case.
+// `runnel bench`: makes a run or reads a stored one, and then shows, writes and compares it.
 #include <fmt/core.h>
 
 #include <charconv>
+#include <filesystem>
 #include <limits>
 #include <memory>
+#include <optional>
 #include <ranges>
 
+#include "bench_report.hpp"
 #include "command.hpp"
-#include "measure/bench.hpp"
+#include "io/output_file.hpp"
 #include "measure/json_report.hpp"
+#include "measure/stored_run.hpp"
+#include "output.hpp"
 #include "runnel/error.hpp"
 #include "wording.hpp"
 
 namespace runnel::cli {
 namespace {
 
-namespace measure = detail::measure;
 using measure::BenchReport;
-using measure::BenchResult;
+using measure::Comparison;
+using measure::StoredRun;
 using measure::Suite;
 
-constexpr std::string_view row_format = "  {:12} {:13} {:4} {:>11} {:>11} {:>9} {:>5} {:>11}  {}\n";
+enum class Format { json, csv, markdown };
+
+struct BenchRequest {
+  measure::BenchOptions options;
+  std::string run_flag;  ///< One of the given flags that only a fresh run can honour.
+  std::string stored_path;
+  std::string old_path;
+  bool fail_if_slower = false;
+  std::string output_path;
+  std::optional<Format> output_format;
+};
 
 std::int64_t parse_size(const std::string& word) {
   std::int64_t size = 0;
@@ -49,127 +64,201 @@ Parameter budget_flag(std::optional<double>& seconds) {
       [&seconds](std::int64_t given) { seconds = static_cast<double>(given) / 1000; });
 }
 
-std::string rate_text(double per_second) {
-  if (per_second >= 1e12) return fmt::format("{:.2f} T", per_second / 1e12);
-  return fmt::format("{:.2f} G", per_second / 1e9);
-}
-
-/// The last columns of a table. An iterated experiment is also rated with its transfers.
-std::string rate_columns(const BenchResult& result, std::string_view work, std::string_view bytes,
-                         std::string_view overall) {
-  if (result.work.bytes == 0) return std::string(work);
-  if (result.iterations == 1) return fmt::format("{:>12} {:>10}", work, bytes);
-  return fmt::format("{:>12} {:>10} {:>28}", work, bytes, overall);
-}
-
-std::string row_text(const BenchResult& result) {
-  const std::string_view backend = to_string(result.subject.backend);
-  if (!result.timing) {
-    return fmt::format("  {:12} {:13} WRONG: {}\n", backend, result.subject.variant, result.fault);
-  }
-  const measure::Timing& timing = *result.timing;
-  const auto milliseconds = [](double seconds) { return fmt::format("{:.3f}", 1000 * seconds); };
-  return fmt::format(row_format, backend, result.subject.variant, timing.run.type,
-                     milliseconds(timing.compute.median), milliseconds(timing.compute.min),
-                     milliseconds(timing.compute.iqr), timing.repeats, milliseconds(timing.total),
-                     rate_columns(result, rate_text(result.work.count / timing.compute.median),
-                                  rate_text(result.work.bytes / timing.compute.median),
-                                  rate_text(result.work.count / timing.total)));
-}
-
-std::string tables_text(const BenchReport& report) {
-  std::string text;
-  std::string_view case_name;
-  for (const BenchResult& result : report.results) {
-    if (result.subject.case_name != case_name) {
-      case_name = result.subject.case_name;
-      text += fmt::format(
-          "\n{}{}\n", case_name,
-          result.iterations > 1 ? fmt::format(", {} iterations", grouped(result.iterations)) : "");
-      const std::string rate = result.work.unit + "/s";
-      text +=
-          fmt::format(row_format, "back end", "variant", "type", "compute ms", "min", "iqr", "runs",
-                      "total ms", rate_columns(result, rate, "bytes/s", rate + " with transfers"));
-    }
-    text += row_text(result);
-  }
-  return text;
-}
-
-/// A line for each back end: its device and timer, or why it was skipped.
-std::string notes_text(const BenchReport& report) {
-  std::string text;
-  const auto add_once = [&](const std::string& line) {
-    if (text.find(line) == std::string::npos) text += line;
+/// What to run. Each notes that it was given, so that --from can refuse it and not ignore it.
+std::vector<Parameter> run_parameters(BenchRequest& request) {
+  measure::BenchOptions& options = request.options;
+  const Choices<Suite> suites = named({Suite::ladder, Suite::quick, Suite::headline});
+  std::vector<Parameter> parameters{
+      operand("JOB", "Only this job, such as apsp or mat4", options.selection.job),
+      choice("--suite", "Every variant (the default), a short run, or the large GPU cases",
+             options.suite, suites),
+      text_flag("--case", "NAME", "One kind of input, such as apsp-f32 or apsp-f32-4096",
+                options.selection.case_name),
+      sizes_flag(options.sizes),
+      integer_flag("--iterations", "For mat4: products between one upload and one download",
+                   options.iterations, 1),
+      budget_flag(options.budget_seconds),
+      integer_flag("--seed", "Draw other inputs; 1 by default", options.seed, 0,
+                   std::numeric_limits<std::int64_t>::max()),
   };
-  for (const BenchResult& result : report.results) {
-    if (!result.timing) continue;
-    add_once(fmt::format("{}: {}; timer: {}\n", to_string(result.subject.backend),
-                         device_title(result.device), result.timing->run.timer));
+  for (Parameter& parameter : parameters) {
+    parameter.store = [&request, name = parameter.name, store = parameter.store](auto words) {
+      request.run_flag = name;
+      store(words);
+    };
   }
-  for (const measure::BenchSkip& skip : report.skipped) {
-    add_once(fmt::format("{}: skipped: {}\n", to_string(skip.subject.backend), skip.reason));
-  }
-  return text;
+  return parameters;
 }
 
-ExitCode run_bench(measure::BenchOptions options, const CommonOptions& common, Console& console) {
+std::vector<Parameter> report_parameters(BenchRequest& request) {
+  const Choices<Format> formats{
+      {"json", Format::json}, {"csv", Format::csv}, {"markdown", Format::markdown}};
+  return {
+      text_flag("--from", "RUN.json", "Show a stored run, and run nothing", request.stored_path),
+      text_flag("--compare", "OLD.json", "Say what is faster or slower than in a stored run",
+                request.old_path),
+      switch_flag("--fail-if-slower", "Exit with 1 if a result is slower, or none was compared",
+                  request.fail_if_slower),
+      output_flag("Write the report as .json, .csv or .md", request.output_path),
+      choice("--output-format", "By default told from OUT's extension", request.output_format,
+             formats),
+  };
+}
+
+void check_flags(const BenchRequest& request, const CommonOptions& common) {
+  if (request.fail_if_slower && request.old_path.empty()) {
+    throw InputError("--fail-if-slower needs --compare OLD.json");
+  }
+  if (request.output_format && request.output_path.empty()) {
+    throw InputError("--output-format needs -o OUT; '-o -' is standard output");
+  }
+  check_stdout_is_free(request.output_path, common);
+
+  std::string run_flag = request.run_flag;
+  if (common.context.backend != Backend::automatic) run_flag = "--backend";
+  if (!common.variant.empty()) run_flag = "--variant";
+  if (!request.stored_path.empty() && !run_flag.empty()) {
+    throw InputError("--from shows the whole of a stored run, so it has no use for " + run_flag);
+  }
+}
+
+struct Output {
+  Format format;
+  detail::io::Destination destination;
+};
+
+Format output_format(const BenchRequest& request) {
+  if (request.output_format) return *request.output_format;
+  const auto extension = std::filesystem::path(request.output_path).extension();
+  if (extension == ".json") return Format::json;
+  if (extension == ".csv") return Format::csv;
+  if (extension == ".md") return Format::markdown;
+  throw InputError(
+      fmt::format("'{}' does not end in .json, .csv or .md", request.output_path),
+      {{"output-format", "json"}, {"output-format", "csv"}, {"output-format", "markdown"}});
+}
+
+/// Called first, so that a long run is not lost to a path that cannot be written.
+std::optional<Output> plan_output(const BenchRequest& request) {
+  if (request.output_path.empty()) return {};
+  const std::vector<std::filesystem::path> inputs{request.stored_path, request.old_path};
+  return Output{output_format(request), detail::io::find_destination(request.output_path, inputs)};
+}
+
+StoredRun fresh_run(measure::BenchOptions options, const CommonOptions& common, Console& console) {
   options.selection.backend = common.context.backend;
   options.selection.variant = common.variant;
   options.monitor = console.monitor();
   measure::Testbed testbed(detail::builtin_registry(), common.context);
   const BenchReport report = measure::bench(testbed, options);
+  return {report, to_json(report)};
+}
 
-  if (common.json) {
-    console.print(to_json(report) + "\n");
-  } else if (!common.quiet) {
-    console.print(notes_text(report) + tables_text(report));
+/// All that there is to show, in each form that it can take.
+struct Findings {
+  const StoredRun& run;
+  bool recorded;
+  std::optional<Comparison> comparison;
+
+  /// The answers come last, where they stay on the screen.
+  [[nodiscard]] std::string for_terminal() const {
+    std::vector<Section> sections = detail_sections(run.report);
+    sections.insert(sections.begin(), machine_section(run.report, recorded));
+    add_answers(sections);
+    return terminal_text(sections);
   }
-  for (const BenchResult& result : report.results) {
-    if (!result.timing && (common.json || common.quiet)) {
-      console.remark(result.subject.case_name + row_text(result));
-    }
+
+  /// The answers come first, where a reader starts.
+  [[nodiscard]] std::string as_markdown() const {
+    std::vector<Section> sections{machine_section(run.report, recorded)};
+    add_answers(sections);
+    for (Section& section : detail_sections(run.report)) sections.push_back(std::move(section));
+    return markdown_text(sections);
   }
-  if (report.results.empty()) {
-    const measure::BenchSkip& skip = report.skipped.front();
-    const std::string message = "nothing was timed: " + skip.reason;
-    if (skip.unsupported) throw UnsupportedError(message);
-    throw DeviceError(message);
+
+  [[nodiscard]] std::string as(Format format) const {
+    if (format == Format::markdown) return as_markdown();
+    if (format == Format::csv) return csv_text(run.report, comparison ? &*comparison : nullptr);
+    return (comparison ? with_comparison(run.json, *comparison) : run.json) + "\n";
   }
-  return report.succeeded() ? ExitCode::done : ExitCode::wrong_result;
+
+  void add_answers(std::vector<Section>& sections) const {
+    sections.push_back(shader_against_cuda(run.report));
+    if (comparison) sections.push_back(comparison_section(*comparison));
+  }
+};
+
+void remark_on_faults(const BenchReport& report, Console& console) {
+  for (const measure::BenchResult& result : report.results) {
+    if (result.timing) continue;
+    const measure::BenchSubject& subject = result.subject;
+    console.remark(
+        printable(fmt::format("{}: {} {} is WRONG: {}", subject.case_name,
+                              to_string(subject.backend), subject.variant, result.fault)) +
+        "\n");
+  }
+}
+
+[[noreturn]] void fail_for_want_of_results(const BenchReport& report, bool recorded) {
+  if (recorded) throw InputError("nothing was timed in the stored run");
+  const measure::BenchSkip& skip = report.skipped.front();
+  const std::string message = "nothing was timed: " + skip.reason;
+  if (skip.unsupported) throw UnsupportedError(message);
+  throw DeviceError(message);
+}
+
+/// Why --fail-if-slower fails, or nothing if it passes.
+std::string regression(const Comparison& comparison) {
+  if (comparison.compared() == 0) return "nothing was compared: no result was timed in both runs";
+  const std::int64_t slower = comparison.count(measure::Verdict::slower);
+  return slower == 0 ? "" : counted(slower, "result is", "results are") + " slower than before";
+}
+
+ExitCode run_bench(const BenchRequest& request, const CommonOptions& common, Console& console) {
+  check_flags(request, common);
+  const std::optional<Output> output = plan_output(request);
+  std::optional<StoredRun> old_run;
+  if (!request.old_path.empty()) {
+    old_run = measure::read_stored_run(request.old_path, console.monitor());
+  }
+
+  const bool recorded = !request.stored_path.empty();
+  const StoredRun run = recorded ? measure::read_stored_run(request.stored_path, console.monitor())
+                                 : fresh_run(request.options, common, console);
+  Findings findings{run, recorded};
+  if (old_run) findings.comparison = compare(old_run->report, run.report);
+
+  const bool shows_tables = !common.json && !common.quiet && !is_stdout(request.output_path);
+  if (common.json) console.print(findings.as(Format::json));
+  if (shows_tables) console.print(findings.for_terminal());
+  if (!shows_tables) remark_on_faults(run.report, console);
+  if (run.report.results.empty()) fail_for_want_of_results(run.report, recorded);
+  if (output) {
+    detail::io::OutputFile file(output->destination);
+    file.append(findings.as(output->format));
+    file.commit();
+  }
+
+  const std::string failure = request.fail_if_slower ? regression(*findings.comparison) : "";
+  if (!failure.empty()) console.remark("runnel: " + failure + "\n");
+  return run.report.succeeded() && failure.empty() ? ExitCode::done : ExitCode::wrong_result;
 }
 
 }  // namespace
 
 Command bench_command() {
-  const auto options = std::make_shared<measure::BenchOptions>();
-  Choices<Suite> suites;
-  for (const Suite suite : {Suite::ladder, Suite::quick, Suite::headline}) {
-    suites.emplace_back(to_string(suite), suite);
-  }
+  const auto request = std::make_shared<BenchRequest>();
   return {
       .name = "bench",
       .summary = "Time variants side by side, checking every result",
-      .parameters =
-          {
-              operand("JOB", "Only this job, such as apsp or mat4", options->selection.job),
-              choice("--suite", "Every variant (the default), a short run, or the large GPU cases",
-                     options->suite, suites),
-              text_flag("--case", "NAME", "One kind of input, such as apsp-f32 or apsp-f32-4096",
-                        options->selection.case_name),
-              sizes_flag(options->sizes),
-              integer_flag("--iterations", "For mat4: products between one upload and one download",
-                           options->iterations, 1),
-              budget_flag(options->budget_seconds),
-              integer_flag("--seed", "Draw other inputs; 1 by default", options->seed, 0,
-                           std::numeric_limits<std::int64_t>::max()),
-          },
+      .parameters = joined({run_parameters(*request), report_parameters(*request)}),
       .examples = {{"bench --suite quick", "A first look, in under a minute"},
                    {"bench apsp --backend cuda --size 2048,4096", "What each technique buys"},
                    {"bench mat4 --iterations 1000", "The classic experiment on 4x4 products"},
-                   {"bench --suite headline --json", "The tuned kernels on large inputs"}},
-      .run = [options](const CommonOptions& common,
-                       Console& console) { return run_bench(*options, common, console); },
+                   {"bench --suite headline -o run.json",
+                    "Record the tuned kernels on large inputs"},
+                   {"bench --from run.json --compare old.json", "What changed between two runs"}},
+      .run = run_with(request, run_bench),
   };
 }
 

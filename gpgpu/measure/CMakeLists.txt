@@ -5,11 +5,14 @@ target_sources(runnel PRIVATE
   awkward_inputs.cpp
   bench.cpp
   bench_cases.cpp
+  comparison.cpp
   device_matrix.cpp
   json_report.cpp
   machine.cpp
   mat4_problems.cpp
   path_problems.cpp
+  rungs.cpp
+  stored_run.cpp
   testbed.cpp
   timing.cpp
   verify.cpp
