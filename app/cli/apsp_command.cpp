@@ -9,9 +9,11 @@
 #include "core/stopwatch.hpp"
 #include "io/output_check.hpp"
 #include "job_flags.hpp"
+#include "measure/distance_check.hpp"
 #include "output.hpp"
 #include "runnel/error.hpp"
 #include "sample.hpp"
+#include "wording.hpp"
 
 namespace runnel::cli {
 namespace {
@@ -23,6 +25,7 @@ struct ApspRequest {
   std::vector<std::string> route_ends;
   std::string method = "auto";
   Precision precision = Precision::automatic;
+  bool verify = false;
   ReadOptions reading;
 };
 
@@ -99,6 +102,11 @@ void warn_of_lost_digits(const Graph& graph, const ShortestPaths& result, Consol
       weights.lowest, error, weights.finest));
 }
 
+std::string wrong_result_text(const RunRecord& run, std::string_view fault) {
+  return fmt::format("runnel: wrong result from {}, variant {}, type {}: {}\n",
+                     to_string(run.device.backend), run.variant, run.type, printable(fault));
+}
+
 ExitCode run_apsp(const ApspRequest& request, const CommonOptions& common, Console& console) {
   check_flags(request);
   check_stdout_is_free(request.output_path, common);
@@ -127,6 +135,15 @@ ExitCode run_apsp(const ApspRequest& request, const CommonOptions& common, Conso
       {.precision = request.precision, .variant = common.variant, .monitor = monitor});
   const Matrix& distances = report.result.distances;
   warn_of_lost_digits(graph, report.result, console);
+  if (request.verify) {
+    const auto [checked_rows, fault] = detail::measure::check_distances(
+        graph, report.result, {.threads = threads, .monitor = monitor});
+    if (!fault.empty()) {
+      console.remark(wrong_result_text(report.result.run, fault));
+      return ExitCode::wrong_result;
+    }
+    report.verified_rows = checked_rows;
+  }
   if (!ends.empty()) report.route = find_route(graph, distances, ends[0], ends[1]);
   if (common.json || !common.quiet) report.summary = summarize(context, distances);
 
@@ -158,6 +175,7 @@ Command apsp_command() {
                 request->route_ends),
       precision_flag(request->precision),
       text_flag("--method", "auto|dense", "dense is blocked Floyd-Warshall", request->method),
+      switch_flag("--verify", "Check the distances by an independent method", request->verify),
   };
   return {
       .name = "apsp",

@@ -51,6 +51,14 @@ std::string distances_text(const ApspReport& report) {
                      distance_digits(summary.max.value(), report), summary.mean.value(), sum);
 }
 
+std::string verified_line(const ApspReport& report) {
+  if (!report.verified_rows) return "";
+  const std::int64_t rows = report.result.distances.rows();
+  return summary_line("Verified",
+                      fmt::format("{} of {}, by independent searches in float64",
+                                  grouped(*report.verified_rows), counted(rows, "row", "rows")));
+}
+
 }  // namespace
 
 std::string summary_text(const ApspReport& report) {
@@ -59,7 +67,7 @@ std::string summary_text(const ApspReport& report) {
                   grouped(report.summary.unreachable_pairs));
   return summary_line("Read", reading_text(report)) + columns_line(report.file.record) +
          summary_line("Graph", graph_text(report)) + summary_line("Pairs", pairs) +
-         summary_line("Distances", distances_text(report)) +
+         summary_line("Distances", distances_text(report)) + verified_line(report) +
          run_text(report.result.run, report.seconds, report.output_path);
 }
 
@@ -95,6 +103,7 @@ Json summary_json(const ApspReport& report) {
                          labels.empty() ? Json() : Json::array({labels.begin(), labels.end()}));
     members.emplace_back("distance", distance_json(report.route->distance, report));
   }
+  if (report.verified_rows) members.emplace_back("verified_rows", *report.verified_rows);
   add_run_members(members, report.result.run, report.seconds);
   return Json::object(members);
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
@@ -27,6 +28,7 @@ struct ApspReport {
   ShortestPaths result;
   DistanceSummary summary;
   std::optional<Route> route;
+  std::optional<std::int64_t> verified_rows;  ///< With --verify.
   FileSeconds seconds;
 };
 

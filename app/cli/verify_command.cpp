@@ -94,6 +94,7 @@ Command verify_command() {
                              [options, backends](std::size_t index) {
                                options->required.push_back(backends[index].second);
                              }),
+              switch_flag("--thorough", "Many more sizes, values and seeds", options->thorough),
               text_flag("--case", "NAME", "Only this case, as a failure names it",
                         options->selection.case_name),
               integer_flag("--seed", "Draw other inputs; 1 by default", options->seed, 0,

@@ -5,8 +5,10 @@ target_sources(runnel PRIVATE
   awkward_inputs.cpp
   bench.cpp
   bench_cases.cpp
+  cache_evictor.cpp
   comparison.cpp
   device_matrix.cpp
+  distance_check.cpp
   json_report.cpp
   machine.cpp
   mat4_problems.cpp

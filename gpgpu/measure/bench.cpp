@@ -44,9 +44,15 @@ Series repeat(const Trial& trial, const RepeatRule& rule, const std::string& fau
     return outcome;
   };
   Series series{run()};
+  if (rule.settles_for_warm_up(series.warm_up.run.seconds.compute)) {
+    series.repeats = {series.warm_up};
+    return series;
+  }
   const Stopwatch watch;
-  while (rule.wants_more(std::ssize(series.repeats), watch.seconds())) {
+  std::vector<double> compute_seconds;
+  while (rule.wants_more(compute_seconds, watch.seconds())) {
     series.repeats.push_back(run());
+    compute_seconds.push_back(series.repeats.back().run.seconds.compute);
   }
   return series;
 }
@@ -65,13 +71,15 @@ Timing time_variant(const Problem& problem, Context& context, const JobOptions& 
                                   rule);
   // From the host, lanes are chosen and converted there. In place that work falls to the device,
   // as it must for a caller whose data is already on it, so that is the time to report.
-  const Trial in_place =
-      prefers_in_place && iterations == 1 ? problem.in_place(context, options) : Trial();
+  const Trial in_place = prefers_in_place && iterations == 1
+                             ? problem.in_place(context, options, Cache::cold)
+                             : Trial();
   const Series on_device = in_place ? repeat(in_place, rule, "in place, ") : from_host;
 
   return {.run = on_device.repeats.back().run,
           .compute = on_device.phase(&PhaseSeconds::compute),
           .in_place = static_cast<bool>(in_place),
+          .cold_cache = on_device.repeats.back().cold_cache,
           .repeats = std::ssize(on_device.repeats),
           .total = from_host.spread(std::mem_fn(&Outcome::seconds)).median,
           .phases = {.setup = from_host.warm_up.run.seconds.setup,

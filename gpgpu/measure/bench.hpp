@@ -27,9 +27,10 @@ struct BenchSubject {
 
 /// All times are in seconds.
 struct Timing {
-  RunRecord run;          ///< Of the last run that `compute` counts.
-  Spread compute;         ///< All of the job's work on the device.
-  bool in_place = false;  ///< Whether `compute` is of the in-place entry.
+  RunRecord run;            ///< Of the last run that `compute` counts.
+  Spread compute;           ///< All of the job's work on the device.
+  bool in_place = false;    ///< Whether `compute` is of the in-place entry.
+  bool cold_cache = false;  ///< Whether the cache was evicted before each run that it counts.
   std::int64_t repeats = 0;
   double total = 0;     ///< The median from host memory to host memory.
   PhaseSeconds phases;  ///< Medians of those same runs, but `setup` is the warm-up's.

@@ -77,7 +77,6 @@ DeviceMatrix::~DeviceMatrix() {
 Buffer& DeviceMatrix::restore() {
   const DeviceScope scope(device_);
   device_.queue().copy(working_->view(), original_->view(), Transpose::no);
-  device_.queue().record()->wait();
   return *working_;
 }
 

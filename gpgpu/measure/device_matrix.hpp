@@ -19,7 +19,7 @@ class DeviceMatrix {
   DeviceMatrix& operator=(const DeviceMatrix&) = delete;
   ~DeviceMatrix();
 
-  /// Puts the original values in the working copy, waits for that, and returns it.
+  /// Queues a copy of the original values into the working copy, and returns that.
   [[nodiscard]] Buffer& restore();
   /// Downloads rows of the working copy.
   [[nodiscard]] RowReader reader();

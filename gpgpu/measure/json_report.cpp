@@ -50,6 +50,7 @@ Json describe(const Timing& timing, const Work& work) {
           {"checked_rows", timing.checked_rows},
           {"timer", timing.run.timer},
           {"in_place", timing.in_place},
+          {"cold_cache", timing.cold_cache},
           {"repeats", timing.repeats},
           {"compute_ms",
            {{"median", compute.median * milliseconds},
@@ -111,6 +112,7 @@ std::string to_json(const VerifyReport& report) {
   Json results = Json::array();
   for (const VerifyResult& result : report.results) results.push_back(describe(result));
   return to_text({{"seed", report.seed},
+                  {"thorough", report.thorough},
                   {"passed", report.count(Status::pass)},
                   {"failed", report.count(Status::fail)},
                   {"skipped", report.count(Status::skip)},

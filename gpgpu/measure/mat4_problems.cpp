@@ -10,6 +10,7 @@
 #include "generate/random.hpp"
 #include "mat4/products.hpp"
 #include "mat4/reference.hpp"
+#include "measure/cache_evictor.hpp"
 
 namespace runnel::detail::measure {
 namespace {
@@ -17,11 +18,17 @@ namespace {
 using mat4::Multiplier;
 using mat4::Products;
 
+std::int64_t bytes_of(const Products& products) {
+  return static_cast<std::int64_t>(products.a.size_bytes() + products.b.size_bytes() +
+                                   products.c.size_bytes());
+}
+
 /// Products that stay on a device between runs.
 class ResidentProducts {
  public:
-  ResidentProducts(Engine& engine, const JobOptions& options, const Products& products)
-      : multiplier_(engine, options, products.count()) {
+  ResidentProducts(Engine& engine, const JobOptions& options, const Products& products, Cache cache)
+      : multiplier_(engine, options, products.count()),
+        evictor_(multiplier_.device(), bytes_of(products), cache) {
     const DeviceScope scope(multiplier_.device());
     batch_ = multiplier_.kernels().upload(products);
   }
@@ -29,14 +36,18 @@ class ResidentProducts {
   ResidentProducts& operator=(const ResidentProducts&) = delete;
   ~ResidentProducts() { destroy_on(multiplier_.device(), batch_); }
 
-  /// Times the second of two passes. It is queued while the first still runs, so its time holds
-  /// neither the wait for a launch nor the first touch of memory after a transfer.
+  [[nodiscard]] bool cold_cache() const { return evictor_.active(); }
+
+  /// Times the second of two passes. It is queued while the first, or the eviction between them,
+  /// still runs, so its time holds neither the wait for a launch nor the first touch of memory
+  /// after a transfer.
   RunRecord run() {
     const DeviceScope scope(multiplier_.device());
     Queue& queue = multiplier_.device().queue();
     RunRecord record = multiplier_.record();
     batch_->overwrite();
     batch_->multiply();
+    evictor_.evict();
     const std::unique_ptr<Event> start = queue.record();
     batch_->multiply();
     record.seconds.compute = queue.record()->seconds_since(*start);
@@ -46,6 +57,7 @@ class ResidentProducts {
 
  private:
   Multiplier multiplier_;
+  CacheEvictor evictor_;
   std::unique_ptr<mat4::Batch> batch_;
 };
 
@@ -64,10 +76,12 @@ class Mat4Problem final : public Problem {
     });
   }
 
-  [[nodiscard]] Trial in_place(Context& context, const JobOptions& options) const override {
+  [[nodiscard]] Trial in_place(Context& context, const JobOptions& options,
+                               Cache cache) const override {
     if (c_.empty()) return {};
-    const auto resident = std::make_shared<ResidentProducts>(context.engine(), options, products_);
-    return checked(options, [resident] { return resident->run(); });
+    const auto resident =
+        std::make_shared<ResidentProducts>(context.engine(), options, products_, cache);
+    return checked(options, [resident] { return resident->run(); }, resident->cold_cache());
   }
 
   [[nodiscard]] Trial iterated(Context& context, const JobOptions& options,
@@ -81,14 +95,16 @@ class Mat4Problem final : public Problem {
 
  private:
   /// Poisons the products before each run, and checks them after it.
-  [[nodiscard]] Trial checked(const JobOptions& options, std::function<RunRecord()> job) const {
-    return [this, monitor = options.monitor, job = std::move(job)] {
+  [[nodiscard]] Trial checked(const JobOptions& options, std::function<RunRecord()> job,
+                              bool cold_cache = false) const {
+    return [this, monitor = options.monitor, job = std::move(job), cold_cache] {
       throw_if_stopped(monitor);
       std::ranges::fill(products_.c, std::numeric_limits<float>::quiet_NaN());
       const Stopwatch watch;
       const RunRecord run = job();
       const double seconds = watch.seconds();
-      return Outcome{run, seconds, mat4::reference::first_difference(products_, threads_)};
+      return Outcome{run, seconds, mat4::reference::first_difference(products_, threads_),
+                     cold_cache};
     };
   }
 

@@ -13,6 +13,7 @@
 #include "core/progress.hpp"
 #include "core/stopwatch.hpp"
 #include "measure/answer.hpp"
+#include "measure/cache_evictor.hpp"
 #include "measure/device_matrix.hpp"
 #include "runnel/shortest_paths.hpp"
 
@@ -66,7 +67,8 @@ class GraphProblem final : public Problem {
     };
   }
 
-  [[nodiscard]] Trial in_place(Context& context, const JobOptions& options) const override {
+  [[nodiscard]] Trial in_place(Context& context, const JobOptions& options,
+                               Cache cache) const override {
     Engine& engine = context.engine();
     const Backend backend = engine.options().backend;
     if (!apsp::solves_in_place(backend) || kinds_.negative || weights_.rows() == 0) return {};
@@ -74,13 +76,18 @@ class GraphProblem final : public Problem {
     Device& device = engine.device(backend);
     const Lane stored = stored_lane(options.precision);
     const auto matrix = std::make_shared<DeviceMatrix>(device, weights_, stored, engine.threads());
-    return [this, &engine, &device, matrix, stored, options] {
+    const std::int64_t bytes = weights_.rows() * weights_.columns() * lane_bytes(stored);
+    const auto evictor = std::make_shared<CacheEvictor>(device, bytes, cache);
+    return [this, &engine, &device, matrix, evictor, stored, options] {
       const DeviceScope scope(device);
       Buffer& buffer = matrix->restore();
+      evictor->evict();
+      device.queue().record()->wait();
       const Stopwatch watch;
       const RunRecord run = apsp::solve_in_place(engine, buffer, stored, options);
       const double seconds = watch.seconds();
-      return Outcome{run, seconds, answer_.first_difference(matrix->reader(), tolerance(run))};
+      return Outcome{run, seconds, answer_.first_difference(matrix->reader(), tolerance(run)),
+                     evictor->active()};
     };
   }
 

@@ -20,9 +20,13 @@ struct Sampling {
 
 struct Outcome {
   RunRecord run;
-  double seconds = 0;  ///< By the wall clock, without checking the result.
-  std::string fault;   ///< The first thing wrong with the result; empty if it is right.
+  double seconds = 0;       ///< By the wall clock, without checking the result.
+  std::string fault;        ///< The first thing wrong with the result; empty if it is right.
+  bool cold_cache = false;  ///< Whether the device's cache was evicted just before the job.
 };
+
+/// The state in which a run on data that is already on the device should find the device's cache.
+enum class Cache { as_left, cold };
 
 /// Does the job once and checks the result. It may be called again and again, for as long as its
 /// problem and context live.
@@ -41,7 +45,8 @@ class Problem {
 
   /// The job on an input that already lies on the device, and is restored before each run. Empty
   /// where the job or the back end has no such entry.
-  [[nodiscard]] virtual Trial in_place(Context& /*context*/, const JobOptions& /*options*/) const {
+  [[nodiscard]] virtual Trial in_place(Context& /*context*/, const JobOptions& /*options*/,
+                                       Cache /*cache*/) const {
     return {};
   }
 

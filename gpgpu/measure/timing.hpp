@@ -15,13 +15,17 @@ struct Spread {
 /// Quartiles are interpolated linearly. There must be at least one sample.
 [[nodiscard]] Spread spread_of(std::vector<double> samples);
 
-/// Repeats until the budget is spent. Three repeats give a median worth the name, so it goes on to
-/// twice the budget to get them; a slower job settles for fewer, and does not stall a sweep.
+/// Repeats until the noise is low or the budget is spent. Three repeats give a median worth the
+/// name, so it goes on to twice the budget to get them; a slower job settles for fewer.
 struct RepeatRule {
   double budget_seconds = 1;
-  std::int64_t most_repeats = 25;
+  double low_noise = 0.01;                ///< The interquartile range over the median.
+  std::int64_t fewest_quiet_repeats = 5;  ///< Fewer may agree by chance.
+  std::int64_t most_repeats = 100;
 
-  [[nodiscard]] bool wants_more(std::int64_t repeats, double seconds_spent) const;
+  [[nodiscard]] bool wants_more(const std::vector<double>& samples, double seconds_spent) const;
+  /// Whether a job is so slow that its warm-up must be its only run, lest it stall a sweep.
+  [[nodiscard]] bool settles_for_warm_up(double compute_seconds) const;
 };
 
 }  // namespace runnel::detail::measure

@@ -21,9 +21,10 @@ std::uint64_t seed_for(const VerifyCase& test, std::uint64_t seed) {
   return seed;
 }
 
-std::vector<VerifyCase> select_cases(const Selection& selection) {
-  std::vector<VerifyCase> cases = verify_cases();
-  if (selection.case_name.empty()) return cases;
+std::vector<VerifyCase> select_cases(const Selection& selection, bool thorough) {
+  if (selection.case_name.empty()) return thorough ? thorough_cases() : verify_cases();
+  // The name alone must repeat a failure, whichever kind of run met it.
+  std::vector<VerifyCase> cases = thorough_cases();
   const std::string example = cases.front().name;
   std::erase_if(cases, [&](const VerifyCase& test) { return test.name != selection.case_name; });
   if (cases.empty()) {
@@ -77,8 +78,8 @@ void check(VerifyResult& result, const VerifyCase& test, const Problem& problem,
   for (const bool in_place : {false, true}) {
     std::string fault;
     try {
-      const Trial trial =
-          in_place ? problem.in_place(context, options) : problem.from_host(context, options);
+      const Trial trial = in_place ? problem.in_place(context, options, Cache::as_left)
+                                   : problem.from_host(context, options);
       if (!trial) continue;
       fault = fault_of(trial(), test, result);
     } catch (const Cancelled&) {
@@ -123,10 +124,10 @@ VerifyReport verify(Testbed& testbed, const VerifyOptions& options) {
       throw DeviceError(fmt::format("{} is required: {}", to_string(backend), reason));
     }
   }
-  const std::vector<VerifyCase> cases = select_cases(options.selection);
+  const std::vector<VerifyCase> cases = select_cases(options.selection, options.thorough);
   Selection selection = options.selection;
   if (selection.job.empty() && !selection.case_name.empty()) selection.job = cases.front().job;
-  VerifyReport report{options.seed, unchecked_results(testbed, selection)};
+  VerifyReport report{options.seed, unchecked_results(testbed, selection), options.thorough};
 
   double done = 0;
   for (const VerifyCase& test : cases) {

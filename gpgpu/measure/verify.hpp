@@ -38,6 +38,7 @@ struct VerifyResult {
 struct VerifyReport {
   std::uint64_t seed = 0;
   std::vector<VerifyResult> results;
+  bool thorough = false;
 
   [[nodiscard]] std::int64_t count(Status status) const;
   /// Something was checked, and nothing was wrong.
@@ -48,6 +49,7 @@ struct VerifyOptions {
   Selection selection;
   std::vector<Backend> required;  ///< A DeviceError, rather than a skip, if one is missing.
   std::uint64_t seed = 1;
+  bool thorough = false;  ///< Many more sizes, values and seeds.
   Monitor monitor;
 };
 

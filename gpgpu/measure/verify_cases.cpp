@@ -31,18 +31,30 @@ constexpr double f32_cap = 1 << 24;
 
 constexpr WeightRange fractions{0.001, 10, true};
 
+Requests all_lanes() {
+  return {picks_u16, in_i32, in_f32, in_f64};
+}
+
+Requests fraction_lanes() {
+  return {picks_f32, in_f64};
+}
+
+VerifyCase graph_case(std::string_view kind, const GraphShape& shape, const Requests& requests) {
+  return {.job = "apsp",
+          .name = fmt::format("apsp-{}-{}", kind, shape.vertices),
+          .requests = requests,
+          .symmetric = shape.symmetric,
+          .make = [shape](std::uint64_t seed) {
+            auto [graph, weights] = awkward_graph(shape, seed);
+            return graph_problem(std::move(graph), std::move(weights));
+          }};
+}
+
 void add_graph_cases(std::vector<VerifyCase>& cases) {
-  const Requests every_lane = {picks_u16, in_i32, in_f32, in_f64};
-  const Requests float_lanes = {picks_f32, in_f64};
+  const Requests every_lane = all_lanes();
+  const Requests float_lanes = fraction_lanes();
   const auto add = [&](std::string_view kind, const GraphShape& shape, const Requests& requests) {
-    cases.push_back({.job = "apsp",
-                     .name = fmt::format("apsp-{}-{}", kind, shape.vertices),
-                     .requests = requests,
-                     .symmetric = shape.symmetric,
-                     .make = [shape](std::uint64_t seed) {
-                       auto [graph, weights] = awkward_graph(shape, seed);
-                       return graph_problem(std::move(graph), std::move(weights));
-                     }});
+    cases.push_back(graph_case(kind, shape, requests));
   };
 
   // Tiles are 32, 64, 128, 192 or 256 wide, and the tuned pivot is 256 deep.
@@ -92,19 +104,23 @@ struct ProductShape {
   double infinite_share = 0;
 };
 
+VerifyCase product_case(std::string_view kind, const ProductShape& shape,
+                        const Requests& requests) {
+  return {.job = "minplus",
+          .name = fmt::format("minplus-{}-{}x{}x{}", kind, shape.rows, shape.depth, shape.columns),
+          .requests = requests,
+          .make = [shape](std::uint64_t seed) {
+            const auto& [rows, depth, columns, values, infinite_share] = shape;
+            return product_problem(awkward_matrix(rows, depth, values, infinite_share, seed),
+                                   awkward_matrix(depth, columns, values, infinite_share, ~seed));
+          }};
+}
+
 void add_product_cases(std::vector<VerifyCase>& cases) {
-  const Requests every_lane = {picks_u16, in_i32, in_f32, in_f64};
-  const Requests float_lanes = {picks_f32, in_f64};
+  const Requests every_lane = all_lanes();
+  const Requests float_lanes = fraction_lanes();
   const auto add = [&](std::string_view kind, const ProductShape& shape, const Requests& requests) {
-    cases.push_back(
-        {.job = "minplus",
-         .name = fmt::format("minplus-{}-{}x{}x{}", kind, shape.rows, shape.depth, shape.columns),
-         .requests = requests,
-         .make = [shape](std::uint64_t seed) {
-           const auto& [rows, depth, columns, values, infinite_share] = shape;
-           return product_problem(awkward_matrix(rows, depth, values, infinite_share, seed),
-                                  awkward_matrix(depth, columns, values, infinite_share, ~seed));
-         }});
+    cases.push_back(product_case(kind, shape, requests));
   };
 
   for (const ProductShape& shape : std::vector<ProductShape>{{0, 3, 2},
@@ -128,22 +144,73 @@ void add_product_cases(std::vector<VerifyCase>& cases) {
   add("past-i32-cap", {35, 3, 33, {0, i32_cap - 1}}, {picks_f64});
 }
 
+VerifyCase mat4_case(std::string_view kind, const Mat4Shape& shape) {
+  const char* const form = shape.form == Mat4Form::plain ? "plain" : "pretransposed";
+  return {.job = "mat4",
+          .name = fmt::format("mat4-{}{}-{}", form, kind, shape.count()),
+          .requests = {picks_f32},
+          .make = [shape](std::uint64_t seed) { return mat4_problem(shape, {.seed = seed}); }};
+}
+
 void add_mat4_cases(std::vector<VerifyCase>& cases) {
   for (const Mat4Form form : {Mat4Form::plain, Mat4Form::pretransposed}) {
     const auto add = [&](std::string_view kind, std::int64_t a_count, std::int64_t b_count) {
-      const Mat4Shape shape{a_count, b_count, form};
-      cases.push_back(
-          {.job = "mat4",
-           .name = fmt::format("mat4-{}{}-{}", form == Mat4Form::plain ? "plain" : "pretransposed",
-                               kind, shape.count()),
-           .requests = {picks_f32},
-           .make = [shape](std::uint64_t seed) { return mat4_problem(shape, {.seed = seed}); }});
+      cases.push_back(mat4_case(kind, {a_count, b_count, form}));
     };
     // A block has 64 or 256 matrices, a row of a buffer 512, and a task on the CPU 16,384.
     for (const int n : {0, 1, 2, 63, 65, 255, 257, 511, 512, 513, 16'411}) add("", n, n);
     for (const int n : {0, 67, 1031}) {
       add("-single-a", 1, n);
       add("-single-b", n, 1);
+    }
+  }
+}
+
+/// Every small size, and every kind of graph on and round the edges of the tiles.
+void add_thorough_graph_cases(std::vector<VerifyCase>& cases) {
+  const auto add = [&](std::string_view kind, const GraphShape& shape, const Requests& requests) {
+    cases.push_back(graph_case(kind, shape, requests));
+  };
+  for (int n = 3; n <= 30; ++n) add("chain", {n, Layout::chain}, all_lanes());
+  for (const int n : {47, 64, 95, 96, 128, 161, 192, 256}) {
+    add("chain", {n, Layout::chain}, all_lanes());
+    add("complete", {n, Layout::complete, {1, 1000}}, all_lanes());
+    add("zeros", {n, Layout::sparse, {0, 1}}, all_lanes());
+    add("islands", {n, Layout::islands}, all_lanes());
+    add("negative", {.vertices = n, .potential = 50}, all_lanes());
+    add("symmetric", {.vertices = n, .symmetric = true}, all_lanes());
+    add("fractions", {n, Layout::sparse, fractions}, fraction_lanes());
+    add("vast-fractions", {n, Layout::sparse, {0.5, 1e6, true}}, {in_f32, in_f64});
+    add("negative-fractions", {.vertices = n, .weights = fractions, .potential = 20},
+        fraction_lanes());
+    add("wide", {n, Layout::sparse, {40'000, 1'000'000}}, {picks_i32});
+    add("huge", {n, Layout::sparse, {1e10, 1e12}}, {picks_f64});
+  }
+  for (const int n : {383, 385, 511, 512, 513, 769}) add("sparse", {n}, all_lanes());
+}
+
+/// Each of the three dimensions under, on and past the edge of a tile, whatever the other two are.
+void add_thorough_product_cases(std::vector<VerifyCase>& cases) {
+  for (const int rows : {3, 128, 193}) {
+    for (const int depth : {7, 32, 257}) {
+      for (const int columns : {5, 129, 256}) {
+        cases.push_back(product_case("whole", {rows, depth, columns}, all_lanes()));
+        cases.push_back(
+            product_case("signs", {rows, depth, columns, {-1000, 1000}, 0.7}, all_lanes()));
+        cases.push_back(product_case(
+            "signed-fractions", {rows, depth, columns, {-10, 10, true}, 0.1}, fraction_lanes()));
+      }
+    }
+  }
+  cases.push_back(product_case("whole", {521, 513, 523}, all_lanes()));
+}
+
+void add_thorough_mat4_cases(std::vector<VerifyCase>& cases) {
+  for (const Mat4Form form : {Mat4Form::plain, Mat4Form::pretransposed}) {
+    for (const int n : {3, 7, 31, 33, 64, 127, 129, 256, 1023, 1025, 16'384, 65'537, 262'147}) {
+      cases.push_back(mat4_case("", {n, n, form}));
+      cases.push_back(mat4_case("-single-a", {1, n, form}));
+      cases.push_back(mat4_case("-single-b", {n, 1, form}));
     }
   }
 }
@@ -155,6 +222,22 @@ std::vector<VerifyCase> verify_cases() {
   add_graph_cases(cases);
   add_product_cases(cases);
   add_mat4_cases(cases);
+  return cases;
+}
+
+std::vector<VerifyCase> thorough_cases() {
+  std::vector<VerifyCase> cases = verify_cases();
+  add_thorough_graph_cases(cases);
+  add_thorough_product_cases(cases);
+  add_thorough_mat4_cases(cases);
+  // A case's numbers are drawn from its name.
+  for (const int draw : {2, 3}) {
+    for (VerifyCase test : verify_cases()) {
+      test.name += fmt::format("-draw-{}", draw);
+      cases.push_back(std::move(test));
+    }
+  }
+  for (VerifyCase& test : cases) test.tuned_only = false;
   return cases;
 }
 

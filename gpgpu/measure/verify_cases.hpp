@@ -33,4 +33,7 @@ struct VerifyCase {
 /// Within a job, roughly from the simplest to the hardest, so that a first failure is a small one.
 [[nodiscard]] std::vector<VerifyCase> verify_cases();
 
+/// All of those, on every variant and drawn three times over, and many more sizes and values.
+[[nodiscard]] std::vector<VerifyCase> thorough_cases();
+
 }  // namespace runnel::detail::measure

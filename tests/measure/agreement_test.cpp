@@ -164,7 +164,7 @@ class EveryVariant : public testing::TestWithParam<Variant> {
   static void assert_agreement(Testbed& testbed, const Problem& problem, Lane lane) {
     Context& context = testbed.context(GetParam().backend);
     for (const Trial& trial : {problem.from_host(context, options_for(lane)),
-                               problem.in_place(context, options_for(lane))}) {
+                               problem.in_place(context, options_for(lane), Cache::as_left)}) {
       if (!trial) continue;
       const Outcome outcome = trial();
       RC_ASSERT(outcome.fault == "");

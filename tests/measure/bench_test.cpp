@@ -44,6 +44,8 @@ TEST(Bench, ReportsSoundVariantsInSchemaOne) {
   EXPECT_EQ(tuned.at("type"), "i32");
   EXPECT_EQ(tuned.at("verified"), true);
   EXPECT_EQ(tuned.at("in_place"), true);
+  EXPECT_EQ(tuned.at("cold_cache"), true);
+  EXPECT_EQ(json.at("results").front().at("cold_cache"), false);
   EXPECT_EQ(tuned.at("checked_rows"), 70);
   EXPECT_EQ(tuned.at("work"), 70 * 70 * 70);
   EXPECT_TRUE(tuned.at("device").is_string());
@@ -88,10 +90,11 @@ TEST(Bench, CountsEveryIterationOfTheClassicExperiment) {
 }
 
 TEST(Bench, ShowsNoTimeForAFlawedVariantEvenFromASampleOfRows) {
-  for (const std::string job : {"apsp", "minplus"}) {
+  for (const std::string job : {"apsp", "minplus", "mat4"}) {
     for (const Flaw flaw : all_flaws) {
       SCOPED_TRACE(testing::Message() << job << ", flaw " << static_cast<int>(flaw));
-      const BenchReport report = bench_once(registry_with(flaw, job), job + "-f32-700");
+      const std::string name = job == "mat4" ? "mat4-30" : job + "-f32-700";
+      const BenchReport report = bench_once(registry_with(flaw, job), name);
       EXPECT_FALSE(report.succeeded());
       const auto result = nlohmann::json::parse(to_json(report)).at("results").at(0);
       EXPECT_EQ(result.at("verified"), false);

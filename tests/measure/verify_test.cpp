@@ -35,7 +35,7 @@ TEST(Verify, PassesSoundVariantsAndCountsAMissingBackEndAsASkip) {
 }
 
 TEST(Verify, RejectsEachFlawAndNamesACaseThatRepeatsIt) {
-  for (const char* job : {"apsp", "minplus"}) {
+  for (const char* job : {"apsp", "minplus", "mat4"}) {
     for (const Flaw flaw : all_flaws) {
       SCOPED_TRACE(testing::Message() << job << ", flaw " << static_cast<int>(flaw));
       Testbed testbed(registry_with(flaw, job));
@@ -51,6 +51,17 @@ TEST(Verify, RejectsEachFlawAndNamesACaseThatRepeatsIt) {
       EXPECT_EQ(again.results.at(0).reason, first.reason);
     }
   }
+}
+
+TEST(Verify, ACaseOfTheThoroughRunHasItsOwnNumbersAndIsRepeatedByNameAlone) {
+  Testbed testbed(registry_with(Flaw::transposes_product, "mat4"));
+  const auto reason = [&](const char* name, bool thorough) {
+    return verify(testbed, {.selection = {.case_name = name}, .thorough = thorough})
+        .results.at(0)
+        .reason;
+  };
+  EXPECT_EQ(reason("mat4-plain-2-draw-3", false), reason("mat4-plain-2-draw-3", true));
+  EXPECT_NE(reason("mat4-plain-2-draw-3", false), reason("mat4-plain-2", false));
 }
 
 TEST(Verify, ARunThatCheckedNothingDoesNotSucceed) {
@@ -78,8 +89,12 @@ TEST(Verify, StopsWhenAsked) {
 TEST(VerifyCases, HaveNamesOfTheirOwnAndCoverEveryLaneOfEveryVariant) {
   std::set<std::string> names;
   std::set<std::pair<std::string, Lane>> covered;
-  for (const VerifyCase& test : verify_cases()) {
+  for (const VerifyCase& test : thorough_cases()) {
+    EXPECT_FALSE(test.tuned_only) << test.name;
     EXPECT_TRUE(names.insert(test.name).second) << test.name;
+  }
+  for (const VerifyCase& test : verify_cases()) {
+    EXPECT_TRUE(names.contains(test.name)) << test.name;
     for (const LaneRequest& request : test.requests) covered.emplace(test.job, request.lane);
   }
   for (const Variant& variant : builtin_registry().variants) {

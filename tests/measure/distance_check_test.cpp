@@ -1,0 +1,108 @@
+#include "measure/distance_check.hpp"
+
+#include <gtest/gtest.h>
+
+#include <limits>
+#include <utility>
+#include <vector>
+
+#include "apsp/reference.hpp"
+#include "core/engine.hpp"
+#include "measure/awkward_inputs.hpp"
+#include "measure/wrong_variants.hpp"
+
+namespace runnel::detail::measure {
+namespace {
+
+constexpr double no_path = std::numeric_limits<double>::infinity();
+constexpr WeightRange fractions{0.001, 10, true};
+
+ShortestPaths solve(const Graph& graph, Precision precision = Precision::automatic) {
+  Context context({.backend = Backend::cpu});
+  return shortest_paths(context, graph, {.precision = precision});
+}
+
+/// What the check says once one element of the right result has been replaced.
+std::string fault_with(const Graph& graph, std::int64_t row, std::int64_t column, double value,
+                       Precision precision = Precision::automatic) {
+  ShortestPaths result = solve(graph, precision);
+  const std::int64_t n = graph.vertex_count();
+  std::vector<double> entries(n * n);
+  for (std::int64_t i = 0; i < n * n; ++i) entries[i] = result.distances.at(i / n, i % n);
+  entries[row * n + column] = value;
+  result.distances = Matrix(n, n, std::move(entries));
+  return check_distances(graph, result).fault;
+}
+
+TEST(DistanceCheck, AcceptsEveryKindOfGraph) {
+  const std::vector<GraphShape> shapes = {
+      {0},
+      {1},
+      {131, Layout::islands},
+      {67, Layout::sparse, {0, 1}},
+      {43, Layout::sparse, {1e15, 1e17}},
+      {101, Layout::complete, fractions},
+      {257, Layout::chain, fractions},
+      {.vertices = 71, .potential = 50},
+      {.vertices = 59, .weights = fractions, .potential = 2000},
+      {.vertices = 139, .weights = fractions, .symmetric = true}};
+  for (const GraphShape& shape : shapes) {
+    const auto [graph, weights] = awkward_graph(shape, 7);
+    const Precision narrowest = shape.weights.fractional ? Precision::f32 : Precision::f64;
+    const ShortestPaths textbook{apsp::reference::floyd_warshall(weights), {.type = "f64"}};
+    for (const auto& result : {solve(graph, narrowest), solve(graph, Precision::f64), textbook}) {
+      const DistanceCheck check = check_distances(graph, result);
+      EXPECT_EQ(check.fault, "") << shape.vertices << " vertices in " << result.run.type;
+      EXPECT_EQ(check.checked_rows, shape.vertices);
+    }
+  }
+}
+
+TEST(DistanceCheck, AllowsWholeNumbersNoError) {
+  const Graph graph(3, {{0, 1, 1e15}, {1, 2, -3}}, {.labels = {"a", "b", "c"}});
+  EXPECT_EQ(fault_with(graph, 1, 2, -3), "");
+  EXPECT_EQ(fault_with(graph, 1, 2, -2), "element (1, 2), from b to c, is -2, not -3");
+  EXPECT_NE(fault_with(graph, 0, 2, 1e15 - 2.875), "");
+  EXPECT_NE(fault_with(graph, 0, 2, no_path), "");
+  EXPECT_NE(fault_with(graph, 2, 0, 1e300), "");
+  EXPECT_NE(fault_with(graph, 1, 1, std::numeric_limits<double>::quiet_NaN()), "");
+}
+
+TEST(DistanceCheck, AllowsFractionsARoundingForEachEdgeInTheirOwnType) {
+  const Graph graph(100, {{0, 1, 0.25}, {1, 2, 0.75}});
+  EXPECT_EQ(fault_with(graph, 0, 2, 1 + 0x1p-23), "");
+  EXPECT_NE(fault_with(graph, 0, 2, 1 + 0x1p-22), "");
+  EXPECT_NE(fault_with(graph, 0, 2, 1 + 0x1p-49, Precision::f64), "");
+}
+
+TEST(DistanceCheck, AllowsForALongPathThatTiesWithAShortOne) {
+  std::vector<Edge> edges = {{0, 64, 32}};
+  for (int vertex = 0; vertex < 64; ++vertex) edges.push_back({vertex, vertex + 1, 0.5});
+  const Graph graph(65, edges);
+  EXPECT_EQ(fault_with(graph, 0, 64, 32 * (1 - 60 * 0x1p-24)), "");
+  EXPECT_NE(fault_with(graph, 0, 64, 32 * (1 - 70 * 0x1p-24)), "");
+}
+
+TEST(DistanceCheck, TellsACycleOfZeroFromANegativeOne) {
+  const Graph zero(3, {{0, 1, 0.7}, {1, 2, 0.1}, {2, 0, -0.8}});
+  const Graph negative(3, {{0, 1, 0.7}, {1, 2, 0.1}, {2, 0, -0.8000001}});
+  EXPECT_EQ(check_distances(zero, solve(zero, Precision::f64)).fault, "");
+  EXPECT_EQ(check_distances(negative, solve(zero)).fault,
+            "the graph has a negative cycle, and so no distances");
+}
+
+TEST(DistanceCheck, RejectsFlawedKernelsEvenFromASampleOfRows) {
+  const Graph graph = awkward_graph({300, Layout::complete, fractions}, 7).graph;
+  const DistanceCheck sound = check_distances(graph, solve(graph), {}, 0);
+  EXPECT_EQ(sound.fault, "");
+  EXPECT_EQ(sound.checked_rows, 8);
+  for (const Flaw flaw : {Flaw::drops_last_tile, Flaw::transposes_product, Flaw::writes_nan}) {
+    Context context(std::make_unique<Engine>(ContextOptions{.backend = Backend::cpu},
+                                             registry_with(flaw), LimitCaps{}));
+    EXPECT_NE(check_distances(graph, shortest_paths(context, graph), {}, 0).fault, "")
+        << "flaw " << static_cast<int>(flaw);
+  }
+}
+
+}  // namespace
+}  // namespace runnel::detail::measure
