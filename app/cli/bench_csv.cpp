@@ -57,6 +57,7 @@ Cells timing_cells(const BenchResult& result) {
   };
   Cells cells{{"type", text_cell(timing.run.type)},
               {"timer", text_cell(timing.run.timer)},
+              {"cold_cache", flag_cell(timing.cold_cache)},
               {"repeats", std::to_string(timing.repeats)},
               {"median_ms", milliseconds(timing.compute.median)},
               {"min_ms", milliseconds(timing.compute.min)},

@@ -34,7 +34,8 @@ Table times_table() {
            {"setup"},
            {"upload"},
            {"download"},
-           {"total ms"}}};
+           {"total ms"},
+           {"cache", Align::left}}};
 }
 
 std::vector<std::string> times_row(const BenchResult& result) {
@@ -49,7 +50,8 @@ std::vector<std::string> times_row(const BenchResult& result) {
           milliseconds_cell(timing.phases.setup),
           milliseconds_cell(timing.phases.upload),
           milliseconds_cell(timing.phases.download),
-          milliseconds_cell(timing.total)};
+          milliseconds_cell(timing.total),
+          timing.cold_cache ? "cold" : ""};
 }
 
 Table rates_table(const measure::Work& work) {

@@ -121,6 +121,7 @@ Timing read_timing(const Field& field, const BenchResult& result) {
                       .min = compute["min"].milliseconds_as_seconds(),
                       .iqr = compute["iqr"].milliseconds_as_seconds()},
           .in_place = field["in_place"].flag(),
+          .cold_cache = field["cold_cache"].flag(),
           .repeats = field["repeats"].count(),
           .total = field["total_ms"].milliseconds_as_seconds(),
           .phases = {.setup = phases["setup"].milliseconds_as_seconds(),

@@ -94,14 +94,14 @@ def test_there_is_no_ratio_without_two_gpu_times(results, note):
 
 def test_the_details_of_a_recorded_run():
     ceiling = {"backend": "cuda", "name": "add-min-i32", "unit": "relaxations", "per_second": 2e12}
-    timed = result("cuda", 2, 0.25, ceiling="add-min-i32", ceiling_fraction=0.25)
+    timed = result("cuda", 2, 0.25, ceiling="add-min-i32", ceiling_fraction=0.25, cold_cache=True)
     lines = rows(run("bench", "--from", store("run.json", timed, ceilings=[ceiling])))
     assert lines[:3] == [
         "Recorded run of 2025-03-01T09:30:00Z",
         "host: Some CPU; 8 threads; Linux",
         "cuda: Some GPU; timer: events",
     ]
-    assert "cuda tuned i32 2.00 0.250 9 400 11.0 13.0 70.0" in lines
+    assert "cuda tuned i32 2.00 0.250 9 400 11.0 13.0 70.0 cold" in lines
     assert "cuda tuned 500.00 G 25.0% add-min-i32" in lines
     assert "cuda add-min-i32 2.00 T relaxations/s" in lines
 
