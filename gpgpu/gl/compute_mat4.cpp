@@ -8,11 +8,15 @@ namespace {
 
 using mat4::Ownership;
 
+/// Rows that a thread of the tuned shader does. Their B fills the 32 KiB that GL promises.
+constexpr int tuned_rounds = 8;
+
 ShaderSource mat4_shader(Ownership ownership, Mat4Form form) {
   return {Stage::compute,
           ownership == Ownership::row_a_thread ? "compute/mat4_tuned.glsl"
                                                : "compute/mat4_per_thread.glsl",
           {{"BLOCK_THREADS", mat4::block_threads},
+           {"ROUNDS", tuned_rounds},
            {"PRETRANSPOSED", form == Mat4Form::pretransposed ? 1 : 0}}};
 }
 
@@ -43,7 +47,8 @@ class Mat4Kernels final : public mat4::BufferKernels {
       device_.bind(0, panel_of(launch.a, c));
       device_.bind(1, panel_of(launch.b, c));
       device_.bind(2, c);
-      device_.dispatch(program, mat4::blocks_for(matrices, ownership_));
+      const int rounds = ownership_ == Ownership::row_a_thread ? tuned_rounds : 1;
+      device_.dispatch(program, ceil_div(mat4::blocks_for(matrices, ownership_), rounds));
     });
   }
 

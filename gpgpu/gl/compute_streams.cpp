@@ -45,6 +45,7 @@ class ComputeProgram final : public stream::StreamProgram {
  public:
   ComputeProgram(ComputeDevice& device, const stream::Pass& pass)
       : device_(device),
+        has_loops_(pass.has_loops),
         program_(build_pass(device, Stage::compute, pass, accessors_of(pass),
                             "compute/stream_main.glsl")),
         finished_(watches_loops(device, pass) ? device.allocate({1, 1}) : nullptr) {}
@@ -58,7 +59,7 @@ class ComputeProgram final : public stream::StreamProgram {
     begin_launch(*program_, launch);
     for (std::size_t i = 0; i < launch.panels.size(); ++i) device_.bind(i, launch.panels[i]);
     device_.dispatch(*program_, ceil_div(launch.elements, block_threads));
-    device_.api().Flush();
+    if (has_loops_) device_.api().Flush();  // Long launches are submitted one at a time.
 
     if (finished_) device_.download(&finished, sizeof finished, finished_->view());
     if (finished_ && finished != launch.elements) throw_loops_cut_short(device_);
@@ -66,6 +67,7 @@ class ComputeProgram final : public stream::StreamProgram {
 
  private:
   ComputeDevice& device_;
+  bool has_loops_;
   std::unique_ptr<Program> program_;
   std::unique_ptr<Buffer> finished_;  ///< Counts the threads whose loops ran to their ends.
 };

@@ -12,7 +12,7 @@ namespace runnel::detail::measure {
 class CeilingKernels : public Kernels {
  public:
   /// Of each array that add_arrays() uses: the three together are several times any cache.
-  static constexpr std::int64_t array_bytes = 256 << 20;
+  static constexpr std::int64_t array_bytes = 128 << 20;
 
   /// c = a + b. Returns the bytes read and written.
   virtual double add_arrays() = 0;

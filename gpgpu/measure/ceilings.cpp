@@ -36,7 +36,7 @@ class RateMeter {
   [[nodiscard]] double best_rate_of_steps(const std::function<double(int)>& run) const {
     constexpr double long_enough = 0.005;
     constexpr int most_steps = 1 << 14;  // Inside llvmpipe's limit on loops.
-    int steps = 8;
+    int steps = 1;
     if (run(steps) == 0) return 0;
     while (steps < most_steps && time([&] { return run(steps); }).seconds < long_enough) steps *= 2;
     return best_rate([&] { return run(steps); });
@@ -67,10 +67,14 @@ std::vector<Ceiling> measure_ceilings(Context& context, const Monitor& monitor) 
 
   std::vector<Ceiling> ceilings;
   try {
-    ceilings.push_back(
-        {backend, "bandwidth", "bytes", meter.best_rate([&] { return kernels->add_arrays(); })});
-  } catch (
-      const MemoryError&) {  // NOLINT(bugprone-empty-catch): it is left out, and the rest go on.
+    const auto add_arrays = [&](int steps) {
+      double bytes = 0;
+      for (int step = 0; step < steps; ++step) bytes += kernels->add_arrays();
+      return bytes;
+    };
+    ceilings.push_back({backend, "bandwidth", "bytes", meter.best_rate_of_steps(add_arrays)});
+  } catch (const MemoryError&) {  // NOLINT(bugprone-empty-catch)
+    // With no room for the arrays, this ceiling is left out and the others go on.
   }
   ceilings.push_back(
       {backend, "multiply-add", "multiply-adds",

@@ -17,7 +17,7 @@ class StreamCeilings final : public CeilingKernels {
 
   double add_arrays() override {
     // A software renderer is far from the speed of memory, in the cache or out of it.
-    const Extents extents{(is_software() ? array_bytes / 64 : array_bytes) / 16};
+    const Extents extents{(is_software() ? array_bytes / 32 : array_bytes) / 16};
     while (arrays_.size() < 3) scramble_(arrays_.emplace_back(context_, extents));
     add_arrays_(arrays_[0], arrays_[1], arrays_[2]);
     return 3.0 * 16 * static_cast<double>(extents.front());

@@ -3,22 +3,32 @@
 // A thread owns a row: it loads that row of A and of B, and stores that row of C. Each access of a
 // warp is then 512 bytes in a run, just as in adding two arrays. The other three rows of B come
 // from its neighbours, through shared memory.
+//
+// Unlike its twin, a thread does this for ROUNDS rows, a block's width apart, and starts all their
+// loads before it needs any: on an H100, GL's large buffers answer later than CUDA's memory does.
 #include "compute/mat4_row.glsl"
 
-shared vec4 staged_b[block_threads];
+shared vec4 staged_b[ROUNDS][block_threads];
 
 void main() {
   int thread = int(gl_LocalInvocationID.x);
-  int row = block_index() * block_threads + thread;
+  int first_row = block_index() * ROUNDS * block_threads + thread;
 
-  vec4 a = vec4(0);
-  if (row < row_count) {
-    a = a_rows[row & a_mask];
-    staged_b[thread] = b_rows[row & b_mask];
+  vec4 a[ROUNDS];
+  vec4 own_b[ROUNDS];
+  for (int i = 0; i < ROUNDS; ++i) {
+    int row = min(first_row + i * block_threads, row_count - 1);
+    a[i] = a_rows[row & a_mask];
+    own_b[i] = b_rows[row & b_mask];
   }
+  for (int i = 0; i < ROUNDS; ++i) staged_b[i][thread] = own_b[i];
   barrier();  // All four rows of a matrix of B are staged before any is read.
-  if (row < row_count) {
-    int b = thread & ~3;
-    c_rows[row] = product_row(a, staged_b[b], staged_b[b + 1], staged_b[b + 2], staged_b[b + 3]);
+
+  int b = thread & ~3;
+  for (int i = 0; i < ROUNDS; ++i) {
+    int row = first_row + i * block_threads;
+    vec4 c = product_row(a[i], staged_b[i][b], staged_b[i][b + 1], staged_b[i][b + 2],
+                         staged_b[i][b + 3]);
+    if (row < row_count) c_rows[row] = c;
   }
 }

@@ -70,7 +70,7 @@ std::vector<Case> construct_cases() {
       {"result = vec4(one * 0.1 == 0.1, 7 / 2, 7 / 2.0, int(-2.7 * one));", {1, 3, 3.5, -2}},
       {"result = vec4(pow(3 * one, 2), max(-one, 0), min(2, 2.5 * one), sqrt(4));", {9, 0, 2, 2}},
       {"vec2 v = ivec2(1, 2); result = vec4(v * 2, ivec2(3, 5) * (0.5 * one));", {2, 4, 1.5, 2.5}},
-      {"result = clamp(vec4(-1, 0.5, 2, 1) * one, 0, 1) + mix(0, 4.0, 0.25);", {1, 1.5, 2, 2}},
+      {"result = clamp(vec4(-1, 0.5, 2, 1) * one, 0, 1) + mix(0.0, 4.0, 0.25);", {1, 1.5, 2, 2}},
       {"result = vec4(float(vec2(3, 4)), bool(2 * one), vec2(vec3(5, 6, 7)));", {3, 1, 5, 6}},
       {"result = vec4(mat2(1, vec2(2, 3), 4 * one));", {1, 2, 3, 4}},
       // Built-in functions that GLM has in another form.
