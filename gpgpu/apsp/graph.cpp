@@ -173,8 +173,8 @@ Graph::Graph(std::int64_t vertex_count, std::vector<Edge> edges, GraphOptions op
 
 Graph::Graph(Matrix weights, GraphOptions options) {
   if (weights.rows() != weights.columns()) {
-    throw InputError(fmt::format("a graph's matrix is square, not {} x {}", weights.rows(),
-                                 weights.columns()));
+    throw InputError(
+        fmt::format("a graph's matrix is square, not {} x {}", weights.rows(), weights.columns()));
   }
   const Duplicates rule = options.duplicates;
   GraphData graph = with_vertices(weights.rows(), std::move(options));

@@ -32,13 +32,20 @@ class RateMeter {
     return best;
   }
 
-  /// First lengthens the run until starting it is a small part of its time.
+  /// First lengthens the run until starting it is a small part of its time: until it takes some
+  /// milliseconds, and has stopped gaining from being longer.
   [[nodiscard]] double best_rate_of_steps(const std::function<double(int)>& run) const {
     constexpr double long_enough = 0.005;
+    constexpr double too_long = 0.1;
     constexpr int most_steps = 1 << 14;  // Inside llvmpipe's limit on loops.
     int steps = 1;
     if (run(steps) == 0) return 0;
-    while (steps < most_steps && time([&] { return run(steps); }).seconds < long_enough) steps *= 2;
+    for (double before = 0; steps < most_steps; steps *= 2) {
+      const double seconds = time([&] { return run(steps); }).seconds;
+      const bool has_doubled = before > 0 && seconds > 1.8 * before && seconds < 2.2 * before;
+      if (seconds > too_long || (seconds > long_enough && has_doubled)) break;
+      before = seconds;
+    }
     return best_rate([&] { return run(steps); });
   }
 

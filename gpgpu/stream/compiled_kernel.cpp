@@ -116,7 +116,7 @@ void CompiledKernel::run(std::vector<Operand> operands, const Extents& domain) {
   for (const PassPlan& pass : passes) {
     StreamProgram& program = program_for(pass);
     for_each_launch(entry_, pass, operands, domain,
-                    file_.has_loops() ? most_elements_with_loops : most_elements,
+                    file_.has_loops(entry_) ? most_elements_with_loops : most_elements,
                     [&](const Launch& launch) { program.run(launch); });
   }
 }

@@ -223,7 +223,7 @@ Pass write_pass(const KernelFile& file, const EntryPoint& kernel, const PassPlan
   for (int index = 0; index < std::ssize(kernel.parameters); ++index) {
     writer.add(index, kernel.parameters[index]);
   }
-  return std::move(writer).finish(file.translate(kernel, limits.dialect), file.has_loops());
+  return std::move(writer).finish(file.translate(kernel, limits.dialect), file.has_loops(kernel));
 }
 
 }  // namespace runnel::detail::stream

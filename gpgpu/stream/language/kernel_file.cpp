@@ -55,8 +55,9 @@ const std::vector<EntryPoint>& KernelFile::entry_points() const {
   return parsed_->entry_points;
 }
 
-bool KernelFile::has_loops() const {
-  return std::ranges::any_of(parsed_->outline.functions, [](const Function& function) {
+bool KernelFile::has_loops(const EntryPoint& kernel) const {
+  return std::ranges::any_of(parsed_->outline.functions, [&](const Function& function) {
+    if (function.kind == FunctionKind::kernel && !function.name.is(kernel.name)) return false;
     return std::ranges::any_of(function.body,
                                [](const Token& token) { return token.is_any({"for", "while"}); });
   });

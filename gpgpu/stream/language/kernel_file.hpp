@@ -73,7 +73,8 @@ class KernelFile {
   [[nodiscard]] const std::string& text() const;
   [[nodiscard]] const std::string& file() const;
   [[nodiscard]] const std::vector<EntryPoint>& entry_points() const;
-  [[nodiscard]] bool has_loops() const;
+  /// Whether the kernel, or any helper that it might call, has a loop.
+  [[nodiscard]] bool has_loops(const EntryPoint& kernel) const;
 
   /// The kernel, or the reduce function, of that name; with no name, the only one. Throws
   /// InputError with the names that there are.

@@ -63,10 +63,15 @@ TEST(KernelFile, FindsEntryPointsOrSaysWhichThereAre) {
   EXPECT_EQ(failure_to_find("// Nothing.", "", true), "f: there is no reduce function");
 }
 
-TEST(KernelFile, SeesLoopsButNotInComments) {
-  EXPECT_FALSE(KernelFile("void f() { /* for */ }", "f").has_loops());
-  EXPECT_TRUE(KernelFile("void f() { for (;;) {} }", "f").has_loops());
-  EXPECT_TRUE(KernelFile("void f() { do {} while (false); }", "f").has_loops());
+TEST(KernelFile, SeesLoopsButNotInCommentsOrOtherKernels) {
+  const auto has_loops = [](const std::string& rest) {
+    const KernelFile file("kernel void k(out float r) { " + rest, "f");
+    return file.has_loops(file.find("k", false));
+  };
+  EXPECT_FALSE(has_loops("/* for */ }"));
+  EXPECT_FALSE(has_loops("} kernel void other(out float r) { for (;;) {} }"));
+  EXPECT_TRUE(has_loops("for (;;) {} }"));
+  EXPECT_TRUE(has_loops("f(); } void f() { do {} while (false); }"));
 }
 
 TEST(KernelFile, CountsLinesWhateverEndsThem) {
