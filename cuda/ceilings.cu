@@ -47,7 +47,8 @@ __global__ void __launch_bounds__(Policy::threads, Policy::resident_blocks)
   using Lane = typename Policy::Lane;
   __shared__ Stage<Policy> stages[2];
   auto* lanes = reinterpret_cast<Lane*>(stages);
-  for (unsigned i = threadIdx.x; i < sizeof stages / sizeof(Lane); i += Policy::threads) {
+  for (unsigned i = threadIdx.x; i < 2 * sizeof(Stage<Policy>) / sizeof(Lane);
+       i += Policy::threads) {
     lanes[i] = static_cast<Lane>(i * 2654435761U >> 20);
   }
   __syncthreads();  // Both stages are whole.

@@ -10,7 +10,7 @@
 namespace runnel::detail {
 namespace {
 
-const std::string& checked_layout(const std::string& layout, std::size_t element_bytes) {
+std::string checked_layout(const std::string& layout, std::size_t element_bytes) {
   if (layout.empty() || 4 * layout.size() != element_bytes) {
     throw InputError(
         "a stream's struct may hold only float, int32, uint32, their GLM vectors, glm::mat4, and "

@@ -6,7 +6,7 @@ import json
 from pathlib import Path
 
 import pytest
-from program import attempt, files_here, refusal, run, run_json, write
+from program import ROOT, attempt, files_here, refusal, run, run_json, write
 
 CASE = "apsp-i32-1000"
 SMALL_RUN = ["--case", "apsp-i32-33", "--backend", "cpu", "--budget-ms", 0]
@@ -220,3 +220,12 @@ def test_a_real_run_reads_back_as_it_was_shown():
     changes = run_json("bench", *SMALL_RUN, "--compare", "run.json")["comparison"]
     assert changes
     assert {change["verdict"] for change in changes} <= {"faster", "slower", "too-close"}
+
+
+@pytest.mark.parametrize("name", ["h100-headline", "h100-apsp-ladder", "h100-mat4-ladder"])
+def test_a_recorded_run_opens_whole(name):
+    path = ROOT / "assets" / "benchmarks" / f"{name}.json"
+    assert run_json("bench", "--from", path) == json.loads(path.read_text())
+    text = run("bench", "--from", path)
+    assert "recorded" in text.lower()
+    assert "same physical GPU" in text
