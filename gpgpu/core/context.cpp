@@ -1,5 +1,7 @@
 #include "runnel/context.hpp"
 
+#include <utility>
+
 #include "core/engine.hpp"
 #include "runnel/error.hpp"
 
@@ -32,6 +34,7 @@ std::vector<BackendInfo> list_backends() {
 Context::Context(const ContextOptions& options)
     : Context(std::make_unique<detail::Engine>(options, detail::builtin_registry())) {}
 
+Context::Context(std::unique_ptr<detail::Engine> engine) : engine_(std::move(engine)) {}
 Context::Context(Context&&) noexcept = default;
 Context& Context::operator=(Context&&) noexcept = default;
 Context::~Context() = default;

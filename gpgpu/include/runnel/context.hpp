@@ -1,12 +1,10 @@
 // Where work runs: back ends, their devices, and the context that keeps them open.
 #pragma once
 
-#include <concepts>
 #include <cstdint>
 #include <memory>
 #include <string>
 #include <string_view>
-#include <utility>
 #include <vector>
 
 namespace runnel {
@@ -59,9 +57,7 @@ struct ContextOptions {
 class Context {
  public:
   explicit Context(const ContextOptions& options = {});
-  /// A template only so that `Context({})` cannot mean it.
-  template <std::same_as<detail::Engine> SomeEngine>
-  explicit Context(std::unique_ptr<SomeEngine> engine) : engine_(std::move(engine)) {}
+  explicit Context(std::unique_ptr<detail::Engine> engine);
   Context(Context&&) noexcept;
   Context& operator=(Context&&) noexcept;
   Context(const Context&) = delete;
