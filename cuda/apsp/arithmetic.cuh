@@ -4,7 +4,7 @@
 // min(best, a + b). relax_twice() takes two values of k at once, and is told whether its result is
 // an odd or an even one of the thread's, so that it can share the work between two kinds of unit.
 //
-// Rates are of the bare product on an H100, 256 deep.
+// Rates are of the bare product on an H100 or H200, 256 deep.
 #pragma once
 
 #include <cstdint>

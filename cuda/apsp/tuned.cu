@@ -9,7 +9,7 @@ namespace {
 
 /// A deep pivot loads and stores C once for hundreds of relaxations, which leaves arithmetic as the
 /// only limit. One block closes a tile while the rest of the GPU waits, so tiles are kept small: at
-/// n = 4096 on an H100, 64 takes 6.4 ms and 128 takes 6.9.
+/// n = 4096 on an H200, 64 takes 6.4 ms and 128 takes 6.9.
 constexpr apsp::Tiling tuned_tiling{.pivot_depth = 512, .close_size = 64};
 
 /// Large tiles do nearly all of the work. Small ones, a quarter of the size, are for products that

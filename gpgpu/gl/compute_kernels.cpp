@@ -65,7 +65,7 @@ Recipe tuned_recipe(Arithmetic arithmetic) {
     return relax_shader("compute/relax_tuned.glsl", arithmetic, 64 * groups, 64 * groups,
                         {{"GROUPS", groups}, {"STAGE_DEPTH", stage_depth}});
   };
-  // On an H100 at n = 16,384, a pivot 512 deep is 8% faster than 256. Stages of large tiles wait in
+  // On an H200 at n = 16,384, a pivot 512 deep is 8% faster than 256. Stages of large tiles wait in
   // registers, and 8 deep is 16% faster than 16.
   constexpr apsp::Tiling tiling{.pivot_depth = 512, .close_size = 64};
   // Doubles take two registers each, so a thread has room for one group.

@@ -11,7 +11,7 @@ namespace runnel::detail::gl::fragment {
 namespace {
 
 /// A fragment of the tuned pass has a render target for each of its rows of four results. Eight is
-/// all that GL promises. On an H100 it is 18% faster than four, and a pivot 512 deep 8% faster than
+/// all that GL promises. On an H200 it is 18% faster than four, and a pivot 512 deep 8% faster than
 /// 256.
 constexpr int block_rows = 8;
 constexpr apsp::Tiling tuned_tiling{.pivot_depth = 512, .close_size = 64};

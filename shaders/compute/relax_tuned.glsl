@@ -94,7 +94,7 @@ void main() {
     relax_stage(turn, x, y);
   }
 
-  // Unlike its twin, this reads C last, which on an H100 is 3% faster than reading it first.
+  // Unlike its twin, this reads C last, which on an H200 is 3% faster than reading it first.
   for (int i = 0; i < GROUPS * 4; ++i) {
     for (int group = 0; group < GROUPS; ++group) {
       int row = tile.top + (i / 4 * block_side + y) * 4 + i % 4;
