@@ -1,0 +1,15 @@
+#include "module.hpp"
+
+#include "worker.hpp"
+
+NB_MODULE(_native, module) {
+  using namespace runnel::python;
+  // A daemon thread may hold objects when the interpreter ends.
+  nb::set_leak_warnings(false);
+  module.attr("version") = RUNNEL_VERSION;
+  translate_errors();
+  watch_forks_and_exit();
+
+  bind_arrays(module);
+  bind_devices(module);
+}

@@ -1,0 +1,54 @@
+"""Shortest paths, descriptor matching and stream kernels on any GPU, or on the CPU.
+
+Every job takes these keywords:
+
+backend
+    "cuda", "gl-compute", "gl-fragment" or "cpu", which runs the job or raises. "auto" takes the
+    fastest that can do it.
+device
+    The device's number within its back end; see `devices`.
+threads
+    Host threads to use; 0 is one for each core.
+
+Calls release the GIL, answer Ctrl-C, and may be made from several threads at once.
+"""
+
+from typing import TYPE_CHECKING
+
+from runnel import _native
+from runnel._devices import Device, Run, devices
+from runnel._errors import DeviceError, Error, InputError, OutOfMemoryError, UnsupportedError
+
+__version__: str = _native.version
+
+__all__ = [
+    "Device",
+    "DeviceError",
+    "Error",
+    "InputError",
+    "NegativeCycleError",
+    "OutOfMemoryError",
+    "Run",
+    "UnsupportedError",
+    "devices",
+]
+
+if TYPE_CHECKING:
+    from runnel._negative_cycle import NegativeCycleError
+else:
+
+    def __getattr__(name: str) -> object:
+        """Puts off importing SciPy until the class that derives from one of its own is needed."""
+        if name != "NegativeCycleError":
+            raise AttributeError(f"module 'runnel' has no attribute {name!r}")
+        from runnel._negative_cycle import NegativeCycleError
+
+        return NegativeCycleError
+
+    def __dir__() -> list[str]:
+        return [*__all__, "__version__"]
+
+
+# Tracebacks and pickles then use the public names, which outlast the private modules.
+for _name in globals().keys() & __all__:
+    globals()[_name].__module__ = __name__
