@@ -14,11 +14,16 @@ if(RUNNEL_CUDA)
 endif()
 
 if(RUNNEL_HAS_CUDA)
-  # Machine code for Hopper, and PTX that the driver compiles for any other GPU: Turing's for those
-  # before Hopper, and Hopper's, which has the fused add-min, for those after it.
-  if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
-    set(CMAKE_CUDA_ARCHITECTURES "75-virtual;90" CACHE STRING "CUDA architectures")
+  # Until the language is enabled, these two hold only what the user or a parent project chose.
+  if(CMAKE_CUDA_ARCHITECTURES)
+    set(architectures ${CMAKE_CUDA_ARCHITECTURES})
+  elseif(NOT "$ENV{CUDAARCHS}" STREQUAL "")
+    set(architectures $ENV{CUDAARCHS})
+  else()
+    set(architectures auto)
   endif()
+  set(RUNNEL_CUDA_ARCHITECTURES "${architectures}" CACHE STRING
+      "The GPUs to compile for: auto, distribution, or a list as in CMAKE_CUDA_ARCHITECTURES")
   enable_language(CUDA)
 elseif(RUNNEL_CUDA)
   message(STATUS "No CUDA toolkit of version 12 or later: building without the cuda back end")

@@ -8,11 +8,27 @@ target_include_directories(runnel_cuda PRIVATE
   ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/gpgpu ${PROJECT_SOURCE_DIR}/gpgpu/include)
 # CMake 3.25 does not know how to ask nvcc for C++20, so the flag is given by hand.
 set_target_properties(runnel runnel_cuda PROPERTIES CUDA_STANDARD 20 CUDA_STANDARD_REQUIRED OFF)
-target_compile_options(runnel_cuda PRIVATE
-  "$<$<COMPILE_LANGUAGE:CUDA>:-std=c++20;--expt-relaxed-constexpr;-lineinfo>")
+set(options -std=c++20 --expt-relaxed-constexpr)
+# Line numbers for profilers and sanitizers come with the paths of the sources.
+if(RUNNEL_BUILD_TESTS OR CMAKE_BUILD_TYPE MATCHES "Deb")
+  list(APPEND options -lineinfo)
+endif()
+set(nvrtc_folder ${CUDAToolkit_LIBRARY_DIR})
+if(RUNNEL_CUDA_ARCHITECTURES STREQUAL "distribution")
+  list(APPEND options -Xfatbin=-compress-all)
+  # Where NVIDIA's packages put it: this machine's toolkit means nothing on another.
+  set(nvrtc_folder /usr/local/cuda-${CUDAToolkit_VERSION_MAJOR}/lib64)
+endif()
+target_compile_options(runnel_cuda PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:${options}>")
+
+include(${PROJECT_SOURCE_DIR}/cmake/cuda_architectures.cmake)
+runnel_cuda_architectures("${RUNNEL_CUDA_ARCHITECTURES}" ${CMAKE_CUDA_COMPILER} architectures)
+message(STATUS "CUDA architectures: ${architectures}")
+set_target_properties(runnel_cuda PROPERTIES CUDA_ARCHITECTURES "${architectures}")
+
 target_link_libraries(runnel_cuda PRIVATE fmt::fmt CUDA::cudart_static)
 set_source_files_properties(stream/nvrtc.cpp
-  PROPERTIES COMPILE_DEFINITIONS RUNNEL_CUDA_LIBRARY_DIR="${CUDAToolkit_LIBRARY_DIR}")
+  PROPERTIES COMPILE_DEFINITIONS RUNNEL_CUDA_LIBRARY_DIR="${nvrtc_folder}")
 runnel_warnings(runnel_cuda)
 
 # The static runtime looks for the driver only when called, so the program starts without one.

@@ -150,9 +150,19 @@ ExitCode run_kernel(const KernelRequest& request, const CommonOptions& common, C
   return ExitCode::done;
 }
 
+/// Where the example kernels are: under an installed program's prefix, or else in the checkout.
+std::string example_folder() {
+  std::error_code ignored;
+  const std::filesystem::path installed =
+      std::filesystem::read_symlink("/proc/self/exe", ignored).parent_path().parent_path() /
+      "share/runnel/assets/kernels";
+  return std::filesystem::is_directory(installed, ignored) ? installed.string() : "assets/kernels";
+}
+
 }  // namespace
 
 Command kernel_command() {
+  const std::string example = "kernel " + example_folder();
   const auto request = std::make_shared<KernelRequest>();
   return {
       .name = "kernel",
@@ -177,10 +187,10 @@ Command kernel_command() {
               switch_flag("--compare", "Run on every GPU back end; show times and differences",
                           request->compare),
           },
-      .examples = {{"kernel assets/kernels/saxpy.kernel a=2 x=1,2,3 y=10,20,30", "Print a * x + y"},
-                   {"kernel assets/kernels/blur.kernel image=in.npy -o out.npy --compare",
+      .examples = {{example + "/saxpy.kernel a=2 x=1,2,3 y=10,20,30", "Print a * x + y"},
+                   {example + "/blur.kernel image=in.npy -o out.npy --compare",
                     "Blur an image with shaders and with CUDA, side by side"},
-                   {"kernel assets/kernels/dot.kernel x=matrix.npy y=vector.npy --axis 1",
+                   {example + "/dot.kernel x=matrix.npy y=vector.npy --axis 1",
                     "A dot product for each row"}},
       .run = run_with(request, run_kernel),
   };

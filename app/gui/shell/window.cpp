@@ -38,7 +38,7 @@ struct Glfw {
   ~Glfw() { glfwTerminate(); }  // This destroys the window too.
 };
 
-/// Three streams on a rounded square.
+/// Three streams on a rounded square, as in assets/desktop/runnel.svg.
 void set_icon(GLFWwindow* window) {
   constexpr int side = 64;
   std::vector<ImU32> pixels(std::size_t{side} * side);
@@ -87,8 +87,12 @@ GLFWwindow* create_window(const Launch& launch, const Settings& settings) {
   glfwWindowHint(GLFW_DEPTH_BITS, 0);
   glfwWindowHint(GLFW_STENCIL_BITS, 0);
   glfwWindowHint(GLFW_MAXIMIZED, !launch.size && settings.flag("window.maximized", false) ? 1 : 0);
+  // A desktop finds the window's entry, runnel.desktop, by these names.
   glfwWindowHintString(GLFW_X11_CLASS_NAME, "Runnel");
   glfwWindowHintString(GLFW_X11_INSTANCE_NAME, "runnel");
+#ifdef GLFW_WAYLAND_APP_ID
+  glfwWindowHintString(GLFW_WAYLAND_APP_ID, "runnel");
+#endif
   const PixelSize size = first_size(launch, settings);
   GLFWwindow* const window = glfwCreateWindow(size.width, size.height, "Runnel", nullptr, nullptr);
   if (window == nullptr) {
