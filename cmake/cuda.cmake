@@ -14,8 +14,11 @@ if(RUNNEL_CUDA)
 endif()
 
 if(RUNNEL_HAS_CUDA)
-  # Until the language is enabled, these two hold only what the user or a parent project chose.
-  if(CMAKE_CUDA_ARCHITECTURES)
+  # Follow the user or a parent project. One that enabled CUDA without choosing has nvcc's default,
+  # which is too old for the kernels in CUDA 12, and leaves out their fastest instructions in 13.
+  if(CMAKE_CUDA_COMPILER_LOADED AND CMAKE_CUDA_ARCHITECTURES MATCHES "^(52|75)$")
+    set(architectures auto)
+  elseif(CMAKE_CUDA_ARCHITECTURES)
     set(architectures ${CMAKE_CUDA_ARCHITECTURES})
   elseif(NOT "$ENV{CUDAARCHS}" STREQUAL "")
     set(architectures $ENV{CUDAARCHS})
