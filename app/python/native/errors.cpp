@@ -12,6 +12,7 @@ const char* class_name(const Error& error) {
   if (dynamic_cast<const UnsupportedError*>(&error) != nullptr) return "UnsupportedError";
   if (dynamic_cast<const DeviceError*>(&error) != nullptr) return "DeviceError";
   if (dynamic_cast<const MemoryError*>(&error) != nullptr) return "OutOfMemoryError";
+  if (dynamic_cast<const OutputError*>(&error) != nullptr) return "OutputError";
   return "Error";
 }
 

@@ -12,4 +12,8 @@ NB_MODULE(_native, module) {
 
   bind_arrays(module);
   bind_devices(module);
+  bind_mat4(module);
+  bind_match(module);
+  bind_minplus(module);
+  bind_user_kernel(module);
 }

@@ -17,20 +17,41 @@ from typing import TYPE_CHECKING
 
 from runnel import _native
 from runnel._devices import Device, Run, devices
-from runnel._errors import DeviceError, Error, InputError, OutOfMemoryError, UnsupportedError
+from runnel._errors import (
+    DeviceError,
+    Error,
+    InputError,
+    OutOfMemoryError,
+    OutputError,
+    UnsupportedError,
+)
+from runnel._kernel import Iterator, Kernel
+from runnel._mat4 import mat4
+from runnel._match import DescriptorFile, Matches, match, read_descriptors, write_colmap_matches
+from runnel._minplus import minplus
 
 __version__: str = _native.version
 
 __all__ = [
+    "DescriptorFile",
     "Device",
     "DeviceError",
     "Error",
     "InputError",
+    "Iterator",
+    "Kernel",
+    "Matches",
     "NegativeCycleError",
     "OutOfMemoryError",
+    "OutputError",
     "Run",
     "UnsupportedError",
     "devices",
+    "mat4",
+    "match",
+    "minplus",
+    "read_descriptors",
+    "write_colmap_matches",
 ]
 
 if TYPE_CHECKING:

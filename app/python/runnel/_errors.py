@@ -23,6 +23,10 @@ class OutOfMemoryError(Error, MemoryError):
     """The job does not fit in the memory of the host or the device."""
 
 
+class OutputError(Error, OSError):
+    """A file could not be written."""
+
+
 _DTYPES = {"f32": "float32", "f64": "float64"}
 _PLACEHOLDERS = {"COLUMN", "FORMAT", "N"}
 

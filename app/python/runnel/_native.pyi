@@ -1,5 +1,7 @@
 from typing import Any
 
+from numpy.typing import NDArray
+
 version: str
 
 class ContextOptions:
@@ -15,3 +17,55 @@ class ContextOptions:
 
 def list_devices(options: ContextOptions) -> list[dict[str, Any]]: ...
 def require_host_memory(what: str, size: float) -> None: ...
+def minplus(
+    a: NDArray[Any], b: NDArray[Any], out: NDArray[Any], options: ContextOptions
+) -> None: ...
+def mat4(
+    a: NDArray[Any],
+    b: NDArray[Any],
+    out: NDArray[Any],
+    pretransposed: bool,
+    options: ContextOptions,
+) -> None: ...
+
+class MatchOptions:
+    def __init__(
+        self,
+        metric: str,
+        k: int,
+        ratio: float | None,
+        cross_check: bool,
+        max_distance: float | None,
+        colmap: bool,
+    ) -> None: ...
+
+def match(
+    query: NDArray[Any], train: NDArray[Any], rules: MatchOptions, options: ContextOptions
+) -> tuple[NDArray[Any], NDArray[Any], dict[str, Any]]: ...
+def read_descriptors(path: str) -> tuple[NDArray[Any], NDArray[Any] | None, str]: ...
+
+class MatchList:
+    def __init__(self, path: str) -> None: ...
+    def add(self, query_image: bytes, train_image: bytes, indices: NDArray[Any]) -> None: ...
+    def commit(self) -> None: ...
+    def close(self) -> None: ...
+
+def read_kernel(path: str) -> bytes: ...
+
+class UserKernel:
+    def __init__(self, text: bytes, file: bytes, name: str, options: ContextOptions) -> None: ...
+    @property
+    def kernel(self) -> str: ...
+    @property
+    def reduction(self) -> str: ...
+    @property
+    def inputs(self) -> list[Any]: ...
+    @property
+    def outputs(self) -> list[Any]: ...
+    def call(
+        self,
+        arrays: dict[str, NDArray[Any]],
+        iterators: dict[str, NDArray[Any]],
+        shape: list[int] | None,
+        axis: int | None,
+    ) -> list[NDArray[Any]]: ...

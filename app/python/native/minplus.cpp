@@ -1,0 +1,56 @@
+// One min-plus product of two arrays.
+#include <limits>
+
+#include "apsp/value_range.hpp"
+#include "arrays.hpp"
+#include "core/progress.hpp"
+#include "runnel/shortest_paths.hpp"
+#include "worker.hpp"
+
+namespace runnel::python {
+namespace {
+
+/// The largest magnitude among the finite entries, or nothing if one is a fraction.
+std::optional<double> whole_magnitude(const Matrix& factor, const Monitor& monitor) {
+  detail::apsp::ValueRange range;
+  std::vector<double> row(factor.columns());
+  for (std::int64_t i = 0; i < factor.rows() && range.whole; ++i) {
+    detail::throw_if_stopped(monitor);
+    factor.read_row(i, row);
+    range.add(row);
+  }
+  return range.whole && range.valid ? std::optional(range.magnitude()) : std::nullopt;
+}
+
+/// Fractions are added in the result's type. Whole numbers are left to the library, whose narrow
+/// lanes are both exact and faster, for as long as float64 could hold their sums exactly.
+Precision product_precision(const Matrix& a, const Matrix& b, bool is_float64,
+                            const Monitor& monitor) {
+  const std::optional<double> left = whole_magnitude(a, monitor);
+  const std::optional<double> right = left ? whole_magnitude(b, monitor) : std::nullopt;
+  if (!right) return is_float64 ? Precision::f64 : Precision::f32;
+  if (!is_float64 && *left + *right > std::numeric_limits<float>::max()) {
+    throw UnsupportedError("the sums may be too large for float32", {{"precision", "f64"}});
+  }
+  return *left + *right < 0x1p53 ? Precision::automatic : Precision::f64;
+}
+
+void minplus_into(const InputMatrix& a, const InputMatrix& b, const OutputMatrix& out,
+                  const ContextOptions& options) {
+  run_task(options, [&](Context& context, const Monitor& monitor) {
+    const Matrix left = borrow_matrix(a);
+    const Matrix right = borrow_matrix(b);
+    const JobOptions job{
+        .precision = product_precision(left, right, out.dtype() == nb::dtype<double>(), monitor),
+        .monitor = monitor};
+    write_rows(context, min_plus(context, left, right, job).product, out, 0, monitor);
+  });
+}
+
+}  // namespace
+
+void bind_minplus(nb::module_& module) {
+  module.def("minplus", minplus_into, "a"_a, "b"_a, "out"_a.noconvert(), "options"_a);
+}
+
+}  // namespace runnel::python
