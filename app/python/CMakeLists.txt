@@ -12,11 +12,13 @@ nanobind_add_module(runnel-python STABLE_ABI NOMINSIZE NB_SUPPRESS_WARNINGS NB_D
   native/arrays.cpp
   native/devices.cpp
   native/errors.cpp
+  native/graphs.cpp
   native/mat4.cpp
   native/match.cpp
   native/minplus.cpp
   native/module.cpp
   native/user_kernel.cpp
+  native/shortest_paths.cpp
   native/worker.cpp)
 set_target_properties(runnel-python PROPERTIES
   OUTPUT_NAME _native UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)

@@ -62,7 +62,9 @@ class PathTree {
     const std::int64_t wanted = std::ranges::count_if(distances, given) + !given(distances[source]);
     attach(source, source);
     for (std::int64_t first = 0; size_ < wanted;) {
-      for (std::int64_t i = first; i < size_; ++i) follow_tight_edges(exits.from(members_[i]));
+      for (std::int64_t i = first; i < size_ && size_ < wanted; ++i) {
+        follow_tight_edges(exits.from(members_[i]));
+      }
       if (size_ == wanted) break;
       for (; first < size_; ++first) note_detours(exits.from(members_[first]));
       if (!take_least_detour()) break;

@@ -12,6 +12,8 @@ NB_MODULE(_native, module) {
 
   bind_arrays(module);
   bind_devices(module);
+  bind_graphs(module);
+  bind_shortest_paths(module);
   bind_mat4(module);
   bind_match(module);
   bind_minplus(module);

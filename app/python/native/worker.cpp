@@ -15,6 +15,7 @@
 #include <vector>
 
 #include "core/engine.hpp"
+#include "core/parallel.hpp"
 #include "module.hpp"
 
 namespace runnel::python {
@@ -151,6 +152,7 @@ class Worker {
 
   void serve() {
     pthread_setname_np(pthread_self(), "runnel");
+    detail::set_default_thread_count(options_.threads);
     Context context = std::move(context_);  // So that its devices close on this thread.
     for (bool serving = true; serving;) {
       std::vector<std::shared_ptr<void>> discarded;

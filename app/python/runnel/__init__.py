@@ -16,7 +16,9 @@ Calls release the GIL, answer Ctrl-C, and may be made from several threads at on
 from typing import TYPE_CHECKING
 
 from runnel import _native
+from runnel._csgraph import floyd_warshall, shortest_path
 from runnel._devices import Device, Run, devices
+from runnel._distances import Distances, distances
 from runnel._errors import (
     DeviceError,
     Error,
@@ -25,6 +27,8 @@ from runnel._errors import (
     OutputError,
     UnsupportedError,
 )
+from runnel._graph import Graph
+from runnel._graph_files import read_graph
 from runnel._kernel import Iterator, Kernel
 from runnel._mat4 import mat4
 from runnel._match import DescriptorFile, Matches, match, read_descriptors, write_colmap_matches
@@ -36,7 +40,9 @@ __all__ = [
     "DescriptorFile",
     "Device",
     "DeviceError",
+    "Distances",
     "Error",
+    "Graph",
     "InputError",
     "Iterator",
     "Kernel",
@@ -47,10 +53,14 @@ __all__ = [
     "Run",
     "UnsupportedError",
     "devices",
+    "distances",
+    "floyd_warshall",
     "mat4",
     "match",
     "minplus",
     "read_descriptors",
+    "read_graph",
+    "shortest_path",
     "write_colmap_matches",
 ]
 

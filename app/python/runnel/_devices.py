@@ -40,7 +40,7 @@ class Run:
 
 
 def run_from(fields: dict[str, Any]) -> Run:
-    return Run(**(fields | {"device": Device(**fields["device"])}))
+    return Run(device=Device(**fields.pop("device")), **fields)
 
 
 def devices(backend: Backend = "auto") -> list[Device]:

@@ -1,5 +1,6 @@
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
 version: str
@@ -15,6 +16,45 @@ class ContextOptions:
     @property
     def memory(self) -> int: ...
 
+class Graph:
+    @property
+    def vertex_count(self) -> int: ...
+    @property
+    def edge_count(self) -> int: ...
+    @property
+    def directed(self) -> bool: ...
+    def terminals(self) -> list[int]: ...
+    def labels(self) -> list[str]: ...
+    def arcs(self) -> bytes: ...
+
+def dense_graph(
+    options: ContextOptions,
+    weights: NDArray[Any],
+    mask: NDArray[np.bool_] | None,
+    directed: bool,
+    unweighted: bool,
+) -> Graph: ...
+def listed_graph(
+    options: ContextOptions,
+    vertex_count: int,
+    sources: NDArray[np.int32],
+    targets: NDArray[np.int32],
+    weights: NDArray[np.float64],
+    directed: bool,
+    labels: list[str],
+    terminals: list[int],
+) -> Graph: ...
+def read_graph(options: ContextOptions, path: bytes, flags: dict[str, Any]) -> dict[str, Any]: ...
+def shortest_paths(
+    options: ContextOptions,
+    graph: Graph,
+    method: str,
+    distances: NDArray[np.floating],
+    predecessors: NDArray[np.int32] | None = None,
+    sources: NDArray[np.int64] | None = None,
+    targets: NDArray[np.int64] | None = None,
+    max_distance: float | None = None,
+) -> dict[str, Any]: ...
 def list_devices(options: ContextOptions) -> list[dict[str, Any]]: ...
 def require_host_memory(what: str, size: float) -> None: ...
 def minplus(

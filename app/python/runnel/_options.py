@@ -11,7 +11,9 @@ from runnel._errors import InputError, alternatives
 from runnel._native import ContextOptions
 
 Backend = Literal["auto", "cuda", "gl-compute", "gl-fragment", "cpu"]
+Method = Literal["auto", "dense", "sparse", "dijkstra"]
 
+METHODS = get_args(Method)
 _BACKENDS = get_args(Backend)
 _MOST_THREADS = 4096
 

@@ -1,0 +1,135 @@
+// Distances and predecessors, written into the caller's arrays a block of rows at a time.
+#include "runnel/shortest_paths.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "apsp/graph_data.hpp"
+#include "core/engine.hpp"
+#include "core/parallel.hpp"
+#include "core/progress.hpp"
+#include "graphs.hpp"
+#include "worker.hpp"
+
+namespace runnel::python {
+namespace {
+
+using PredecessorArray = nb::ndarray<std::int32_t, nb::ndim<2>, nb::c_contig, nb::device::cpu>;
+using Vertices = std::optional<InputVector<std::int64_t>>;
+
+constexpr std::int32_t scipy_no_predecessor = -9999;
+
+/// The narrowest arithmetic that is as accurate as the result's type.
+Precision path_precision(const Graph& graph, bool float64) {
+  const detail::apsp::ValueRange& weights = graph.data().weights;
+  const double longest = weights.magnitude() * static_cast<double>(graph.vertex_count());
+  if (!float64 && longest > std::numeric_limits<float>::max()) {
+    throw UnsupportedError("distances may be too large for float32", {{"precision", "f64"}});
+  }
+  // Whole numbers get exact lanes, which refuse where float64 would round, as SciPy's does.
+  const bool automatic = weights.whole ? longest < 0x1p52 : !float64;
+  return automatic ? Precision::automatic : Precision::f64;
+}
+
+/// Tracing costs a pass over the edges for each source. Given the distances between all vertices,
+/// this leaves out the edges that are longer than another way, as most of a dense graph's are.
+Graph graph_to_trace(int threads, const Graph& graph, const Matrix* all, const Monitor& monitor) {
+  constexpr double rounding_allowance = 0x1p-8;
+  const std::int64_t n = graph.vertex_count();
+  const double deepest = std::max(0.0, -graph.data().weights.lowest) * static_cast<double>(n);
+  std::vector<std::vector<Edge>> leaving(n);
+  detail::parallel_for(threads, n, 16, [&](std::int64_t first, std::int64_t last) {
+    detail::throw_if_stopped(monitor);
+    std::vector<double> row(n, detail::apsp::infinity);
+    for (std::int64_t source = first; source < last; ++source) {
+      if (all != nullptr) all->read_row(source, row);
+      for (const Edge& edge : graph.edges_from(source)) {
+        const double distance = row[edge.target];
+        const double allowance = rounding_allowance * (std::abs(distance) + deepest);
+        if (edge.weight <= distance + allowance) leaving[source].push_back(edge);
+      }
+    }
+  });
+  std::vector<Edge> edges;
+  for (std::vector<Edge>& some : leaving) {
+    edges.insert(edges.end(), some.begin(), some.end());
+    some = std::vector<Edge>();
+  }
+  return {n, std::move(edges), {.terminals = graph.terminals()}};
+}
+
+/// Turns rows of distances into rows of predecessors.
+class Tracer {
+ public:
+  Tracer(int threads, const Graph& graph, const PathOptions& paths, const Monitor& monitor)
+      : threads_(threads), graph_(graph), paths_(paths), monitor_(monitor) {}
+
+  void trace(std::int64_t first, const Matrix& rows, const PredecessorArray& out) {
+    if (first == 0) prepare(rows);
+    const std::int64_t n = graph_.vertex_count();
+    const std::int64_t grain = detail::rows_per_task(16 * (n + graph_.edge_count()));
+    detail::parallel_for(threads_, rows.rows(), grain, [&](std::int64_t begin, std::int64_t end) {
+      detail::throw_if_stopped(monitor_);
+      std::vector<double> distances(n);
+      for (std::int64_t row = first + begin; row < first + end; ++row) {
+        rows.read_row(row - first, distances);
+        const std::int64_t source = paths_.sources ? (*paths_.sources)[row] : row;
+        std::ranges::replace_copy(find_predecessors(graph_, source, distances),
+                                  out.data() + row * n, -1, scipy_no_predecessor);
+      }
+    });
+  }
+
+ private:
+  void prepare(const Matrix& rows) {
+    constexpr std::int64_t dense_degree = 16;
+    const std::int64_t n = graph_.vertex_count();
+    const bool has_all = !paths_.sources && rows.rows() == n;
+    const bool is_dense = graph_.edge_count() > dense_degree * n;
+    if ((has_all && is_dense) || (graph_.data().matrix && rows.rows() > 1)) {
+      graph_ = graph_to_trace(threads_, graph_, has_all ? &rows : nullptr, monitor_);
+    }
+  }
+
+  int threads_;
+  Graph graph_;
+  const PathOptions& paths_;
+  const Monitor& monitor_;
+};
+
+nb::dict find_distances(const ContextOptions& options, const HeldGraph& held,
+                        std::string_view method, const OutputMatrix& distances,
+                        const std::optional<PredecessorArray>& predecessors,
+                        const Vertices& sources, const Vertices& targets,
+                        std::optional<double> max_distance) {
+  PathOptions paths{.method = named(method, Method::dijkstra), .max_distance = max_distance};
+  if (sources) paths.sources = copy_of(*sources);
+  if (targets) paths.targets = copy_of(*targets);
+  if (predecessors && (targets || predecessors->size() != distances.size())) {
+    throw InputError("predecessors need whole rows of distances");
+  }
+  const Precision precision = path_precision(held.graph, distances.dtype() == nb::dtype<double>());
+
+  RunRecord run;
+  run_task(options, [&](Context& context, const Monitor& monitor) {
+    Tracer tracer(context.engine().threads(), held.graph, paths, monitor);
+    const auto take = [&](std::int64_t first, const Matrix& rows) {
+      write_rows(context, rows, distances, first, monitor);
+      if (predecessors) tracer.trace(first, rows, *predecessors);
+    };
+    run = shortest_paths_by_rows(context, held.graph, take,
+                                 {.precision = precision, .monitor = monitor}, paths);
+  });
+  return fields_of(run);
+}
+
+}  // namespace
+
+void bind_shortest_paths(nb::module_& module) {
+  module.def("shortest_paths", find_distances, "options"_a, "graph"_a, "method"_a,
+             "distances"_a.noconvert(), "predecessors"_a.noconvert() = nb::none(),
+             "sources"_a = nb::none(), "targets"_a = nb::none(), "max_distance"_a = nb::none());
+}
+
+}  // namespace runnel::python

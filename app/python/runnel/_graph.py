@@ -1,0 +1,218 @@
+"""Graphs whose vertices have labels."""
+
+import sys
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from functools import cached_property
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from runnel._arrays import require_memory
+from runnel._errors import InputError
+from runnel._native import Graph as NativeGraph
+from runnel._native import listed_graph
+from runnel._options import context_options
+
+Weight: TypeAlias = str | Callable[[Any, Any, Any], float | None] | None
+
+_ARC = np.dtype([("source", np.int32), ("target", np.int32), ("weight", np.float64)])
+_LABEL_BYTES = 64
+
+
+def is_networkx(graph: object) -> bool:
+    networkx = sys.modules.get("networkx")
+    return networkx is not None and isinstance(graph, networkx.Graph)
+
+
+def listed(name: str, labels: Iterable[Hashable]) -> list[Hashable]:
+    """The labels, with NumPy's and pandas's scalars as Python's."""
+    if isinstance(labels, str | bytes) or not isinstance(labels, Iterable):
+        raise TypeError(f"{name} must be a collection of labels, such as [{labels!r}]")
+    return list(labels.tolist() if hasattr(labels, "tolist") else labels)
+
+
+def _native_graph(
+    labels: tuple[Hashable, ...], arcs: NDArray[Any], directed: bool, terminals: list[int]
+) -> NativeGraph:
+    names = [str(label).encode(errors="backslashreplace").decode() for label in labels]
+    sources, targets, weights = (arcs[field].copy() for field in ("source", "target", "weight"))
+    return listed_graph(
+        context_options("cpu"), len(labels), sources, targets, weights, directed, names, terminals
+    )
+
+
+def _weighed_edges(graph: Any, weight: Weight) -> Iterator[tuple[Hashable, Hashable, Any]]:
+    if callable(weight):
+        for source, neighbours in graph.adjacency():
+            for target, data in neighbours.items():
+                if (value := weight(source, target, data)) is not None:
+                    yield source, target, value
+        return
+    for source, target, data in graph.edges(data=True):
+        if weight is None:
+            yield source, target, 1
+        elif weight in data:
+            yield source, target, data[weight]
+        else:
+            raise InputError(
+                f"the edge from {source!r} to {target!r} has no {weight!r}, only {list(data)}. "
+                "Name an attribute with weight=, or count edges with weight=None"
+            )
+
+
+class Graph:
+    """An immutable weighted graph whose vertices have labels, for `distances`.
+
+    Get one from `read_graph`, `Graph.from_edges` or `Graph.from_networkx`. A weight of 0 is an
+    edge, infinity is none, and of parallel edges the lightest counts.
+    """
+
+    _native: NativeGraph
+    _edge_count: int
+    _is_from_file = False
+    _weight: str | None = None
+    _zone_count = 0
+    _positions = b""
+
+    def __init__(self) -> None:
+        raise TypeError("make a Graph with read_graph, Graph.from_edges or Graph.from_networkx")
+
+    @classmethod
+    def from_edges(
+        cls,
+        sources: Iterable[Hashable],
+        targets: Iterable[Hashable],
+        weights: ArrayLike | None = None,
+        *,
+        directed: bool = True,
+        labels: Iterable[Hashable] | None = None,
+    ) -> "Graph":
+        """A graph from the columns of a table of edges. Without weights, every edge counts 1.
+
+        `labels` lists the vertices in order, those with no edge too. By default they are the
+        ends, in order of appearance.
+        """
+        starts, ends = listed("sources", sources), listed("targets", targets)
+        values = np.ones(len(starts)) if weights is None else np.asarray(weights, np.float64)
+        if len(ends) != len(starts) or values.shape != (len(starts),):
+            raise InputError(
+                f"{len(starts)} sources, {len(ends)} targets and weights of shape {values.shape} "
+                "do not make a list of edges"
+            )
+        if labels is None:
+            labels = dict.fromkeys(end for edge in zip(starts, ends, strict=True) for end in edge)
+
+        graph = cls.__new__(cls)
+        graph._labels = tuple(listed("labels", labels))
+        if len(graph._numbers) != len(graph._labels):
+            raise InputError("labels must all differ")
+        if any(isinstance(label, float) and np.isnan(label) for label in graph._labels):
+            raise InputError("NaN cannot be the label of a vertex")
+        arcs = np.empty(len(starts), _ARC)
+        arcs["source"], arcs["target"] = graph._vertices(starts), graph._vertices(ends)
+        arcs["weight"] = values
+        graph._native = _native_graph(graph._labels, arcs, bool(directed), [])
+        graph._edge_count = len(arcs)
+        return graph
+
+    @classmethod
+    def from_networkx(cls, graph: Any, *, weight: Weight = "weight") -> "Graph":
+        """A copy of a NetworkX graph of any of its four kinds, with its nodes as labels.
+
+        `weight` is an attribute that every edge has; None, to count edges; or a function of
+        (source, target, attributes), as NetworkX calls it, which hides an edge by returning None.
+        By default, a graph whose edges have no attributes at all counts edges.
+        """
+        if not is_networkx(graph):
+            raise TypeError(f"expected a NetworkX graph, not {type(graph).__name__}")
+        if weight == "weight" and not any(data for _, _, data in graph.edges(data=True)):
+            weight = None
+        edges = list(_weighed_edges(graph, weight))
+        sources, targets, weights = ([edge[part] for edge in edges] for part in range(3))
+        directed = graph.is_directed() or callable(weight)  # A function may favour a direction.
+        made = cls.from_edges(
+            sources, targets, np.array(weights, np.float64), directed=directed, labels=graph.nodes
+        )
+        made._weight = weight if isinstance(weight, str) else None
+        return made
+
+    @property
+    def labels(self) -> tuple[Hashable, ...]:
+        """Of each vertex, in order. A file's are text, and a whole number also finds its own."""
+        return self._labels
+
+    @property
+    def vertex_count(self) -> int:
+        return self._native.vertex_count
+
+    @property
+    def edge_count(self) -> int:
+        """The edges as given, before duplicates are merged."""
+        return self._edge_count
+
+    @property
+    def directed(self) -> bool:
+        return self._native.directed
+
+    @property
+    def weight(self) -> str | None:
+        """The column or attribute that the weights came from, if any."""
+        return self._weight
+
+    @property
+    def zones(self) -> tuple[Hashable, ...]:
+        """The labels of a TNTP network's zones. Other graphs have none."""
+        return self._labels[: self._zone_count]
+
+    @property
+    def positions(self) -> NDArray[np.float64] | None:
+        """The x and y of each vertex, where its file has them."""
+        return np.frombuffer(self._positions).reshape(-1, 2).copy() if self._positions else None
+
+    def __repr__(self) -> str:
+        kind = "directed" if self.directed else "undirected"
+        weight = f", weight {self.weight!r}" if self.weight else ""
+        size = f"{self.vertex_count} vertices, {self.edge_count} {kind} edges"
+        return f"<runnel.Graph: {size}{weight}>"
+
+    def __getstate__(self) -> dict[str, Any]:
+        native = self._native.arcs(), self.directed, self._native.terminals()
+        return self.__dict__ | {"_labels": self._labels, "_native": native}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.__dict__.update(state)
+        arcs, directed, terminals = state["_native"]
+        self._native = _native_graph(self._labels, np.frombuffer(arcs, _ARC), directed, terminals)
+
+    @cached_property
+    def _labels(self) -> tuple[Hashable, ...]:
+        require_memory(self.vertex_count * _LABEL_BYTES)
+        return tuple(self._native.labels())
+
+    @cached_property
+    def _numbers(self) -> dict[Hashable, int]:
+        return {label: vertex for vertex, label in enumerate(self._labels)}
+
+    def _vertex(self, label: Hashable) -> int:
+        is_number = self._is_from_file and isinstance(label, int | np.integer)
+        vertex = self._numbers.get(str(label) if is_number else label)
+        if vertex is None:
+            hint = f"; its first is {self._labels[0]!r}" if self._labels else ""
+            raise InputError(f"the graph has no vertex {label!r}{hint}")
+        return vertex
+
+    def _vertices(self, labels: Iterable[Hashable]) -> NDArray[np.int64]:
+        return np.fromiter(map(self._vertex, labels), np.int64)
+
+
+def graph_from_file(found: dict[str, Any]) -> Graph:
+    """From what the native module's read_graph returns."""
+    graph = Graph.__new__(Graph)
+    graph._native = found["graph"]
+    graph._edge_count = graph._native.edge_count
+    graph._is_from_file = True
+    graph._weight = found["weight"] or None
+    graph._zone_count = found["zones"]
+    graph._positions = found["positions"]
+    return graph

@@ -1,0 +1,82 @@
+"""Graphs from files, by the rules of the command line."""
+
+import os
+from typing import Literal, get_args
+
+from runnel import _native
+from runnel._graph import Graph, graph_from_file
+from runnel._options import context_options, one_of, whole_number
+
+_Format = Literal[
+    "auto", "edges", "edges-bin", "dense-u8", "mtx", "dimacs", "metis", "tntp", "graphml", "matrix"
+]
+_Duplicates = Literal["min", "last", "sum", "error"]
+_FirstLine = Literal["auto", "counts", "header", "edge"]
+_Zero = Literal["auto", "edge", "none"]
+
+
+def _column(name: str, column: str | int | None) -> str:
+    if column is None or isinstance(column, str):
+        return column or ""
+    return str(whole_number(name, column, 1, 2**31 - 1))
+
+
+def read_graph(
+    path: str | os.PathLike[str],
+    *,
+    format: _Format = "auto",
+    directed: bool | None = None,
+    weight: str | int | None = None,
+    unweighted: bool = False,
+    source_column: str | int | None = None,
+    target_column: str | int | None = None,
+    duplicates: _Duplicates = "min",
+    first_line: _FirstLine = "auto",
+    zero: _Zero = "auto",
+    through_zones: bool = False,
+    threads: int = 0,
+) -> Graph:
+    """Reads a graph as `runnel apsp` does. Any file may be gzipped.
+
+    Whatever is wrong or ambiguous raises InputError, with the line and the keyword that settles
+    it. A binary matrix is mapped, so its file must not be changed while the graph lives.
+
+    Parameters
+    ----------
+    format
+        By default it is told from the content and the extension.
+    directed
+        False adds the reverse of every edge, and True never removes one. By default the file's
+        own word holds, and a file that does not say is directed.
+    weight, source_column, target_column
+        Columns, by name or by number from 1. By default they are found by their names.
+    unweighted
+        Whether every edge counts 1.
+    duplicates
+        What counts when several edges join the same two vertices.
+    first_line
+        What the first line of an edge list holds.
+    zero
+        Whether a 0 in a matrix is an edge.
+    through_zones
+        Whether paths may cross the nodes below a TNTP file's FIRST THRU NODE.
+    threads
+        Host threads to use; 0 is one for each core.
+    """
+    options = context_options("cpu", threads=threads)
+    flags = {
+        "format": one_of("format", format, get_args(_Format)),
+        "direction": "auto" if directed is None else "directed" if directed else "undirected",
+        "weight": _column("weight", weight),
+        "unweighted": bool(unweighted),
+        "source_column": _column("source_column", source_column),
+        "target_column": _column("target_column", target_column),
+        "duplicates": one_of("duplicates", duplicates, get_args(_Duplicates)),
+        "first_line": one_of("first_line", first_line, get_args(_FirstLine)),
+        "zero": one_of("zero", zero, get_args(_Zero)),
+        "through_zones": bool(through_zones),
+    }
+    name = os.fspath(path)
+    if name != "-":
+        os.stat(name)  # noqa: PTH116  # A missing file is a FileNotFoundError, as from open().
+    return graph_from_file(_native.read_graph(options, os.fsencode(name), flags))
