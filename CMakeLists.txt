@@ -25,6 +25,9 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 
+if(SKBUILD)
+  include(app/python/requirements.cmake)
+endif()
 include(cmake/warnings.cmake)
 include(cmake/cuda.cmake)
 
