@@ -2,6 +2,7 @@
 add_library(runnel_cuda OBJECT
   backend.cpp ceilings.cu copy.cu device.cpp transfer.cpp
   apsp/lane_kernels.cu apsp/per_pivot.cu apsp/staged.cu apsp/tuned.cu
+  arrays/mat4.cpp arrays/match.cu arrays/paths.cu arrays/streams.cu
   match/ladder.cu match/tuned.cu
   mat4/products.cu stream/nvrtc.cpp stream/program.cpp)
 target_include_directories(runnel_cuda PRIVATE

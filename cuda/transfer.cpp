@@ -16,10 +16,17 @@ std::int64_t row_bytes(const View& view) {
   return view.columns * view.buffer->shape().element_bytes;
 }
 
+bool gpu_can_reach(const void* memory) {
+  cudaPointerAttributes attributes{};
+  check(cudaPointerGetAttributes(&attributes, memory), "inspect a pointer");
+  return attributes.type != cudaMemoryTypeUnregistered;
+}
+
 /// Bands of rows that each fit a pinned buffer. None if the view is better left to the driver.
-std::vector<View> chunks_of(const View& view) {
+std::vector<View> chunks_of(const View& view, const void* other_side) {
   std::vector<View> chunks;
   if (view.rows * row_bytes(view) <= chunk_bytes || row_bytes(view) > chunk_bytes) return chunks;
+  if (gpu_can_reach(other_side)) return chunks;
   const std::int64_t rows = chunk_bytes / row_bytes(view);
   for (std::int64_t first = 0; first < view.rows; first += rows) {
     chunks.push_back(view.part(first, 0, std::min(rows, view.rows - first), view.columns));
@@ -30,7 +37,7 @@ std::vector<View> chunks_of(const View& view) {
 }  // namespace
 
 void Transfers::upload(View to, const std::byte* from, std::int64_t pitch) {
-  const std::vector<View> chunks = chunks_of(to);
+  const std::vector<View> chunks = chunks_of(to, from);
   if (chunks.empty() && !to.empty()) start(row_of(to), pitch_of(to), from, pitch, to);
   for (std::int64_t i = 0; i < std::ssize(chunks); ++i) {
     const View& chunk = chunks[i];
@@ -43,7 +50,7 @@ void Transfers::upload(View to, const std::byte* from, std::int64_t pitch) {
 }
 
 void Transfers::download(std::byte* to, std::int64_t pitch, View from) {
-  const std::vector<View> chunks = chunks_of(from);
+  const std::vector<View> chunks = chunks_of(from, to);
   const auto fetch = [&](std::int64_t i) {
     if (i >= std::ssize(chunks)) return;
     start(staging(i), row_bytes(from), row_of(chunks[i]), pitch_of(from), chunks[i]);

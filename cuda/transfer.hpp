@@ -10,7 +10,7 @@
 
 namespace runnel::detail::cuda {
 
-/// Moves views between the device and ordinary host memory.
+/// Moves views between the device and host memory, or a caller's array on the device.
 ///
 /// The GPU can reach only pinned memory, and the driver fills its own with a single thread. So a
 /// large transfer goes in chunks through two pinned buffers of ours: all threads work on one while

@@ -24,16 +24,6 @@ bool is_plain(const ElementType& type) {
   return type.fields.size() == 1 && !is_matrix(type.fields.front());
 }
 
-/// For each of a field's entries in NumPy's order, which word of the element it is.
-std::vector<int> word_places(const Field& field) {
-  std::vector<int> places(field.words);
-  for (int entry = 0; entry < field.words; ++entry) {
-    const int transposed = entry % matrix_side * matrix_side + entry / matrix_side;
-    places[entry] = field.first_word + (is_matrix(field) ? transposed : entry);
-  }
-  return places;
-}
-
 /// The array's shape, less the field's own axes.
 Extents stream_axes(const std::string& name, const Field& field, const Extents& shape) {
   const Extents own = field_axes(field);
@@ -46,24 +36,6 @@ Extents stream_axes(const std::string& name, const Field& field, const Extents& 
                                  to_string(shape), most_stream_axes));
   }
   return {shape.begin(), shape.end() - std::ssize(own)};
-}
-
-Extents common_extents(const std::string& parameter, const ElementType& type,
-                       const std::vector<Array>& arrays) {
-  Extents common;
-  std::string common_name;
-  for (std::size_t index = 0; index < arrays.size(); ++index) {
-    const std::string name = field_name(parameter, type.fields[index]);
-    const Extents extents = stream_axes(name, type.fields[index], arrays[index].shape);
-    if (extents.empty()) continue;
-    if (!common.empty() && extents != common) {
-      throw InputError(fmt::format("'{}' has {} elements, but '{}' has {}", name,
-                                   to_string(extents), common_name, to_string(common)));
-    }
-    common = extents;
-    common_name = name;
-  }
-  return common;
 }
 
 }  // namespace
@@ -83,9 +55,36 @@ Extents field_axes(const Field& field) {
   return field.words == 1 ? Extents{} : Extents{field.words};
 }
 
+std::vector<int> word_places(const Field& field) {
+  std::vector<int> places(field.words);
+  for (int entry = 0; entry < field.words; ++entry) {
+    const int transposed = entry % matrix_side * matrix_side + entry / matrix_side;
+    places[entry] = field.first_word + (is_matrix(field) ? transposed : entry);
+  }
+  return places;
+}
+
+Extents shared_extents(const std::string& parameter, const ElementType& type,
+                       const std::vector<Array>& arrays) {
+  Extents common;
+  std::string common_name;
+  for (std::size_t index = 0; index < arrays.size(); ++index) {
+    const std::string name = field_name(parameter, type.fields[index]);
+    const Extents extents = stream_axes(name, type.fields[index], arrays[index].shape);
+    if (extents.empty()) continue;
+    if (!common.empty() && extents != common) {
+      throw InputError(fmt::format("'{}' has {} elements, but '{}' has {}", name,
+                                   to_string(extents), common_name, to_string(common)));
+    }
+    common = extents;
+    common_name = name;
+  }
+  return common;
+}
+
 Elements join_fields(const std::string& parameter, const ElementType& type,
                      const std::vector<Array>& arrays) {
-  const Extents extents = common_extents(parameter, type, arrays);
+  const Extents extents = shared_extents(parameter, type, arrays);
   if (is_plain(type)) return {extents, arrays.front().words, arrays.front().owner};
 
   const std::int64_t count = count_of(extents);

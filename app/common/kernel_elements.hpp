@@ -38,8 +38,13 @@ struct Elements {
 /// The last axes of a field's array: none for a scalar, one for a vector and two for a matrix.
 [[nodiscard]] Extents field_axes(const Field& field);
 
-/// Takes an array for each field; one that holds a single value serves every element. Throws
-/// InputError if the shapes do not suit the fields or each other.
+/// For each of a field's entries in NumPy's order, which word of the element it is.
+[[nodiscard]] std::vector<int> word_places(const Field& field);
+
+/// Both take an array for each field; one that holds a single value serves every element. They
+/// throw InputError if the shapes do not suit the fields or each other.
+[[nodiscard]] Extents shared_extents(const std::string& parameter, const ElementType& type,
+                                     const std::vector<Array>& arrays);
 [[nodiscard]] Elements join_fields(const std::string& parameter, const ElementType& type,
                                    const std::vector<Array>& arrays);
 [[nodiscard]] Array extract_field(const Elements& elements, const ElementType& type,

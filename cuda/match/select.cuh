@@ -114,8 +114,15 @@ __device__ void select_for(int query, const Tiles& queries, const Tiles& train,
   }
 }
 
+/// The most blocks that a multiprocessor holds: 32 on data-centre GPUs, and 16 or more on the rest.
+#if __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000
+constexpr int resident_selections = 32;
+#else
+constexpr int resident_selections = 16;
+#endif
+
 template <typename Arithmetic>
-__global__ void __launch_bounds__(match::group_rows, 32)
+__global__ void __launch_bounds__(match::group_rows, resident_selections)
     select_nearest(Tiles queries, Tiles train, Bounds bounds, Selection selection) {
   for (int query = static_cast<int>(blockIdx.x); query < queries.count;
        query += static_cast<int>(gridDim.x)) {

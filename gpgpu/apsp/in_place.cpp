@@ -38,12 +38,6 @@ void check_precision(Precision precision, Lane stored) {
       {{"precision", "auto"}});
 }
 
-/// Packing must lose no weight. Where edges are missing, paths are longer than one edge, so the
-/// weights must leave them some room.
-bool worth_narrowing(const LaneRange& weights) {
-  return weights.largest * (weights.capped ? 4 : 1) < cap_of(Lane::u16);
-}
-
 /// The kernels and panels for one lane type, made ready before the clock starts.
 class LaneSolver {
  public:

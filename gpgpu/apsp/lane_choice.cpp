@@ -30,6 +30,36 @@ std::vector<Lane> allowed_lanes(const ValueRange& values, double terms, Precisio
   return {float32_holds ? Lane::f32 : Lane::f64};
 }
 
+Precision precision_for_result(bool whole, double reach, bool is_float64) {
+  if (!whole) return is_float64 ? Precision::f64 : Precision::f32;
+  if (!is_float64 && reach > std::numeric_limits<float>::max()) {
+    throw UnsupportedError("the sums may be too large for float32", {{"precision", "f64"}});
+  }
+  return reach < result_limit(Lane::f64, true) ? Precision::automatic : Precision::f64;
+}
+
+std::vector<Lane> product_lanes(const ValueRange& a, const ValueRange& b, double shifted_reach,
+                                Precision precision) {
+  ValueRange values = a;
+  values.merge(b);
+  const bool exact = must_be_exact(values, precision);
+  const double magnitude = a.magnitude() + b.magnitude();
+  if (magnitude >= (exact ? result_limit(Lane::f64, true) : cap<double> * 0x1p-55)) {
+    throw_too_wide(Lane::f64, exact);
+  }
+  std::vector<Lane> lanes = allowed_lanes(values, 2, precision);
+  const Lane widest = lanes.back();
+  std::erase_if(lanes, [&](Lane lane) {
+    return (is_shifted(lane) ? shifted_reach : magnitude) >= result_limit(lane, exact);
+  });
+  if (lanes.empty()) throw_too_wide(widest, exact);
+  return lanes;
+}
+
+bool worth_narrowing(const LaneRange& weights) {
+  return weights.largest * (weights.capped ? 4 : 1) < cap_of(Lane::u16);
+}
+
 bool must_be_exact(const ValueRange& values, Precision precision) {
   return values.whole && precision != Precision::f64;
 }

@@ -15,6 +15,25 @@ namespace runnel::detail::apsp {
 [[nodiscard]] std::vector<Lane> allowed_lanes(const ValueRange& values, double terms,
                                               Precision precision);
 
+/// For a caller who names only the float type of the result, whose magnitude is at most `reach`.
+/// Fractions are added in that type. Whole numbers go to the narrow lanes, which are both exact and
+/// faster, for as long as float64 could hold their sums. Throws UnsupportedError.
+[[nodiscard]] Precision precision_for_result(bool whole, double reach, bool is_float64);
+
+/// Whether the factors of a lone product are shifted to start at zero in these lanes.
+[[nodiscard]] constexpr bool is_shifted(Lane lane) {
+  return lane == Lane::u16 || lane == Lane::i32;
+}
+
+/// The allowed lanes that hold every possible entry of a ⊗ b. `shifted_reach` is the largest that
+/// one can be once the factors are shifted.
+[[nodiscard]] std::vector<Lane> product_lanes(const ValueRange& a, const ValueRange& b,
+                                              double shifted_reach, Precision precision);
+
+/// Whether to bet on u16, knowing only the weights. It must lose none of them. Where edges are
+/// missing, paths are longer than one edge, so the weights must leave them some room.
+[[nodiscard]] bool worth_narrowing(const LaneRange& weights);
+
 /// Whether results are promised exact. They are for whole numbers, unless float64 is asked for by
 /// name, which is how a caller accepts rounding past 2⁵³.
 [[nodiscard]] bool must_be_exact(const ValueRange& values, Precision precision);

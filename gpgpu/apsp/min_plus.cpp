@@ -64,27 +64,6 @@ Factor survey(const Matrix& matrix, Side side, const Monitor& monitor) {
   return factor;
 }
 
-bool is_shifted(Lane lane) {
-  return lane == Lane::u16 || lane == Lane::i32;
-}
-
-/// The allowed lanes that hold every possible result.
-std::vector<Lane> choose_lanes(const Factor& a, const Factor& b, const ValueRange& values,
-                               Precision precision) {
-  const bool exact = must_be_exact(values, precision);
-  const double magnitude = a.range.magnitude() + b.range.magnitude();
-  if (magnitude >= (exact ? result_limit(Lane::f64, true) : cap<double> * 0x1p-55)) {
-    throw_too_wide(Lane::f64, exact);
-  }
-  std::vector<Lane> lanes = allowed_lanes(values, 2, precision);
-  const Lane widest = lanes.back();
-  std::erase_if(lanes, [&](Lane lane) {
-    return (is_shifted(lane) ? a.line_span + b.line_span : magnitude) >= result_limit(lane, exact);
-  });
-  if (lanes.empty()) throw_too_wide(widest, exact);
-  return lanes;
-}
-
 LaneMatrix lanes_of(const Factor& factor, Lane lane, int threads, const Monitor& monitor) {
   LaneMatrix lanes(factor.matrix.rows(), factor.matrix.columns(), lane, threads);
   const auto read_row = [&](std::int64_t i, std::span<double> row) {
@@ -116,9 +95,9 @@ MinPlusProduct multiply(Engine& engine, const Factor& a, const Factor& b,
   RunRecord run;
   ValueRange values = a.range;
   values.merge(b.range);
-  const Placement placement =
-      place(engine, demand_of(a.matrix, b.matrix, choose_lanes(a, b, values, options.precision),
-                              options.variant));
+  const std::vector<Lane> lanes =
+      product_lanes(a.range, b.range, a.line_span + b.line_span, options.precision);
+  const Placement placement = place(engine, demand_of(a.matrix, b.matrix, lanes, options.variant));
   const Lane lane = placement.lane;
   Device& device = placement.device;
   const DeviceScope scope(device);

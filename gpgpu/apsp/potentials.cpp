@@ -20,9 +20,6 @@
 namespace runnel::detail::apsp {
 namespace {
 
-using Cycle = std::vector<std::int64_t>;
-constexpr std::int64_t no_vertex = -1;
-
 struct Potential {
   double high = 0;
   double low = 0;
@@ -44,22 +41,6 @@ struct Potential {
     return (high - other.high) + (low - other.low) < 0x1p-80 * other.high;
   }
 };
-
-[[noreturn]] void throw_cycle(const Graph& graph, Cycle cycle) {
-  constexpr std::size_t most_named = 100;
-  std::ranges::rotate(cycle, std::ranges::min_element(cycle));
-  std::string names;
-  for (std::size_t i = 0; i < std::min(cycle.size(), most_named); ++i) {
-    names += graph.label(cycle[i]) + " -> ";
-  }
-  if (cycle.size() > most_named) names += fmt::format("({} more) -> ", cycle.size() - most_named);
-  names += graph.label(cycle.front());
-  const bool one_edge = !graph.directed() && cycle.size() == 2;
-  throw NegativeCycleError(
-      fmt::format("negative cycle: {}{}", names,
-                  one_edge ? " (an undirected edge can be crossed both ways)" : ""),
-      std::move(cycle));
-}
 
 class BellmanFord {
  public:
@@ -91,7 +72,7 @@ class BellmanFord {
         lowered_[source] = false;
         relax(rows_.empty() ? graph_.edges_from(source) : rows_[source], nudge);
       }
-      if (Cycle cycle = find_cycle(); !cycle.empty()) return cycle;
+      if (Cycle cycle = cycle_among(parent_); !cycle.empty()) return cycle;
     }
     return {};
   }
@@ -119,23 +100,6 @@ class BellmanFord {
     }
   }
 
-  /// A cycle among the edges that last lowered each potential is a negative one.
-  [[nodiscard]] Cycle find_cycle() const {
-    std::vector<std::int64_t> reached_from(n_, no_vertex);
-    for (std::int64_t start = 0; start < n_; ++start) {
-      std::int64_t vertex = start;
-      for (; vertex != no_vertex && reached_from[vertex] == no_vertex; vertex = parent_[vertex]) {
-        reached_from[vertex] = start;
-      }
-      if (vertex == no_vertex || reached_from[vertex] != start) continue;
-      Cycle cycle{vertex};
-      for (auto step = parent_[vertex]; step != vertex; step = parent_[step]) cycle.push_back(step);
-      std::ranges::reverse(cycle);
-      return cycle;
-    }
-    return {};
-  }
-
   const Graph& graph_;
   const Monitor& monitor_;
   std::int64_t n_;
@@ -147,13 +111,45 @@ class BellmanFord {
 
 }  // namespace
 
+Cycle cycle_among(std::span<const std::int64_t> parents) {
+  std::vector<std::int64_t> reached_from(parents.size(), no_vertex);
+  for (std::int64_t start = 0; start < std::ssize(parents); ++start) {
+    std::int64_t vertex = start;
+    for (; vertex != no_vertex && reached_from[vertex] == no_vertex; vertex = parents[vertex]) {
+      reached_from[vertex] = start;
+    }
+    if (vertex == no_vertex || reached_from[vertex] != start) continue;
+    Cycle cycle{vertex};
+    for (auto step = parents[vertex]; step != vertex; step = parents[step]) cycle.push_back(step);
+    std::ranges::reverse(cycle);
+    return cycle;
+  }
+  return {};
+}
+
+void throw_cycle(const Graph& graph, Cycle cycle) {
+  constexpr std::size_t most_named = 100;
+  std::ranges::rotate(cycle, std::ranges::min_element(cycle));
+  std::string names;
+  for (std::size_t i = 0; i < std::min(cycle.size(), most_named); ++i) {
+    names += graph.label(cycle[i]) + " -> ";
+  }
+  if (cycle.size() > most_named) names += fmt::format("({} more) -> ", cycle.size() - most_named);
+  names += graph.label(cycle.front());
+  const bool one_edge = !graph.directed() && cycle.size() == 2;
+  throw NegativeCycleError(
+      fmt::format("negative cycle: {}{}", names,
+                  one_edge ? " (an undirected edge can be crossed both ways)" : ""),
+      std::move(cycle));
+}
+
 std::vector<double> find_potentials(const Graph& graph, const Monitor& monitor) {
   const GraphData& data = graph.data();
   if (data.weights.lowest >= 0) return {};
   BellmanFord search(graph, monitor);
   Cycle cycle = search.run(0);
   if (!cycle.empty() && !data.weights.whole) {
-    cycle = search.run(data.matrix && !data.matrix->is_float64() ? 0x1p-23 : 0x1p-40);
+    cycle = search.run(data.matrix && !data.matrix->is_float64() ? float32_nudge : float64_nudge);
   }
   if (!cycle.empty()) throw_cycle(graph, std::move(cycle));
   return search.potentials();

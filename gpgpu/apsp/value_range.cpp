@@ -48,23 +48,4 @@ void ValueRange::add(std::span<const double> values) {
   merge(range_of_values(values));
 }
 
-void ValueRange::add(double value) {
-  if (value == infinity) return;
-  merge({.count = 1,
-         .lowest = value,
-         .highest = value,
-         .finest = value == 0 ? infinity : std::abs(value),
-         .whole = value == std::trunc(value),
-         .valid = value > -infinity});
-}
-
-void ValueRange::merge(const ValueRange& other) {
-  count += other.count;
-  lowest = std::min(lowest, other.lowest);
-  highest = std::max(highest, other.highest);
-  finest = std::min(finest, other.finest);
-  whole = whole && other.whole;
-  valid = valid && other.valid;
-}
-
 }  // namespace runnel::detail::apsp

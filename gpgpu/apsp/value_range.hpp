@@ -20,8 +20,27 @@ struct ValueRange {
   bool valid = true;  ///< No NaN and no -infinity.
 
   void add(std::span<const double> values);
-  void add(double value);
-  void merge(const ValueRange& other);
+  void add(double value) { add(value, value == std::trunc(value)); }
+
+  /// These two also run in CUDA kernels.
+  constexpr void add(double value, bool is_whole) {
+    if (value == infinity) return;
+    merge({.count = 1,
+           .lowest = value,
+           .highest = value,
+           .finest = value == 0 ? infinity : std::max(value, -value),
+           .whole = is_whole,
+           .valid = value > -infinity});
+  }
+
+  constexpr void merge(const ValueRange& other) {
+    count += other.count;
+    lowest = std::min(lowest, other.lowest);
+    highest = std::max(highest, other.highest);
+    finest = std::min(finest, other.finest);
+    whole = whole && other.whole;
+    valid = valid && other.valid;
+  }
 
   [[nodiscard]] double magnitude() const { return count == 0 ? 0 : std::max(-lowest, highest); }
 };

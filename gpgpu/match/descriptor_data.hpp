@@ -28,13 +28,20 @@ struct DescriptorRange {
 using DescriptorValues =
     std::variant<std::span<const std::uint8_t>, std::span<const float>, std::span<const double>>;
 
-struct DescriptorData {
+/// All that planning a search needs of a set, wherever its values lie.
+struct DescriptorOutline {
   std::int64_t count = 0;
   std::int64_t dimension = 0;
-  DescriptorValues values;
-  std::shared_ptr<const void> owner;  ///< Keeps the values alive: a vector, or a mapped file.
   DescriptorRange range;
 };
+
+struct DescriptorData : DescriptorOutline {
+  DescriptorValues values;
+  std::shared_ptr<const void> owner;  ///< Keeps the values alive: a vector, or a mapped file.
+};
+
+/// Throws the InputError for a row that holds `what`, such as "a NaN".
+[[noreturn]] void throw_not_finite(std::int64_t row, const char* what);
 
 /// Descriptors over values where they lie. Throws as the constructors of Descriptors do.
 [[nodiscard]] Descriptors make_descriptors(std::int64_t count, std::int64_t dimension,

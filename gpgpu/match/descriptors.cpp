@@ -30,8 +30,7 @@ DescriptorRange range_of(std::span<const T> values, std::int64_t dimension) {
     const double value = values[i];
     const double size = std::abs(value);
     if (!std::isfinite(value)) {
-      throw InputError(fmt::format("row {} (counting from 0) holds {}", i / dimension,
-                                   std::isnan(value) ? "a NaN" : "an infinity"));
+      throw_not_finite(i / dimension, std::isnan(value) ? "a NaN" : "an infinity");
     }
     range.lowest = std::min(range.lowest, value);
     range.highest = std::max(range.highest, value);
@@ -66,6 +65,10 @@ void DescriptorRange::include(const DescriptorRange& other) {
   fits_float32 = fits_float32 && other.fits_float32;
 }
 
+void throw_not_finite(std::int64_t row, const char* what) {
+  throw InputError(fmt::format("row {} (counting from 0) holds {}", row, what));
+}
+
 Descriptors make_descriptors(std::int64_t count, std::int64_t dimension, DescriptorValues values,
                              std::shared_ptr<const void> owner) {
   const std::int64_t size = std::visit([](auto some) { return std::ssize(some); }, values);
@@ -79,7 +82,7 @@ Descriptors make_descriptors(std::int64_t count, std::int64_t dimension, Descrip
   const DescriptorRange range =
       std::visit([&](auto some) { return range_of(some, dimension); }, values);
   return Descriptors(std::make_shared<const DescriptorData>(
-      DescriptorData{count, dimension, values, std::move(owner), range}));
+      DescriptorData{{count, dimension, range}, values, std::move(owner)}));
 }
 
 Descriptors gather_rows(const Descriptors& set, std::span<const std::int64_t> rows) {

@@ -6,7 +6,6 @@
 
 #include "core/host_memory.hpp"
 #include "core/parallel.hpp"
-#include "match/descriptor_data.hpp"
 #include "runnel/error.hpp"
 
 namespace runnel::detail::match {
@@ -18,9 +17,9 @@ constexpr int top_exponent = 40;
 /// Two float32 values no finer than this differ by an amount whose square is no denormal.
 constexpr double finest_trusted = 0x1p-38;
 
-DescriptorRange joint_range(const Descriptors& queries, const Descriptors& train) {
-  DescriptorRange range = queries.data()->range;
-  range.include(train.data()->range);
+DescriptorRange joint_range(const DescriptorOutline& queries, const DescriptorOutline& train) {
+  DescriptorRange range = queries.range;
+  range.include(train.range);
   return range;
 }
 
@@ -103,11 +102,11 @@ void Encoding::transform(std::span<double> row) const {
   }
 }
 
-std::vector<Lane> lanes_for(const Descriptors& queries, const Descriptors& train, Metric metric,
-                            Precision precision) {
+std::vector<Lane> lanes_for(const DescriptorOutline& queries, const DescriptorOutline& train,
+                            Metric metric, Precision precision) {
   const bool bytes = joint_range(queries, train).all_bytes();
   const std::int64_t largest_term = metric == Metric::hamming ? 8 : 255 * 255;
-  const bool sums_fit = train.dimension() < worst_key / largest_term;
+  const bool sums_fit = train.dimension < worst_key / largest_term;
   if (metric == Metric::hamming) {
     if (!bytes) {
       throw InputError("hamming compares packed bits, so every value must be a byte, 0 to 255",
@@ -126,13 +125,13 @@ std::vector<Lane> lanes_for(const Descriptors& queries, const Descriptors& train
   return {Lane::f32};
 }
 
-Plan plan_search(const Descriptors& queries, const Descriptors& train, Metric metric,
+Plan plan_search(const DescriptorOutline& queries, const DescriptorOutline& train, Metric metric,
                  Precision precision, Lane lane) {
   const DescriptorRange range = joint_range(queries, train);
-  const auto dimension = static_cast<double>(train.dimension());
+  const auto dimension = static_cast<double>(train.dimension);
   const double magnitude = range.magnitude();
   Plan plan{.metric = metric,
-            .encoding = {.form = {lane, score_for(metric), train.dimension()}},
+            .encoding = {.form = {lane, score_for(metric), train.dimension}},
             .whole = range.whole && 4 * magnitude * magnitude * dimension < 0x1p126};
   if (lane == Lane::u8) return plan;
 
@@ -144,7 +143,7 @@ Plan plan_search(const Descriptors& queries, const Descriptors& train, Metric me
     encoding.exponent = top_exponent - 1 - std::ilogb(magnitude);
   }
 
-  const double train_magnitude = std::ldexp(train.data()->range.magnitude(), encoding.exponent);
+  const double train_magnitude = std::ldexp(train.range.magnitude(), encoding.exponent);
   const double finest = encoding.normalised ? range.finest / magnitude / std::sqrt(dimension)
                                             : std::ldexp(range.finest, encoding.exponent);
   plan.train_length = encoding.normalised ? 1 : std::sqrt(dimension) * train_magnitude;
@@ -158,8 +157,11 @@ Plan plan_search(const Descriptors& queries, const Descriptors& train, Metric me
     plan.keys_decide =
         precision != Precision::f64 && range.fits_float32 && finest >= finest_trusted;
   }
-  if (metric == Metric::l2 && !plan.keys_decide) encoding.centre = far_centre(train);
   return plan;
+}
+
+void centre_if_far(Plan& plan, const Descriptors& train) {
+  if (plan.metric == Metric::l2 && !plan.keys_decide) plan.encoding.centre = far_centre(train);
 }
 
 }  // namespace runnel::detail::match

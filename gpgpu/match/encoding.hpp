@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include "match/descriptor_data.hpp"
 #include "match/search_kernels.hpp"
 #include "runnel/match.hpp"
 
@@ -39,11 +40,15 @@ struct Plan {
 };
 
 /// The lanes that could search these sets, the best first.
-[[nodiscard]] std::vector<Lane> lanes_for(const Descriptors& queries, const Descriptors& train,
-                                          Metric metric, Precision precision);
+[[nodiscard]] std::vector<Lane> lanes_for(const DescriptorOutline& queries,
+                                          const DescriptorOutline& train, Metric metric,
+                                          Precision precision);
 
 /// Neither set is empty.
-[[nodiscard]] Plan plan_search(const Descriptors& queries, const Descriptors& train, Metric metric,
-                               Precision precision, Lane lane);
+[[nodiscard]] Plan plan_search(const DescriptorOutline& queries, const DescriptorOutline& train,
+                               Metric metric, Precision precision, Lane lane);
+
+/// Moves the origin to a train set that lies far from it, so that fewer searches are repeated.
+void centre_if_far(Plan& plan, const Descriptors& train);
 
 }  // namespace runnel::detail::match

@@ -5,6 +5,8 @@
 #include <cmath>
 #include <tuple>
 
+#include "match/proof.hpp"
+
 namespace runnel::detail::match {
 namespace {
 
@@ -135,31 +137,12 @@ bool Judge::ties(Candidate a, const Candidate& b) const {
   return plan_.whole && plan_.metric == Metric::cosine && !is_better(a, b);
 }
 
-/// Whether the candidate is better than any row could be whose key is `key` or worse.
-///
-/// Rounding a value to float32 changes it by at most u = 2⁻²⁴ of itself, and a sum of d products by
-/// at most d·u of their magnitudes. Each bound below is twice that, to cover the terms in u² and
-/// the rounding here, and adds `flushed` for whatever underflowed.
 bool Judge::beats_all_from(const Candidate& candidate, Key key) const {
-  const Encoding& encoding = plan_.encoding;
-  const auto dimension = static_cast<long double>(query_.size());
-  const long double rounding = (dimension + 4) * 0x1p-23L;
-  const long double cost = std::ldexp(candidate.cost, 2 * encoding.exponent);
-  const long double score = score_of(key);
-
   std::vector<double> encoded = query_;
-  encoding.transform(encoded);
-  const long double query_length = length_of(encoded);
-
-  if (plan_.metric == Metric::l2) {
-    const long double flushed = std::sqrt(dimension) * 0x1p-60L;
-    return std::sqrt(cost) < std::sqrt(score) * (1 - rounding) - query_length * 0x1p-22L - flushed;
-  }
-  // Where the rows from here on all tie at 0, the list holds the first of them.
-  if (length_of(query_) == 0 || (key == 0 && plan_.zero_is_exact)) return true;
-  const long double flushed = dimension * 0x1p-80L;
-  return cost - (encoding.normalised ? 1 : 0) <
-         score - rounding * query_length * plan_.train_length - flushed;
+  plan_.encoding.transform(encoded);
+  if (plan_.metric != Metric::l2 && length_of(query_) == 0) return true;
+  return Proof(plan_).beats_all_from(std::ldexp(candidate.cost, 2 * plan_.encoding.exponent),
+                                     length_of(encoded), key);
 }
 
 double Judge::reported(long double cost) const {

@@ -1,86 +1,18 @@
-// The rules that keep or drop a match, over the nearest rows in one direction or both.
+// A match from end to end: the nearest rows in one direction or both, and then the rules.
 #include "runnel/match.hpp"
 
-#include <fmt/core.h>
-
-#include <algorithm>
-#include <cmath>
-#include <limits>
-
-#include "match/descriptor_data.hpp"
 #include "match/nearest.hpp"
+#include "match/rules.hpp"
 #include "runnel/error.hpp"
 
 namespace runnel {
 namespace detail::match {
 namespace {
 
-constexpr double no_score = std::numeric_limits<double>::quiet_NaN();
-constexpr std::int64_t most_rows = std::numeric_limits<std::int32_t>::max();
-
-/// COLMAP scales SIFT descriptors to this length.
-constexpr double colmap_length = 512;
-constexpr double colmap_ratio = 0.8;
-constexpr double colmap_angle = 0.7;
-
-void check_options(const MatchOptions& options) {
-  if (options.k < 1 || options.k > most_rows) {
-    throw InputError(fmt::format("k must be from 1 to {}, not {}", most_rows, options.k));
+void test_each(Matches& matches, const Rules& rules) {
+  for (std::int64_t first = 0; first < std::ssize(matches.scores); first += matches.k) {
+    rules.test(&matches.indices[first], &matches.scores[first]);
   }
-  if (options.ratio && (std::isnan(*options.ratio) || *options.ratio <= 0 || *options.ratio > 1)) {
-    throw InputError(
-        fmt::format("the ratio must be above 0 and at most 1, not {}", *options.ratio));
-  }
-  if (options.max_distance && !(*options.max_distance >= 0)) {
-    throw InputError(fmt::format("the largest distance cannot be {}", *options.max_distance));
-  }
-  if (!options.colmap && options.metric == Metric::dot && (options.ratio || options.max_distance)) {
-    throw InputError(fmt::format("a dot product is no distance, so it has no {}",
-                                 options.ratio ? "ratio test" : "largest distance"),
-                     {{"metric", "cosine"}, {"metric", "l2"}});
-  }
-}
-
-void check_sets(const Descriptors& queries, const Descriptors& train, bool colmap) {
-  if (!queries.data() || !train.data()) throw InputError("a set of descriptors was moved from");
-  // An empty file may not say what its dimension would be.
-  if (queries.dimension() != train.dimension() && queries.dimension() > 0 &&
-      train.dimension() > 0) {
-    throw InputError(fmt::format("the queries have dimension {}, and the train rows {}",
-                                 queries.dimension(), train.dimension()));
-  }
-  if (std::max(queries.count(), train.count()) > most_rows) {
-    throw UnsupportedError(fmt::format("a set holds at most {} descriptors", most_rows));
-  }
-  if (colmap && !(queries.data()->range.all_bytes() && train.data()->range.all_bytes())) {
-    throw InputError("COLMAP's rule is for SIFT descriptors stored as bytes, 0 to 255");
-  }
-}
-
-void drop(Matches& matches, std::int64_t place) {
-  matches.indices[place] = -1;
-  matches.scores[place] = no_score;
-}
-
-/// The nearest rows in one direction, without those that fail the tests of distance.
-Matches nearest_kept(Search& search, const Descriptors& from, const Descriptors& to, std::int64_t k,
-                     const MatchOptions& rules, std::string_view stage) {
-  Matches matches = search.nearest(from, to, k, stage);
-  std::vector<double>& scores = matches.scores;
-  if (rules.colmap) {
-    for (double& score : scores) {
-      score = std::acos(std::min(score / (colmap_length * colmap_length), 1.0));
-    }
-  }
-  for (std::int64_t first = 0; rules.ratio && first < std::ssize(scores); first += k) {
-    // With no second neighbour its score is NaN, and the test fails.
-    if (!(scores[first] < *rules.ratio * scores[first + 1])) drop(matches, first);
-  }
-  for (std::int64_t place = 0; rules.max_distance && place < std::ssize(scores); ++place) {
-    const bool at_limit = rules.colmap && scores[place] == *rules.max_distance;
-    if (scores[place] > *rules.max_distance || at_limit) drop(matches, place);
-  }
-  return matches;
 }
 
 /// The first of each query's matches, in lists of `k` places.
@@ -97,30 +29,24 @@ Matches best_only(const Matches& matches, std::int64_t k) {
 void keep_mutual(Matches& forward, const Matches& backward) {
   for (std::int64_t place = 0; place < std::ssize(forward.indices); place += forward.k) {
     const std::int64_t row = forward.indices[place];
-    if (row >= 0 && backward.indices[row * backward.k] != place / forward.k) drop(forward, place);
+    if (row >= 0 && backward.indices[row * backward.k] != place / forward.k) {
+      Rules::drop(forward.indices[place], forward.scores[place]);
+    }
   }
 }
 
 Matches find_matches(Searches& searches, const Descriptors& queries, const Descriptors& train,
-                     MatchOptions rules, const JobOptions& job) {
-  check_options(rules);
-  check_sets(queries, train, rules.colmap);
-  if (rules.colmap) {
-    rules.metric = Metric::dot;
-    rules.cross_check = true;
-    rules.ratio = rules.ratio.value_or(colmap_ratio);
-    rules.max_distance = rules.max_distance.value_or(colmap_angle);
-  }
-  const bool only_best = rules.ratio || rules.cross_check;
-  const std::int64_t k = rules.ratio ? 2 : only_best ? 1 : rules.k;
-
-  Search search(searches, queries, train, rules.metric, k, job);
-  Matches matches = nearest_kept(search, queries, train, k, rules, "matching");
-  if (only_best) matches = best_only(matches, rules.k);
+                     const MatchOptions& options, const JobOptions& job) {
+  if (!queries.data() || !train.data()) throw InputError("a set of descriptors was moved from");
+  const Rules rules(options, *queries.data(), *train.data());
+  Search search(searches, queries, train, rules.metric, rules.listed(), job);
+  Matches matches = search.nearest(queries, train, rules.listed(), "matching");
+  test_each(matches, rules);
+  if (rules.only_best()) matches = best_only(matches, rules.k);
   if (rules.cross_check) {
-    constexpr std::string_view stage = "matching back";
-    keep_mutual(matches, rules.colmap ? nearest_kept(search, train, queries, k, rules, stage)
-                                      : search.nearest(train, queries, 1, stage));
+    Matches backward = search.nearest(train, queries, rules.listed_back(), "matching back");
+    if (rules.colmap) test_each(backward, rules);
+    keep_mutual(matches, backward);
   }
   matches.run = search.record();
   return matches;

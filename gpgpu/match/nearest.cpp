@@ -51,14 +51,16 @@ Search::Search(Searches& searches, const Descriptors& queries, const Descriptors
     : monitor_(job.monitor), threads_(searches.engine_->threads()) {
   const Stopwatch watch;
   Engine& engine = *searches.engine_;
-  Demand demand{job_name, job.variant, lanes_for(queries, train, metric, job.precision)};
+  Demand demand{job_name, job.variant,
+                lanes_for(*queries.data(), *train.data(), metric, job.precision)};
   searches.cpu_seconds_so_far_ += cpu_seconds_for(queries, train, demand.lanes.front());
   demand.cpu_seconds = searches.cpu_seconds_so_far_;
   const Placement placement = place(engine, demand);
   describe(run_, placement);
   if (queries.count() == 0 || train.count() == 0) return;
 
-  plan_ = plan_search(queries, train, metric, job.precision, placement.lane);
+  plan_ = plan_search(*queries.data(), *train.data(), metric, job.precision, placement.lane);
+  centre_if_far(plan_, train);
   check_rung(placement.variant, plan_, longest);
   device_ = &placement.device;
   const DeviceScope scope(*device_);

@@ -25,7 +25,7 @@ class Fault : public std::runtime_error {
 };
 
 /// What a result is held to.
-struct Rules {
+struct ReferenceRules {
   MatchOptions options;
   bool whole = false;     ///< Whether the sums are taken in integers.
   bool exact = false;     ///< Whether there is only one right order.
@@ -33,9 +33,9 @@ struct Rules {
   Real own_rounding = 0;  ///< The same in float64.
 };
 
-Rules rules_for(const Descriptors& queries, const Descriptors& train, const MatchOptions& options,
-                Precision precision) {
-  Rules rules{options};
+ReferenceRules rules_for(const Descriptors& queries, const Descriptors& train,
+                         const MatchOptions& options, Precision precision) {
+  ReferenceRules rules{options};
   if (options.colmap) {
     rules.options.metric = Metric::dot;
     rules.options.cross_check = true;
@@ -111,7 +111,8 @@ struct Others {
 /// The costs from one row to the rows of a set.
 class Ranking {
  public:
-  Ranking(const Rules& rules, const Descriptors& from, std::int64_t row, const Descriptors& to)
+  Ranking(const ReferenceRules& rules, const Descriptors& from, std::int64_t row,
+          const Descriptors& to)
       : rules_(rules), to_(to), from_(from.dimension()), other_(to.dimension()) {
     from.read_row(row, from_);
     for (const Real value : from_) from_squares_ += value * value;
@@ -191,7 +192,7 @@ class Ranking {
     return order == 0 ? a.row < b.row : order < 0;
   }
 
-  const Rules& rules_;
+  const ReferenceRules& rules_;
   const Descriptors& to_;
   std::vector<double> from_;
   std::vector<double> other_;
@@ -208,7 +209,7 @@ Answer answer(bool surely, bool possibly) {
 /// Each of its checks throws a Fault. Any thread may call them.
 class Checker {
  public:
-  Checker(const Descriptors& queries, const Descriptors& train, const Rules& rules,
+  Checker(const Descriptors& queries, const Descriptors& train, const ReferenceRules& rules,
           const Matches& matches, const Monitor& monitor)
       : queries_(queries), train_(train), rules_(rules), matches_(matches), monitor_(monitor) {}
 
@@ -321,13 +322,13 @@ class Checker {
 
   const Descriptors& queries_;
   const Descriptors& train_;
-  const Rules& rules_;
+  const ReferenceRules& rules_;
   const Matches& matches_;
   const Monitor& monitor_;
 };
 
 std::int64_t affordable_queries(const Descriptors& queries, const Descriptors& train,
-                                const Rules& rules, const CheckOptions& check) {
+                                const ReferenceRules& rules, const CheckOptions& check) {
   constexpr double fewest = 16;
   constexpr double terms_to_start_a_row = 32;
   const std::int64_t rows = train.count() + (rules.options.cross_check ? queries.count() : 0);
@@ -350,7 +351,7 @@ Verdict check_matches(const Descriptors& queries, const Descriptors& train,
         0, fmt::format("{} indices and {} scores in lists of {} are not {} lists of {}",
                        matches.indices.size(), matches.scores.size(), matches.k, count, options.k)};
   }
-  const Rules rules = rules_for(queries, train, options, check.precision);
+  const ReferenceRules rules = rules_for(queries, train, options, check.precision);
   const Checker checker(queries, train, rules, matches, check.monitor);
   const std::int64_t samples = affordable_queries(queries, train, rules, check);
   // The first query and the last, where tiles are ragged, are always among the samples.

@@ -33,11 +33,11 @@ class ResidentSearch {
                                               Cache cache) {
     const auto& [queries, train] = input;
     if (queries.count() == 0 || train.count() == 0) return nullptr;
-    const Placement placement =
-        place(engine, {match::job_name, job.variant,
-                       match::lanes_for(queries, train, options.metric, job.precision)});
-    const match::Plan plan =
-        match::plan_search(queries, train, options.metric, job.precision, placement.lane);
+    const Placement placement = place(
+        engine, {match::job_name, job.variant,
+                 match::lanes_for(*queries.data(), *train.data(), options.metric, job.precision)});
+    const match::Plan plan = match::plan_search(*queries.data(), *train.data(), options.metric,
+                                                job.precision, placement.lane);
     const DeviceScope scope(placement.device);
     auto& kernels = engine.kernels<match::SearchKernels>(placement.variant, Lane::f32);
     const match::Capacity capacity = kernels.capacity(plan.encoding.form);

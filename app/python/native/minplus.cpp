@@ -1,7 +1,5 @@
 // One min-plus product of two arrays.
-#include <limits>
-
-#include "apsp/value_range.hpp"
+#include "apsp/lane_choice.hpp"
 #include "arrays.hpp"
 #include "core/progress.hpp"
 #include "runnel/shortest_paths.hpp"
@@ -22,17 +20,12 @@ std::optional<double> whole_magnitude(const Matrix& factor, const Monitor& monit
   return range.whole && range.valid ? std::optional(range.magnitude()) : std::nullopt;
 }
 
-/// Fractions are added in the result's type. Whole numbers are left to the library, whose narrow
-/// lanes are both exact and faster, for as long as float64 could hold their sums exactly.
 Precision product_precision(const Matrix& a, const Matrix& b, bool is_float64,
                             const Monitor& monitor) {
   const std::optional<double> left = whole_magnitude(a, monitor);
   const std::optional<double> right = left ? whole_magnitude(b, monitor) : std::nullopt;
-  if (!right) return is_float64 ? Precision::f64 : Precision::f32;
-  if (!is_float64 && *left + *right > std::numeric_limits<float>::max()) {
-    throw UnsupportedError("the sums may be too large for float32", {{"precision", "f64"}});
-  }
-  return *left + *right < 0x1p53 ? Precision::automatic : Precision::f64;
+  return detail::apsp::precision_for_result(right.has_value(), right ? *left + *right : 0,
+                                            is_float64);
 }
 
 void minplus_into(const InputMatrix& a, const InputMatrix& b, const OutputMatrix& out,

@@ -18,4 +18,7 @@ NB_MODULE(_native, module) {
   bind_match(module);
   bind_minplus(module);
   bind_user_kernel(module);
+#ifdef RUNNEL_HAS_CUDA
+  bind_gpu_arrays(module);
+#endif
 }

@@ -18,10 +18,6 @@ using common::KernelParameter;
 using detail::AnyStream;
 using detail::Argument;
 
-/// By the name of a field, each of that field's float32, int32 or uint32. An iterator's array holds
-/// its first value and then its step.
-using WordArrays = std::map<std::string, nb::ndarray<nb::ro, nb::c_contig, nb::device::cpu>>;
-
 common::KernelProgram choose_by_name(const KernelSource& source, const std::string& name) try {
   return common::choose_program(source, name);
 } catch (const InputError& error) {
@@ -30,45 +26,10 @@ common::KernelProgram choose_by_name(const KernelSource& source, const std::stri
   throw InputError(error.what(), remedies);
 }
 
-AnyStream new_stream(Context& context, const common::ElementType& type, const Extents& extents) {
-  return {context, type.layout, type.layout.size() * sizeof(std::uint32_t), extents};
-}
-
 common::Array borrow_words(const WordArrays::mapped_type& array) {
   return {.shape = {array.shape_ptr(), array.shape_ptr() + array.ndim()},
           .words = {static_cast<const std::uint32_t*>(array.data()),
                     array.nbytes() / sizeof(std::uint32_t)}};
-}
-
-std::vector<KernelInput> host_inputs(const common::KernelProgram& program, const WordArrays& arrays,
-                                     const WordArrays& iterators) {
-  std::map<std::string, common::Array> fields;
-  for (const auto& [name, array] : arrays) fields.emplace(name, borrow_words(array));
-  std::vector<KernelInput> inputs;
-  for (const KernelParameter& parameter : program.inputs()) {
-    if (!iterators.contains(parameter.name)) {
-      inputs.push_back(common::load_input(parameter, {}, 1, {}, fields));
-      continue;
-    }
-    const auto words = borrow_words(iterators.at(parameter.name)).words;
-    const auto middle = words.begin() + std::ssize(words) / 2;
-    inputs.emplace_back(detail::AnyIterator{{parameter.type.layout, {words.begin(), middle}},
-                                            {parameter.type.layout, {middle, words.end()}}});
-  }
-  return inputs;
-}
-
-/// Array to stream. A single value and an iterator need none.
-Argument to_stream(Context& context, const KernelParameter& parameter, const KernelInput& input) {
-  const auto* const elements = std::get_if<common::Elements>(&input);
-  if (elements == nullptr) return std::get<detail::AnyIterator>(input);
-  if (elements->extents.empty()) {
-    return detail::AnyValue{parameter.type.layout,
-                            {elements->words.begin(), elements->words.end()}};
-  }
-  AnyStream stream = new_stream(context, parameter.type, elements->extents);
-  stream.write(std::as_bytes(elements->words));
-  return stream;
 }
 
 /// Stream to array: one for each field.
@@ -95,8 +56,11 @@ nb::list call_with_host_arrays(UserKernel& kernel, const WordArrays& arrays,
                                std::optional<int> axis) {
   std::vector<common::Array> results;
   kernel.with_context([&](Context& context, const Monitor& monitor) {
-    const KernelJob job =
-        kernel.plan(host_inputs(kernel.program(), arrays, iterators), shape, axis);
+    std::vector<KernelInput> given;
+    for (const KernelParameter& parameter : kernel.program().inputs()) {
+      given.push_back(host_input(parameter, arrays, iterators));
+    }
+    const KernelJob job = kernel.plan(std::move(given), shape, axis);
     std::vector<Argument> inputs;
     for (const KernelParameter& parameter : job.program.inputs()) {
       inputs.push_back(to_stream(context, parameter, job.inputs[inputs.size()]));
@@ -106,7 +70,7 @@ nb::list call_with_host_arrays(UserKernel& kernel, const WordArrays& arrays,
     auto output = outputs.begin();
     for (const KernelParameter& parameter : job.program.outputs()) {
       detail::throw_if_stopped(monitor);
-      const auto fields = to_arrays(*output, parameter.type, visible_extents(job, *output));
+      const auto fields = to_arrays(*output, parameter.type, visible_extents(job));
       results.insert(results.end(), fields.begin(), fields.end());
       ++output;
     }
@@ -188,9 +152,41 @@ std::vector<AnyStream> UserKernel::run(Context& context, const KernelJob& job,
   return {job.axis ? reduction->run(outputs.front(), *job.axis) : reduction->run(outputs.front())};
 }
 
-Extents visible_extents(const KernelJob& job, const AnyStream& output) {
-  const bool reduces_all = !job.program.reduction.empty() && (!job.axis || job.extents.size() == 1);
-  return job.extents.empty() || reduces_all ? Extents{} : output.extents();
+Extents visible_extents(const KernelJob& job) {
+  if (job.program.reduction.empty()) return job.extents;
+  if (!job.axis) return {};
+  Extents extents = job.extents;
+  extents.erase(extents.begin() + *job.axis);
+  return extents;
+}
+
+AnyStream new_stream(Context& context, const common::ElementType& type, const Extents& extents) {
+  return {context, type.layout, type.layout.size() * sizeof(std::uint32_t), extents};
+}
+
+KernelInput host_input(const KernelParameter& parameter, const WordArrays& arrays,
+                       const WordArrays& iterators) {
+  if (!iterators.contains(parameter.name)) {
+    std::map<std::string, common::Array> fields;
+    for (const auto& [name, array] : arrays) fields.emplace(name, borrow_words(array));
+    return common::load_input(parameter, {}, 1, {}, fields);
+  }
+  const auto words = borrow_words(iterators.at(parameter.name)).words;
+  const auto middle = words.begin() + std::ssize(words) / 2;
+  return detail::AnyIterator{{parameter.type.layout, {words.begin(), middle}},
+                             {parameter.type.layout, {middle, words.end()}}};
+}
+
+Argument to_stream(Context& context, const KernelParameter& parameter, const KernelInput& input) {
+  const auto* const elements = std::get_if<common::Elements>(&input);
+  if (elements == nullptr) return std::get<detail::AnyIterator>(input);
+  if (elements->extents.empty()) {
+    return detail::AnyValue{parameter.type.layout,
+                            {elements->words.begin(), elements->words.end()}};
+  }
+  AnyStream stream = new_stream(context, parameter.type, elements->extents);
+  stream.write(std::as_bytes(elements->words));
+  return stream;
 }
 
 void bind_user_kernel(nb::module_& module) {

@@ -2,11 +2,15 @@
 // of array they came from.
 #pragma once
 
+#include <nanobind/ndarray.h>
+
+#include <map>
 #include <memory>
 #include <optional>
 #include <vector>
 
 #include "common/kernel_run.hpp"
+#include "module.hpp"
 #include "worker.hpp"
 
 namespace runnel::python {
@@ -49,7 +53,20 @@ class UserKernel {
 
 /// The shape of an output as its caller sees it: empty for a single value, which the stream holds
 /// as a row of one.
-[[nodiscard]] Extents visible_extents(const common::KernelJob& job,
-                                      const detail::AnyStream& output);
+[[nodiscard]] Extents visible_extents(const common::KernelJob& job);
+
+[[nodiscard]] detail::AnyStream new_stream(Context& context, const common::ElementType& type,
+                                           const Extents& extents);
+
+/// By the name of a field, each of that field's float32, int32 or uint32. An iterator's array holds
+/// its first value and then its step.
+using WordArrays = std::map<std::string, nb::ndarray<nb::ro, nb::c_contig, nb::device::cpu>>;
+
+/// It reads the arrays where they lie.
+[[nodiscard]] common::KernelInput host_input(const common::KernelParameter& parameter,
+                                             const WordArrays& arrays, const WordArrays& iterators);
+/// A single value and an iterator need no stream.
+[[nodiscard]] detail::Argument to_stream(Context& context, const common::KernelParameter& parameter,
+                                         const common::KernelInput& input);
 
 }  // namespace runnel::python

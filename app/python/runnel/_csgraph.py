@@ -1,5 +1,6 @@
 """Shortest paths by the names and conventions of scipy.sparse.csgraph."""
 
+import math
 import sys
 from typing import Any, Literal, TypeAlias, TypedDict, Unpack, overload
 
@@ -8,7 +9,8 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from runnel import _native
 from runnel._arrays import empty, readable, require_memory
-from runnel._errors import InputError
+from runnel._errors import InputError, UnsupportedError
+from runnel._gpu import Gpu, GpuArray, gpu_of
 from runnel._graph import Graph, is_networkx
 from runnel._options import METHODS, Backend, Method, context_options, float_dtype, one_of
 
@@ -17,6 +19,7 @@ _Distances: TypeAlias = NDArray[np.floating]
 _WithPredecessors: TypeAlias = tuple[_Distances, NDArray[np.int32]]
 
 _SCIPY_METHODS = ("FW", "D", "BF", "J")
+_NO_PREDECESSOR = -9999
 
 
 class _Keywords(TypedDict, total=False):
@@ -83,6 +86,32 @@ def _source_vertices(indices: ArrayLike, count: int) -> NDArray[np.int64]:
     return np.where(vertices < 0, vertices + count, vertices)
 
 
+def _on_gpu(
+    gpu: Gpu,
+    csgraph: GpuArray,
+    directed: bool,
+    unweighted: bool,
+    indices: ArrayLike | None,
+    dtype: DTypeLike,
+    with_predecessors: bool,
+    options: _native.ContextOptions,
+) -> GpuArray:
+    _check_square(tuple(csgraph.shape))
+    weights = gpu.numbers(gpu.operand("csgraph", csgraph))
+    count = len(weights)
+    if indices_gpu := gpu_of(indices):
+        indices = indices_gpu.download(indices)
+    sources = None if indices is None else _source_vertices(indices, count)
+    shape = (count, count) if sources is None else (*sources.shape, count)
+    distances = gpu.empty((math.prod(shape[:-1]), count), dtype)
+    before = gpu.empty(shape, np.int32) if with_predecessors else None
+    listed = None if sources is None else sources.ravel().tolist()
+    _native.gpu_paths(
+        weights, directed, unweighted, listed, distances, before, _NO_PREDECESSOR, options
+    )
+    return distances.reshape(shape) if before is None else (distances.reshape(shape), before)
+
+
 def _can_hold(csgraph: object, distances: _Distances) -> bool:
     return (
         type(csgraph) is np.ndarray
@@ -140,14 +169,15 @@ def shortest_path(
     device: int = 0,
     threads: int = 0,
     memory: int | None = None,
-) -> _Distances | _WithPredecessors:
+) -> Any:
     """The distances between the vertices of a graph, as scipy.sparse.csgraph.shortest_path.
 
     Parameters
     ----------
     csgraph
         The (N, N) weights. In a dense array 0, NaN and infinity are no edge. In a masked or sparse
-        array a 0 that is there is an edge. Weights may be negative.
+        array a 0 that is there is an edge. Weights may be negative. A CUDA array of PyTorch or CuPy
+        is solved on its GPU, and gives arrays of its own kind.
     method
         "auto" takes the method that is expected to finish first, and so do SciPy's "FW", "D", "BF"
         and "J". "dense", "sparse" and "dijkstra" each insist on one of Runnel's.
@@ -187,6 +217,11 @@ def shortest_path(
     if method == "FW" and indices is not None:
         raise InputError("indices cannot be given with method='FW'")
     own_method = "auto" if method in _SCIPY_METHODS else method
+    if gpu := gpu_of(csgraph):
+        if own_method not in ("auto", "dense"):
+            raise UnsupportedError(f"a CUDA array is solved by method='dense', not {method!r}")
+        asked = bool(directed), bool(unweighted), indices, result_type, bool(return_predecessors)
+        return _on_gpu(gpu, csgraph, *asked, gpu.options(options))
 
     graph = _host_graph(options, csgraph, method, bool(directed), bool(unweighted))
     count = graph.vertex_count

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from runnel import _native
 from runnel._errors import InputError
+from runnel._gpu import Gpu, GpuArray, gpu_of, is_on_gpu
 from runnel._options import Backend, context_options, whole_number
 from runnel._packing import packed, unmasked
 
@@ -155,11 +156,12 @@ class Kernel:
 
     def __setstate__(self, state: tuple[bytes, str, str | None, tuple[Backend, int, int]]) -> None:
         self._state = state
-        text, self._file, name, where = state
+        _, self._file, name, where = state
         if name is not None and not isinstance(name, str):
             raise TypeError(f"name must be a str, not {name!r}")
-        options = context_options(*where)
-        self._program = _native.UserKernel(text, os.fsencode(self._file), name or "", options)
+        self._options = context_options(*where)
+        self._program = self._program_for(self._options)
+        self._gpu_programs: dict[int, _native.UserKernel] = {}
         self._name = self._program.kernel or self._program.reduction
         self._inputs = _parameters(self._program.inputs)
         self._outputs = _parameters(self._program.outputs)
@@ -197,15 +199,54 @@ class Kernel:
         if axis is not None:
             axis = whole_number("axis", axis, -_MOST_AXES, _MOST_AXES - 1)
 
-        arrays, iterators = {}, {}
+        iterators, members = {}, []
         for parameter, value in bound:
             if isinstance(value, Iterator) and parameter.may_iterate:
                 iterators[parameter.name] = _iterator_words(value, parameter.fields[0])
-                continue
-            for field in parameter.fields:
-                arrays[field.name] = _host_words(_member(value, field), field)
+            else:
+                members.append([(field, _member(value, field)) for field in parameter.fields])
+        if gpu := gpu_of(*(value for fields in members for _, value in fields)):
+            return _nested(self._outputs, self._call_on(gpu, members, iterators, extents, axis))
+        arrays = {
+            field.name: _host_words(value, field) for each in members for field, value in each
+        }
         results = self._program.call(arrays, iterators, extents, axis)
         return _nested(self._outputs, [array if array.ndim else array[()] for array in results])
+
+    def _call_on(
+        self,
+        gpu: Gpu,
+        members: list[list[tuple[_Field, Any]]],
+        iterators: dict[str, NDArray[Any]],
+        extents: list[int] | None,
+        axis: int | None,
+    ) -> list[GpuArray]:
+        """An array on that GPU for each field of each output."""
+        arrays, on_gpu = {}, {}
+        for fields in members:
+            is_stream = any(
+                is_on_gpu(value) and value.ndim > len(field.axes) for field, value in fields
+            )
+            for field, value in fields:
+                if is_stream:
+                    name = f"'{field.name}'"
+                    on_gpu[field.name] = gpu.converted(name, gpu.operand(name, value), field.dtype)
+                else:  # A single value is an argument of the launch, which the host makes.
+                    single = gpu.download(value) if is_on_gpu(value) else value
+                    arrays[field.name] = _host_words(single, field)
+
+        def allocate(shape: list[int]) -> list[GpuArray]:
+            fields = (field for output in self._outputs for field in output.fields)
+            return [gpu.empty((*shape, *field.axes), field.dtype) for field in fields]
+
+        if gpu.device not in self._gpu_programs:
+            self._gpu_programs[gpu.device] = self._program_for(gpu.options(self._options))
+        program = self._gpu_programs[gpu.device]
+        return _native.gpu_call(program, arrays, iterators, on_gpu, extents, axis, allocate)
+
+    def _program_for(self, options: _native.ContextOptions) -> _native.UserKernel:
+        text, file, name, _ = self._state
+        return _native.UserKernel(text, os.fsencode(file), name or "", options)
 
     def _input_names(self) -> str:
         return ", ".join(parameter.name for parameter in self._inputs)

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 from runnel import _native
 from runnel._arrays import empty
 from runnel._errors import InputError
+from runnel._gpu import Gpu, GpuArray, gpu_of
 from runnel._options import Backend, context_options
 from runnel._packing import packed, unmasked
 
@@ -23,6 +24,16 @@ def _product_shape(a: tuple[int, ...], b: tuple[int, ...]) -> tuple[int, ...]:
     return np.broadcast_shapes(a, b)
 
 
+def _on_gpu(
+    gpu: Gpu, a: object, b: object, pretransposed: bool, options: _native.ContextOptions
+) -> GpuArray:
+    left = gpu.converted("a", gpu.operand("a", a), np.float32)
+    right = gpu.converted("b", gpu.operand("b", b), np.float32)
+    products = gpu.empty(_product_shape(tuple(left.shape), tuple(right.shape)), np.float32)
+    _native.gpu_mat4(left, right, products, pretransposed, options)
+    return products
+
+
 def mat4(
     a: ArrayLike,
     b: ArrayLike,
@@ -32,7 +43,7 @@ def mat4(
     device: int = 0,
     threads: int = 0,
     memory: int | None = None,
-) -> NDArray[np.float32]:
+) -> NDArray[np.float32] | GpuArray:
     """`a @ b` in float32, for arrays of shape (..., 4, 4).
 
     The shapes are the same, or one side holds a single matrix that meets each of the other's.
@@ -40,6 +51,8 @@ def mat4(
     of device memory to use.
     """
     options = context_options(backend, device, threads, memory)
+    if gpu := gpu_of(a, b):
+        return _on_gpu(gpu, a, b, bool(pretransposed), gpu.options(options))
 
     left, right = unmasked("a", a), unmasked("b", b)
     products = empty(_product_shape(left.shape, right.shape), np.float32)

@@ -5,6 +5,7 @@ import warnings
 from collections.abc import Iterable
 from contextlib import closing
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, Literal, get_args
 
 import numpy as np
@@ -13,6 +14,7 @@ from numpy.typing import ArrayLike, NDArray
 from runnel import _native
 from runnel._devices import Run, run_from
 from runnel._errors import InputError
+from runnel._gpu import Gpu, GpuArray, gpu_of
 from runnel._options import Backend, context_options, one_of, whole_number
 from runnel._packing import packed, require_matrix, unmasked
 
@@ -25,17 +27,18 @@ _BINARY_DESCRIPTORS = {32: "ORB", 61: "AKAZE"}
 class Matches:
     """What `match` found: k places for each query, the best first."""
 
-    indices: NDArray[np.int64]
+    indices: NDArray[np.int64] | GpuArray
     """Of shape (queries, k): rows of the train set, and -1 where there is no match."""
-    scores: NDArray[np.float64]
+    scores: NDArray[np.float64] | GpuArray
     """Of the same shape, and NaN where there is no match."""
     run: Run = field(repr=False)
 
     @property
-    def pairs(self) -> NDArray[np.int64]:
+    def pairs(self) -> NDArray[np.int64] | GpuArray:
         """Of shape (matches, 2): the query and the train row of each match that was kept."""
         kept = self.indices >= 0
-        return np.column_stack([np.nonzero(kept)[0], self.indices[kept]])
+        library = gpu.module if (gpu := gpu_of(kept)) else np
+        return library.column_stack([library.where(kept)[0], self.indices[kept]])
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -64,9 +67,15 @@ def _rows(name: str, value: object) -> NDArray[Any]:
     return packed(name, array, next(narrow, np.float64))
 
 
+def _gpu_rows(gpu: Gpu, name: str, value: object) -> GpuArray:
+    array = gpu.operand(name, value)
+    require_matrix(name, tuple(array.shape))
+    return gpu.numbers(array)
+
+
 def _warn_if_binary(query: NDArray[Any], train: NDArray[Any]) -> None:
     width = train.shape[1]
-    if query.dtype == train.dtype == np.uint8 and width in _BINARY_DESCRIPTORS:
+    if query.itemsize == train.itemsize == 1 and width in _BINARY_DESCRIPTORS:
         warnings.warn(
             f"rows of {width} bytes look binary, like {_BINARY_DESCRIPTORS[width]}'s, but are "
             'matched by l2; say metric="hamming" or metric="l2"',
@@ -124,9 +133,18 @@ def match(
     if colmap and k != 1:
         raise InputError("colmap=True keeps only a query's best match, so k must be 1")
 
-    query_rows, train_rows = _rows("query", query), _rows("train", train)
+    gpu = gpu_of(query, train)
+    rows = partial(_gpu_rows, gpu) if gpu else _rows
+    query_rows, train_rows = rows("query", query), rows("train", train)
     if metric is None and not colmap:
         _warn_if_binary(query_rows, train_rows)
+    if gpu:
+        shape = len(query_rows), k
+        indices, scores = gpu.empty(shape, np.int64), gpu.empty(shape, np.float64)
+        run = _native.gpu_match(
+            query_rows, train_rows, rules, indices, scores, gpu.options(options)
+        )
+        return Matches(indices=indices, scores=scores, run=run_from(run))
     indices, scores, run = _native.match(query_rows, train_rows, rules, options)
     # They arrive as C's long long, which NumPy takes for another type than its own int64.
     return Matches(indices=indices.view(np.int64), scores=scores, run=run_from(run))
@@ -163,5 +181,7 @@ def write_colmap_matches(
         for query_image, train_image, matches in pairs:
             if not isinstance(matches, Matches):
                 raise TypeError(f"a pair's matches must be Matches, not {type(matches).__name__}")
-            file.add(_image_name(query_image), _image_name(train_image), matches.indices)
+            gpu = gpu_of(matches.indices)
+            indices = gpu.download(matches.indices) if gpu else matches.indices
+            file.add(_image_name(query_image), _image_name(train_image), indices)
         file.commit()

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 from runnel import _native
 from runnel._arrays import empty, readable
 from runnel._errors import InputError
+from runnel._gpu import Gpu, GpuArray, gpu_of, is_on_gpu
 from runnel._options import Backend, context_options, float_dtype
 from runnel._packing import require_matrix
 
@@ -19,7 +20,6 @@ def _factor(name: str, value: Any) -> NDArray[Any]:
             "pass a dense one"
         )
     array = readable(name, value)
-    require_matrix(name, array.shape)
     if hasattr(value, "mask") and np.ma.is_masked(value):
         return np.where(value.mask, np.inf, array)
     return array
@@ -33,6 +33,35 @@ def _bad_entry(name: str, factor: NDArray[Any]) -> InputError | None:
     return InputError(f"{name}[{row}, {column}] is {factor[row, column]}; only inf means none")
 
 
+def _result(
+    a: tuple[int, ...],
+    b: tuple[int, ...],
+    types: tuple[np.dtype[Any], ...],
+    chosen: np.dtype[Any] | None,
+) -> tuple[tuple[int, int], np.dtype[Any]]:
+    """The product's shape and type, from those of the factors."""
+    require_matrix("a", a)
+    require_matrix("b", b)
+    if a[1] != b[0]:
+        raise InputError(f"a has shape {a} and b has {b}; b needs a row for each column of a")
+    if chosen is None:
+        chosen = float_dtype(np.float32 if all(each == np.float32 for each in types) else None)
+    return (a[0], b[1]), chosen
+
+
+def _on_gpu(
+    gpu: Gpu, a: object, b: object, chosen: np.dtype[Any] | None, options: _native.ContextOptions
+) -> GpuArray:
+    left, right = (
+        gpu.operand(name, value if is_on_gpu(value) else _factor(name, value))
+        for name, value in (("a", a), ("b", b))
+    )
+    types = gpu.dtype_of(left), gpu.dtype_of(right)
+    product = gpu.empty(*_result(tuple(left.shape), tuple(right.shape), types, chosen))
+    _native.gpu_minplus(gpu.numbers(left), gpu.numbers(right), product, options)
+    return product
+
+
 def minplus(
     a: ArrayLike,
     b: ArrayLike,
@@ -42,7 +71,7 @@ def minplus(
     device: int = 0,
     threads: int = 0,
     memory: int | None = None,
-) -> NDArray[np.floating]:
+) -> NDArray[np.floating] | GpuArray:
     """The min-plus product: c[i, j] is the least a[i, k] + b[k, j].
 
     The matrices may have any shapes that agree, and entries of any sign. Infinity means none, and
@@ -54,15 +83,11 @@ def minplus(
     """
     options = context_options(backend, device, threads, memory)
     chosen = None if dtype is None else float_dtype(dtype)
+    if gpu := gpu_of(a, b):
+        return _on_gpu(gpu, a, b, chosen, gpu.options(options))
 
     left, right = _factor("a", a), _factor("b", b)
-    if left.shape[1] != right.shape[0]:
-        raise InputError(
-            f"a has shape {left.shape} and b has {right.shape}; b needs a row for each column of a"
-        )
-    if chosen is None:
-        chosen = float_dtype(np.float32 if left.dtype == right.dtype == np.float32 else None)
-    product = empty((left.shape[0], right.shape[1]), chosen)
+    product = empty(*_result(left.shape, right.shape, (left.dtype, right.dtype), chosen))
     try:
         _native.minplus(left, right, product, options)
     except InputError as error:

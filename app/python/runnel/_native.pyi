@@ -1,3 +1,4 @@
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -109,3 +110,29 @@ class UserKernel:
         shape: list[int] | None,
         axis: int | None,
     ) -> list[NDArray[Any]]: ...
+
+# Only in a build with CUDA. Each array is a CUDA array.
+def gpu_paths(
+    weights: Any,
+    directed: bool,
+    unweighted: bool,
+    sources: list[int] | None,
+    distances: Any,
+    predecessors: Any,
+    no_predecessor: int,
+    options: ContextOptions,
+) -> None: ...
+def gpu_minplus(a: Any, b: Any, out: Any, options: ContextOptions) -> None: ...
+def gpu_mat4(a: Any, b: Any, out: Any, pretransposed: bool, options: ContextOptions) -> None: ...
+def gpu_match(
+    query: Any, train: Any, rules: MatchOptions, indices: Any, scores: Any, options: ContextOptions
+) -> dict[str, Any]: ...
+def gpu_call(
+    kernel: UserKernel,
+    arrays: dict[str, NDArray[Any]],
+    iterators: dict[str, NDArray[Any]],
+    on_gpu: dict[str, Any],
+    shape: list[int] | None,
+    axis: int | None,
+    allocate: Callable[[list[int]], list[Any]],
+) -> list[Any]: ...
