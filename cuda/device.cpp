@@ -57,6 +57,24 @@ Owned<cudaStream_t, cudaStreamDestroy> create_stream() {
   return Owned<cudaStream_t, cudaStreamDestroy>(stream);
 }
 
+/// Allocating and freeing each take the driver as long as a small job, so buffers up to this size
+/// come from a pool, which keeps up to twice as much for later ones.
+constexpr std::int64_t pooled_bytes = 64 << 20;
+
+/// Null where the driver has no pools.
+Owned<cudaMemPool_t, cudaMemPoolDestroy> create_pool(int index) {
+  if (attribute(cudaDevAttrMemoryPoolsSupported, index) == 0) return nullptr;
+  cudaMemPoolProps properties{.allocType = cudaMemAllocationTypePinned};
+  properties.location.type = cudaMemLocationTypeDevice;
+  properties.location.id = index;
+  cudaMemPool_t handle = nullptr;
+  check(cudaMemPoolCreate(&handle, &properties), "create a memory pool");
+  Owned<cudaMemPool_t, cudaMemPoolDestroy> pool(handle);
+  std::uint64_t kept = 2 * pooled_bytes;
+  check(cudaMemPoolSetAttribute(handle, cudaMemPoolAttrReleaseThreshold, &kept), "size its pool");
+  return pool;
+}
+
 class CudaEvent final : public Event {
  public:
   explicit CudaEvent(cudaStream_t stream) {
@@ -116,6 +134,7 @@ class CudaDevice final : public Device {
     const DeviceScope scope(*this);
     check_kernels_load();
     queue_ = std::make_unique<CudaQueue>(request.threads);
+    pool_ = create_pool(request.index);
   }
 
   [[nodiscard]] const DeviceInfo& info() const override { return info_; }
@@ -131,14 +150,20 @@ class CudaDevice final : public Device {
     const std::int64_t pitch = round_up(shape.columns * shape.element_bytes, 128);
     const std::int64_t bytes = std::max<std::int64_t>(shape.rows * pitch, 1);
     void* data = nullptr;
-    const cudaError_t status = cudaMalloc(&data, bytes);
+    cudaStream_t stream = queue_->stream();
+    const bool is_pooled = pool_ && bytes <= pooled_bytes;
+    const cudaError_t status = is_pooled
+                                   ? cudaMallocFromPoolAsync(&data, bytes, pool_.get(), stream)
+                                   : cudaMalloc(&data, bytes);
     if (status == cudaErrorMemoryAllocation) {
       cudaGetLastError();
       require_memory("a buffer", "on " + info_.name, static_cast<double>(bytes), free_memory());
     }
     check(status, "allocate memory");
-    return std::make_unique<PitchedBuffer>(
-        shape, data, pitch, std::shared_ptr<void>(data, Destroyer<void*, cudaFree>()));
+    const auto free = [=](void* memory) {
+      is_pooled ? cudaFreeAsync(memory, stream) : cudaFree(memory);
+    };
+    return std::make_unique<PitchedBuffer>(shape, data, pitch, std::shared_ptr<void>(data, free));
   }
 
   std::unique_ptr<Buffer> borrow(void* data, Shape shape, std::int64_t pitch) override {
@@ -194,6 +219,7 @@ class CudaDevice final : public Device {
   LimitCaps caps_;
   int depth_ = 0;
   int callers_device_ = 0;
+  Owned<cudaMemPool_t, cudaMemPoolDestroy> pool_;
   std::unique_ptr<CudaQueue> queue_;
 };
 

@@ -53,6 +53,8 @@ Placement place_on(Engine& engine, const Variant& variant, const Demand& demand)
   const std::string what = fmt::format("this job in {} lanes", to_string(lane));
   const double host_bytes = demand.host_entries * lane_bytes(lane);
   const double device_bytes = demand.device_entries * lane_bytes(lane);
+  // Asking how much is free takes longer than a small job, so one that claims nothing does not.
+  if (host_bytes == 0 && device_bytes == 0) return {engine.device(variant.backend), variant, lane};
   const std::int64_t host_room = available_host_bytes();
   require_memory(what, "on the host", host_bytes, host_room);
 

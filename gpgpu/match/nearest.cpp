@@ -41,7 +41,7 @@ Matches no_matches(std::int64_t queries, std::int64_t k) {
   constexpr double place_bytes = sizeof(std::int64_t) + sizeof(double);
   const double bytes = place_bytes * static_cast<double>(queries) * static_cast<double>(k);
   // Asking the system costs as much as a small search.
-  if (bytes > 0x1p26) require_memory("the matches", "on the host", bytes, available_host_bytes());
+  if (bytes > 0x1p26) require_memory("the result", "on the host", bytes, available_host_bytes());
   return {k, std::vector<std::int64_t>(queries * k, -1),
           std::vector<double>(queries * k, std::numeric_limits<double>::quiet_NaN())};
 }

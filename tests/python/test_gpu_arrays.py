@@ -223,9 +223,9 @@ def test_rules_keep_what_they_keep_on_the_host(gpu, random, rules):
 
 
 def test_kernels_take_and_give_cuda_arrays(gpu, random):
-    step = runnel.Kernel("""
+    move = runnel.Kernel("""
         struct Body { vec3 place; uint tag; };
-        kernel void step(uniform float time, in Body body, in mat4 turn, in int i, float table[],
+        kernel void move(uniform float time, in Body body, in mat4 turn, in int i, float table[],
                          out Body moved, out mat4 scaled) {
           moved.place = body.place * time + (turn * vec4(1, 2, 3, 4)).xyz + table[i % 7];
           moved.tag = body.tag + 1u;
@@ -235,7 +235,7 @@ def test_kernels_take_and_give_cuda_arrays(gpu, random):
     table = random.integers(0, 9, 7)
 
     def call(up):
-        return step(up(2.0), {"place": up(place), "tag": 6}, up(turn), runnel.Iterator(), table)
+        return move(up(2.0), {"place": up(place), "tag": 6}, up(turn), runnel.Iterator(), table)
 
     (moved, scaled), (expected_moved, expected_scaled) = call(gpu.up), call(np.asarray)
     assert_array_equal(gpu.down(scaled), 2 * turn)
@@ -259,7 +259,7 @@ def test_mistakes_are_named(gpu):
         runnel.shortest_path(square, backend="cpu")
     with pytest.raises(runnel.InputError, match="on GPU 0"):
         runnel.mat4(square, square, device=3)
-    with pytest.raises(ValueError, match="square"):
+    with pytest.raises(ValueError, match="must have shape"):
         runnel.shortest_path(square[:2])
     with pytest.raises(runnel.InputError, match="right matrix holds NaN"):
         runnel.minplus(square, square * np.nan)
@@ -315,3 +315,12 @@ def test_another_librarys_cuda_array_is_refused():
 
     with pytest.raises(TypeError, match=r"not Foreign; torch\.from_dlpack"):
         runnel.minplus(Foreign(), Foreign())
+
+
+def test_the_manuals_example_runs():
+    Library("torch")
+    page = (Path(__file__).parents[2] / "docs/python-gpu.md").read_text()
+    names = {}
+    exec(page.split("```python")[1].split("```")[0], names)
+    expected = csgraph.shortest_path(names["weights"].cpu().numpy(), directed=False, indices=7)
+    assert_allclose(names["geodesic"][7].cpu().numpy(), expected, rtol=1e-5)
