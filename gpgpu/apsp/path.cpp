@@ -28,9 +28,18 @@ class Exits {
  public:
   Exits(const Graph& graph, std::int64_t source)
       : graph_(graph), first_arc_(graph.vertex_count() + 1), is_closed_(graph.vertex_count()) {
-    std::int64_t count = 0;
-    for (const Edge& arc : graph.data().arcs) first_arc_[arc.source + 1] = ++count;
-    std::partial_sum(first_arc_.begin(), first_arc_.end(), first_arc_.begin(), std::ranges::max);
+    constexpr std::int64_t arcs_a_bisection = 64;  // The two take about as long.
+    const std::vector<Edge>& arcs = graph.data().arcs;
+    if (std::ssize(arcs) > arcs_a_bisection * graph.vertex_count()) {
+      for (std::int64_t vertex = 1; vertex <= graph.vertex_count(); ++vertex) {
+        first_arc_[vertex] =
+            std::ranges::lower_bound(arcs, vertex, {}, &Edge::source) - arcs.begin();
+      }
+    } else {
+      std::int64_t count = 0;
+      for (const Edge& arc : arcs) first_arc_[arc.source + 1] = ++count;
+      std::partial_sum(first_arc_.begin(), first_arc_.end(), first_arc_.begin(), std::ranges::max);
+    }
     for (const std::int64_t terminal : graph.terminals()) is_closed_[terminal] = terminal != source;
   }
 

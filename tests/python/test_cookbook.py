@@ -1,4 +1,4 @@
-"""Runs the code of docs/cookbook.md and docs/python-arrays.md, on inputs that are made here."""
+"""Runs the code of docs/cookbook.md and of the Python reference, on inputs that are made here."""
 
 import doctest
 import re
@@ -143,8 +143,9 @@ def test_matches_for_colmap(random):
     assert Path("matches.txt").read_text() == expected
 
 
-def test_the_examples_of_the_reference_print_what_it_says():
-    page = (DOCS / "python-arrays.md").read_text(encoding="utf-8")
+@pytest.mark.parametrize("name", ["python.md", "python-arrays.md"])
+def test_the_examples_of_the_reference_print_what_it_says(name):
+    page = (DOCS / name).read_text(encoding="utf-8")
     examples = doctest.DocTestParser().get_doctest("\n".join(python_blocks(page)), {}, "", "", 0)
     outcome = doctest.DocTestRunner().run(examples)
     assert (outcome.failed, outcome.attempted) == (0, page.count("\n>>> "))

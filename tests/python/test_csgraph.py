@@ -209,6 +209,13 @@ def test_unique_predecessors_are_scipys(random):
     assert_same(ours, csgraph.floyd_warshall(weights, return_predecessors=True)[1])
 
 
+def test_in_a_complete_metric_graph_every_path_is_one_edge(random):
+    points = random.random((90, 3))
+    weights = np.linalg.norm(points[:, None] - points, axis=2)
+    _, ours = runnel.floyd_warshall(weights, return_predecessors=True)
+    assert_array_equal(ours, np.where(weights > 0, np.arange(90)[:, None], -9999))
+
+
 def test_overwrite_puts_the_result_in_a_fitting_input():
     expected = csgraph.floyd_warshall(TRIANGLE)
     fitting, other = TRIANGLE.copy(), TRIANGLE.astype(int)

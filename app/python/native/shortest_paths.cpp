@@ -32,22 +32,36 @@ Precision path_precision(const Graph& graph, bool float64) {
   return automatic ? Precision::automatic : Precision::f64;
 }
 
-/// Tracing costs a pass over the edges for each source. Given the distances between all vertices,
-/// this leaves out the edges that are longer than another way, as most of a dense graph's are.
-Graph graph_to_trace(int threads, const Graph& graph, const Matrix* all, const Monitor& monitor) {
+/// The most by which two finite distances differ.
+double spread_of(const Matrix& rows) {
+  std::vector<double> row(rows.columns());
+  detail::apsp::ValueRange range;
+  for (std::int64_t i = 0; i < rows.rows(); ++i) {
+    rows.read_row(i, row);
+    range.add(row);
+  }
+  return range.highest - range.lowest;
+}
+
+/// Tracing costs a pass over the edges for each source, and most edges of a dense graph are on no
+/// shortest path. This leaves out those that are longer than the distance between their ends, where
+/// the rows are those of all vertices, and otherwise those longer than the rows' spread.
+Graph graph_to_trace(int threads, const Graph& graph, const Matrix& rows, bool has_all,
+                     const Monitor& monitor) {
   constexpr double rounding_allowance = 0x1p-8;
   const std::int64_t n = graph.vertex_count();
   const double deepest = std::max(0.0, -graph.data().weights.lowest) * static_cast<double>(n);
+  const double spread = has_all ? 0 : spread_of(rows);
   std::vector<std::vector<Edge>> leaving(n);
-  detail::parallel_for(threads, n, 16, [&](std::int64_t first, std::int64_t last) {
+  detail::parallel_for(threads, n, 64, [&](std::int64_t first, std::int64_t last) {
     detail::throw_if_stopped(monitor);
-    std::vector<double> row(n, detail::apsp::infinity);
+    std::vector<double> limits(has_all ? n : 0);
     for (std::int64_t source = first; source < last; ++source) {
-      if (all != nullptr) all->read_row(source, row);
+      if (has_all) rows.read_row(source, limits);
       for (const Edge& edge : graph.edges_from(source)) {
-        const double distance = row[edge.target];
-        const double allowance = rounding_allowance * (std::abs(distance) + deepest);
-        if (edge.weight <= distance + allowance) leaving[source].push_back(edge);
+        const double limit = has_all ? limits[edge.target] : spread;
+        const double allowance = rounding_allowance * (std::abs(limit) + deepest);
+        if (edge.weight <= limit + allowance) leaving[source].push_back(edge);
       }
     }
   });
@@ -59,44 +73,29 @@ Graph graph_to_trace(int threads, const Graph& graph, const Matrix* all, const M
   return {n, std::move(edges), {.terminals = graph.terminals()}};
 }
 
-/// Turns rows of distances into rows of predecessors.
-class Tracer {
- public:
-  Tracer(int threads, const Graph& graph, const PathOptions& paths, const Monitor& monitor)
-      : threads_(threads), graph_(graph), paths_(paths), monitor_(monitor) {}
+/// Turns consecutive rows of distances into the rows of `out` from `first` on.
+void write_predecessors(int threads, const Graph& graph, const PathOptions& paths,
+                        const Matrix& rows, const PredecessorArray& out, std::int64_t first,
+                        const Monitor& monitor) {
+  constexpr std::int64_t dense_degree = 16;
+  const std::int64_t n = graph.vertex_count();
+  const bool has_all = !paths.sources && rows.rows() == n;
+  const bool is_dense = graph.data().matrix || graph.edge_count() > dense_degree * n;
+  const Graph traced =
+      is_dense && rows.rows() > 1 ? graph_to_trace(threads, graph, rows, has_all, monitor) : graph;
 
-  void trace(std::int64_t first, const Matrix& rows, const PredecessorArray& out) {
-    if (first == 0) prepare(rows);
-    const std::int64_t n = graph_.vertex_count();
-    const std::int64_t grain = detail::rows_per_task(16 * (n + graph_.edge_count()));
-    detail::parallel_for(threads_, rows.rows(), grain, [&](std::int64_t begin, std::int64_t end) {
-      detail::throw_if_stopped(monitor_);
-      std::vector<double> distances(n);
-      for (std::int64_t row = first + begin; row < first + end; ++row) {
-        rows.read_row(row - first, distances);
-        const std::int64_t source = paths_.sources ? (*paths_.sources)[row] : row;
-        std::ranges::replace_copy(find_predecessors(graph_, source, distances),
-                                  out.data() + row * n, -1, scipy_no_predecessor);
-      }
-    });
-  }
-
- private:
-  void prepare(const Matrix& rows) {
-    constexpr std::int64_t dense_degree = 16;
-    const std::int64_t n = graph_.vertex_count();
-    const bool has_all = !paths_.sources && rows.rows() == n;
-    const bool is_dense = graph_.edge_count() > dense_degree * n;
-    if ((has_all && is_dense) || (graph_.data().matrix && rows.rows() > 1)) {
-      graph_ = graph_to_trace(threads_, graph_, has_all ? &rows : nullptr, monitor_);
+  const std::int64_t grain = detail::rows_per_task(n + traced.edge_count());
+  detail::parallel_for(threads, rows.rows(), grain, [&](std::int64_t begin, std::int64_t end) {
+    detail::throw_if_stopped(monitor);
+    std::vector<double> distances(n);
+    for (std::int64_t row = first + begin; row < first + end; ++row) {
+      rows.read_row(row - first, distances);
+      const std::int64_t source = paths.sources ? (*paths.sources)[row] : row;
+      std::ranges::replace_copy(find_predecessors(traced, source, distances), out.data() + row * n,
+                                -1, scipy_no_predecessor);
     }
-  }
-
-  int threads_;
-  Graph graph_;
-  const PathOptions& paths_;
-  const Monitor& monitor_;
-};
+  });
+}
 
 nb::dict find_distances(const ContextOptions& options, const HeldGraph& held,
                         std::string_view method, const OutputMatrix& distances,
@@ -113,10 +112,11 @@ nb::dict find_distances(const ContextOptions& options, const HeldGraph& held,
 
   RunRecord run;
   run_task(options, [&](Context& context, const Monitor& monitor) {
-    Tracer tracer(context.engine().threads(), held.graph, paths, monitor);
+    const int threads = context.engine().threads();
     const auto take = [&](std::int64_t first, const Matrix& rows) {
       write_rows(context, rows, distances, first, monitor);
-      if (predecessors) tracer.trace(first, rows, *predecessors);
+      if (!predecessors) return;
+      write_predecessors(threads, held.graph, paths, rows, *predecessors, first, monitor);
     };
     run = shortest_paths_by_rows(context, held.graph, take,
                                  {.precision = precision, .monitor = monitor}, paths);
