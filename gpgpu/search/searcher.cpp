@@ -132,7 +132,12 @@ void Searcher::run(Algorithm algorithm, std::int64_t count, std::optional<Stretc
   };
 
   report(0);
-  const int team = static_cast<int>(std::min<std::int64_t>(threads(algorithm), count));
+  // On a busy machine, gathering threads takes milliseconds, and this many steps take far less.
+  constexpr std::int64_t few_steps = 1 << 14;
+  const bool is_brief =
+      count <= few_steps / (1 + network_.node_count() + network_.first_arc.back());
+  const int team =
+      is_brief ? 1 : static_cast<int>(std::min<std::int64_t>(threads(algorithm), count));
   parallel_for(team, team, 1, [&](std::int64_t worker, std::int64_t /*last*/) {
     try {
       for (std::int64_t index = next++; index < count; index = next++) {
