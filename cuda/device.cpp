@@ -130,7 +130,7 @@ class CudaDevice final : public Device {
   explicit CudaDevice(const DeviceRequest& request)
       : info_(describe_device(request.index)),
         multiprocessors_(attribute(cudaDevAttrMultiProcessorCount, request.index)),
-        caps_(request.caps) {
+        request_(request) {
     const DeviceScope scope(*this);
     check_kernels_load();
     queue_ = std::make_unique<CudaQueue>(request.threads);
@@ -139,8 +139,12 @@ class CudaDevice final : public Device {
 
   [[nodiscard]] const DeviceInfo& info() const override { return info_; }
   Queue& queue() override { return *queue_; }
+  std::unique_ptr<Device> open_twin() override {
+    return std::make_unique<CudaDevice>(request_.for_twin());
+  }
   [[nodiscard]] LaunchTarget target() const {
-    return {queue_->stream(), std::min<std::int64_t>(2 * multiprocessors_, caps_.resident_blocks),
+    return {queue_->stream(),
+            std::min<std::int64_t>(2 * multiprocessors_, request_.caps.resident_blocks),
             10 * attribute(cudaDevAttrComputeCapabilityMajor, info_.index) +
                 attribute(cudaDevAttrComputeCapabilityMinor, info_.index)};
   }
@@ -181,7 +185,7 @@ class CudaDevice final : public Device {
 
   /// At most a tenth of a second on a multiprocessor that lacks the fused add-min.
   [[nodiscard]] std::int64_t batch_work() const override {
-    return std::min(caps_.batch_work, (std::int64_t{1} << 31) * multiprocessors_);
+    return std::min(request_.caps.batch_work, (std::int64_t{1} << 31) * multiprocessors_);
   }
 
  private:
@@ -216,7 +220,7 @@ class CudaDevice final : public Device {
 
   DeviceInfo info_;
   int multiprocessors_;
-  LimitCaps caps_;
+  DeviceRequest request_;
   int depth_ = 0;
   int callers_device_ = 0;
   Owned<cudaMemPool_t, cudaMemPoolDestroy> pool_;

@@ -50,6 +50,10 @@ std::string run_text(const RunRecord& run, const FileSeconds& seconds,
       fmt::format("{} ({})", to_string(run.device.backend), device_title(run.device));
   std::string text = summary_line("Back end", place) + summary_line("Kernel", kernel_text(run));
   if (!run.method_reason.empty()) text += summary_line("Choice", run.method_reason);
+  if (run.streamed_tile > 0) {
+    text += summary_line("Memory", fmt::format("streamed from the host, in tiles of {} vertices",
+                                               run.streamed_tile));
+  }
   text += summary_line("Time", time_text(phases_of(run, seconds)));
   if (!output_path.empty()) text += summary_line("Wrote", output_path);
   return text;
@@ -68,6 +72,7 @@ void add_run_members(Json::Members& members, const RunRecord& run, const FileSec
     members.emplace_back("method", run.method);
     members.emplace_back("method_reason",
                          run.method_reason.empty() ? Json() : Json(run.method_reason));
+    members.emplace_back("streamed_tile", run.streamed_tile > 0 ? Json(run.streamed_tile) : Json());
   }
   members.emplace_back("type", run.type);
 

@@ -9,6 +9,7 @@
 #include "apsp/dissection.hpp"
 #include "apsp/graph_data.hpp"
 #include "apsp/lane_choice.hpp"
+#include "apsp/streamed.hpp"
 
 namespace runnel::detail::apsp {
 namespace {
@@ -38,7 +39,8 @@ Speed speed_over_a_bus(double relaxations, double bus_bytes, Lane lane, int thre
           .launches = 200e3,
           .handled_entries = 1 / entry_seconds,
           .reordered_entries = reordered_a_core * threads,
-          .gap = gpu_grain.gap};
+          .gap = gpu_grain.gap,
+          .bus_entries = bus_bytes / lane_bytes(lane)};
 }
 
 double seconds_for(const Speed& speed, std::int64_t vertices, const SparsePlan::Cost& cost) {
@@ -107,7 +109,17 @@ Speed best_gpu_speed(Lane lane, int threads) {
 
 double dense_seconds(const Speed& speed, std::int64_t vertices, Symmetry symmetry) {
   const auto n = static_cast<double>(vertices);
-  return seconds_for(speed, vertices, {n * n * n * share_of(symmetry), 3 * n * n, n / 8});
+  const double relaxations = n * n * n * share_of(symmetry);
+  const double resident = seconds_for(speed, vertices, {relaxations, 3 * n * n, n / 8});
+  if (resident_entries(vertices) <= speed.room) return resident;
+
+  // Each strip waits for a thread and for both queues, and the bus may be slower than the kernels.
+  constexpr double launches_a_strip = 40;
+  const StreamedCut cut = StreamedCut::fitted(vertices, speed.room, symmetry);
+  const double strip_entries = relaxations / static_cast<double>(cut.tile);
+  const double strips = strip_entries / static_cast<double>(cut.tile * cut.strip);
+  return resident + strips * launches_a_strip / speed.launches +
+         std::max(0.0, 3 * strip_entries / speed.bus_entries - relaxations / speed.relaxations);
 }
 
 double sparse_seconds(const Speed& speed, const SparsePlan& plan, Symmetry symmetry) {

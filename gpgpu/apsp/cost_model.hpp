@@ -6,6 +6,7 @@
 #include <cstdint>
 
 #include "apsp/sparse_plan.hpp"
+#include "apsp/value_range.hpp"
 #include "core/lane.hpp"
 #include "runnel/context.hpp"
 
@@ -20,6 +21,8 @@ struct Speed {
   double handled_entries = 0;
   double reordered_entries = 0;  ///< Put back in the graph's own order as they are read.
   std::int64_t gap = 0;          ///< See Grain.
+  double bus_entries = 0;        ///< Sent or fetched.
+  double room = infinity;        ///< The entries that the processor can hold.
 };
 
 [[nodiscard]] Speed cpu_speed(Lane lane, int threads);

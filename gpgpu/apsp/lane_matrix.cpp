@@ -35,14 +35,15 @@ class LaneSource final : public MatrixSource {
   Shift shift_;
 };
 
-/// Calls body(first_row, rows) for bands small enough that a stop is noticed between transfers.
+/// Calls body(first_row, band) for bands small enough that a stop is noticed between transfers.
 template <typename Body>
-void for_each_band(const Shape& shape, std::int64_t pitch, const Monitor& monitor, Body body) {
+void for_each_band(View view, const Monitor& monitor, Body body) {
   constexpr std::int64_t band_bytes = 256 << 20;
-  const std::int64_t band_rows = std::max<std::int64_t>(1, band_bytes / pitch);
-  for (std::int64_t first = 0; first < shape.rows; first += band_rows) {
+  const std::int64_t row_bytes = host_pitch(view.columns * view.buffer->shape().element_bytes);
+  const std::int64_t band_rows = std::max<std::int64_t>(1, band_bytes / row_bytes);
+  for (std::int64_t first = 0; first < view.rows; first += band_rows) {
     throw_if_stopped(monitor);
-    body(first, std::min(band_rows, shape.rows - first));
+    body(first, view.part(first, 0, std::min(band_rows, view.rows - first), view.columns));
   }
 }
 
@@ -136,18 +137,25 @@ void LaneMatrix::make_symmetric(const Monitor& monitor) {
 std::unique_ptr<Buffer> LaneMatrix::send(Device& device, const Monitor& monitor) const {
   if (device.borrows_host_memory()) return device.borrow(memory_.data(), shape_, pitch_);
   std::unique_ptr<Buffer> buffer = device.allocate(shape_);
-  for_each_band(shape_, pitch_, monitor, [&](std::int64_t first, std::int64_t rows) {
-    device.queue().upload(buffer->view().part(first, 0, rows, shape_.columns),
-                          row<std::byte>(first), pitch_);
-  });
+  upload(device.queue(), buffer->view(), 0, 0, monitor);
   return buffer;
 }
 
 void LaneMatrix::receive(Device& device, Buffer& buffer, const Monitor& monitor) {
-  if (device.borrows_host_memory()) return;
-  for_each_band(shape_, pitch_, monitor, [&](std::int64_t first, std::int64_t rows) {
-    device.queue().download(row<std::byte>(first), pitch_,
-                            buffer.view().part(first, 0, rows, shape_.columns));
+  if (!device.borrows_host_memory()) download(device.queue(), 0, 0, buffer.view(), monitor);
+}
+
+void LaneMatrix::upload(Queue& queue, View to, std::int64_t row, std::int64_t column,
+                        const Monitor& monitor) const {
+  for_each_band(to, monitor, [&](std::int64_t first, View band) {
+    queue.upload(band, entry(row + first, column), pitch_);
+  });
+}
+
+void LaneMatrix::download(Queue& queue, std::int64_t row, std::int64_t column, View from,
+                          const Monitor& monitor) {
+  for_each_band(from, monitor, [&](std::int64_t first, View band) {
+    queue.download(entry(row + first, column), pitch_, band);
   });
 }
 

@@ -61,10 +61,20 @@ class LaneMatrix {
   /// Brings back the entries of a buffer that send() gave.
   void receive(Device& device, Buffer& buffer, const Monitor& monitor);
 
+  /// Both move the rectangle of the view's size whose corner is at this row and column.
+  void upload(Queue& queue, View to, std::int64_t row, std::int64_t column,
+              const Monitor& monitor) const;
+  void download(Queue& queue, std::int64_t row, std::int64_t column, View from,
+                const Monitor& monitor);
+
   /// The finished result, in which the cap reads as infinity.
   [[nodiscard]] Matrix publish(Shift shift, bool is_float64) &&;
 
  private:
+  [[nodiscard]] std::byte* entry(std::int64_t row, std::int64_t column) const {
+    return memory_.data() + row * pitch_ + column * shape_.element_bytes;
+  }
+
   Shape shape_;
   Lane lane_;
   int threads_;

@@ -11,23 +11,46 @@
 #include "apsp/lane_choice.hpp"
 #include "apsp/reduced_graph.hpp"
 #include "apsp/schedule.hpp"
+#include "apsp/streamed.hpp"
 #include "core/placement.hpp"
 #include "core/stopwatch.hpp"
 
 namespace runnel::detail::apsp {
 namespace {
 
-Demand demand_of(const Graph& graph, const JobOptions& options) {
-  const std::int64_t size = graph.vertex_count();
-  const auto n = static_cast<double>(size);
+WaysOn ways_past_host() {
+  return {
+      "the dijkstra method on cpu holds no matrix and can keep to some sources or targets, and "
+      "runnel-mpi spreads a matrix over several machines",
+      {{"method", "dijkstra"}}};
+}
+
+/// Only the dense method can stream its matrix through a device, and not while it is watched.
+Demand demand_of(const Graph& graph, const JobOptions& options, bool is_sparse, bool is_watched) {
+  const auto n = static_cast<double>(graph.vertex_count());
   const std::vector<Lane> lanes = allowed_lanes(graph.data().weights, n, options.precision);
-  const double entries = n * n + Schedule::panel_entries(size, size, size);
+  const double entries = resident_entries(graph.vertex_count());
+  const double least_entries = std::min(entries, StreamedCut().device_entries(Symmetry::symmetric));
   return {.job = "apsp",
           .variant = options.variant,
           .lanes = lanes,
           .cpu_seconds = cpu_seconds_for(n * n * n / (graph.directed() ? 1 : 2), lanes.front()),
           .host_entries = entries,
-          .device_entries = entries};
+          .device_entries = is_sparse || is_watched ? entries : least_entries,
+          .past_host = ways_past_host(),
+          .past_device = is_sparse ? WaysOn{"the dense method can stream its matrix from the host",
+                                            {{"method", "dense"}, {"backend", "cpu"}}}
+                                   : WaysOn()};
+}
+
+/// The cut for streaming a matrix, if the device has no room for the whole and that takes less.
+std::optional<StreamedCut> cut_for(const Engine& engine, const Placement& placement,
+                                   std::int64_t vertices, Symmetry symmetry) {
+  const double whole = resident_entries(vertices);
+  if (whole <= StreamedCut().device_entries(Symmetry::symmetric)) return std::nullopt;
+  const double room = entries_with_room(engine, placement.device, placement.lane);
+  if (whole <= room) return std::nullopt;
+  return StreamedCut::fitted(vertices, room, symmetry);
 }
 
 /// One attempt, in the lanes of `placement`. Adds its times to `run`.
@@ -45,6 +68,18 @@ LaneMatrix solve_in_lanes(Engine& engine, const Placement& placement, const Grap
   run.symmetric = !observer && (graph.data().matrix ? !graph.directed() || matrix.is_symmetric()
                                                     : has_symmetric_arcs(graph));
   const Symmetry symmetry = run.symmetric ? Symmetry::symmetric : Symmetry::none;
+  if (const auto cut = observer != nullptr || plan != nullptr
+                           ? std::nullopt
+                           : cut_for(engine, placement, graph.vertex_count(), symmetry)) {
+    run.streamed_tile = cut->tile;
+    run.seconds.upload += watch.lap();
+    const std::unique_ptr<Event> start = device.queue().record();
+    solve_streamed(device, kernels, matrix, *cut, symmetry, monitor);
+    run.seconds.compute += device.queue().record()->seconds_since(*start);
+    return matrix;
+  }
+
+  run.streamed_tile = 0;
   const std::unique_ptr<Buffer> buffer = matrix.send(device, monitor);
   Schedule schedule(device, kernels, matrix.shape(), graph.vertex_count());
   const std::unique_ptr<Event> start = device.queue().record();
@@ -74,16 +109,21 @@ LaneMatrix solve_in_lanes(Engine& engine, const Placement& placement, const Grap
 
 }  // namespace
 
+void require_host_matrix(std::int64_t vertices, Lane lane) {
+  const auto n = static_cast<double>(vertices);
+  require_memory(fmt::format("a matrix of {} vertices", vertices), "on the host",
+                 n * n * lane_bytes(lane), available_host_bytes(), ways_past_host());
+}
+
 ShortestPaths solve(Engine& engine, const Graph& graph, const JobOptions& options,
                     SolveObserver* observer, const Course& course) {
   Stopwatch watch;
   RunRecord run{.method = course.plan != nullptr ? "sparse" : "dense"};
   const ValueRange& weights = graph.data().weights;
   const bool exact = must_be_exact(weights, options.precision);
-  Demand demand = demand_of(graph, options);
+  Demand demand = demand_of(graph, options, course.plan != nullptr, observer != nullptr);
   demand.cpu_seconds = course.cpu_seconds.value_or(demand.cpu_seconds);
-  require_memory(fmt::format("a matrix of {} vertices", graph.vertex_count()), "on the host",
-                 demand.host_entries * lane_bytes(demand.lanes.front()), available_host_bytes());
+  require_host_matrix(graph.vertex_count(), demand.lanes.front());
 
   const ReducedGraph reduced(graph, options.monitor);
   if (reduced.spread() >= result_limit(Lane::f64, exact)) throw_too_wide(Lane::f64, exact);

@@ -35,6 +35,9 @@ struct Course {
   std::optional<double> cpu_seconds;
 };
 
+/// Throws a MemoryError, which names the ways on, unless the host has room for such a matrix.
+void require_host_matrix(std::int64_t vertices, Lane lane);
+
 /// `observer` may be null. The graph's terminals are not heeded.
 [[nodiscard]] ShortestPaths solve(Engine& engine, const Graph& graph, const JobOptions& options,
                                   SolveObserver* observer, const Course& course = {});

@@ -12,6 +12,7 @@
 #include "apsp/lane_choice.hpp"
 #include "apsp/potentials.hpp"
 #include "apsp/shortest_paths.hpp"
+#include "apsp/streamed.hpp"
 #include "apsp/terminals.hpp"
 #include "core/host_memory.hpp"
 #include "core/placement.hpp"
@@ -58,13 +59,12 @@ class Auction {
       return best();
     }
     const Lane narrowest = allowed_lanes(graph_.data().weights, n, job_.precision).front();
-    require_memory(fmt::format("a matrix of {} vertices", graph_.vertex_count()), "on the host",
-                   n * n * lane_bytes(narrowest), room);
+    require_host_matrix(graph_.vertex_count(), narrowest);
     if (has_symmetric_arcs(graph_)) symmetry_ = Symmetry::symmetric;
 
     const Backend named = engine_.options().backend;
     if (named != Backend::automatic && named != Backend::cpu) {
-      gather(gpu_speed(engine_.device(named).info(), lane_, engine_.threads()), true, gpu_grain);
+      gather(speed_of(engine_.device(named)), true, gpu_grain);
       return best();
     }
     gather(cpu_speed(lane_, engine_.threads()), false, cpu_grain);
@@ -96,13 +96,27 @@ class Auction {
  private:
   [[nodiscard]] Bid best() const { return std::ranges::min(bids_, {}, &Bid::seconds); }
 
+  [[nodiscard]] Speed speed_of(Device& gpu) const {
+    const DeviceScope scope(gpu);
+    const bool lacks_u16 = gpu.info().backend != Backend::cuda;
+    Speed speed = gpu_speed(gpu.info(), lane_, engine_.threads());
+    speed.room = entries_with_room(engine_, gpu, lacks_u16 ? std::max(lane_, Lane::i32) : lane_);
+    return speed;
+  }
+
+  [[nodiscard]] bool holds_matrix(const Speed& speed) const {
+    return resident_entries(graph_.vertex_count()) <= speed.room;
+  }
+
   [[nodiscard]] std::vector<Bid> bids_at(const Speed& speed, bool on_gpu) const {
     std::vector<Bid> bids;
     if (method_ != Method::sparse) {
       bids.push_back(
           {Method::dense, on_gpu, dense_seconds(speed, graph_.vertex_count(), symmetry_)});
     }
-    if (plan_) bids.push_back({Method::sparse, on_gpu, sparse_seconds(speed, *plan_, symmetry_)});
+    if (plan_ && (holds_matrix(speed) || method_ == Method::sparse)) {
+      bids.push_back({Method::sparse, on_gpu, sparse_seconds(speed, *plan_, symmetry_)});
+    }
     return bids;
   }
 
@@ -112,7 +126,7 @@ class Auction {
     const std::int64_t n = graph_.vertex_count();
     const double rival = std::min(best().seconds, dense_seconds(speed, n, symmetry_));
     const double planning = planning_seconds(n, graph_.data().weights.count);
-    return n > gpu_grain.pivot && planning < 0.4 * rival &&
+    return n > gpu_grain.pivot && holds_matrix(speed) && planning < 0.4 * rival &&
            planning + hoped_sparse_seconds(speed, graph_, symmetry_) < 0.8 * rival;
   }
 
@@ -127,9 +141,8 @@ class Auction {
     for (const Backend backend : {Backend::cuda, Backend::gl_compute}) {
       if (hope + gpu_delay_seconds(engine_, backend) >= best().seconds) continue;
       try {
-        const DeviceInfo& device = engine_.device(backend).info();
-        if (!device.software)
-          return gather(gpu_speed(device, lane_, engine_.threads()), true, gpu_grain);
+        Device& device = engine_.device(backend);
+        if (!device.info().software) return gather(speed_of(device), true, gpu_grain);
       } catch (const DeviceError&) {
         continue;  // This machine has no such device.
       }

@@ -95,6 +95,8 @@ class Queue {
 
   /// Submits the work so far and marks its end.
   [[nodiscard]] virtual std::unique_ptr<Event> record() = 0;
+  /// Waits for the work so far, whose results a twin of the device may then read or overwrite.
+  virtual void hand_over() { record()->wait(); }
   /// What measures the time between events.
   [[nodiscard]] virtual std::string_view timer() const = 0;
 };
@@ -116,6 +118,9 @@ struct DeviceRequest {
   int index = 0;
   int threads = 0;
   LimitCaps caps;
+
+  /// A thread that waits for a GPU spins, so the twin's copies leave some cores free.
+  [[nodiscard]] DeviceRequest for_twin() const { return {index, (threads + 1) / 2, caps}; }
 };
 
 class Device {
@@ -127,6 +132,9 @@ class Device {
 
   [[nodiscard]] virtual const DeviceInfo& info() const = 0;
   [[nodiscard]] virtual Queue& queue() = 0;
+  /// The same hardware with a queue of its own, through which another thread can upload and
+  /// download this device's buffers while it computes. Null where buffers lie in host memory.
+  [[nodiscard]] virtual std::unique_ptr<Device> open_twin() { return nullptr; }
 
   /// The contents are undefined. Throws MemoryError.
   [[nodiscard]] virtual std::unique_ptr<Buffer> allocate(Shape shape) = 0;

@@ -5,6 +5,9 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <vector>
+
+#include "runnel/error.hpp"
 
 namespace runnel::detail {
 
@@ -16,9 +19,15 @@ namespace runnel::detail {
 /// Such as "1.5 GB". Byte counts are doubles here because a refused job's may not fit in 64 bits.
 [[nodiscard]] std::string format_bytes(double bytes);
 
+/// How a job that does not fit could still be done.
+struct WaysOn {
+  std::string_view advice;
+  std::vector<Remedy> remedies;
+};
+
 /// Throws a MemoryError that gives both figures if `needed` exceeds `available`.
 void require_memory(std::string_view what, std::string_view where, double needed,
-                    std::int64_t available);
+                    std::int64_t available, const WaysOn& ways_on = {});
 
 /// The distance between rows of this many bytes on the host: an odd number of cache lines, so that
 /// the entries of a column fall in different cache sets.

@@ -7,7 +7,6 @@
 #include <optional>
 #include <utility>
 
-#include "core/host_memory.hpp"
 #include "runnel/error.hpp"
 
 namespace runnel::detail {
@@ -56,15 +55,15 @@ Placement place_on(Engine& engine, const Variant& variant, const Demand& demand)
   // Asking how much is free takes longer than a small job, so one that claims nothing does not.
   if (host_bytes == 0 && device_bytes == 0) return {engine.device(variant.backend), variant, lane};
   const std::int64_t host_room = available_host_bytes();
-  require_memory(what, "on the host", host_bytes, host_room);
+  require_memory(what, "on the host", host_bytes, host_room, demand.past_host);
 
   Device& device = engine.device(variant.backend);
   const DeviceScope scope(device);
   if (device.info().software) {
-    require_memory(what, "on the host", host_bytes + device_bytes, host_room);
+    require_memory(what, "on the host", host_bytes + device_bytes, host_room, demand.past_host);
   }
   if (const auto room = engine.room_on(device); room && !device.borrows_host_memory()) {
-    require_memory(what, "on " + device.info().name, device_bytes, *room);
+    require_memory(what, "on " + device.info().name, device_bytes, *room, demand.past_device);
   }
   return {device, variant, lane};
 }

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/engine.hpp"
+#include "core/host_memory.hpp"
 #include "runnel/job.hpp"
 
 namespace runnel::detail {
@@ -18,6 +19,8 @@ struct Demand {
   double cpu_seconds = 0;   ///< A rough time on one core.
   double host_entries = 0;
   double device_entries = 0;  ///< On a device that cannot work in host memory.
+  WaysOn past_host;
+  WaysOn past_device;
 };
 
 struct Placement {

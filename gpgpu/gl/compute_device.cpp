@@ -187,6 +187,11 @@ void ComputeDevice::copy(View to, View from, Transpose transpose) {
   });
 }
 
+void ComputeDevice::hand_over() {
+  api().MemoryBarrier(GL_BUFFER_UPDATE_BARRIER_BIT);
+  GlDevice::hand_over();
+}
+
 void ComputeDevice::bind(GLuint binding, View view) const {
   api().BindBufferBase(GL_SHADER_STORAGE_BUFFER, binding,
                        StorageBuffer::locate(view).panel.buffer.name());

@@ -18,6 +18,7 @@ class ComputeDevice final : public GlDevice {
   ComputeDevice(std::unique_ptr<GlContext> context, const DeviceRequest& request);
   ~ComputeDevice() override;
 
+  std::unique_ptr<Device> open_twin() override { return twin<ComputeDevice>(); }
   std::unique_ptr<Buffer> allocate(Shape shape) override;
   [[nodiscard]] std::optional<std::int64_t> panel_side(int element_bytes) const override;
   [[nodiscard]] std::int64_t batch_work() const override;
@@ -25,6 +26,7 @@ class ComputeDevice final : public GlDevice {
   void upload(View to, const void* from, std::int64_t pitch) override;
   void download(void* to, std::int64_t pitch, View from) override;
   void copy(View to, View from, Transpose transpose) override;
+  void hand_over() override;
 
   [[nodiscard]] int storage_bindings() const { return static_cast<int>(storage_bindings_); }
   [[nodiscard]] std::int64_t shared_bytes() const { return shared_bytes_; }

@@ -105,9 +105,15 @@ std::vector<std::unique_ptr<GlContext>> GlContext::create(Version version, std::
   return contexts;
 }
 
+std::unique_ptr<GlContext> GlContext::share(Version version) const {
+  std::unique_ptr<GlContext> context = create_on(display_, version, context_);
+  if (!context) throw DeviceError("EGL could not make a second context that shares buffers");
+  return context;
+}
+
 /// Null if the display cannot give this version. Displays are shared by the whole process, so
 /// none is ever terminated.
-std::unique_ptr<GlContext> GlContext::create_on(void* display, Version version) {
+std::unique_ptr<GlContext> GlContext::create_on(void* display, Version version, void* shared) {
   if (display == EGL_NO_DISPLAY || egl().initialize(display, nullptr, nullptr) == EGL_FALSE) {
     return nullptr;
   }
@@ -120,7 +126,7 @@ std::unique_ptr<GlContext> GlContext::create_on(void* display, Version version) 
                                          EGL_NONE};
   const EGLenum callers_api = egl().query_api();
   if (egl().bind_api(EGL_OPENGL_API) == EGL_FALSE) return nullptr;
-  EGLContext handle = egl().create_context(display, nullptr, EGL_NO_CONTEXT, attributes.data());
+  EGLContext handle = egl().create_context(display, nullptr, shared, attributes.data());
   egl().bind_api(callers_api);
   if (handle == EGL_NO_CONTEXT) return nullptr;
 

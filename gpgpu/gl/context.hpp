@@ -24,6 +24,9 @@ class GlContext {
   [[nodiscard]] static std::vector<std::unique_ptr<GlContext>> create(Version version,
                                                                       std::int64_t most);
 
+  /// Another context on the same device, which sees this one's buffers and textures.
+  [[nodiscard]] std::unique_ptr<GlContext> share(Version version) const;
+
   GlContext(const GlContext&) = delete;
   GlContext& operator=(const GlContext&) = delete;
   ~GlContext();
@@ -47,7 +50,8 @@ class GlContext {
   };
 
   GlContext(void* display, void* context) : display_(display), context_(context) {}
-  [[nodiscard]] static std::unique_ptr<GlContext> create_on(void* display, Version version);
+  [[nodiscard]] static std::unique_ptr<GlContext> create_on(void* display, Version version,
+                                                            void* shared = nullptr);
 
   void* display_;
   void* context_;

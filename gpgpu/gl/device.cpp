@@ -118,6 +118,12 @@ std::unique_ptr<Event> GlDevice::record() {
   return std::make_unique<WallClockEvent>();
 }
 
+/// Another context is sure to see a change only after glFinish, and once it binds the object anew.
+void GlDevice::hand_over() {
+  api().Finish();
+  check(api(), "finish its work");
+}
+
 std::string_view GlDevice::timer() const {
   return info_.software ? "wall clock after glFinish" : "GL timer queries";
 }

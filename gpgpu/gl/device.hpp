@@ -25,9 +25,16 @@ class GlDevice : public Device, public Queue {
   std::optional<std::int64_t> free_bytes() override;
 
   std::unique_ptr<Event> record() override;
+  void hand_over() override;
   [[nodiscard]] std::string_view timer() const override;
 
  protected:
+  /// Device::open_twin for a derived class.
+  template <typename Derived>
+  [[nodiscard]] std::unique_ptr<Device> twin() const {
+    return std::make_unique<Derived>(context_->share(Derived::version), request_.for_twin());
+  }
+
   /// Reads a limit from the driver, lowers it to `cap`, and lists it in info() under `name`.
   std::int64_t query_limit(const char* name, GLenum which, std::int64_t cap = LimitCaps::none);
 

@@ -44,9 +44,10 @@ ShaderSource copy_shader() {
 }  // namespace
 
 struct FragmentDevice::Objects {
-  explicit Objects(const Api& gl) : vertex_array(gl) {}
+  explicit Objects(const Api& gl) : vertex_array(gl), reader(gl) {}
 
   VertexArray vertex_array;  ///< Empty, but core GL draws nothing without one.
+  Framebuffer reader;        ///< A twin shares textures, but not the framebuffers that hold them.
   std::optional<Program> copy_program;
   std::optional<Target> spare;
 };
@@ -138,14 +139,19 @@ void FragmentDevice::download(void* to, std::int64_t pitch, View from) {
   const Api& gl = api();
   const Shape& shape = from.buffer->shape();
   const TexelFormat texels = texel_format(shape.element_bytes / word_bytes, shape.floating);
+  const auto read_from = [&](GLuint texture) {
+    gl.FramebufferTexture2D(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_TEXTURE_2D, texture, 0);
+  };
+  gl.BindFramebuffer(GL_FRAMEBUFFER, objects_->reader.name());
   gl.PixelStorei(GL_PACK_ROW_LENGTH, static_cast<GLint>(pitch / shape.element_bytes));
   for_each_piece(from, pitch, [&](View view, std::int64_t offset) {
     const auto piece = TextureBuffer::locate(view);
-    gl.BindFramebuffer(GL_FRAMEBUFFER, piece.panel.framebuffer.name());
+    read_from(piece.panel.texture.name());
     gl.ReadPixels(static_cast<GLint>(piece.column), static_cast<GLint>(piece.row),
                   static_cast<GLsizei>(view.columns), static_cast<GLsizei>(view.rows),
                   texels.channels, texels.type, static_cast<std::byte*>(to) + offset);
   });
+  read_from(0);  // An attached texture would outlive its buffer.
   check(gl, "download a texture");
 }
 

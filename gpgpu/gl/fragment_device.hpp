@@ -37,6 +37,7 @@ class FragmentDevice final : public GlDevice {
   FragmentDevice(std::unique_ptr<GlContext> context, const DeviceRequest& request);
   ~FragmentDevice() override;
 
+  std::unique_ptr<Device> open_twin() override { return twin<FragmentDevice>(); }
   std::unique_ptr<Buffer> allocate(Shape shape) override;
   [[nodiscard]] std::optional<std::int64_t> panel_side(int /*element_bytes*/) const override {
     return panel_side_;

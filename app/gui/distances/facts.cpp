@@ -72,6 +72,7 @@ void draw_run_facts(const SolvedGraph& solved) {
       fmt::format("Solved on {} in {}", backend_title(run.device.backend), duration(total)));
   std::string about = fmt::format("{}\nMethod {} ({}), {}{}", device_title(run.device), run.method,
                                   run.variant, run.type, run.symmetric ? ", symmetric" : "");
+  if (run.streamed_tile > 0) about += "\nStreamed through the device from the host";
   if (!run.method_reason.empty()) about += "\n" + capitalized(run.method_reason);
   note(about);
   draw_phase_bar(phases, total);

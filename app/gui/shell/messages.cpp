@@ -18,11 +18,12 @@ struct RemedyWording {
   std::string_view words;
 };
 
-constexpr std::array<RemedyWording, 22> remedy_wordings{{
+constexpr std::array<RemedyWording, 23> remedy_wordings{{
     {"backend", "auto", "Let Runnel choose the back end"},
     {"variant", "tuned", "Use the tuned variant"},
     {"method", "auto", "Let Runnel choose the method"},
     {"method", "dense", "Use the dense method"},
+    {"method", "dijkstra", "Search from each source"},
     {"precision", "auto", "Let Runnel choose the precision"},
     {"precision", "f32", "Compute in 32-bit floats"},
     {"precision", "f64", "Compute in 64-bit floats"},

@@ -1,6 +1,7 @@
 // What every job takes and what it reports.
 #pragma once
 
+#include <cstdint>
 #include <string>
 
 #include "runnel/context.hpp"
@@ -36,6 +37,8 @@ struct RunRecord {
   PhaseSeconds seconds;
   /// Where the method was chosen by its cost: the estimates, as a phrase for people.
   std::string method_reason;
+  /// Where a matrix was streamed through a device with no room for it, the side of its tiles.
+  std::int64_t streamed_tile = 0;
 };
 
 }  // namespace runnel
