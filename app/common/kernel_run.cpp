@@ -17,55 +17,6 @@ namespace {
 using detail::AnyStream;
 using detail::Argument;
 
-/// A job's functions and streams on one device.
-class LoadedJob {
- public:
-  LoadedJob(Context& context, const KernelJob& job) : job_(job) {
-    const KernelProgram& program = job.program;
-    if (!program.kernel.empty()) kernel_.emplace(context, program.source, program.kernel);
-    if (!program.reduction.empty()) reduction_.emplace(context, program.source, program.reduction);
-
-    auto input = job.inputs.begin();
-    for (const KernelParameter& parameter : program.parameters) {
-      if (parameter.role != Role::output) {
-        arguments_.push_back(upload(context, parameter.type, *input++));
-      } else if (kernel_) {
-        outputs_.push_back(allocate(context, parameter.type, job.extents));
-        arguments_.emplace_back(outputs_.back());
-      }
-    }
-  }
-
-  /// May return before the device is done.
-  [[nodiscard]] std::vector<AnyStream> run() const {
-    if (kernel_) kernel_->run(arguments_);
-    if (!reduction_) return outputs_;
-    const AnyStream& terms = kernel_ ? outputs_.front() : std::get<AnyStream>(arguments_.front());
-    return {job_.axis ? reduction_->run(terms, *job_.axis) : reduction_->run(terms)};
-  }
-
- private:
-  static AnyStream allocate(Context& context, const ElementType& type, const Extents& extents) {
-    return {context, type.layout, type.layout.size() * sizeof(std::uint32_t),
-            extents.empty() ? Extents{1} : extents};
-  }
-
-  static Argument upload(Context& context, const ElementType& type, const KernelInput& input) {
-    if (const auto* const iterator = std::get_if<detail::AnyIterator>(&input)) return *iterator;
-    const auto& [extents, words, owner] = std::get<Elements>(input);
-    if (extents.empty()) return detail::AnyValue{type.layout, {words.begin(), words.end()}};
-    AnyStream stream = allocate(context, type, extents);
-    stream.write(std::as_bytes(words));
-    return stream;
-  }
-
-  const KernelJob& job_;
-  std::optional<Kernel> kernel_;
-  std::optional<Reduction> reduction_;
-  std::vector<Argument> arguments_;
-  std::vector<AnyStream> outputs_;
-};
-
 void wait_for(detail::Device& device) {
   const detail::DeviceScope scope(device);
   device.queue().record()->wait();
@@ -88,15 +39,6 @@ double time_warm(const LoadedJob& loaded, detail::Device& device, const Monitor&
   return times[times.size() / 2];
 }
 
-/// As in NumPy, a reduction that leaves no axis gives a single value, not a row of one.
-Extents result_extents(const KernelJob& job) {
-  if (job.program.reduction.empty()) return job.extents;
-  if (!job.axis || job.extents.empty()) return {};
-  Extents extents = job.extents;
-  extents.erase(extents.begin() + *job.axis);
-  return extents;
-}
-
 Elements download(const AnyStream& stream, const Extents& extents) {
   const std::int64_t count = stream.size() * std::ssize(stream.layout());
   const auto words =
@@ -105,11 +47,74 @@ Elements download(const AnyStream& stream, const Extents& extents) {
   return {extents, *words, words};
 }
 
+}  // namespace
+
+CompiledProgram::CompiledProgram(Context& context, const KernelProgram& program) {
+  if (!program.kernel.empty()) kernel.emplace(context, program.source, program.kernel);
+  if (!program.reduction.empty()) reduction.emplace(context, program.source, program.reduction);
+}
+
+LoadedJob::LoadedJob(Context& context, const CompiledProgram& functions, const KernelJob& job,
+                     std::vector<Argument> inputs)
+    : functions_(functions), axis_(job.axis) {
+  auto input = inputs.begin();
+  for (const KernelParameter& parameter : job.program.parameters) {
+    if (parameter.role != Role::output) {
+      arguments_.push_back(std::move(*input++));
+    } else if (functions.kernel) {
+      outputs_.push_back(allocate_stream(context, parameter.type, job.extents));
+      arguments_.emplace_back(outputs_.back());
+    }
+  }
+}
+
+std::vector<AnyStream> LoadedJob::run() const {
+  const auto& [kernel, reduction] = functions_;
+  if (kernel) kernel->run(arguments_);
+  if (!reduction) return outputs_;
+  const AnyStream& terms = kernel ? outputs_.front() : std::get<AnyStream>(arguments_.front());
+  return {axis_ ? reduction->run(terms, *axis_) : reduction->run(terms)};
+}
+
+Extents result_extents(const KernelJob& job) {
+  if (job.program.reduction.empty()) return job.extents;
+  if (!job.axis || job.extents.empty()) return {};
+  Extents extents = job.extents;
+  extents.erase(extents.begin() + *job.axis);
+  return extents;
+}
+
+AnyStream allocate_stream(Context& context, const ElementType& type, const Extents& extents) {
+  return {context, type.layout, type.layout.size() * sizeof(std::uint32_t),
+          extents.empty() ? Extents{1} : extents};
+}
+
+Argument upload_input(Context& context, const ElementType& type, const KernelInput& input) {
+  if (const auto* const iterator = std::get_if<detail::AnyIterator>(&input)) return *iterator;
+  const auto& [extents, words, owner] = std::get<Elements>(input);
+  if (extents.empty()) return detail::AnyValue{type.layout, {words.begin(), words.end()}};
+  AnyStream stream = allocate_stream(context, type, extents);
+  stream.write(std::as_bytes(words));
+  return stream;
+}
+
+std::vector<Argument> upload_inputs(Context& context, const KernelJob& job,
+                                    const Monitor& monitor) {
+  std::vector<Argument> arguments;
+  for (const KernelParameter& parameter : job.program.inputs()) {
+    arguments.push_back(upload_input(context, parameter.type, job.inputs[arguments.size()]));
+    detail::throw_if_stopped(monitor);
+  }
+  return arguments;
+}
+
 std::vector<KernelResult> download_results(const KernelJob& job,
-                                           const std::vector<AnyStream>& streams) {
+                                           const std::vector<AnyStream>& streams,
+                                           const Monitor& monitor) {
   std::vector<KernelResult> results;
   auto stream = streams.begin();
   for (const KernelParameter& output : job.program.outputs()) {
+    detail::throw_if_stopped(monitor);
     const Elements elements = download(*stream++, result_extents(job));
     for (const Field& field : output.type.fields) {
       results.push_back({field_name(output.name, field), field.type, elements.extents,
@@ -118,8 +123,6 @@ std::vector<KernelResult> download_results(const KernelJob& job,
   }
   return results;
 }
-
-}  // namespace
 
 Extents default_extents(const KernelJob& job) {
   // Shapes are aligned at their last axes, as in NumPy.
@@ -168,13 +171,14 @@ KernelRun run_job(const KernelJob& job, Context& context, Timing timing, const M
   };
   run.seconds.setup = end_phase();
 
-  const LoadedJob loaded(context, job);
+  const CompiledProgram functions(context, job.program);
+  const LoadedJob loaded(context, functions, job, upload_inputs(context, job, monitor));
   run.seconds.upload = end_phase();
 
   const std::vector<AnyStream> outputs = loaded.run();
   run.seconds.compute = end_phase();
 
-  run.results = download_results(job, outputs);
+  run.results = download_results(job, outputs, monitor);
   run.seconds.download = end_phase();
 
   if (timing == Timing::warm) {

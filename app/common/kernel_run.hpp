@@ -7,6 +7,7 @@
 
 #include "common/kernel_bindings.hpp"
 #include "runnel/context.hpp"
+#include "runnel/kernel.hpp"
 
 namespace runnel::common {
 
@@ -40,12 +41,54 @@ struct KernelRun {
   std::vector<KernelResult> results;
 };
 
+/// A program's functions on one device, which serve any number of its jobs.
+struct CompiledProgram {
+  CompiledProgram(Context& context, const KernelProgram& program);
+
+  std::optional<Kernel> kernel;
+  std::optional<Reduction> reduction;
+};
+
+/// A job's streams on one device. The functions must outlive it.
+class LoadedJob {
+ public:
+  /// Takes an argument for each input, and allocates the kernel's outputs.
+  LoadedJob(Context& context, const CompiledProgram& functions, const KernelJob& job,
+            std::vector<detail::Argument> inputs);
+
+  /// A stream for each output. May return before the device is done.
+  [[nodiscard]] std::vector<detail::AnyStream> run() const;
+
+ private:
+  const CompiledProgram& functions_;
+  std::optional<int> axis_;
+  std::vector<detail::Argument> arguments_;
+  std::vector<detail::AnyStream> outputs_;
+};
+
 /// `warm` repeats the run to time it on the device, apart from compiling.
 enum class Timing : bool { once, warm };
 
 /// On each axis the largest among the inputs, or else those of the first gather array. Throws
 /// InputError if the inputs give no hint.
 [[nodiscard]] Extents default_extents(const KernelJob& job);
+
+/// As in NumPy, a reduction that leaves no axis gives a single value, not a row of one.
+[[nodiscard]] Extents result_extents(const KernelJob& job);
+
+/// With no extents, a row of one.
+[[nodiscard]] detail::AnyStream allocate_stream(Context& context, const ElementType& type,
+                                                const Extents& extents);
+
+/// A single value and an iterator need no stream.
+[[nodiscard]] detail::Argument upload_input(Context& context, const ElementType& type,
+                                            const KernelInput& input);
+[[nodiscard]] std::vector<detail::Argument> upload_inputs(Context& context, const KernelJob& job,
+                                                          const Monitor& monitor);
+
+/// One for each field of each output in turn.
+[[nodiscard]] std::vector<KernelResult> download_results(
+    const KernelJob& job, const std::vector<detail::AnyStream>& streams, const Monitor& monitor);
 
 [[nodiscard]] KernelRun run_job(const KernelJob& job, Context& context, Timing timing,
                                 const Monitor& monitor);

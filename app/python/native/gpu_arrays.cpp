@@ -128,18 +128,20 @@ nb::object gpu_call(UserKernel& kernel, const WordArrays& arrays, const WordArra
     }
   }
   const common::KernelJob job = kernel.plan(std::move(inputs), shape, axis);
-  nb::object results = allocate(visible_extents(job));
+  nb::object results = allocate(common::result_extents(job));
   const auto outputs = nb::cast<std::vector<GpuArray>>(results);
 
   kernel.with_context([&](Context& context, const Monitor&) {
     std::vector<detail::Argument> arguments;
     for (const common::KernelParameter& parameter : job.program.inputs()) {
       if (!gpu_inputs.contains(parameter.name)) {
-        arguments.push_back(to_stream(context, parameter, job.inputs[arguments.size()]));
+        arguments.push_back(
+            common::upload_input(context, parameter.type, job.inputs[arguments.size()]));
         continue;
       }
       const GpuInput& input = gpu_inputs.at(parameter.name);
-      const detail::AnyStream stream = new_stream(context, parameter.type, input.extents);
+      const detail::AnyStream stream =
+          common::allocate_stream(context, parameter.type, input.extents);
       auto next = input.fields.cbegin();
       for_each_field(parameter.type, next, [&](const auto& places, const cuda::Array& array) {
         cuda::write_field(context.engine(), stream, places, array);

@@ -4,10 +4,7 @@
 #include <nanobind/stl/filesystem.h>
 #include <nanobind/stl/map.h>
 
-#include <algorithm>
-
 #include "adopted_array.hpp"
-#include "core/progress.hpp"
 
 namespace runnel::python {
 namespace {
@@ -32,19 +29,6 @@ common::Array borrow_words(const WordArrays::mapped_type& array) {
                     array.nbytes() / sizeof(std::uint32_t)}};
 }
 
-/// Stream to array: one for each field.
-std::vector<common::Array> to_arrays(const AnyStream& stream, const common::ElementType& type,
-                                     const Extents& extents) {
-  const auto words = std::make_shared<std::vector<std::uint32_t>>(
-      common::allocate_words("the output", stream.size() * std::ssize(type.layout)));
-  stream.read(std::as_writable_bytes(std::span(*words)));
-  std::vector<common::Array> arrays(type.fields.size());
-  std::ranges::transform(type.fields, arrays.begin(), [&](const common::Field& field) {
-    return common::extract_field({extents, *words, words}, type, field);
-  });
-  return arrays;
-}
-
 nb::dlpack::dtype word_type(char kind) {
   if (kind == 'f') return nb::dtype<float>();
   return kind == 'i' ? nb::dtype<std::int32_t>() : nb::dtype<std::uint32_t>();
@@ -54,29 +38,20 @@ nb::dlpack::dtype word_type(char kind) {
 nb::list call_with_host_arrays(UserKernel& kernel, const WordArrays& arrays,
                                const WordArrays& iterators, const std::optional<Extents>& shape,
                                std::optional<int> axis) {
-  std::vector<common::Array> results;
+  std::vector<common::KernelResult> results;
   kernel.with_context([&](Context& context, const Monitor& monitor) {
     std::vector<KernelInput> given;
     for (const KernelParameter& parameter : kernel.program().inputs()) {
       given.push_back(host_input(parameter, arrays, iterators));
     }
     const KernelJob job = kernel.plan(std::move(given), shape, axis);
-    std::vector<Argument> inputs;
-    for (const KernelParameter& parameter : job.program.inputs()) {
-      inputs.push_back(to_stream(context, parameter, job.inputs[inputs.size()]));
-      detail::throw_if_stopped(monitor);
-    }
-    const std::vector<AnyStream> outputs = kernel.run(context, job, std::move(inputs));
-    auto output = outputs.begin();
-    for (const KernelParameter& parameter : job.program.outputs()) {
-      detail::throw_if_stopped(monitor);
-      const auto fields = to_arrays(*output, parameter.type, visible_extents(job));
-      results.insert(results.end(), fields.begin(), fields.end());
-      ++output;
-    }
+    const std::vector<AnyStream> outputs =
+        kernel.run(context, job, common::upload_inputs(context, job, monitor));
+    results = common::download_results(job, outputs, monitor);
   });
   nb::list list;
-  for (const common::Array& array : results) {
+  for (const common::KernelResult& result : results) {
+    const common::Array& array = result.array;
     list.append(adopted_array(array.words.data(), word_type(array.kind), array.shape, array.owner));
   }
   return list;
@@ -132,36 +107,9 @@ void UserKernel::with_context(const Task& task) {
 
 std::vector<AnyStream> UserKernel::run(Context& context, const KernelJob& job,
                                        std::vector<Argument> inputs) {
-  auto& [kernel, reduction] = *compiled_;
-  std::vector<AnyStream> outputs;
-  if (program_.kernel.empty()) {
-    outputs.push_back(std::get<AnyStream>(inputs.front()));
-  } else {
-    if (!kernel) kernel.emplace(context, program_.source, program_.kernel);
-    for (std::int64_t place = 0; place < std::ssize(program_.parameters); ++place) {
-      const KernelParameter& parameter = program_.parameters[place];
-      if (parameter.role != common::Role::output) continue;
-      outputs.push_back(
-          new_stream(context, parameter.type, job.extents.empty() ? Extents{1} : job.extents));
-      inputs.emplace(inputs.begin() + place, outputs.back());
-    }
-    kernel->run(inputs);
-  }
-  if (program_.reduction.empty()) return outputs;
-  if (!reduction) reduction.emplace(context, program_.source, program_.reduction);
-  return {job.axis ? reduction->run(outputs.front(), *job.axis) : reduction->run(outputs.front())};
-}
-
-Extents visible_extents(const KernelJob& job) {
-  if (job.program.reduction.empty()) return job.extents;
-  if (!job.axis) return {};
-  Extents extents = job.extents;
-  extents.erase(extents.begin() + *job.axis);
-  return extents;
-}
-
-AnyStream new_stream(Context& context, const common::ElementType& type, const Extents& extents) {
-  return {context, type.layout, type.layout.size() * sizeof(std::uint32_t), extents};
+  Compiled& functions = *compiled_;
+  if (!functions) functions.emplace(context, program_);
+  return common::LoadedJob(context, *functions, job, std::move(inputs)).run();
 }
 
 KernelInput host_input(const KernelParameter& parameter, const WordArrays& arrays,
@@ -175,18 +123,6 @@ KernelInput host_input(const KernelParameter& parameter, const WordArrays& array
   const auto middle = words.begin() + std::ssize(words) / 2;
   return detail::AnyIterator{{parameter.type.layout, {words.begin(), middle}},
                              {parameter.type.layout, {middle, words.end()}}};
-}
-
-Argument to_stream(Context& context, const KernelParameter& parameter, const KernelInput& input) {
-  const auto* const elements = std::get_if<common::Elements>(&input);
-  if (elements == nullptr) return std::get<detail::AnyIterator>(input);
-  if (elements->extents.empty()) {
-    return detail::AnyValue{parameter.type.layout,
-                            {elements->words.begin(), elements->words.end()}};
-  }
-  AnyStream stream = new_stream(context, parameter.type, elements->extents);
-  stream.write(std::as_bytes(elements->words));
-  return stream;
 }
 
 void bind_user_kernel(nb::module_& module) {

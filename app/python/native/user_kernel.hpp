@@ -40,23 +40,13 @@ class UserKernel {
                                                    std::vector<detail::Argument> inputs);
 
  private:
-  struct Compiled {
-    std::optional<Kernel> kernel;
-    std::optional<Reduction> reduction;
-  };
+  using Compiled = std::optional<common::CompiledProgram>;
 
   common::KernelProgram program_;
   ContextOptions options_;
   std::shared_ptr<Worker> worker_;
   std::shared_ptr<Compiled> compiled_;  ///< Only the worker's thread touches what it points to.
 };
-
-/// The shape of an output as its caller sees it: empty for a single value, which the stream holds
-/// as a row of one.
-[[nodiscard]] Extents visible_extents(const common::KernelJob& job);
-
-[[nodiscard]] detail::AnyStream new_stream(Context& context, const common::ElementType& type,
-                                           const Extents& extents);
 
 /// By the name of a field, each of that field's float32, int32 or uint32. An iterator's array holds
 /// its first value and then its step.
@@ -65,8 +55,5 @@ using WordArrays = std::map<std::string, nb::ndarray<nb::ro, nb::c_contig, nb::d
 /// It reads the arrays where they lie.
 [[nodiscard]] common::KernelInput host_input(const common::KernelParameter& parameter,
                                              const WordArrays& arrays, const WordArrays& iterators);
-/// A single value and an iterator need no stream.
-[[nodiscard]] detail::Argument to_stream(Context& context, const common::KernelParameter& parameter,
-                                         const common::KernelInput& input);
 
 }  // namespace runnel::python
