@@ -15,6 +15,7 @@
 
 #include "core/host_memory.hpp"
 #include "core/parallel.hpp"
+#include "core/progress.hpp"
 #include "cpu/device.hpp"
 
 namespace runnel::detail::cpu {
@@ -183,6 +184,8 @@ class SweepSearcher final : public HostSearcher {
   SweepSearcher(const Form& form, const Extent& most, int threads)
       : HostSearcher(form, most), kernel_(sweep_kernel(form)), threads_(threads) {}
 
+  void heed(const Monitor& monitor) override { monitor_.stop = monitor.stop; }
+
   void search(match::Block& query_block, match::Block& train_block, std::int64_t k) override {
     const auto& queries = static_cast<const StripBlock&>(query_block);
     const auto& train = static_cast<const StripBlock&>(train_block);
@@ -196,6 +199,7 @@ class SweepSearcher final : public HostSearcher {
     const std::int64_t entries = queries.count() * k;
     std::vector<Neighbour> other_lists((shares - 1) * entries);
     parallel_for(threads_, tiles * shares, 1, [&](std::int64_t task, std::int64_t /*last*/) {
+      throw_if_stopped(monitor_);
       const std::int64_t first = task % tiles * sweep_queries;
       const std::int64_t share = task / tiles;
       Neighbour* of_share = share == 0 ? lists() : &other_lists[(share - 1) * entries];
@@ -260,6 +264,7 @@ class SweepSearcher final : public HostSearcher {
 
   SweepKernel kernel_;
   int threads_;
+  Monitor monitor_;
 };
 
 class SweepSearch final : public match::SearchKernels {

@@ -147,11 +147,11 @@ Search::Lists Search::list_nearest(const Slice& queries, const Descriptors& to, 
     const Slice train{to, first, std::min(rows, to.count() - first)};
     const std::int64_t k = std::min(length, train.count);
     if (train.count == to.count()) {
-      residence_->search(plan_.encoding, queries, train, k, lists.entries, run_.seconds);
+      residence_->search(plan_.encoding, queries, train, k, lists.entries, run_.seconds, monitor_);
       break;
     }
     of_block.resize(queries.count * k);
-    residence_->search(plan_.encoding, queries, train, k, of_block, run_.seconds);
+    residence_->search(plan_.encoding, queries, train, k, of_block, run_.seconds, monitor_);
 
     const Stopwatch watch;
     const bool is_full = filled + k > stride;

@@ -115,7 +115,8 @@ Residence::Resident& Residence::fetch(const Encoding& encoding, const Slice& sli
 }
 
 void Residence::search(const Encoding& encoding, const Slice& queries, const Slice& train,
-                       std::int64_t k, std::span<Neighbour> lists, PhaseSeconds& seconds) {
+                       std::int64_t k, std::span<Neighbour> lists, PhaseSeconds& seconds,
+                       const Monitor& monitor) {
   Stopwatch watch;
   Resident& from = fetch(encoding, queries, 0);
   Resident& to = fetch(encoding, train, 1);
@@ -127,6 +128,7 @@ void Residence::search(const Encoding& encoding, const Slice& queries, const Sli
     if (!resident->packed) resident->block->pack();
     resident->packed = true;
   }
+  searcher_->heed(monitor);
   searcher_->search(*from.block, *to.block, k);
   seconds.compute += device_.queue().record()->seconds_since(*start);
   watch.lap();

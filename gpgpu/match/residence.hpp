@@ -33,7 +33,7 @@ class Residence {
 
   /// Finds the `k` nearest in one pair of blocks, uploading those that are not here.
   void search(const Encoding& encoding, const Slice& queries, const Slice& train, std::int64_t k,
-              std::span<Neighbour> lists, PhaseSeconds& seconds);
+              std::span<Neighbour> lists, PhaseSeconds& seconds, const Monitor& monitor);
 
  private:
   struct Resident {

@@ -13,6 +13,7 @@
 
 #include "core/device.hpp"
 #include "core/registry.hpp"
+#include "runnel/monitor.hpp"
 
 namespace runnel::detail::match {
 
@@ -96,6 +97,9 @@ class Searcher {
   Searcher(const Searcher&) = delete;
   Searcher& operator=(const Searcher&) = delete;
   virtual ~Searcher() = default;
+
+  /// A search that runs on the host throws Cancelled part way, once this monitor asks for a stop.
+  virtual void heed(const Monitor& /*monitor*/) {}
 
   /// Queues a search for the `k` lowest Neighbours of each query, with `k` from 1 to the rows of
   /// `train`. The blocks may be one and the same. Floats may be summed in any order, but equal rows
