@@ -168,8 +168,13 @@ def test_features_have_keypoints(tmp_path):
         file.keypoints, np.float32([[10.5, 20], [30, 40.25]]), strict=True
     )
     assert file.format == "colmap"
-    with pytest.raises(runnel.InputError, match=r"missing\.npy"):
+    with pytest.raises(FileNotFoundError, match=r"missing\.npy"):
         runnel.read_descriptors(tmp_path / "missing.npy")
+
+
+def test_opencvs_none_for_an_image_without_features_is_named():
+    with pytest.raises(TypeError, match="train must be an array of numbers, not NoneType"):
+        runnel.match([[1, 2]], None)
 
 
 def test_colmaps_list(tmp_path):

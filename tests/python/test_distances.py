@@ -2,6 +2,7 @@
 
 import gzip
 import pickle
+from decimal import Decimal
 from pathlib import Path
 
 import networkx as nx
@@ -158,6 +159,23 @@ def test_labels_give_the_order_and_the_vertices_without_edges():
     assert runnel.distances(graph).matrix.tolist() == [[0, INF, 1], [INF, 0, INF], [1, INF, 0]]
 
 
+def test_a_table_may_hold_times_as_labels_and_decimals_or_text_as_weights():
+    times = np.array(["2020-01-01", "2020-01-02", "2020-01-03"], "datetime64[ns]")
+    for weights in [Decimal("1.5"), 2], ["1.5", "2"]:
+        result = runnel.distances(runnel.Graph.from_edges(times[:2], times[1:], weights))
+        assert result[times[0], times[2]] == 3.5
+
+
+def test_fractions_are_solved_in_float64_or_offered_float32(backend):
+    graph = runnel.Graph.from_edges(["a", "b"], ["b", "c"], [0.1, 0.2])
+    if backend == "gl-fragment":
+        with pytest.raises(runnel.UnsupportedError, match='Try dtype="float32" or backend="auto"'):
+            runnel.distances(graph, backend=backend)
+    else:
+        assert runnel.distances(graph, backend=backend)["a", "c"] == 0.1 + 0.2
+    assert runnel.distances(graph, backend=backend, dtype="float32")["a", "c"] == pytest.approx(0.3)
+
+
 @pytest.mark.parametrize(
     ("call", "error", "message"),
     [
@@ -170,6 +188,15 @@ def test_labels_give_the_order_and_the_vertices_without_edges():
         (lambda graph: graph.from_edges([1], [2, 3]), ValueError, "1 sources, 2 targets"),
         (lambda graph: graph.from_edges(["a"], ["b"], [np.nan]), ValueError, "from a to b"),
         (lambda graph: graph.from_edges([np.nan], ["b"]), ValueError, "NaN"),
+        (lambda graph: graph.from_edges([None], ["b"]), ValueError, "label is missing"),
+        (lambda graph: graph.from_edges([1], [2], np.ma.masked_all(1)), ValueError, "masked"),
+        (
+            lambda graph: graph.from_edges([1], [2], np.array(["NaT"], "m8[s]")),
+            TypeError,
+            "timedelta",
+        ),
+        (lambda graph: graph.from_edges([1], [2], np.array([1j])), TypeError, "complex"),
+        (lambda graph: runnel.distances(graph, sources=np.array("ab")), TypeError, r"\['ab'\]"),
         (lambda graph: graph.from_edges([1], [1], labels=[1, 1]), ValueError, "differ"),
     ],
 )

@@ -1,6 +1,7 @@
 """Runnel as a guest in a process: the GIL, signals, threads, forks, exit and GL contexts."""
 
 import ctypes
+import shutil
 import signal
 import subprocess
 import sys
@@ -37,8 +38,9 @@ def python(code):
     return [sys.executable, "-W", "ignore", "-c", PRELUDE + textwrap.dedent(code)]
 
 
-def output_of(code):
-    done = subprocess.run(python(code), capture_output=True, text=True, timeout=60, check=False)
+def output_of(code, launcher=()):
+    command = [*launcher, *python(code)]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=60, check=False)
     assert (done.returncode, done.stderr) == (0, "")
     return done.stdout
 
@@ -61,6 +63,25 @@ def test_ctrl_c_stops_a_job_and_the_next_one_works():
         assert time.monotonic() - sent < 3
         assert child.stdout.read() == "2.0\n"
     assert child.returncode == 0
+
+
+def test_a_match_stops_inside_a_block_of_rows():
+    # The clock is the processor's, so a busy machine does not matter.
+    code = """
+        rows = np.random.default_rng(1).random((16384, 64), np.float32)
+        def seconds_of_a_match():
+            start = time.process_time()
+            try:
+                runnel.match(rows, rows, backend="cpu", threads=1)
+            except KeyboardInterrupt:
+                print("stopped")
+            return time.process_time() - start
+        whole = seconds_of_a_match()
+        signal.signal(signal.SIGPROF, signal.default_int_handler)
+        signal.setitimer(signal.ITIMER_PROF, whole / 5)
+        print(seconds_of_a_match() < 0.7 * whole)
+    """
+    assert output_of(code) == "stopped\nTrue\n"
 
 
 def test_any_handler_runs_during_a_call_and_only_its_exception_stops_it():
@@ -139,6 +160,21 @@ def test_a_forked_child_is_told_that_it_cannot_use_its_parents_driver(gpu_backen
     assert output_of(code) == "True 1.0\n0 1.0\n"
 
 
+@pytest.mark.skipif(hasattr(runnel._native, "gpu_paths"), reason="this build has CUDA")
+def test_a_fork_is_not_blamed_for_a_back_end_that_was_not_built():
+    code = """
+        runnel.devices()
+        if os.fork() == 0:
+            try:
+                runnel.devices("cuda")
+            except runnel.DeviceError as error:
+                print(error, flush=True)
+            os._exit(0)
+        os.wait()
+    """
+    assert "without the CUDA toolkit" in output_of(code)
+
+
 def test_the_interpreter_exits_cleanly_with_work_under_way(backend):
     code = f"""
         import atexit
@@ -192,3 +228,29 @@ def test_the_callers_gl_context_stays_current(egl, gpu_backend):
     runnel.devices()
     assert runnel.shortest_path(np.ones((5, 5)), backend=gpu_backend).sum() == 20
     assert egl.eglGetCurrentContext() == own
+
+
+@pytest.mark.skipif(not shutil.which("xvfb-run"), reason="there is no xvfb-run")
+def test_the_callers_glx_context_stays_current_and_keeps_its_state(gpu_backend):
+    code = f"""
+        from ctypes import CDLL, byref, c_float, c_int, c_void_p
+        x, gl = CDLL("libX11.so.6"), CDLL("libGL.so.1")
+        def handle(function, *arguments):
+            function.restype = c_void_p
+            return c_void_p(function(*arguments))
+        rgba, line_width = 4, 0x0B21
+        display = handle(x.XOpenDisplay, None)
+        visual = handle(gl.glXChooseVisual, display, 0, (c_int * 2)(rgba, 0))
+        own = handle(gl.glXCreateContext, display, visual, None, True)
+        pixmap = handle(x.XCreatePixmap, display, handle(x.XDefaultRootWindow, display), 8, 8, 24)
+        drawable = handle(gl.glXCreateGLXPixmap, display, visual, pixmap)
+        assert gl.glXMakeCurrent(display, drawable, own)
+        gl.glLineWidth(c_float(3))
+
+        print(small_job("{gpu_backend}"))
+        width = c_float()
+        gl.glGetFloatv(line_width, byref(width))
+        print(handle(gl.glXGetCurrentContext).value == own.value, width.value)
+    """
+    launcher = ["xvfb-run", "--auto-servernum", "--server-args=-screen 0 64x64x24"]
+    assert output_of(code, launcher) == "1.0\nTrue 3.0\n"

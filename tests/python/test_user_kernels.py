@@ -137,6 +137,11 @@ def test_mistakes_in_the_text_have_their_lines(gpu_backend, tmp_path):
             kernel([1])
 
 
+def test_a_missing_file_is_reported_as_by_open():
+    with pytest.raises(FileNotFoundError):
+        example("absent")
+
+
 def test_a_path_is_not_a_text():
     with pytest.raises(TypeError, match="from_file"):
         runnel.Kernel(EXAMPLES / "saxpy.kernel")

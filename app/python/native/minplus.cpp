@@ -20,12 +20,11 @@ std::optional<double> whole_magnitude(const Matrix& factor, const Monitor& monit
   return range.whole && range.valid ? std::optional(range.magnitude()) : std::nullopt;
 }
 
-Precision product_precision(const Matrix& a, const Matrix& b, bool is_float64,
-                            const Monitor& monitor) {
+/// The most that a sum can reach, or nothing if an entry is a fraction.
+std::optional<double> whole_reach(const Matrix& a, const Matrix& b, const Monitor& monitor) {
   const std::optional<double> left = whole_magnitude(a, monitor);
   const std::optional<double> right = left ? whole_magnitude(b, monitor) : std::nullopt;
-  return detail::apsp::precision_for_result(right.has_value(), right ? *left + *right : 0,
-                                            is_float64);
+  return left && right ? std::optional(*left + *right) : std::nullopt;
 }
 
 void minplus_into(const InputMatrix& a, const InputMatrix& b, const OutputMatrix& out,
@@ -33,10 +32,14 @@ void minplus_into(const InputMatrix& a, const InputMatrix& b, const OutputMatrix
   run_task(options, [&](Context& context, const Monitor& monitor) {
     const Matrix left = borrow_matrix(a);
     const Matrix right = borrow_matrix(b);
-    const JobOptions job{
-        .precision = product_precision(left, right, out.dtype() == nb::dtype<double>(), monitor),
-        .monitor = monitor};
-    write_rows(context, min_plus(context, left, right, job).product, out, 0, monitor);
+    const std::optional<double> reach = whole_reach(left, right, monitor);
+    const bool is_float64 = out.dtype() == nb::dtype<double>();
+    const JobOptions job{.precision = detail::apsp::precision_for_result(
+                             reach.has_value(), reach.value_or(0), is_float64),
+                         .monitor = monitor};
+    offering_float32(is_float64 && !reach, [&] {
+      write_rows(context, min_plus(context, left, right, job).product, out, 0, monitor);
+    });
   });
 }
 

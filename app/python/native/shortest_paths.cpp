@@ -118,8 +118,10 @@ nb::dict find_distances(const ContextOptions& options, const HeldGraph& held,
       if (!predecessors) return;
       write_predecessors(threads, held.graph, paths, rows, *predecessors, first, monitor);
     };
-    run = shortest_paths_by_rows(context, held.graph, take,
-                                 {.precision = precision, .monitor = monitor}, paths);
+    offering_float32(precision == Precision::f64 && !held.graph.data().weights.whole, [&] {
+      run = shortest_paths_by_rows(context, held.graph, take,
+                                   {.precision = precision, .monitor = monitor}, paths);
+    });
   });
   return fields_of(run);
 }

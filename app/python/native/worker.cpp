@@ -42,7 +42,10 @@ void claim_driver(Backend backend) {
 detail::Registry fork_safe_registry() {
   detail::Registry registry = detail::builtin_registry();
   for (detail::BackendEntry& entry : registry.backends) {
-    if (entry.backend == Backend::cpu) continue;
+    // One that was left out of the build has no variants, no driver, and its own reason to give.
+    const bool is_built =
+        std::ranges::count(registry.variants, entry.backend, &detail::Variant::backend) > 0;
+    if (entry.backend == Backend::cpu || !is_built) continue;
     entry.list_devices = [backend = entry.backend, list = entry.list_devices] {
       claim_driver(backend);
       return list();

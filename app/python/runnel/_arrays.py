@@ -18,6 +18,8 @@ def readable(name: str, value: object) -> NDArray[Any]:
         value = np.from_dlpack(value)
     array = np.asarray(value)
     kind, size = array.dtype.kind, array.dtype.itemsize
+    if kind == "O" and array.ndim == 0:  # Such as a sparse matrix, or OpenCV's None for no rows.
+        raise TypeError(f"{name} must be an array of numbers, not {type(array[()]).__name__}")
     if kind not in "biuf":
         raise TypeError(f"{name} must hold real numbers, not {array.dtype}")
     if kind == "f" and size not in (4, 8):

@@ -13,6 +13,7 @@ from runnel._errors import InputError
 from runnel._native import Graph as NativeGraph
 from runnel._native import listed_graph
 from runnel._options import context_options
+from runnel._packing import unmasked
 
 Weight: TypeAlias = str | Callable[[Any, Any, Any], float | None] | None
 
@@ -27,9 +28,25 @@ def is_networkx(graph: object) -> bool:
 
 def listed(name: str, labels: Iterable[Hashable]) -> list[Hashable]:
     """The labels, with NumPy's and pandas's scalars as Python's."""
-    if isinstance(labels, str | bytes) or not isinstance(labels, Iterable):
-        raise TypeError(f"{name} must be a collection of labels, such as [{labels!r}]")
-    return list(labels.tolist() if hasattr(labels, "tolist") else labels)
+    if isinstance(labels, np.ndarray) and labels.dtype.kind in "mM" and labels.ndim > 0:
+        return list(labels)  # tolist() would turn nanoseconds into plain integers.
+    plain = labels.tolist() if hasattr(labels, "tolist") else labels
+    if isinstance(plain, str | bytes) or not isinstance(plain, Iterable):
+        raise TypeError(f"{name} must be a collection of labels, such as [{plain!r}]")
+    return list(plain)
+
+
+def _is_missing(label: Hashable) -> bool:
+    """Whether it is what a table holds in an empty cell."""
+    may_be_nan = isinstance(label, float | np.floating | np.datetime64 | np.timedelta64)
+    return label is None or (may_be_nan and label != label)
+
+
+def _weights(column: ArrayLike) -> NDArray[Any]:
+    values = np.asanyarray(column)
+    if values.dtype.kind in "OSU":  # Such as Decimals, or the text that some GraphML files give.
+        values = values.astype(np.float64)
+    return unmasked("weights", values)
 
 
 def _native_graph(
@@ -94,7 +111,7 @@ class Graph:
         ends, in order of appearance.
         """
         starts, ends = listed("sources", sources), listed("targets", targets)
-        values = np.ones(len(starts)) if weights is None else np.asarray(weights, np.float64)
+        values = np.ones(len(starts)) if weights is None else _weights(weights)
         if len(ends) != len(starts) or values.shape != (len(starts),):
             raise InputError(
                 f"{len(starts)} sources, {len(ends)} targets and weights of shape {values.shape} "
@@ -107,8 +124,8 @@ class Graph:
         graph._labels = tuple(listed("labels", labels))
         if len(graph._numbers) != len(graph._labels):
             raise InputError("labels must all differ")
-        if any(isinstance(label, float) and np.isnan(label) for label in graph._labels):
-            raise InputError("NaN cannot be the label of a vertex")
+        if any(map(_is_missing, graph._labels)):
+            raise InputError("a label is missing: None, NaN and NaT cannot name a vertex")
         arcs = np.empty(len(starts), _ARC)
         arcs["source"], arcs["target"] = graph._vertices(starts), graph._vertices(ends)
         arcs["weight"] = values
@@ -128,12 +145,10 @@ class Graph:
             raise TypeError(f"expected a NetworkX graph, not {type(graph).__name__}")
         if weight == "weight" and not any(data for _, _, data in graph.edges(data=True)):
             weight = None
-        edges = list(_weighed_edges(graph, weight))
+        edges: list[tuple[Any, ...]] = list(_weighed_edges(graph, weight))
         sources, targets, weights = ([edge[part] for edge in edges] for part in range(3))
         directed = graph.is_directed() or callable(weight)  # A function may favour a direction.
-        made = cls.from_edges(
-            sources, targets, np.array(weights, np.float64), directed=directed, labels=graph.nodes
-        )
+        made = cls.from_edges(sources, targets, weights, directed=directed, labels=graph.nodes)
         made._weight = weight if isinstance(weight, str) else None
         return made
 

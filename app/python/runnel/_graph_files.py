@@ -5,7 +5,7 @@ from typing import Literal, get_args
 
 from runnel import _native
 from runnel._graph import Graph, graph_from_file
-from runnel._options import context_options, one_of, whole_number
+from runnel._options import context_options, input_path, one_of, whole_number
 
 _Format = Literal[
     "auto", "edges", "edges-bin", "dense-u8", "mtx", "dimacs", "metis", "tntp", "graphml", "matrix"
@@ -76,7 +76,4 @@ def read_graph(
         "zero": one_of("zero", zero, get_args(_Zero)),
         "through_zones": bool(through_zones),
     }
-    name = os.fspath(path)
-    if name != "-":
-        os.stat(name)  # noqa: PTH116  # A missing file is a FileNotFoundError, as from open().
-    return graph_from_file(_native.read_graph(options, os.fsencode(name), flags))
+    return graph_from_file(_native.read_graph(options, os.fsencode(input_path(path)), flags))

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 from runnel import _native
 from runnel._errors import InputError
 from runnel._gpu import Gpu, GpuArray, gpu_of, is_on_gpu
-from runnel._options import Backend, context_options, whole_number
+from runnel._options import Backend, context_options, input_path, whole_number
 from runnel._packing import packed, unmasked
 
 _MOST_AXES = 4
@@ -146,7 +146,7 @@ class Kernel:
         threads: int = 0,
     ) -> Self:
         """As `Kernel`, with the text of a file."""
-        file = os.fspath(path)
+        file = input_path(path)
         kernel = cls.__new__(cls)
         kernel.__setstate__((_native.read_kernel(file), file, name, (backend, device, threads)))
         return kernel

@@ -15,7 +15,7 @@ from runnel import _native
 from runnel._devices import Run, run_from
 from runnel._errors import InputError
 from runnel._gpu import Gpu, GpuArray, gpu_of
-from runnel._options import Backend, context_options, one_of, whole_number
+from runnel._options import Backend, context_options, input_path, one_of, whole_number
 from runnel._packing import packed, require_matrix, unmasked
 
 Metric = Literal["l2", "dot", "cosine", "hamming"]
@@ -155,7 +155,7 @@ def read_descriptors(path: str | os.PathLike[str]) -> DescriptorFile:
 
     Whatever is wrong or ambiguous raises InputError, which names the file and the line or row.
     """
-    descriptors, keypoints, found_format = _native.read_descriptors(os.fspath(path))
+    descriptors, keypoints, found_format = _native.read_descriptors(input_path(path))
     return DescriptorFile(descriptors=descriptors, keypoints=keypoints, format=found_format)
 
 

@@ -1,6 +1,7 @@
 """The checks of the options that jobs share."""
 
 import operator
+import os
 from collections.abc import Collection
 from typing import Literal, SupportsIndex, get_args
 
@@ -40,6 +41,14 @@ def float_dtype(dtype: DTypeLike | None) -> np.dtype[np.floating]:
     if chosen not in (np.float32, np.float64):
         raise InputError(f"dtype must be float32 or float64, not {chosen}")
     return np.dtype(np.float32 if chosen == np.float32 else np.float64)
+
+
+def input_path(path: str | os.PathLike[str]) -> str:
+    """A missing file is a FileNotFoundError, as from open(). "-" is standard input."""
+    name = os.fspath(path)
+    if name != "-":
+        os.stat(name)  # noqa: PTH116  # Path would take "" for this folder.
+    return name
 
 
 def context_options(
