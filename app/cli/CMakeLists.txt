@@ -1,6 +1,7 @@
 find_package(CLI11 REQUIRED)
 
-add_executable(runnel-cli
+# All but main(), so that runnel-mpi can share it.
+add_library(runnel_commands STATIC
   apsp_answer.cpp
   apsp_command.cpp
   apsp_outputs.cpp
@@ -21,7 +22,6 @@ add_executable(runnel-cli
   json.cpp
   kernel_command.cpp
   kernel_report.cpp
-  main.cpp
   mat4_command.cpp
   match_command.cpp
   match_folder.cpp
@@ -34,11 +34,16 @@ add_executable(runnel-cli
   report.cpp
   sample.cpp
   verify_command.cpp)
-set_target_properties(runnel-cli PROPERTIES OUTPUT_NAME runnel)
-target_link_libraries(runnel-cli PRIVATE runnel_common CLI11::CLI11 nlohmann_json::nlohmann_json)
-target_compile_definitions(runnel-cli PRIVATE RUNNEL_VERSION="${PROJECT_VERSION}")
+target_link_libraries(runnel_commands
+  PUBLIC runnel_common PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
+target_compile_definitions(runnel_commands PUBLIC RUNNEL_VERSION="${PROJECT_VERSION}")
 # The front end spends its time in the library, so compile it quickly rather than well.
-target_compile_options(runnel-cli PRIVATE -O1)
+target_compile_options(runnel_commands PUBLIC -O1)
+runnel_warnings(runnel_commands)
+
+add_executable(runnel-cli main.cpp)
+set_target_properties(runnel-cli PROPERTIES OUTPUT_NAME runnel)
+target_link_libraries(runnel-cli PRIVATE runnel_commands)
 runnel_warnings(runnel-cli)
 
 # The built-in sample, as a string literal for sample.cpp.
@@ -46,4 +51,4 @@ set(sample_path ${PROJECT_SOURCE_DIR}/assets/ski_area.csv)
 file(READ ${sample_path} sample)
 file(CONFIGURE OUTPUT ski_area.inc CONTENT "R\"csv(@sample@)csv\"\n" @ONLY)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${sample_path})
-target_include_directories(runnel-cli PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+target_include_directories(runnel_commands PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

@@ -1,4 +1,6 @@
 // `runnel apsp`: read a graph, check all that can be checked, solve, write, and report.
+#include "apsp_command.hpp"
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -15,25 +17,6 @@
 
 namespace runnel::cli {
 namespace {
-
-GraphFile read_input(const ApspRequest& request, int threads, const Monitor& monitor) {
-  ReadOptions options = request.reading;
-  options.threads = threads;
-  options.monitor = monitor;
-  return request.graph_path.empty() ? read_sample(options)
-                                    : read_graph(request.graph_path, options);
-}
-
-/// With negative weights, rounding is relative to the most negative distance and not to each one.
-void warn_of_lost_digits(const Graph& graph, const RunRecord& run, Console& console) {
-  const detail::apsp::ValueRange& weights = graph.data().weights;
-  const double error = -weights.lowest * 0x1p-24;
-  if (run.type != "f32" || weights.whole || error <= 1e-4 * weights.finest) return;
-  console.remark(fmt::format(
-      "runnel: beside a weight of {:g}, float32 distances may be off by {:.1g} or more, and some "
-      "weights are as small as {:g}; try --precision f64\n",
-      weights.lowest, error, weights.finest));
-}
 
 ExitCode run_apsp(const ApspRequest& request, const CommonOptions& common, Console& console) {
   check_flags(request, common);
@@ -57,7 +40,7 @@ ExitCode run_apsp(const ApspRequest& request, const CommonOptions& common, Conso
 
   const ApspReport report{request, file, question, answer, {reading_seconds, outputs.seconds()}};
   if (common.json) {
-    console.print(summary_json(report).line());
+    console.print(Json::object(summary_members(report)).line());
     return ExitCode::done;
   }
   const std::string text = (common.quiet ? "" : summary_text(report)) + answers_text(report);
@@ -93,25 +76,46 @@ std::vector<Parameter> question_flags(ApspRequest& request) {
 
 }  // namespace
 
-Command apsp_command() {
-  const auto request = std::make_shared<ApspRequest>();
+GraphFile read_input(const ApspRequest& request, int threads, const Monitor& monitor) {
+  ReadOptions options = request.reading;
+  options.threads = threads;
+  options.monitor = monitor;
+  return request.graph_path.empty() ? read_sample(options)
+                                    : read_graph(request.graph_path, options);
+}
+
+void warn_of_lost_digits(const Graph& graph, const RunRecord& run, Console& console) {
+  const detail::apsp::ValueRange& weights = graph.data().weights;
+  const double error = -weights.lowest * 0x1p-24;
+  if (run.type != "f32" || weights.whole || error <= 1e-4 * weights.finest) return;
+  console.remark(fmt::format(
+      "runnel: beside a weight of {:g}, float32 distances may be off by {:.1g} or more, and some "
+      "weights are as small as {:g}; try --precision f64\n",
+      weights.lowest, error, weights.finest));
+}
+
+std::vector<Parameter> apsp_parameters(ApspRequest& request) {
   const std::vector<Parameter> files = {
-      operand("GRAPH", "A file, or - for stdin; by default a built-in sample", request->graph_path),
-      output_flag("Write the distances: .npy, .csv, or .bin for int32", request->output_path),
-      output_format_flag(request->output_format),
+      operand("GRAPH", "A file, or - for stdin; by default a built-in sample", request.graph_path),
+      output_flag("Write the distances: .npy, .csv, or .bin for int32", request.output_path),
+      output_format_flag(request.output_format),
   };
   const std::vector<Parameter> solving_flags = {
-      choice("--method", "auto takes the one expected to finish first", request->method,
+      choice("--method", "auto takes the one expected to finish first", request.method,
              named({Method::automatic, Method::dense, Method::sparse, Method::dijkstra})),
-      precision_flag(request->precision),
-      memory_flag(request->memory_bytes),
-      switch_flag("--verify", "Check the distances by an independent method", request->verify),
+      precision_flag(request.precision),
+      memory_flag(request.memory_bytes),
+      switch_flag("--verify", "Check the distances by an independent method", request.verify),
   };
+  return joined({files, question_flags(request), solving_flags, reading_flags(request.reading)});
+}
+
+Command apsp_command() {
+  const auto request = std::make_shared<ApspRequest>();
   return {
       .name = "apsp",
       .summary = "Find the distances between all pairs of vertices",
-      .parameters =
-          joined({files, question_flags(*request), solving_flags, reading_flags(request->reading)}),
+      .parameters = apsp_parameters(*request),
       .examples = {{"apsp --path Village Summit", "Solve the built-in sample and show one path"},
                    {"apsp roads.gr -o distances.npy", "Save the matrix for NumPy"},
                    {"apsp links.csv --undirected --weight time --json",

@@ -33,33 +33,6 @@ std::vector<std::filesystem::path> protected_inputs(const ApspRequest& request) 
   return {paths.begin(), paths.end()};
 }
 
-/// The binary graph formats are answered in kind, unless the output's name or a flag says
-/// otherwise. Pairs in a pipe are CSV.
-MatrixFormat distance_format(const ApspRequest& request, GraphFormat input_format) {
-  if (request.output_format != MatrixFormat::automatic) return request.output_format;
-  const MatrixFormat by_name = detail::matrix_format_of(request.output_path);
-  if (by_name != MatrixFormat::automatic) return by_name;
-  if (!request.pairs_path.empty() && request.output_path == "-") return MatrixFormat::csv;
-  const bool is_binary =
-      input_format == GraphFormat::edges_bin || input_format == GraphFormat::dense_u8;
-  return is_binary ? MatrixFormat::int32 : by_name;
-}
-
-/// Of the vertices given, or else of all.
-std::vector<std::string> side_labels(const Graph& graph,
-                                     const std::optional<std::vector<std::int64_t>>& vertices) {
-  const std::int64_t count = vertices ? std::ssize(*vertices) : graph.vertex_count();
-  constexpr double copies = 4;  // Two sides, each as labels and as text.
-  detail::require_memory(fmt::format("a list of {} labels", count), "on the host",
-                         copies * sizeof(std::string) * count, detail::available_host_bytes());
-  std::vector<std::string> labels;
-  labels.reserve(count);
-  for (std::int64_t i = 0; i < count; ++i) {
-    labels.push_back(graph.label(vertices ? (*vertices)[i] : i));
-  }
-  return labels;
-}
-
 /// How far above 0 rounding can put a distance of 0. That takes negative fractions, which are
 /// solved relative to a potential at each vertex.
 class ZeroTolerance {
@@ -110,6 +83,30 @@ void append_statistics(std::string& text, const Question& question, std::int64_t
 }
 
 }  // namespace
+
+MatrixFormat distance_format(const ApspRequest& request, GraphFormat input_format) {
+  if (request.output_format != MatrixFormat::automatic) return request.output_format;
+  const MatrixFormat by_name = detail::matrix_format_of(request.output_path);
+  if (by_name != MatrixFormat::automatic) return by_name;
+  if (!request.pairs_path.empty() && request.output_path == "-") return MatrixFormat::csv;
+  const bool is_binary =
+      input_format == GraphFormat::edges_bin || input_format == GraphFormat::dense_u8;
+  return is_binary ? MatrixFormat::int32 : by_name;
+}
+
+std::vector<std::string> side_labels(const Graph& graph,
+                                     const std::optional<std::vector<std::int64_t>>& vertices) {
+  const std::int64_t count = vertices ? std::ssize(*vertices) : graph.vertex_count();
+  constexpr double copies = 4;  // Two sides, each as labels and as text.
+  detail::require_memory(fmt::format("a list of {} labels", count), "on the host",
+                         copies * sizeof(std::string) * count, detail::available_host_bytes());
+  std::vector<std::string> labels;
+  labels.reserve(count);
+  for (std::int64_t i = 0; i < count; ++i) {
+    labels.push_back(graph.label(vertices ? (*vertices)[i] : i));
+  }
+  return labels;
+}
 
 ApspOutputs::ApspOutputs(const ApspRequest& request, const GraphFile& file,
                          const Question& question, int threads, Monitor monitor)

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -9,6 +10,14 @@
 #include "io/matrix_writers.hpp"
 
 namespace runnel::cli {
+
+/// The binary graph formats are answered in kind, unless the output's name or a flag says
+/// otherwise. Pairs in a pipe are CSV.
+[[nodiscard]] MatrixFormat distance_format(const ApspRequest& request, GraphFormat input_format);
+
+/// Of the vertices given, or else of all.
+[[nodiscard]] std::vector<std::string> side_labels(
+    const Graph& graph, const std::optional<std::vector<std::int64_t>>& vertices);
 
 /// The files of `runnel apsp`. They take the answer a few rows at a time, and appear together.
 class ApspOutputs {

@@ -155,7 +155,7 @@ std::string answers_text(const ApspReport& report) {
          (report.answer.route ? route_lines(report) : "");
 }
 
-Json summary_json(const ApspReport& report) {
+Json::Members summary_members(const ApspReport& report) {
   const Graph& graph = report.file.graph;
   const std::string& weight = report.file.record.weight_column;
   const ApspAnswer& answer = report.answer;
@@ -187,7 +187,7 @@ Json summary_json(const ApspReport& report) {
   }
   if (report.request.verify) members.emplace_back("verified_rows", answer.verified_rows);
   add_run_members(members, answer.run, report.seconds);
-  return Json::object(members);
+  return members;
 }
 
 }  // namespace runnel::cli

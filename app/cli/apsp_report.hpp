@@ -20,6 +20,6 @@ struct ApspReport {
 [[nodiscard]] std::string summary_text(const ApspReport& report);
 /// What is printed even when quiet: the path, and the pairs that go to no file.
 [[nodiscard]] std::string answers_text(const ApspReport& report);
-[[nodiscard]] Json summary_json(const ApspReport& report);
+[[nodiscard]] Json::Members summary_members(const ApspReport& report);
 
 }  // namespace runnel::cli

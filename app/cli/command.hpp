@@ -27,7 +27,7 @@ struct CommonOptions {
 };
 
 struct Example {
-  std::string arguments;  ///< All that follows "runnel".
+  std::string arguments;  ///< All that follows the program's name.
   std::string purpose;
 };
 
@@ -38,6 +38,15 @@ struct Command {
   std::vector<Example> examples;
   /// Owns whatever the parameters store into. An exception becomes a message and an exit code.
   std::function<ExitCode(const CommonOptions&, Console&)> run;
+};
+
+/// An executable, as its help and its errors speak of it.
+struct Program {
+  std::string name;
+  std::string launcher;  ///< What stands before the name in an example, with its space.
+  std::string summary;
+  std::vector<Command> commands;  ///< In the order that the help shows them.
+  std::vector<Parameter> common;
 };
 
 /// A Command::run that keeps `request` alive and hands it to `run` once the flags have filled it
@@ -61,8 +70,8 @@ template <typename Request>
 [[nodiscard]] Command verify_command();
 [[nodiscard]] Command bench_command();
 
-/// In the order that the help shows them.
-[[nodiscard]] std::vector<Command> all_commands();
+/// `runnel` with all its commands. Its common flags store into `options`.
+[[nodiscard]] Program runnel_program(CommonOptions& options);
 
 [[nodiscard]] std::vector<Parameter> common_parameters(CommonOptions& options);
 

@@ -9,10 +9,16 @@ constexpr int most_threads = 4096;
 
 }  // namespace
 
-std::vector<Command> all_commands() {
+Program runnel_program(CommonOptions& options) {
   return {
-      apsp_command(),     minplus_command(), match_command(),  mat4_command(),  kernel_command(),
-      generate_command(), devices_command(), verify_command(), bench_command(), gui_command(),
+      .name = "runnel",
+      .summary =
+          "Runnel runs exact all-pairs shortest paths, 4x4 products and your own stream kernels\n"
+          "on a GPU or a CPU.",
+      .commands = {apsp_command(), minplus_command(), match_command(), mat4_command(),
+                   kernel_command(), generate_command(), devices_command(), verify_command(),
+                   bench_command(), gui_command()},
+      .common = common_parameters(options),
   };
 }
 

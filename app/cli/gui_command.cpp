@@ -65,7 +65,7 @@ ExitCode run_gui(const GuiRequest& request, const CommonOptions& common, Console
 
   console.remark("runnel: there is no display for the desktop app, so here is the help\n");
   CommonOptions unused;
-  console.print(program_help(all_commands(), common_parameters(unused)));
+  console.print(asked_text(runnel_program(unused), {Action::show_help}));
   return common.no_arguments ? ExitCode::done : ExitCode::no_resource;
 }
 

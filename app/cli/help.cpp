@@ -27,12 +27,14 @@ std::string spelling(const Parameter& parameter) {
 
 std::string entries(std::span<const Parameter> parameters) {
   std::string text;
-  for (const Parameter& parameter : parameters) text += entry(spelling(parameter), parameter.help);
+  for (const Parameter& parameter : parameters) {
+    if (!parameter.help.empty()) text += entry(spelling(parameter), parameter.help);
+  }
   return text;
 }
 
-std::string usage(const Command& command) {
-  std::string text = "Usage: runnel " + command.name;
+std::string usage(const Program& program, const Command& command) {
+  std::string text = fmt::format("Usage: {}{} {}", program.launcher, program.name, command.name);
   for (const Parameter& parameter : command.parameters) {
     if (parameter.is_operand()) {
       const std::string name = parameter.name + (parameter.takes_the_rest ? "..." : "");
@@ -51,32 +53,38 @@ std::string common_section(std::span<const Parameter> common) {
          entry("--version", "Show the version");
 }
 
-std::string example_entry(const Example& example) {
-  return fmt::format("  runnel {}\n      {}\n", example.arguments, example.purpose);
+std::string example_entry(const Program& program, const Example& example) {
+  return fmt::format("  {}{} {}\n      {}\n", program.launcher, program.name, example.arguments,
+                     example.purpose);
+}
+
+std::string program_help(const Program& program) {
+  std::string text = fmt::format("{}\n\nUsage: {}{} COMMAND [FLAGS]\n\nCommands:\n",
+                                 program.summary, program.launcher, program.name);
+  for (const Command& command : program.commands) text += entry(command.name, command.summary);
+  text += common_section(program.common) + "\nExamples:\n";
+  for (const Command& command : program.commands) {
+    if (!command.examples.empty()) text += example_entry(program, command.examples.front());
+  }
+  return text +
+         fmt::format("\n'{} COMMAND --help' gives a command's own flags and more examples.\n",
+                     program.name);
+}
+
+std::string command_help(const Program& program, const Command& command) {
+  std::string text = command.summary + ".\n\n" + usage(program, command);
+  if (!command.parameters.empty()) text += "\n" + entries(command.parameters);
+  text += common_section(program.common) + "\nExamples:\n";
+  for (const Example& example : command.examples) text += example_entry(program, example);
+  return text;
 }
 
 }  // namespace
 
-std::string program_help(std::span<const Command> commands, std::span<const Parameter> common) {
-  std::string text =
-      "Runnel runs exact all-pairs shortest paths, 4x4 products and your own stream kernels\n"
-      "on a GPU or a CPU.\n\n"
-      "Usage: runnel COMMAND [FLAGS]\n\n"
-      "Commands:\n";
-  for (const Command& command : commands) text += entry(command.name, command.summary);
-  text += common_section(common) + "\nExamples:\n";
-  for (const Command& command : commands) {
-    if (!command.examples.empty()) text += example_entry(command.examples.front());
-  }
-  return text + "\n'runnel COMMAND --help' gives a command's own flags and more examples.\n";
-}
-
-std::string command_help(const Command& command, std::span<const Parameter> common) {
-  std::string text = command.summary + ".\n\n" + usage(command);
-  if (!command.parameters.empty()) text += "\n" + entries(command.parameters);
-  text += common_section(common) + "\nExamples:\n";
-  for (const Example& example : command.examples) text += example_entry(example);
-  return text;
+std::string asked_text(const Program& program, const Invocation& invocation) {
+  if (invocation.action == Action::show_version) return program.name + " " RUNNEL_VERSION "\n";
+  return invocation.command != nullptr ? command_help(program, *invocation.command)
+                                       : program_help(program);
 }
 
 }  // namespace runnel::cli

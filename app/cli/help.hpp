@@ -1,14 +1,12 @@
 #pragma once
 
-#include <span>
 #include <string>
 
-#include "command.hpp"
+#include "parser.hpp"
 
 namespace runnel::cli {
 
-[[nodiscard]] std::string program_help(std::span<const Command> commands,
-                                       std::span<const Parameter> common);
-[[nodiscard]] std::string command_help(const Command& command, std::span<const Parameter> common);
+/// The help or the version, whichever was asked for.
+[[nodiscard]] std::string asked_text(const Program& program, const Invocation& invocation);
 
 }  // namespace runnel::cli

@@ -15,22 +15,16 @@ namespace {
 
 ExitCode run(std::span<const char* const> arguments, const std::stop_token& stop) {
   CommonOptions options;
-  const std::vector<Parameter> common = common_parameters(options);
-  const std::vector<Command> commands = all_commands();
+  const Program program = runnel_program(options);
   const std::array<const char*, 2> open_the_app{"runnel", "gui"};
   options.no_arguments = arguments.size() < 2;
   if (options.no_arguments) arguments = open_the_app;
-  const auto [action, command] = parse(arguments, commands, common);
+  const Invocation invocation = parse(arguments, program);
 
   detail::set_default_thread_count(options.context.threads);
   Console console(stop, options.quiet);
-  if (action == Action::run) return command->run(options, console);
-  if (action == Action::show_version) {
-    console.print("runnel " RUNNEL_VERSION "\n");
-  } else {
-    console.print(command != nullptr ? command_help(*command, common)
-                                     : program_help(commands, common));
-  }
+  if (invocation.action == Action::run) return invocation.command->run(options, console);
+  console.print(asked_text(program, invocation));
   return ExitCode::done;
 }
 

@@ -20,7 +20,7 @@ struct Parameter {
   std::string name;
   std::string short_name;                ///< Such as "-o"; most have none.
   std::vector<std::string> value_names;  ///< One for each word that follows a flag.
-  std::string help;
+  std::string help;                      ///< The help leaves out a parameter that has none.
   bool required = false;
   bool takes_the_rest = false;  ///< A last operand, of any number of words.
   /// Called with the words of each occurrence, in order. Throws InputError for a bad one.

@@ -26,16 +26,18 @@ void declare(CLI::App& app, std::span<const Parameter> parameters) {
   }
 }
 
-std::string help_hint(const Command* command) {
-  return fmt::format("See 'runnel {}--help'.", command != nullptr ? command->name + " " : "");
+std::string help_hint(const Program& program, const Command* command) {
+  return fmt::format("See '{} {}--help'.", program.name,
+                     command != nullptr ? command->name + " " : "");
 }
 
-void store(const CLI::App& app, std::span<const Parameter> parameters, const Command& command) {
+void store(const CLI::App& app, std::span<const Parameter> parameters, const Program& program,
+           const Command& command) {
   for (const Parameter& parameter : parameters) {
     const std::span<const std::string> words = app.get_option(parameter.name)->results();
     if (words.empty() && parameter.required) {
-      throw InputError(
-          fmt::format("{} needs {}\n{}", command.name, parameter.name, help_hint(&command)));
+      throw InputError(fmt::format("{} needs {}\n{}", command.name, parameter.name,
+                                   help_hint(program, &command)));
     }
     const std::size_t step = std::max<std::size_t>(parameter.value_names.size(), 1);
     for (std::size_t first = 0; first + step <= words.size(); first += step) {
@@ -77,8 +79,9 @@ std::string describe_mismatch(const std::string& complaint, std::span<const Para
 
 }  // namespace
 
-Invocation parse(std::span<const char* const> arguments, std::span<const Command> commands,
-                 std::span<const Parameter> common) {
+Invocation parse(std::span<const char* const> arguments, const Program& program) {
+  const std::span<const Command> commands = program.commands;
+  const std::span<const Parameter> common = program.common;
   CLI::App app;
   app.set_help_flag();  // The help is ours, so that it reads the same with any version of CLI11.
   app.require_subcommand(0, 1);
@@ -104,12 +107,12 @@ Invocation parse(std::span<const char* const> arguments, std::span<const Command
 
   const Command* const command = named_command(app, commands);
   if (help->count() > 0) return {Action::show_help, command};
-  if (!problem.empty()) throw InputError(problem + "\n" + help_hint(command));
+  if (!problem.empty()) throw InputError(problem + "\n" + help_hint(program, command));
   if (version->count() > 0) return {Action::show_version, command};
   if (command == nullptr) return {Action::show_help, nullptr};
 
-  store(app, common, *command);
-  store(*app.get_subcommand(command->name), command->parameters, *command);
+  store(app, common, program, *command);
+  store(*app.get_subcommand(command->name), command->parameters, program, *command);
   return {Action::run, command};
 }
 

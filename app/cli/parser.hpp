@@ -15,8 +15,6 @@ struct Invocation {
 
 /// Finds the command that `arguments` name, and stores their values through its parameters and the
 /// common ones. The first argument is the program's name. Throws InputError for bad usage.
-[[nodiscard]] Invocation parse(std::span<const char* const> arguments,
-                               std::span<const Command> commands,
-                               std::span<const Parameter> common);
+[[nodiscard]] Invocation parse(std::span<const char* const> arguments, const Program& program);
 
 }  // namespace runnel::cli

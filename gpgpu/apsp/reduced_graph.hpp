@@ -19,6 +19,9 @@ class ReducedGraph {
   /// No reduced weight is heavier.
   [[nodiscard]] double heaviest_edge() const;
 
+  /// What the kernels take for an edge's weight.
+  [[nodiscard]] double reduce(std::int64_t source, std::int64_t target, double weight) const;
+
   /// A guess at the largest distance, at a cost far below that of solving.
   [[nodiscard]] double likely_diameter(int threads) const;
 
@@ -34,8 +37,6 @@ class ReducedGraph {
   [[nodiscard]] Shift shift() const;
 
  private:
-  [[nodiscard]] double reduce(std::int64_t source, std::int64_t target, double weight) const;
-
   const Graph& graph_;
   std::vector<double> potential_;
   double spread_ = 0;

@@ -58,7 +58,7 @@ RUNNEL_WIDE_LOOP bool store_int32(std::span<const double> values, char* bytes) {
   return misfits == 0;
 }
 
-[[noreturn]] void refuse_int32(const OutputFile& file, std::int64_t row,
+[[noreturn]] void refuse_int32(std::string_view file_name, std::int64_t row,
                                std::span<const double> values, bool is_float64) {
   std::size_t column = 0;
   std::array<char, sizeof(std::int32_t)> scratch{};
@@ -68,11 +68,20 @@ RUNNEL_WIDE_LOOP bool store_int32(std::span<const double> values, char* bytes) {
   throw UnsupportedError(
       fmt::format(
           "{}: raw int32 holds whole numbers from -2147483648 to {}, but entry [{}, {}] is {}",
-          file.destination().name, no_path_i32 - 1, row, column, misfit),
+          file_name, no_path_i32 - 1, row, column, misfit),
       {{"output-format", "npy"}, {"output-format", "csv"}});
 }
 
 }  // namespace
+
+void store_npy_row(std::span<const double> values, bool is_float64, char* bytes) {
+  (is_float64 ? store_floats<double> : store_floats<float>)(0, values, bytes);
+}
+
+void store_int32_row(std::string_view file_name, std::int64_t row, std::span<const double> values,
+                     bool is_float64, char* bytes) {
+  if (!store_int32(values, bytes)) refuse_int32(file_name, row, values, is_float64);
+}
 
 PartWriter npy_writer(OutputFile& file, std::vector<std::int64_t> shape,
                       const WriteOptions& options) {
@@ -92,7 +101,7 @@ PartWriter int32_writer(OutputFile& file, MatrixShape shape, const WriteOptions&
   return [&file, shape, threads = options.threads, whole = options.monitor](std::int64_t first,
                                                                             const Matrix& rows) {
     const auto convert = [&](std::int64_t row, std::span<const double> values, char* bytes) {
-      if (!store_int32(values, bytes)) refuse_int32(file, first + row, values, rows.is_float64());
+      store_int32_row(file.destination().name, first + row, values, rows.is_float64(), bytes);
     };
     write_as<std::int32_t>(file, rows, threads, monitor_for(whole, rows, shape.rows), convert);
   };

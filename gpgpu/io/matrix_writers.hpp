@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <functional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -53,6 +54,13 @@ void write_label_files(OutputSet& outputs, const OutputFile& npy, const MatrixLa
                                     const WriteOptions& options);
 [[nodiscard]] PartWriter long_csv_writer(OutputFile& file, MatrixShape shape,
                                          const WriteOptions& options);
+
+// One row as the binary formats hold it, for a caller that places the bytes itself.
+
+void store_npy_row(std::span<const double> values, bool is_float64, char* bytes);
+/// Throws UnsupportedError, naming the file and the entry, for a value that does not fit.
+void store_int32_row(std::string_view file_name, std::int64_t row, std::span<const double> values,
+                     bool is_float64, char* bytes);
 
 inline constexpr std::string_view long_csv_header = "origin,destination,distance\n";
 

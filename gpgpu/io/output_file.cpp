@@ -4,6 +4,8 @@
 #include <fmt/core.h>
 #include <linux/magic.h>
 #include <poll.h>
+#include <sys/file.h>
+#include <sys/random.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/vfs.h>
@@ -75,6 +77,25 @@ void protect_inputs(const path& output, const struct stat& status, std::span<con
       throw InputError(fmt::format("{}: the output would replace the input {}", output.string(),
                                    input.string()));
     }
+  }
+}
+
+/// How the names of the files that are shared on the way to a destination begin. They differ by
+/// destination since some file systems keep locks within a node, where a run on another looks dead.
+std::string shared_prefix(const path& destination) {
+  return fmt::format(".runnel-{:016x}-", std::hash<std::string>()(destination.filename().string()));
+}
+
+void remove_abandoned_shares(const path& destination) {
+  const std::string prefix = shared_prefix(destination);
+  std::error_code unreadable;
+  for (const auto& entry :
+       std::filesystem::directory_iterator(folder_of(destination), unreadable)) {
+    if (!entry.path().filename().string().starts_with(prefix)) continue;
+    const Descriptor file(
+        ::open(entry.path().c_str(), O_RDWR | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC));
+    if (file.is_open() && ::flock(file.get(), LOCK_EX | LOCK_NB) == 0)
+      ::unlink(entry.path().c_str());
   }
 }
 
@@ -201,6 +222,26 @@ void OutputFile::write_at(std::int64_t offset, std::string_view bytes) const {
   }
 }
 
+std::filesystem::path OutputFile::share() {
+  remove_abandoned_shares(destination_.path);
+  // Where there are no locks, no later run can take one either, and so none removes the file.
+  ::flock(file_.get(), LOCK_EX | LOCK_NB);
+  std::uint64_t unique = 0;
+  if (::getrandom(&unique, sizeof unique, 0) < 0) destination_.fail(system_reason());
+  path name = absolute(folder_of(destination_.path)) /
+              fmt::format("{}{:016x}.part", shared_prefix(destination_.path), unique);
+
+  TemporaryNames& names = temporary_names();
+  const std::scoped_lock lock(names.mutex);
+  const int result = temporary_path_.empty() ? ::linkat(AT_FDCWD, proc_path_of(file_).c_str(),
+                                                        AT_FDCWD, name.c_str(), AT_SYMLINK_FOLLOW)
+                                             : std::rename(temporary_path_.c_str(), name.c_str());
+  if (result != 0) destination_.fail(system_reason());
+  names.paths.erase(std::exchange(temporary_path_, name));
+  names.paths.insert(name);
+  return name;
+}
+
 void OutputFile::finish() {
   if (!destination_.is_stream && temporary_path_.empty()) take_temporary_name();
   if (!file_.close()) destination_.fail(system_reason());
@@ -215,6 +256,12 @@ void OutputFile::commit() {
     destination_.fail(system_reason());
   }
   names.paths.erase(temporary_path_);
+}
+
+void adopt_shared_output(const std::filesystem::path& name) {
+  TemporaryNames& names = temporary_names();
+  const std::scoped_lock lock(names.mutex);
+  names.paths.insert(name);
 }
 
 }  // namespace runnel::detail::io

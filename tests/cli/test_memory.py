@@ -1,9 +1,13 @@
 """A matrix larger than the device's memory, or than the host's."""
 
+import random
+import resource
+import subprocess
+import time
 from pathlib import Path
 
 import pytest
-from program import refusal, run, run_json, write
+from program import command_line, files_here, refusal, run, run_json, write
 
 
 @pytest.fixture
@@ -40,3 +44,41 @@ def test_past_the_hosts_memory_the_refusal_names_the_ways_on(flags):
     message = refusal(3, "apsp", "vast.gr", *flags)
     for way in "--method dijkstra", "sources or targets", "runnel-mpi":
         assert way in message
+
+
+@pytest.fixture
+def streamed(backend, roads):
+    """The arguments of a streamed solve."""
+    return "apsp", roads, "--backend", backend, "--memory", "200K", "-o", "out.bin"
+
+
+@pytest.mark.parametrize("backend", ["gl-compute"], indirect=True)
+def test_a_streamed_solve_that_is_killed_at_any_moment_loses_nothing(streamed):
+    run(*streamed)  # Compiles the shaders, which would make the timed run the slowest.
+    start = time.monotonic()
+    assert run_json(*streamed)["streamed_tile"]
+    seconds, whole = time.monotonic() - start, Path("out.bin").read_bytes()
+
+    chance, kills = random.Random(9), 0
+    for _ in range(6):
+        output = write("out.bin", "older")
+        with subprocess.Popen(command_line(*streamed, "--quiet")) as process:
+            time.sleep(chance.uniform(0, 1.1 * seconds))
+            process.kill()
+        kills += process.returncode != 0
+        assert output.read_bytes() in ((whole,) if process.returncode == 0 else (whole, b"older"))
+        # The finished file has a hidden name for an instant, on its way to the true one.
+        for name in files_here() - {"roads.gr", "out.bin"}:
+            assert Path(name).read_bytes() == whole
+    assert kills > 0
+
+
+@pytest.mark.parametrize("backend", ["gl-compute"], indirect=True)
+def test_a_streamed_solve_whose_write_fails_loses_nothing(streamed):
+    def limit_file_size():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (500_000, 500_000))
+
+    older = write("out.bin", "older")
+    assert "out.bin: File too large" in refusal(3, *streamed, preexec_fn=limit_file_size)
+    assert older.read_text() == "older"
+    assert files_here() == {"roads.gr", "out.bin"}

@@ -1,0 +1,18 @@
+// The parts of `runnel apsp` that `runnel-mpi apsp` shares.
+#pragma once
+
+#include <vector>
+
+#include "apsp_question.hpp"
+
+namespace runnel::cli {
+
+/// They store into `request`, which must outlive them.
+[[nodiscard]] std::vector<Parameter> apsp_parameters(ApspRequest& request);
+
+[[nodiscard]] GraphFile read_input(const ApspRequest& request, int threads, const Monitor& monitor);
+
+/// With negative weights, rounding is relative to the most negative distance and not to each one.
+void warn_of_lost_digits(const Graph& graph, const RunRecord& run, Console& console);
+
+}  // namespace runnel::cli

@@ -1,0 +1,68 @@
+#include "mpi/ranks_report.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include "cli/report.hpp"
+#include "common/wording.hpp"
+
+namespace runnel::mpi {
+
+RanksReport::RanksReport(Cluster& cluster, const Layout& layout, const SolvedShare& solved,
+                         int threads)
+    : layout_(layout),
+      ranks_(cluster.gather(cluster.world(), Rank{.host = ShortText(host_name()),
+                                                  .device = ShortText(solved.run.device.name),
+                                                  .backend = solved.run.device.backend,
+                                                  .device_index = solved.run.device.index,
+                                                  .threads = threads,
+                                                  .is_first_in_node = cluster.node().rank == 0,
+                                                  .share = solved.lanes.shape(),
+                                                  .effort = solved.effort})) {}
+
+std::string RanksReport::text() const {
+  std::map<std::string, int> kinds;
+  double longest_wait = 0;
+  for (const Rank& rank : ranks_) {
+    ++kinds[fmt::format("{} with {}", to_string(rank.backend),
+                        common::counted(rank.threads, "thread", "threads"))];
+    longest_wait = std::max(longest_wait, rank.effort.waiting);
+  }
+  const auto nodes = std::ranges::count(ranks_, true, &Rank::is_first_in_node);
+  std::string places = common::counted(nodes, "node", "nodes");
+  for (const auto& [kind, count] : kinds) places += fmt::format(", {} on {}", count, kind);
+  return cli::summary_line("Ranks", places) +
+         cli::summary_line(
+             "Grid", fmt::format("{} x {}, blocks of {}; no rank waited over {} for panels",
+                                 layout_.rows.owners, layout_.columns.owners, layout_.rows.block,
+                                 common::duration(longest_wait)));
+}
+
+void RanksReport::add_members(cli::Json::Members& members) const {
+  using cli::Json;
+  const auto rounded = [](double seconds) { return std::round(seconds * 1e6) / 1e6; };
+  members.emplace_back("grid", Json::array({layout_.rows.owners, layout_.columns.owners}));
+  members.emplace_back("block", layout_.rows.block);
+  members.emplace_back(
+      "ranks", Json::array(ranks_, [&](const Rank& rank) {
+        const Effort& effort = rank.effort;
+        return Json::object({{"host", rank.host.text()},
+                             {"backend", to_string(rank.backend)},
+                             {"device", rank.device.text()},
+                             {"device_index", rank.device_index},
+                             {"threads", rank.threads},
+                             {"rows", rank.share.rows},
+                             {"columns", rank.share.columns},
+                             {"bytes_sent", effort.bytes_sent},
+                             {"bytes_received", effort.bytes_received},
+                             {"seconds", Json::object({{"relax", rounded(effort.relaxing)},
+                                                       {"close", rounded(effort.closing)},
+                                                       {"copy", rounded(effort.copying)},
+                                                       {"wait", rounded(effort.waiting)}})}});
+      }));
+}
+
+}  // namespace runnel::mpi

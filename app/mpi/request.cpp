@@ -1,0 +1,198 @@
+#include "mpi/request.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <filesystem>
+#include <utility>
+
+#include "apsp/graph_data.hpp"
+#include "cli/apsp_command.hpp"
+#include "cli/apsp_outputs.hpp"
+#include "cli/job_flags.hpp"
+#include "runnel/error.hpp"
+
+namespace runnel::mpi {
+namespace {
+
+using Words = std::span<const std::string>;
+
+constexpr std::int64_t largest_block = 16384;
+
+cli::Parameter grid_flag(Request& request) {
+  const auto store = [&request](Words words) {
+    const char* const end = words[0].data() + words[0].size();
+    const char* const cross = std::from_chars(words[0].data(), end, request.grid_rows).ptr;
+    if (*cross != 'x' || std::from_chars(cross + 1, end, request.grid_columns).ptr != end ||
+        request.grid_rows < 1 || request.grid_columns < 1) {
+      throw InputError(
+          fmt::format("--grid must be rows and columns such as 2x4, not '{}'", words[0]));
+    }
+  };
+  return {.name = "--grid",
+          .value_names = {"RxC"},
+          .help = "Rows and columns of ranks; by default as square as can be",
+          .store = store};
+}
+
+cli::Parameter block_flag(Request& request) {
+  return cli::integer_parameter(
+      "--block", "The side of the blocks that ranks take in turn; by default up to 512",
+      smallest_block, largest_block, [&request](std::int64_t block) {
+        if (block % smallest_block != 0) {
+          throw InputError(
+              fmt::format("--block must be a multiple of {}, not {}", smallest_block, block));
+        }
+        request.block = block;
+      });
+}
+
+/// Deep pivots make the kernels faster, and many blocks a rank make the shares more equal.
+std::int64_t default_block(std::int64_t vertices, int owners) {
+  std::int64_t block = 512;
+  while (block > smallest_block && vertices / owners / block < block / 32) block /= 2;
+  return block;
+}
+
+int squarest_rows(int ranks) {
+  int rows = 1;
+  for (int divisor = 1; divisor * divisor <= ranks; ++divisor) {
+    if (ranks % divisor == 0) rows = divisor;
+  }
+  return rows;
+}
+
+/// A hash of values that have no padding.
+class Fingerprint {
+ public:
+  template <typename Value>
+  void add_all(const std::vector<Value>& values) {
+    const std::string_view bytes(reinterpret_cast<const char*>(values.data()),
+                                 values.size() * sizeof(Value));
+    hash_ = hash_ * 31 + std::hash<std::string_view>()(bytes);
+  }
+  template <typename... Numbers>
+  void add(Numbers... numbers) {
+    add_all(std::vector{static_cast<double>(numbers)...});
+  }
+  [[nodiscard]] std::size_t value() const { return hash_; }
+
+ private:
+  std::size_t hash_ = 0;
+};
+
+/// Of a matrix, only the range of its weights and some rows: another pass over it would be slow.
+std::size_t fingerprint_of(const detail::GraphData& graph) {
+  constexpr std::int64_t sampled_rows = 64;
+  Fingerprint print;
+  print.add(graph.vertex_count, graph.edge_count, graph.directed, graph.weights.lowest + 0.0,
+            graph.weights.highest + 0.0, graph.weights.finest, graph.weights.whole);
+  print.add_all(graph.arcs);
+  print.add_all(graph.terminals);
+  std::vector<double> row(graph.matrix ? graph.vertex_count : 0);
+  for (std::int64_t i = 0; i < std::ssize(row);
+       i += detail::ceil_div(std::ssize(row), sampled_rows)) {
+    graph.matrix->read_row(i, row);
+    print.add_all(row);
+  }
+  return print.value();
+}
+
+}  // namespace
+
+std::vector<cli::Parameter> parameters_of(Request& request) {
+  constexpr std::array taken{"--through-zones", "--max-distance", "--precision", "--memory"};
+  const std::vector<cli::Parameter> reading = cli::reading_flags(request.apsp.reading);
+  std::vector<cli::Parameter> parameters = cli::apsp_parameters(request.apsp);
+  for (cli::Parameter& parameter : parameters) {
+    const std::string& name = parameter.name;
+    if (name == "GRAPH") {
+      parameter.help = "A file that every rank can read; by default a built-in sample";
+    } else if (name == "--output") {
+      parameter.help =
+          "Write the distances in a folder that all ranks share: .npy, or .bin for int32";
+    } else if (name == "--output-format") {
+      parameter.value_names = {"npy|bin"};
+    } else if (std::ranges::count(taken, name) == 0 &&
+               std::ranges::count(reading, name, &cli::Parameter::name) == 0) {
+      parameter.help.clear();
+      parameter.store = [name](Words) {
+        throw UnsupportedError(
+            fmt::format("runnel-mpi solves the whole matrix by the dense method, and has no {}; "
+                        "'runnel apsp' has",
+                        name));
+      };
+    }
+  }
+  return cli::joined({parameters, {grid_flag(request), block_flag(request)}});
+}
+
+void check_request(const Request& request, int ranks) {
+  const cli::ApspRequest& apsp = request.apsp;
+  cli::check_flags(apsp, {});
+  const std::int64_t places = std::int64_t{request.grid_rows} * request.grid_columns;
+  if (places != 0 && places != ranks) {
+    throw InputError(fmt::format("--grid {}x{} is for {} ranks, and this job has {}",
+                                 request.grid_rows, request.grid_columns, places, ranks));
+  }
+  std::error_code missing;  // The reader has the words for that.
+  if (apsp.graph_path == "-" || apsp.graph_path == "/dev/stdin" ||
+      std::filesystem::is_other(apsp.graph_path, missing)) {
+    throw UnsupportedError(apsp.input_name() +
+                           ": every rank reads the graph, so it must be a file and not a pipe");
+  }
+  if (apsp.output_path.empty()) return;
+  const std::vector<std::filesystem::path> inputs{apsp.graph_path};
+  const auto destination = detail::io::find_destination(apsp.output_path, inputs);
+  if (destination.is_stream) {
+    throw UnsupportedError(
+        destination.name +
+        ": every rank writes the output, so it must be a file and not a pipe or a device");
+  }
+}
+
+std::optional<MatrixFormat> output_format(const cli::ApspRequest& request,
+                                          GraphFormat input_format) {
+  if (request.output_path.empty()) return std::nullopt;
+  const MatrixFormat format = cli::distance_format(request, input_format);
+  if (format == MatrixFormat::npy || format == MatrixFormat::int32) return format;
+  throw UnsupportedError(
+      request.output_path + ": runnel-mpi writes only .npy, and int32 as .bin or .out",
+      {{"output-format", "npy"}, {"output-format", "bin"}});
+}
+
+void check_ranks_agree(Cluster& cluster, const Request& request, std::optional<MatrixFormat> format,
+                       const Graph& graph) {
+  Fingerprint flags;
+  flags.add(request.grid_rows, request.block, request.apsp.precision,
+            request.apsp.max_distance.value_or(detail::apsp::infinity),
+            format.value_or(MatrixFormat::automatic));
+  const std::array own{fingerprint_of(graph.data()), flags.value()};
+  const auto first = cluster.gather(cluster.world(), own).front();
+  if (own[0] != first[0]) {
+    throw InputError(request.apsp.input_name() + " is not the graph that rank 0 has read");
+  }
+  if (own[1] != first[1]) {
+    throw InputError(
+        "-o, --precision, --max-distance, --grid and --block must be the same as rank 0's");
+  }
+  cluster.barrier();
+}
+
+Layout lay_out(Cluster& cluster, const Request& request, std::int64_t vertices) {
+  const Team& world = cluster.world();
+  const int rows = request.grid_rows > 0 ? request.grid_rows : squarest_rows(world.size);
+  const int columns = world.size / rows;
+  const std::int64_t block =
+      request.block > 0 ? request.block : default_block(vertices, std::max(rows, columns));
+  const int row = world.rank / columns;
+  const int column = world.rank % columns;
+  return {.rows = {vertices, block, rows, row},
+          .columns = {vertices, block, columns, column},
+          .across = cluster.split(row),
+          .down = cluster.split(column)};
+}
+
+}  // namespace runnel::mpi

@@ -1,0 +1,163 @@
+#include "mpi/seat.hpp"
+
+#include <fmt/core.h>
+#include <sched.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cmath>
+#include <cstdlib>
+
+#include "core/parallel.hpp"
+#include "mpi/bands.hpp"
+#include "mpi/rounds.hpp"
+#include "runnel/error.hpp"
+
+namespace runnel::mpi {
+namespace {
+
+/// What one rank is about to take.
+struct Claim {
+  double host_bytes = 0;
+  double device_bytes = 0;
+  Backend backend = Backend::cpu;
+  int device = 0;
+};
+
+/// The numbers of a back end's devices that are no software renderers.
+std::vector<int> gpus_of(const detail::Engine& engine, Backend backend) {
+  std::vector<int> numbers;
+  try {
+    for (const DeviceInfo& device : engine.entry(backend).list_devices()) {
+      if (!device.software) numbers.push_back(device.index);
+    }
+  } catch (const DeviceError&) {
+    return {};
+  }
+  return numbers;
+}
+
+Claim claim_of(const Layout& layout, const detail::Placement& placement) {
+  const double bytes = detail::lane_bytes(placement.lane);
+  const double share =
+      bytes * static_cast<double>(layout.rows.size()) * static_cast<double>(layout.columns.size());
+  const double spare = bytes * spare_entries(layout.rows, layout.columns);
+  const DeviceInfo& device = placement.device.info();
+  Claim claim{.host_bytes = share + spare + band_bytes(layout),
+              .device_bytes = placement.device.borrows_host_memory() ? 0 : share + spare,
+              .backend = device.backend,
+              .device = device.index};
+  if (device.software) claim.host_bytes += claim.device_bytes;
+  return claim;
+}
+
+/// Throws MemoryError, with a guess at the size of a job that would fit.
+void require_room(const std::string& what, const std::string& where, double needed,
+                  std::int64_t room, int ranks, std::string_view spread) {
+  try {
+    detail::require_memory(what, where, needed, room);
+  } catch (const MemoryError& error) {
+    const double enough = std::ceil(ranks * needed / std::max(1.0, static_cast<double>(room)));
+    throw MemoryError(
+        fmt::format("{}\nTry more ranks{}: at least {:.0f}", error.what(), spread, enough));
+  }
+}
+
+void check_room(Cluster& cluster, const Layout& layout, detail::Engine& engine,
+                const detail::Placement& placement) {
+  const Claim own = claim_of(layout, placement);
+  double on_host = 0;
+  double on_device = 0;
+  for (const Claim& claim : cluster.gather(cluster.node(), own)) {
+    on_host += claim.host_bytes;
+    if (claim.backend == own.backend && claim.device == own.device) on_device += claim.device_bytes;
+  }
+  const std::string matrix = fmt::format("part of a matrix of {} vertices in {} lanes",
+                                         layout.rows.vertices, to_string(placement.lane));
+  const int ranks = cluster.world().size;
+  require_room("this node's " + matrix, "on the host", on_host, detail::available_host_bytes(),
+               ranks, ", on more nodes");
+  if (own.device_bytes > 0) {
+    const detail::DeviceScope scope(placement.device);
+    const std::string where = "on " + placement.device.info().name;
+    if (const std::int64_t limit = engine.options().memory_bytes; limit > 0) {
+      require_room("this rank's " + matrix, where, own.device_bytes, limit, ranks, "");
+    }
+    if (const auto free = placement.device.free_bytes()) {
+      require_room("this GPU's " + matrix, where, on_device, *free, ranks, ", on more GPUs");
+    }
+  }
+  cluster.barrier();  // What one rank allocates must not count against another's check.
+}
+
+}  // namespace
+
+void leave_default_core() {
+  const auto is_set = [](const char* name) { return std::getenv(name) != nullptr; };
+  constexpr std::array bindings{"OMPI_MCA_hwloc_base_binding_policy",
+                                "OMPI_MCA_hwloc_base_cpu_list",
+                                "OMPI_MCA_hwloc_base_cpu_set",
+                                "OMPI_MCA_rmaps_base_mapping_policy",
+                                "OMPI_MCA_orte_rankfile",
+                                "OMPI_MCA_rmaps_rank_file_path"};
+  const char* const ranks = std::getenv("OMPI_COMM_WORLD_SIZE");
+  if (ranks == nullptr || std::atoi(ranks) > 2 || !is_set("OMPI_MCA_orte_bound_at_launch") ||
+      std::ranges::any_of(bindings, is_set)) {
+    return;
+  }
+  cpu_set_t cores;
+  if (::sched_getaffinity(::getppid(), sizeof cores, &cores) == 0) {
+    ::sched_setaffinity(0, sizeof cores, &cores);
+  }
+}
+
+int fair_threads(Cluster& cluster) {
+  cpu_set_t own{};
+  ::sched_getaffinity(0, sizeof own, &own);
+  const std::vector<cpu_set_t> all = cluster.gather(cluster.node(), own);
+  if (std::getenv("OMP_NUM_THREADS") != nullptr) return detail::thread_count(0);
+  double cores = 0;
+  for (int core = 0; core < CPU_SETSIZE; ++core) {
+    const auto has_core = [&](const cpu_set_t& set) { return CPU_ISSET(core, &set); };
+    if (has_core(own)) cores += 1.0 / static_cast<double>(std::ranges::count_if(all, has_core));
+  }
+  constexpr double rounding = 1e-6;
+  return std::max(1, static_cast<int>(cores + rounding));
+}
+
+ContextOptions choose_device(ContextOptions options, int rank_in_node, double cpu_seconds) {
+  Context survey;
+  const detail::Engine& engine = survey.engine();
+  std::vector<int> gpus;
+  if (options.backend == Backend::automatic) {
+    options.backend = Backend::cpu;
+    for (const Backend backend : {Backend::cuda, Backend::gl_compute}) {
+      const bool pays = cpu_seconds / options.threads > detail::gpu_delay_seconds(engine, backend);
+      if (pays || options.device > 0) gpus = gpus_of(engine, backend);
+      if (gpus.empty()) continue;
+      options.backend = backend;
+      break;
+    }
+  } else if (options.backend != Backend::cpu && options.device < 0) {
+    gpus = gpus_of(engine, options.backend);
+  }
+  if (options.device < 0) options.device = gpus.empty() ? 0 : gpus[rank_in_node % gpus.size()];
+  return options;
+}
+
+detail::Placement place_share(Cluster& cluster, const Layout& layout, detail::Engine& engine,
+                              const std::string& variant, std::vector<detail::Lane> lanes) {
+  while (true) {
+    const detail::Placement placement =
+        place(engine, {.job = "apsp", .variant = variant, .lanes = lanes});
+    const auto [narrowest, widest] =
+        std::ranges::minmax(cluster.gather(cluster.world(), placement.lane));
+    if (narrowest == widest) {
+      check_room(cluster, layout, engine, placement);
+      return placement;
+    }
+    lanes.erase(lanes.begin(), std::ranges::find(lanes, widest));
+  }
+}
+
+}  // namespace runnel::mpi

@@ -1,0 +1,180 @@
+"""A failure ends the job with one message, and loses nothing."""
+
+import contextlib
+import os
+import random
+import signal
+import time
+from pathlib import Path
+
+import pytest
+from launcher import Job, job_refusal, rank, run_ranks
+from program import CASES, files_here, run, write
+
+CPU = ("--backend", "cpu")
+OLDER = {"out.npy": b"older", "out.labels.txt": b"older labels"}
+
+
+@pytest.fixture
+def _beside_an_older_output():
+    """It must survive the test, and nothing hidden may be left."""
+    restore_older()
+    yield
+    assert outputs() == OLDER
+    assert hidden_files() == []
+
+
+def restore_older():
+    for name, content in OLDER.items():
+        Path(name).write_bytes(content)
+
+
+def outputs():
+    return {name: Path(name).read_bytes() for name in OLDER}
+
+
+def hidden_files():
+    return [name for name in files_here() if name.startswith(".")]
+
+
+@pytest.mark.usefixtures("_beside_an_older_output")
+@pytest.mark.parametrize(
+    ("code", "arguments", "words"),
+    [
+        (4, [CASES / "negative_cycle.csv", "-o", "out.npy"], "negative cycle: "),
+        (2, [CASES / "vertex_out_of_range.gr", "-o", "out.npy"], "vertex_out_of_range.gr:"),
+        (2, [CASES / "sums_past_int32.csv", "-o", "out.npy", "--output-format", "bin"], "int32"),
+        (3, [CASES / "too_many_vertices.gr"], "Try more ranks"),
+        (2, ["-"], "not a pipe"),
+        (2, ["-o", "-", "--output-format", "npy"], "not a pipe"),
+        (2, ["-o", "out.csv"], "only .npy"),
+        (2, ["out.npy", "-o", "out.npy"], "would replace the input"),
+        (2, ["--sources", "list.txt"], "has no --sources"),
+        (2, ["--grid", "2x2"], "is for 4 ranks"),
+        (2, ["--block", "100"], "multiple of 64"),
+    ],
+)
+def test_refusal(code, arguments, words):
+    assert words in job_refusal(code, [rank(*arguments)] * 2)
+
+
+@pytest.mark.usefixtures("_beside_an_older_output")
+@pytest.mark.parametrize(
+    ("code", "arguments", "words"),
+    [
+        (2, ["missing.gr"], "missing.gr: No such file"),
+        (2, ["other.gr"], "other.gr is not the graph that rank 0 has read"),
+        (2, ["graph.gr", "--block", 128], "must be the same as rank 0's"),
+        (3, ["graph.gr", *CPU, "--device", 7], "there is no device 7"),
+    ],
+)
+def test_a_lone_failing_rank_is_named(code, arguments, words):
+    write("graph.gr", "p sp 3 2\na 1 2 5\na 2 3 6\n")
+    write("other.gr", "p sp 3 2\na 1 2 6\na 2 3 5\n")
+    sound = rank("graph.gr", "-o", "out.npy")
+    message = job_refusal(code, [sound, rank(*arguments, "-o", "out.npy"), sound])
+    assert message.startswith("runnel: rank 1 on ")
+    assert words in message
+
+
+def test_more_ranks_fit_where_one_does_not(backend):
+    if backend == "cpu":
+        pytest.skip("--memory limits a device, and cpu works in the host's memory")
+    graph = write("apart.gr", "p sp 512 0\n")
+    command = rank(graph, "--backend", backend, "--precision", "i32", "--block", 64, "--memory", "1M")
+    assert "Try more ranks" in job_refusal(3, [command])
+    assert run_ranks([command] * 4)["unreachable_pairs"] == 512 * 511
+
+
+@pytest.mark.usefixtures("_beside_an_older_output")
+@pytest.mark.parametrize("limited", [0, 2])
+def test_a_write_fails_on_one_rank(limited):
+    # The limit is above the size of Open MPI's own files, and below the output's 9 MB.
+    ranks = [rank(write("apart.gr", "p sp 1500 0\n"), *CPU, "-o", "out.npy")] * 3
+    ranks[limited] = ("prlimit", "--fsize=6000000", *ranks[limited])
+    message = job_refusal(3, ranks)
+    assert message.startswith(f"runnel: rank {limited} on ")
+    assert message.endswith("cannot write out.npy: File too large")
+
+
+def send(pids, number):
+    for pid in pids:
+        with contextlib.suppress(ProcessLookupError):
+            os.kill(pid, number)
+
+
+def start_and_wait_for(ranks, is_time):
+    job = Job(ranks)
+    while not is_time(job) and job.process.poll() is None:
+        time.sleep(0.001)
+    return job
+
+
+def is_writing(_job):
+    """Whether a file that has yet to appear holds rows. Its size is set before it does."""
+    with contextlib.suppress(FileNotFoundError):
+        return any(Path(name).stat().st_blocks > 64 for name in hidden_files())
+    return False
+
+
+@pytest.fixture
+def slow_ranks():
+    run("generate", "random", "--size", 1800, "-o", "graph.bin")
+    return [rank("graph.bin", *CPU, "-o", "out.npy")] * 3
+
+
+@pytest.mark.parametrize("victims", ["one rank", "all"])
+def test_a_kill_at_any_moment_loses_nothing(slow_ranks, victims):
+    job = start_and_wait_for(slow_ranks, lambda job: len(job.pids()) == 3)
+    start = time.monotonic()
+    assert job.end().code == 0
+    seconds, whole = time.monotonic() - start, outputs()
+
+    chance, kills = random.Random(victims), 0
+    for moment in ["any", "any", "writing"]:
+        restore_older()
+        if moment == "writing":
+            job = start_and_wait_for(slow_ranks, is_writing)
+        else:
+            job = start_and_wait_for(slow_ranks, lambda job: len(job.pids()) == 3)
+            time.sleep(chance.uniform(0, seconds))
+        pids = job.pids()
+        if victims == "all" and job.process.poll() is None:
+            send([job.process.pid, *pids], signal.SIGKILL)
+        elif pids:
+            send([chance.choice(pids)], signal.SIGKILL)
+        code = job.end().code
+        kills += code != 0
+        for name, content in outputs().items():
+            assert content == whole[name] or (code != 0 and content == OLDER[name])
+        if victims == "one rank":
+            assert [name for name in hidden_files() if name.endswith(".part")] == []
+    assert kills > 0
+
+
+def test_the_next_run_removes_a_killed_one_s_file_but_not_a_live_one_s(slow_ranks):
+    job = start_and_wait_for(slow_ranks, is_writing)
+    pids = job.pids()
+    send(pids, signal.SIGSTOP)
+    try:
+        unfinished = hidden_files()
+        if not unfinished:
+            pytest.skip("the job finished before it could be held")
+        run_ranks([rank("-o", "out.npy")])
+        assert hidden_files() == unfinished
+    finally:
+        send([job.process.pid, *pids], signal.SIGKILL)
+        job.end()
+    run_ranks([rank("-o", "out.npy")])
+    assert [name for name in hidden_files() if name.endswith(".part")] == []
+
+
+@pytest.mark.usefixtures("_beside_an_older_output")
+def test_ctrl_c_stops_the_job():
+    slow = rank(write("apart.gr", "p sp 6000 0\n"), *CPU, "--variant", "per-pivot", "-o", "out.npy")
+    job = start_and_wait_for([slow] * 2, lambda job: len(job.pids()) == 2)
+    time.sleep(0.5)
+    start = time.monotonic()
+    job.process.send_signal(signal.SIGINT)
+    assert job.end().code != 0
+    assert time.monotonic() - start < 5
