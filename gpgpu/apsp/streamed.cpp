@@ -11,17 +11,16 @@
 //
 // An entry of C crosses the bus three times a round, counting its share of A, for as many
 // relaxations as the tile is deep. That depth is set by the device's memory, not by the matrix.
-// While one strip is relaxed, a second thread brings back the last and sends the next, through a
-// twin of the device.
+// While one strip is relaxed, a Courier brings back the last and sends the next.
 #include "apsp/streamed.hpp"
 
 #include <algorithm>
 #include <array>
-#include <future>
 #include <utility>
 #include <vector>
 
 #include "apsp/value_range.hpp"
+#include "core/courier.hpp"
 
 namespace runnel::detail::apsp {
 namespace {
@@ -74,7 +73,6 @@ class StreamedSolve {
   StreamedSolve(Device& device, TileKernels& kernels, LaneMatrix& matrix, StreamedCut cut,
                 Symmetry symmetry, const Monitor& monitor)
       : queue_(device.queue()),
-        twin_(device.open_twin()),
         matrix_(matrix),
         cut_(cut),
         symmetry_(symmetry),
@@ -83,7 +81,8 @@ class StreamedSolve {
         resident_(device.allocate({cut.tile, cut.tile, matrix.shape().element_bytes})),
         berths_{Berth(device, cut, matrix.shape().element_bytes, symmetry),
                 Berth(device, cut, matrix.shape().element_bytes, symmetry)},
-        schedule_(device, kernels, resident_->shape(), cut.tile) {
+        schedule_(device, kernels, resident_->shape(), cut.tile),
+        courier_(device) {
     for (const Span pivot : tiles_) {
       total_work_ += work_of({pivot, pivot}, pivot);
       for (const Span columns : tiles_) {
@@ -134,24 +133,20 @@ class StreamedSolve {
   /// Step s sends strip s, relaxes strip s - 1 and brings back strip s - 2.
   void stream(const std::vector<Strip>& strips, Span pivot, View resident) {
     const std::int64_t count = std::ssize(strips);
-    queue_.hand_over();
     for (std::int64_t step = 0; step < count + 2; ++step) {
-      std::future<void> exchange = std::async(std::launch::async, [&] {
-        const DeviceScope scope(*twin_);
-        if (step >= 2) fetch(strips[step - 2], berths_.at(step % 2));
-        if (step < count) send(strips[step], pivot, berths_.at(step % 2));
-        twin_->queue().hand_over();
-      });
-      if (step >= 1 && step <= count) {
+      const auto exchange = [&](Queue& queue) {
+        if (step >= 2) fetch(queue, strips[step - 2], berths_.at(step % 2));
+        if (step < count) send(queue, strips[step], pivot, berths_.at(step % 2));
+      };
+      courier_.run_beside(exchange, [&] {
+        if (step == 0 || step > count) return;
         relax(strips[step - 1], pivot, berths_.at((step - 1) % 2), resident);
-      }
-      exchange.get();
+      });
     }
   }
 
-  void send(const Strip& strip, Span pivot, const Berth& berth) {
+  void send(Queue& queue, const Strip& strip, Span pivot, const Berth& berth) {
     const auto [rows, columns, mirrored] = strip;
-    Queue& queue = twin_->queue();
     matrix_.upload(queue, corner_of(*berth.a, rows, pivot), rows.first, pivot.first, monitor_);
     matrix_.upload(queue, corner_of(*berth.c, rows, columns), rows.first, columns.first, monitor_);
   }
@@ -161,12 +156,10 @@ class StreamedSolve {
     const View c = corner_of(*berth.c, rows, columns);
     schedule_.multiply(c, corner_of(*berth.a, rows, pivot), resident, watch(work_of(strip, pivot)));
     if (mirrored) queue_.copy(corner_of(*berth.mirror, columns, rows), c, Transpose::yes);
-    queue_.hand_over();
   }
 
-  void fetch(const Strip& strip, const Berth& berth) {
+  void fetch(Queue& queue, const Strip& strip, const Berth& berth) {
     const auto [rows, columns, mirrored] = strip;
-    Queue& queue = twin_->queue();
     matrix_.download(queue, rows.first, columns.first, corner_of(*berth.c, rows, columns),
                      monitor_);
     if (!mirrored) return;
@@ -185,7 +178,6 @@ class StreamedSolve {
   }
 
   Queue& queue_;
-  std::unique_ptr<Device> twin_;
   LaneMatrix& matrix_;
   StreamedCut cut_;
   Symmetry symmetry_;
@@ -194,6 +186,7 @@ class StreamedSolve {
   std::unique_ptr<Buffer> resident_;
   std::array<Berth, 2> berths_;
   Schedule schedule_;
+  Courier courier_;
   double total_work_ = 0;
   double started_work_ = 0;
 };

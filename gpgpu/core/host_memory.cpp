@@ -64,7 +64,7 @@ std::int64_t available_host_bytes() {
 }
 
 std::string format_bytes(double bytes) {
-  if (bytes < 1000) return fmt::format("{:.0f} bytes", bytes);
+  if (bytes < 1000) return fmt::format("{:.0f} byte{}", bytes, bytes == 1 ? "" : "s");
   const char* unit = "";
   for (const char* larger : {"kB", "MB", "GB", "TB", "PB", "EB"}) {
     unit = larger;

@@ -17,6 +17,7 @@ Pacer::Pacer(Device& device, const Monitor& monitor, std::string_view stage, dou
 }
 
 void Pacer::advance(std::int64_t work, std::int64_t cost) {
+  throw_if_stopped(monitor_);
   queued_work_ += static_cast<double>(work);
   batch_cost_ += cost;
   if (batch_cost_ < batch_work_ / 2) return;

@@ -30,6 +30,7 @@ def test_json_has_every_field():
         "variant": "tuned",
         "method": "dense",
         "method_reason": None,
+        "streamed_tile": None,
     }
 
 

@@ -225,7 +225,7 @@ def test_rules_keep_what_they_keep_on_the_host(gpu, random, rules):
 def test_kernels_take_and_give_cuda_arrays(gpu, random):
     move = runnel.Kernel("""
         struct Body { vec3 place; uint tag; };
-        kernel void move(uniform float time, in Body body, in mat4 turn, in int i, float table[],
+        kernel void move(uniform float time, in Body body, in mat4 turn, in int i, in float table[],
                          out Body moved, out mat4 scaled) {
           moved.place = body.place * time + (turn * vec4(1, 2, 3, 4)).xyz + table[i % 7];
           moved.tag = body.tag + 1u;

@@ -196,7 +196,11 @@ std::function<void()> DistanceJobs::retry_with(const Remedy& remedy,
     if (remedy.option == "precision") {
       precision = remedy.value == "f64" ? Precision::f64 : Precision::automatic;
     } else if (remedy.option == "method") {
-      method = remedy.value == "dense" ? Method::dense : Method::automatic;
+      method = Method::automatic;
+      for (const Method named : {Method::dense, Method::dijkstra}) {
+        if (to_string(named) == remedy.value) method = named;
+      }
+      if (method == Method::dijkstra) backend = {};  // Only the cpu searches.
     } else if (remedy.option == "variant") {
       backend.variant.clear();
     } else {
