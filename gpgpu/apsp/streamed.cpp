@@ -36,10 +36,11 @@ struct Span {
   bool operator==(const Span&) const = default;
 };
 
+/// Only the first may be short.
 std::vector<Span> cut_up(Span whole, std::int64_t longest) {
   std::vector<Span> spans;
-  for (std::int64_t done = 0; done < whole.count; done += longest) {
-    spans.push_back({whole.first + done, std::min(longest, whole.count - done)});
+  for (std::int64_t left = whole.count; left > 0; left -= spans.back().count) {
+    spans.push_back({whole.first + whole.count - left, (left - 1) % longest + 1});
   }
   return spans;
 }
@@ -124,10 +125,16 @@ class StreamedSolve {
     return strips;
   }
 
+  /// GL sends whole rows of a buffer much faster than parts of them, so the short tile takes some
+  /// columns of its neighbour along.
+  void upload(Queue& queue, Buffer& to, Span rows, Span columns) const {
+    matrix_.upload(queue, to.view().part(0, 0, rows.count, cut_.tile), rows.first, columns.first,
+                   monitor_);
+  }
+
   View make_resident(Span rows, Span columns) {
-    const View tile = corner_of(*resident_, rows, columns);
-    matrix_.upload(queue_, tile, rows.first, columns.first, monitor_);
-    return tile;
+    upload(queue_, *resident_, rows, columns);
+    return corner_of(*resident_, rows, columns);
   }
 
   /// Step s sends strip s, relaxes strip s - 1 and brings back strip s - 2.
@@ -146,9 +153,8 @@ class StreamedSolve {
   }
 
   void send(Queue& queue, const Strip& strip, Span pivot, const Berth& berth) {
-    const auto [rows, columns, mirrored] = strip;
-    matrix_.upload(queue, corner_of(*berth.a, rows, pivot), rows.first, pivot.first, monitor_);
-    matrix_.upload(queue, corner_of(*berth.c, rows, columns), rows.first, columns.first, monitor_);
+    upload(queue, *berth.a, strip.rows, pivot);
+    upload(queue, *berth.c, strip.rows, strip.columns);
   }
 
   void relax(const Strip& strip, Span pivot, const Berth& berth, View resident) {

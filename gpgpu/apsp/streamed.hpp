@@ -27,7 +27,8 @@ struct StreamedCut {
 /// How many entries in these lanes a solve may put on a current device; infinity on the cpu.
 [[nodiscard]] double entries_with_room(const Engine& engine, Device& device, Lane lane);
 
-/// As Schedule::solve. After an exception the matrix holds the lengths of some paths.
+/// As Schedule::solve, for a matrix no smaller than a tile. After an exception the matrix holds the
+/// lengths of some paths.
 void solve_streamed(Device& device, TileKernels& kernels, LaneMatrix& matrix, StreamedCut cut,
                     Symmetry symmetry, const Monitor& monitor);
 

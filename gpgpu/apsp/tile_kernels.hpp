@@ -60,7 +60,8 @@ class TileKernels : public Kernels {
   /// Both panels have a row for each k, so that both are read along rows. They are at most
   /// pivot_depth deep, start at column 0 of buffers from Device::allocate, and do not overlap `c`.
   /// The regions are not empty, do not overlap, and have their edges at multiples of close_size,
-  /// or at the edge of the buffer.
+  /// or at the edge of the buffer. Past any other edge, entries up to the next multiple may be
+  /// spoilt.
   virtual void relax(View c, View a, View b, std::span<const Region> regions) = 0;
 };
 
