@@ -121,7 +121,7 @@ __global__ void pass_over_entries(std::int64_t rows, std::int64_t columns, Step 
 template <typename Read>
 __global__ void survey_entries(std::int64_t rows, std::int64_t columns, Read read,
                                Survey* surveys) {
-  __shared__ alignas(Survey) std::byte memory[pass_threads * sizeof(Survey)];
+  alignas(Survey) __shared__ std::byte memory[pass_threads * sizeof(Survey)];
   auto* of_threads = reinterpret_cast<Survey*>(memory);
   Survey mine;
   walk_entries(rows, columns, [&](std::int64_t row, std::int64_t column) {

@@ -21,6 +21,7 @@ Graph shuffled_ring(int n, bool directed, double unit = 1) {
   std::ranges::shuffle(order, random);
   const auto weight = [&] { return unit * static_cast<double>(random() % 100); };
   std::vector<Edge> edges;
+  edges.reserve(2 * n);
   // The last vertex is left out of reach.
   for (int i = 0; i < n - 1; ++i) edges.push_back({order[i], order[(i + 1) % (n - 1)], weight()});
   for (int i = 0; i < n / 16; ++i) {
