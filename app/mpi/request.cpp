@@ -139,6 +139,7 @@ void check_request(const Request& request, int ranks) {
   }
   std::error_code missing;  // The reader has the words for that.
   if (apsp.graph_path == "-" || apsp.graph_path == "/dev/stdin" ||
+      apsp.graph_path.starts_with("/dev/fd/") ||
       std::filesystem::is_other(apsp.graph_path, missing)) {
     throw UnsupportedError(apsp.input_name() +
                            ": every rank reads the graph, so it must be a file and not a pipe");

@@ -19,6 +19,7 @@ SharedOutput::SharedOutput(Cluster& cluster, std::string path, MatrixFormat form
                            std::vector<std::filesystem::path> inputs, const Graph& graph,
                            bool is_float64)
     : cluster_(cluster),
+      graph_(graph),
       destination_{.name = std::move(path)},
       format_(format),
       is_float64_(is_float64),
@@ -29,8 +30,14 @@ SharedOutput::SharedOutput(Cluster& cluster, std::string path, MatrixFormat form
       format == MatrixFormat::npy ? io::npy_header(is_float64 ? "<f8" : "<f4", {n, n}) : "";
   header_bytes_ = std::ssize(header);
 
-  const std::string name = cluster.broadcast(cluster.is_first() ? create(header, graph) : "");
-  if (!cluster.is_first()) io::adopt_shared_output(name);
+  if (cluster.is_first()) hidden_ = &files_.open(destination_.name);
+  const std::string name = cluster.broadcast(
+      cluster.is_first() ? name_for_sharing(hidden_->destination()).string() : "");
+  io::adopt_shared_output(name);
+  cluster.barrier();  // Whichever rank is killed from here on, the others can remove the file.
+  if (cluster.is_first()) create(name, header);
+  cluster.barrier();
+
   const io::Descriptor file(::open(name.c_str(), O_WRONLY | O_CLOEXEC));
   if (!file.is_open()) {
     destination_.fail(io::system_reason() + "; its folder must be one that all nodes share");
@@ -43,18 +50,14 @@ SharedOutput::SharedOutput(Cluster& cluster, std::string path, MatrixFormat form
   check(MPI_File_open(MPI_COMM_SELF, plain_name.c_str(), MPI_MODE_WRONLY, MPI_INFO_NULL, &file_));
 }
 
-std::string SharedOutput::create(const std::string& header, const Graph& graph) {
-  io::OutputFile& file = files_.open(destination_.name);
-  std::string name = file.share();  // First, since it may free the room of an abandoned file.
-  files_.expect(file, static_cast<double>(graph.vertex_count()) * static_cast<double>(row_bytes_));
+void SharedOutput::create(const std::string& name, const std::string& header) {
+  const std::int64_t n = graph_.vertex_count();
+  io::OutputFile& file = *hidden_;
+  file.share(name);  // First, since it may free the room of an abandoned file.
+  files_.expect(file, static_cast<double>(n) * static_cast<double>(row_bytes_));
   file.append(header);
-  file.extend(graph.vertex_count() * row_bytes_);
+  file.extend(n * row_bytes_);
   if (::fdatasync(file.descriptor()) != 0) destination_.fail(io::system_reason());
-  if (format_ == MatrixFormat::npy) {
-    const std::vector<std::string> labels = cli::side_labels(graph, {});
-    io::write_label_files(files_, file, {labels, labels}, false);
-  }
-  return name;
 }
 
 void SharedOutput::encode(std::int64_t row, std::span<const double> distances, char* bytes) const {
@@ -92,6 +95,10 @@ void SharedOutput::close() {
     check(MPI_File_close(&file_));
   }
   cluster_.barrier();
+  if (hidden_ != nullptr && format_ == MatrixFormat::npy) {
+    const std::vector<std::string> labels = cli::side_labels(graph_, {});
+    io::write_label_files(files_, *hidden_, {labels, labels}, false);
+  }
 }
 
 void SharedOutput::commit() {

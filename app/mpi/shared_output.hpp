@@ -19,7 +19,7 @@ namespace runnel::mpi {
 /// that need no help from the others, and an open that fails on one node holds up none of them.
 class SharedOutput {
  public:
-  /// All ranks call it. `format` is npy or int32.
+  /// All ranks call it. `format` is npy or int32. The graph must outlive it.
   SharedOutput(Cluster& cluster, std::string path, MatrixFormat format,
                std::vector<std::filesystem::path> inputs, const Graph& graph, bool is_float64);
   SharedOutput(const SharedOutput&) = delete;
@@ -30,22 +30,25 @@ class SharedOutput {
   void encode(std::int64_t row, std::span<const double> distances, char* bytes) const;
   void write(std::int64_t first_row, std::span<const char> bytes);
 
-  /// All ranks call it. Unless commit() follows, the file is then removed with this object.
+  /// All ranks call it. It adds the file of labels. Unless commit() follows, both files are removed
+  /// with this object.
   void close();
   void commit();
 
  private:
-  [[nodiscard]] std::string create(const std::string& header, const Graph& graph);
+  void create(const std::string& name, const std::string& header);
   /// Throws OutputError unless `code` is MPI_SUCCESS.
   void check(int code) const;
 
   Cluster& cluster_;
+  const Graph& graph_;
   detail::io::Destination destination_;  ///< Only its name, for errors.
   MatrixFormat format_;
   bool is_float64_;
   std::int64_t header_bytes_ = 0;
   std::int64_t row_bytes_;
-  detail::io::OutputSet files_;  ///< Empty but on rank 0.
+  detail::io::OutputSet files_;               ///< Empty but on rank 0.
+  detail::io::OutputFile* hidden_ = nullptr;  ///< Null but on rank 0.
   MPI_File file_ = MPI_FILE_NULL;
 };
 

@@ -222,15 +222,17 @@ void OutputFile::write_at(std::int64_t offset, std::string_view bytes) const {
   }
 }
 
-std::filesystem::path OutputFile::share() {
+std::filesystem::path name_for_sharing(const Destination& destination) {
+  std::uint64_t unique = 0;
+  if (::getrandom(&unique, sizeof unique, 0) < 0) destination.fail(system_reason());
+  return absolute(folder_of(destination.path)) /
+         fmt::format("{}{:016x}.part", shared_prefix(destination.path), unique);
+}
+
+void OutputFile::share(const std::filesystem::path& name) {
   remove_abandoned_shares(destination_.path);
   // Where there are no locks, no later run can take one either, and so none removes the file.
   ::flock(file_.get(), LOCK_EX | LOCK_NB);
-  std::uint64_t unique = 0;
-  if (::getrandom(&unique, sizeof unique, 0) < 0) destination_.fail(system_reason());
-  path name = absolute(folder_of(destination_.path)) /
-              fmt::format("{}{:016x}.part", shared_prefix(destination_.path), unique);
-
   TemporaryNames& names = temporary_names();
   const std::scoped_lock lock(names.mutex);
   const int result = temporary_path_.empty() ? ::linkat(AT_FDCWD, proc_path_of(file_).c_str(),
@@ -239,7 +241,6 @@ std::filesystem::path OutputFile::share() {
   if (result != 0) destination_.fail(system_reason());
   names.paths.erase(std::exchange(temporary_path_, name));
   names.paths.insert(name);
-  return name;
 }
 
 void OutputFile::finish() {

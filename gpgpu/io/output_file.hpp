@@ -48,10 +48,10 @@ class OutputFile {
   void extend(std::int64_t bytes);
   void write_at(std::int64_t offset, std::string_view bytes) const;
 
-  /// Not for streams. Gives the file a hidden name by which other processes can open it, and locks
-  /// it for as long as it is open here. Files that were shared on the way to the same destination,
-  /// and whose locks have died with their owners, are removed first.
-  [[nodiscard]] std::filesystem::path share();
+  /// Not for streams. Gives the file a name from name_for_sharing(), by which other processes can
+  /// open it, and locks it for as long as it is open here. Files that were shared on the way to the
+  /// same destination, and whose locks have died with their owners, are removed first.
+  void share(const std::filesystem::path& name);
 
   /// Does all that can fail short of taking the name, so that several files can appear together.
   void finish();
@@ -70,6 +70,9 @@ class OutputFile {
   std::filesystem::path temporary_path_;
   std::int64_t size_ = 0;
 };
+
+/// A new hidden name beside the destination, for OutputFile::share().
+[[nodiscard]] std::filesystem::path name_for_sharing(const Destination& destination);
 
 /// Has discard_unfinished_outputs() remove a file that another process shares, which may be killed
 /// before it can do so itself.

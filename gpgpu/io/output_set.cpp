@@ -1,5 +1,6 @@
 #include "io/output_set.hpp"
 
+#include <fcntl.h>
 #include <fmt/core.h>
 #include <sys/stat.h>
 #include <sys/vfs.h>
@@ -60,6 +61,13 @@ void OutputSet::retire(const std::filesystem::path& path) {
 }
 
 void OutputSet::commit() {
+  // A rename that had to free a large older file would hold up the next, and a kill in between
+  // would leave a new matrix beside old labels. While they are open here, none is freed.
+  std::vector<Descriptor> older;
+  older.reserve(files_.size());
+  for (const OutputFile& file : files_) {
+    older.emplace_back(::open(file.destination().path.c_str(), O_PATH | O_CLOEXEC));
+  }
   for (OutputFile& file : files_) file.finish();
   for (OutputFile& file : files_) file.commit();
   for (const Destination& old : retired_) {

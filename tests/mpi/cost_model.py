@@ -30,6 +30,8 @@ class Machine:
     bus: float  # bytes a second, between host and device
     link: float  # bytes a second, from other ranks
     latency: float = 10e-6
+    # Where all ranks share one link, only half of them receive in a step of a broadcast.
+    is_link_shared: bool = False
 
 
 @dataclass(frozen=True)
@@ -57,7 +59,8 @@ def predict(machine: Machine, vertices: int, grid: tuple[int, int], block: int) 
     row_bytes = ENTRY_BYTES * block * columns if hops_down else 0
 
     def trip(size: int, hops: int) -> float:
-        return 2 * size / machine.bus + hops * (machine.latency + size / machine.link)
+        link = machine.link * (2 if machine.is_link_shared else 1)
+        return 2 * size / machine.bus + hops * (machine.latency + size / link)
 
     row_step = machine.close_seconds + 2 * block**2 * columns / machine.relaxations
     column_step = block**2 * rows / machine.relaxations
@@ -95,7 +98,9 @@ def print_heading(*titles: str) -> None:
 def measure(options: argparse.Namespace, graph: Path) -> None:
     run("generate", "random", "--size", options.size, "--degree", 16, "-o", graph)
     flags = ["--backend", options.backend, "--precision", "i32", "--block", options.block]
-    command = rank(graph, *flags, "--threads", 1) if options.backend == "cpu" else rank(graph, *flags)
+    command = (
+        rank(graph, *flags, "--threads", 1) if options.backend == "cpu" else rank(graph, *flags)
+    )
     jobs = {("memory", count): run_ranks([command] * count) for count in (1, 2)}
     one = jobs["memory", 1]
     machine = calibrate(one, jobs["memory", 2])
@@ -107,7 +112,9 @@ def measure(options: argparse.Namespace, graph: Path) -> None:
     print_heading("Ranks", "Transport", "Model", "Measured", "Relax", "Close", "Copy", "Wait")
     wanted = [("memory", count) for count in options.ranks] + [("tcp", n) for n in options.tcp]
     for transport, count in wanted:
-        job = jobs.get((transport, count)) or run_ranks([command] * count, btl=TRANSPORTS[transport])
+        job = jobs.get((transport, count)) or run_ranks(
+            [command] * count, btl=TRANSPORTS[transport]
+        )
         if job["sum"] != one["sum"]:
             sys.exit(f"{count} ranks and one rank found different distances")
         # Here ranks share the cores or the GPUs, and one loopback interface.
@@ -117,6 +124,7 @@ def measure(options: argparse.Namespace, graph: Path) -> None:
             machine,
             relaxations=machine.relaxations * min(1, processors / count),
             link=options.loopback * 1e9 / count if transport == "tcp" else math.inf,
+            is_link_shared=True,
         )
         model = predict(shared, options.size, tuple(job["grid"]), options.block).seconds
         parts = [
@@ -144,9 +152,13 @@ def main() -> None:
     parser.add_argument("--backend", default="cpu", help="on cpu, each rank has one thread")
     parser.add_argument("--size", type=int, default=6144, help="vertices")
     parser.add_argument("--block", type=int, default=256)
-    parser.add_argument("--ranks", type=int, nargs="*", default=[1, 2, 4], help="over shared memory")
+    parser.add_argument(
+        "--ranks", type=int, nargs="*", default=[1, 2, 4], help="over shared memory"
+    )
     parser.add_argument("--tcp", type=int, nargs="*", default=[], help="ranks over loopback TCP")
-    parser.add_argument("--loopback", type=float, default=math.inf, help="its limit in GB/s, if any")
+    parser.add_argument(
+        "--loopback", type=float, default=math.inf, help="its limit in GB/s, if any"
+    )
     parser.add_argument("--project", action="store_true", help="print the projections instead")
     options = parser.parse_args()
     if options.project:

@@ -77,11 +77,22 @@ def test_a_lone_failing_rank_is_named(code, arguments, words):
     assert words in message
 
 
+@pytest.mark.usefixtures("_beside_an_older_output")
+def test_one_rank_runs_out_of_memory():
+    graph = write("apart.gr", "p sp 12000 0\n")
+    sound = rank(graph, *CPU, "--precision", "i32", "--threads", 1, "-o", "out.npy")
+    message = job_refusal(3, [sound, ("prlimit", "--data=200000000", *sound)])
+    assert message.startswith("runnel: rank 1 on ")
+    assert "not enough memory" in message
+
+
 def test_more_ranks_fit_where_one_does_not(backend):
     if backend == "cpu":
         pytest.skip("--memory limits a device, and cpu works in the host's memory")
     graph = write("apart.gr", "p sp 512 0\n")
-    command = rank(graph, "--backend", backend, "--precision", "i32", "--block", 64, "--memory", "1M")
+    command = rank(
+        graph, "--backend", backend, "--precision", "i32", "--block", 64, "--memory", "1M"
+    )
     assert "Try more ranks" in job_refusal(3, [command])
     assert run_ranks([command] * 4)["unreachable_pairs"] == 512 * 511
 
