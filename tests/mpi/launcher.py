@@ -60,10 +60,19 @@ class Job:
         pids = []
         for path in Path("/proc").glob("[0-9]*"):
             with contextlib.suppress(OSError, IndexError):
-                parent = (path / "stat").read_text().rpartition(")")[2].split()[1]
-                if int(parent) == self.process.pid:
+                state, parent = (path / "stat").read_text().rpartition(")")[2].split()[:2]
+                if int(parent) == self.process.pid and state != "Z":
                     pids.append(int(path.name))
         return sorted(pids)
+
+    def end_after_signal(self) -> Outcome:
+        """The ranks must end by themselves. mpirun 4.1, once in a while, then fails to."""
+        try:
+            self.process.wait(timeout=10)
+        except subprocess.TimeoutExpired:
+            if not self.pids():
+                self.process.kill()
+        return self.end()
 
     def end(self) -> Outcome:
         with self._session:
@@ -89,7 +98,8 @@ def job_refusal(code: int, ranks: Sequence[Rank]) -> str:
     outcome = Job(ranks, odls_base_sigkill_timeout="0").end()
     assert outcome.code == code, f"exit {outcome.code}: {outcome.stderr}"
     assert outcome.stdout == b""
-    lines = outcome.stderr.splitlines()
+    # About one time in a hundred, mpirun logs a line of its own about a socket that has closed.
+    lines = [line for line in outcome.stderr.splitlines() if not line.startswith("[")]
     assert lines[0].startswith("runnel: "), outcome.stderr
     assert len(lines) <= 2, outcome.stderr
     assert outcome.stderr.count("runnel: ") == 1, outcome.stderr

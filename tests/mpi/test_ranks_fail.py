@@ -154,7 +154,7 @@ def test_a_kill_at_any_moment_loses_nothing(slow_ranks, victims):
             send([job.process.pid, *pids], signal.SIGKILL)
         elif pids:
             send([chance.choice(pids)], signal.SIGKILL)
-        code = job.end().code
+        code = job.end_after_signal().code
         kills += code != 0
         for name, content in outputs().items():
             assert content == whole[name] or (code != 0 and content == OLDER[name])
@@ -187,5 +187,8 @@ def test_ctrl_c_stops_the_job():
     time.sleep(0.5)
     start = time.monotonic()
     job.process.send_signal(signal.SIGINT)
-    assert job.end().code != 0
-    assert time.monotonic() - start < 5
+    while job.pids() and time.monotonic() - start < 5:
+        time.sleep(0.05)
+    seconds = time.monotonic() - start
+    assert job.end_after_signal().code != 0
+    assert seconds < 5
