@@ -111,7 +111,7 @@ void run_apsp(Cluster& cluster, const Request& request, cli::CommonOptions commo
   detail::Stopwatch watch;
   const GraphFile file = cli::read_input(apsp, threads, {});
   const cli::Question question = cli::ask(apsp, common, file, {});
-  const std::optional<MatrixFormat> format = output_format(apsp, file.record.format);
+  const std::optional<MatrixFormat> format = output_format(apsp, file);
   check_ranks_agree(cluster, request, format, file.graph);
   cli::FileSeconds seconds{.read = watch.lap()};
 

@@ -39,6 +39,16 @@ std::optional<int> launched_rank() {
   return std::nullopt;
 }
 
+std::vector<cli::Parameter> common_flags(cli::CommonOptions& options) {
+  std::vector<cli::Parameter> flags = cli::common_parameters(options);
+  for (cli::Parameter& flag : flags) {
+    if (flag.name == "--device") flag.help += "; by default a node's ranks take its GPUs in turn";
+    if (flag.name == "--threads")
+      flag.help = "Host threads a rank; by default its share of the cores";
+  }
+  return flags;
+}
+
 void run(std::span<const char* const> arguments, std::optional<Cluster>& cluster) {
   cli::CommonOptions options{.context = {.device = -1}};
   const cli::Program program{
@@ -46,7 +56,7 @@ void run(std::span<const char* const> arguments, std::optional<Cluster>& cluster
       .launcher = "mpirun -n 4 ",
       .summary = "Runnel's exact all-pairs shortest paths, over the GPUs or the CPUs of a cluster.",
       .commands = {apsp_command(cluster)},
-      .common = cli::common_parameters(options)};
+      .common = common_flags(options)};
   const cli::Invocation invocation = cli::parse(arguments, program);
   cli::Console console({}, options.quiet);
   if (invocation.action != cli::Action::run) {

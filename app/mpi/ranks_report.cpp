@@ -16,6 +16,7 @@ RanksReport::RanksReport(Cluster& cluster, const Layout& layout, const SolvedSha
     : layout_(layout),
       ranks_(cluster.gather(cluster.world(), Rank{.host = ShortText(host_name()),
                                                   .device = ShortText(solved.run.device.name),
+                                                  .uuid = ShortText(solved.run.device.uuid),
                                                   .backend = solved.run.device.backend,
                                                   .device_index = solved.run.device.index,
                                                   .threads = threads,
@@ -49,19 +50,21 @@ void RanksReport::add_members(cli::Json::Members& members) const {
   members.emplace_back(
       "ranks", Json::array(ranks_, [&](const Rank& rank) {
         const Effort& effort = rank.effort;
-        return Json::object({{"host", rank.host.text()},
-                             {"backend", to_string(rank.backend)},
-                             {"device", rank.device.text()},
-                             {"device_index", rank.device_index},
-                             {"threads", rank.threads},
-                             {"rows", rank.share.rows},
-                             {"columns", rank.share.columns},
-                             {"bytes_sent", effort.bytes_sent},
-                             {"bytes_received", effort.bytes_received},
-                             {"seconds", Json::object({{"relax", rounded(effort.relaxing)},
-                                                       {"close", rounded(effort.closing)},
-                                                       {"copy", rounded(effort.copying)},
-                                                       {"wait", rounded(effort.waiting)}})}});
+        return Json::object(
+            {{"host", rank.host.text()},
+             {"backend", to_string(rank.backend)},
+             {"device", rank.device.text()},
+             {"device_index", rank.device_index},
+             {"device_uuid", rank.uuid.text().empty() ? Json() : Json(rank.uuid.text())},
+             {"threads", rank.threads},
+             {"rows", rank.share.rows},
+             {"columns", rank.share.columns},
+             {"bytes_sent", effort.bytes_sent},
+             {"bytes_received", effort.bytes_received},
+             {"seconds", Json::object({{"relax", rounded(effort.relaxing)},
+                                       {"pivot", rounded(effort.closing)},
+                                       {"copy", rounded(effort.copying)},
+                                       {"wait", rounded(effort.waiting)}})}});
       }));
 }
 

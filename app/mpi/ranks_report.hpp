@@ -22,6 +22,7 @@ class RanksReport {
   struct Rank {
     ShortText host;
     ShortText device;
+    ShortText uuid;
     Backend backend = Backend::cpu;
     int device_index = 0;
     int threads = 0;

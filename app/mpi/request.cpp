@@ -6,6 +6,7 @@
 #include <array>
 #include <charconv>
 #include <filesystem>
+#include <functional>
 #include <utility>
 
 #include "apsp/graph_data.hpp"
@@ -47,6 +48,17 @@ cli::Parameter block_flag(Request& request) {
         }
         request.block = block;
       });
+}
+
+/// Narrows a flag of `runnel apsp` to some of its values.
+std::function<void(Words)> only_with(std::vector<std::string> values, const cli::Parameter& flag,
+                                     const char* reason) {
+  return [values = std::move(values), name = flag.name, store = flag.store, reason](Words words) {
+    if (std::ranges::count(values, words[0]) == 0) {
+      throw UnsupportedError(fmt::format("{} {}: {}", name, words[0], reason));
+    }
+    store(words);
+  };
 }
 
 /// Deep pivots make the kernels faster, and many blocks a rank make the shares more equal.
@@ -115,6 +127,11 @@ std::vector<cli::Parameter> parameters_of(Request& request) {
           "Write the distances in a folder that all ranks share: .npy, or .bin for int32";
     } else if (name == "--output-format") {
       parameter.value_names = {"npy|bin"};
+      parameter.store = only_with({"npy", "bin"}, parameter, "runnel-mpi writes only npy and bin");
+    } else if (name == "--method") {
+      parameter.help.clear();
+      parameter.store =
+          only_with({"auto", "dense"}, parameter, "runnel-mpi has only the dense method");
     } else if (std::ranges::count(taken, name) == 0 &&
                std::ranges::count(reading, name, &cli::Parameter::name) == 0) {
       parameter.help.clear();
@@ -154,10 +171,14 @@ void check_request(const Request& request, int ranks) {
   }
 }
 
-std::optional<MatrixFormat> output_format(const cli::ApspRequest& request,
-                                          GraphFormat input_format) {
+std::optional<MatrixFormat> output_format(const cli::ApspRequest& request, const GraphFile& input) {
   if (request.output_path.empty()) return std::nullopt;
-  const MatrixFormat format = cli::distance_format(request, input_format);
+  const MatrixFormat format = cli::distance_format(request, input.record.format);
+  if (format == MatrixFormat::int32 && !input.graph.data().weights.whole) {
+    throw UnsupportedError(
+        request.output_path + ": raw int32 holds whole numbers, and the weights have fractions",
+        {{"output-format", "npy"}});
+  }
   if (format == MatrixFormat::npy || format == MatrixFormat::int32) return format;
   throw UnsupportedError(
       request.output_path + ": runnel-mpi writes only .npy, and int32 as .bin or .out",
@@ -170,6 +191,7 @@ void check_ranks_agree(Cluster& cluster, const Request& request, std::optional<M
   flags.add(request.grid_rows, request.block, request.apsp.precision,
             request.apsp.max_distance.value_or(detail::apsp::infinity),
             format.value_or(MatrixFormat::automatic));
+  flags.add_all(std::vector(request.apsp.output_path.begin(), request.apsp.output_path.end()));
   const std::array own{fingerprint_of(graph.data()), flags.value()};
   const auto first = cluster.gather(cluster.world(), own).front();
   if (own[0] != first[0]) {

@@ -26,7 +26,7 @@ void check_request(const Request& request, int ranks);
 
 /// Empty if there is no output. Throws for a format whose rows have no fixed places.
 [[nodiscard]] std::optional<MatrixFormat> output_format(const cli::ApspRequest& request,
-                                                        GraphFormat input_format);
+                                                        const GraphFile& input);
 
 /// Throws InputError on a rank whose graph or question is not rank 0's. All ranks call it.
 void check_ranks_agree(Cluster& cluster, const Request& request, std::optional<MatrixFormat> format,

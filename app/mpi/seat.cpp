@@ -20,8 +20,8 @@ namespace {
 struct Claim {
   double host_bytes = 0;
   double device_bytes = 0;
-  Backend backend = Backend::cpu;
-  int device = 0;
+  ShortText
+      device;  ///< A launcher may show each rank its own GPU as number 0, so this is its UUID.
 };
 
 /// The numbers of a back end's devices that are no software renderers.
@@ -43,20 +43,29 @@ Claim claim_of(const Layout& layout, const detail::Placement& placement) {
       bytes * static_cast<double>(layout.rows.size()) * static_cast<double>(layout.columns.size());
   const double spare = bytes * spare_entries(layout.rows, layout.columns);
   const DeviceInfo& device = placement.device.info();
-  Claim claim{.host_bytes = share + spare + band_bytes(layout),
-              .device_bytes = placement.device.borrows_host_memory() ? 0 : share + spare,
-              .backend = device.backend,
-              .device = device.index};
+  Claim claim{
+      .host_bytes = share + spare + band_bytes(layout),
+      .device_bytes = placement.device.borrows_host_memory() ? 0 : share + spare,
+      .device = ShortText(device.uuid.empty()
+                              ? fmt::format("{} {}", to_string(device.backend), device.index)
+                              : device.uuid)};
   if (device.software) claim.host_bytes += claim.device_bytes;
   return claim;
 }
 
 /// Throws MemoryError, with a guess at the size of a job that would fit.
 void require_room(const std::string& what, const std::string& where, double needed,
-                  std::int64_t room, int ranks, std::string_view spread) {
+                  std::int64_t room, const Layout& layout, std::string_view spread) {
   try {
     detail::require_memory(what, where, needed, room);
   } catch (const MemoryError& error) {
+    const auto share =
+        static_cast<double>(layout.rows.size()) * static_cast<double>(layout.columns.size());
+    if (spare_entries(layout.rows, layout.columns) > share && layout.rows.block > smallest_block) {
+      throw MemoryError(fmt::format("{}, mostly for pivot panels", error.what()),
+                        {{"block", std::to_string(smallest_block)}});
+    }
+    const int ranks = layout.rows.owners * layout.columns.owners;
     const double enough = std::ceil(ranks * needed / std::max(1.0, static_cast<double>(room)));
     throw MemoryError(
         fmt::format("{}\nTry more ranks{}: at least {:.0f}", error.what(), spread, enough));
@@ -70,21 +79,20 @@ void check_room(Cluster& cluster, const Layout& layout, detail::Engine& engine,
   double on_device = 0;
   for (const Claim& claim : cluster.gather(cluster.node(), own)) {
     on_host += claim.host_bytes;
-    if (claim.backend == own.backend && claim.device == own.device) on_device += claim.device_bytes;
+    if (claim.device.text() == own.device.text()) on_device += claim.device_bytes;
   }
   const std::string matrix = fmt::format("part of a matrix of {} vertices in {} lanes",
                                          layout.rows.vertices, to_string(placement.lane));
-  const int ranks = cluster.world().size;
   require_room("this node's " + matrix, "on the host", on_host, detail::available_host_bytes(),
-               ranks, ", on more nodes");
+               layout, ", on more nodes");
   if (own.device_bytes > 0) {
     const detail::DeviceScope scope(placement.device);
     const std::string where = "on " + placement.device.info().name;
     if (const std::int64_t limit = engine.options().memory_bytes; limit > 0) {
-      require_room("this rank's " + matrix, where, own.device_bytes, limit, ranks, "");
+      require_room("this rank's " + matrix, where, own.device_bytes, limit, layout, "");
     }
     if (const auto free = placement.device.free_bytes()) {
-      require_room("this GPU's " + matrix, where, on_device, *free, ranks, ", on more GPUs");
+      require_room("this GPU's " + matrix, where, on_device, *free, layout, ", on more GPUs");
     }
   }
   cluster.barrier();  // What one rank allocates must not count against another's check.

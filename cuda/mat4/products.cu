@@ -12,15 +12,14 @@
 namespace runnel::detail::cuda {
 namespace {
 
-using mat4::block_threads;
 using mat4::Ownership;
 
 /// A thread owns a matrix. Neighbouring threads are 64 bytes apart, so each access of a warp is
 /// spread over 16 cache lines and uses a quarter of each.
 template <Mat4Form Form>
-__global__ void multiply_per_thread(Operands operands) {
+__global__ void multiply_per_thread(ProductRows operands) {
   const auto [a_rows, b_rows, c_rows, a_mask, b_mask, row_count] = operands;
-  const std::int64_t first_row = 4 * (std::int64_t{blockIdx.x} * block_threads + threadIdx.x);
+  const std::int64_t first_row = 4 * (std::int64_t{blockIdx.x} * mat4::block_threads + threadIdx.x);
   if (first_row >= row_count) return;
 
   float4 a[4];
@@ -40,11 +39,11 @@ __global__ void multiply_per_thread(Operands operands) {
 /// warp is then 512 bytes in a run, just as in adding two arrays. The other three rows of B come
 /// from its neighbours, through shared memory.
 template <Mat4Form Form>
-__global__ void multiply_tuned(Operands operands) {
-  __shared__ float4 staged_b[block_threads];
+__global__ void multiply_tuned(ProductRows operands) {
+  __shared__ float4 staged_b[mat4::block_threads];
   const auto [a_rows, b_rows, c_rows, a_mask, b_mask, row_count] = operands;
   const unsigned thread = threadIdx.x;
-  const std::int64_t row = std::int64_t{blockIdx.x} * block_threads + thread;
+  const std::int64_t row = std::int64_t{blockIdx.x} * mat4::block_threads + thread;
 
   float4 a{};
   if (row < row_count) {
@@ -73,13 +72,13 @@ class Mat4Kernels final : public mat4::BufferKernels {
                             ? kernel_for<Mat4Form::plain>(ownership_)
                             : kernel_for<Mat4Form::pretransposed>(ownership_);
     const auto blocks = static_cast<unsigned>(mat4::blocks_for(launch.count, ownership_));
-    const Operands operands{.a_rows = row_of<float4>(launch.a.floats),
-                            .b_rows = row_of<float4>(launch.b.floats),
-                            .c_rows = row_of<float4>(launch.c),
-                            .a_mask = launch.a.row_mask(),
-                            .b_mask = launch.b.row_mask(),
-                            .row_count = 4 * launch.count};
-    kernel<<<blocks, block_threads, 0, stream_>>>(operands);
+    const ProductRows operands{.a_rows = row_of<float4>(launch.a.floats),
+                               .b_rows = row_of<float4>(launch.b.floats),
+                               .c_rows = row_of<float4>(launch.c),
+                               .a_mask = launch.a.row_mask(),
+                               .b_mask = launch.b.row_mask(),
+                               .row_count = 4 * launch.count};
+    kernel<<<blocks, mat4::block_threads, 0, stream_>>>(operands);
     check_launch();
   }
 

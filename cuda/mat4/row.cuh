@@ -8,7 +8,7 @@
 namespace runnel::detail::cuda {
 
 /// Matrices as a run of rows, four to each.
-struct Operands {
+struct ProductRows {
   const float4* a_rows;
   const float4* b_rows;
   float4* c_rows;

@@ -177,15 +177,27 @@ TileAnswer solve_by_tiles(Engine& engine, const Graph& graph, const JobOptions& 
   if (plan != nullptr) std::ignore = find_potentials(split, job.monitor);
   const double choosing_seconds = watch.seconds();
 
-  ShortestPaths solved =
-      solve(engine, plan != nullptr ? plan->ordered_graph() : split, job, nullptr,
-            {.plan = plan, .cpu_seconds = winner.on_gpu ? infinity : 0});
+  const auto solve_by_plan = [&] {
+    return solve(engine, plan != nullptr ? plan->ordered_graph() : split, job, nullptr,
+                 {.plan = plan, .cpu_seconds = winner.on_gpu ? infinity : 0});
+  };
+  std::string reason = auction.reason();
+  ShortestPaths solved;
+  try {
+    solved = solve_by_plan();
+  } catch (const MemoryError&) {
+    // The lanes proved wider than expected, and only the dense method can stream its matrix.
+    if (plan == nullptr || method != Method::automatic || !winner.on_gpu) throw;
+    plan = nullptr;
+    solved = solve_by_plan();
+    reason = "the sparse method's matrix does not fit on the device";
+  }
   solved.distances =
       asked_distances(solved.distances, graph,
                       plan != nullptr ? plan->places() : std::span<const std::int32_t>(), paths);
   solved.run.seconds.setup += choosing_seconds;
-  solved.run.method_reason = auction.reason();
-  return {std::move(solved), auction.reason()};
+  solved.run.method_reason = reason;
+  return {std::move(solved), reason};
 }
 
 }  // namespace runnel::detail::apsp

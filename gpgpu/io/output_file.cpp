@@ -4,7 +4,6 @@
 #include <fmt/core.h>
 #include <linux/magic.h>
 #include <poll.h>
-#include <sys/file.h>
 #include <sys/random.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
@@ -86,6 +85,14 @@ std::string shared_prefix(const path& destination) {
   return fmt::format(".runnel-{:016x}-", std::hash<std::string>()(destination.filename().string()));
 }
 
+/// Locks one byte far past any data. On NFS a lock on the whole file would hold up the writers,
+/// who there lock what they write.
+bool claim_share(const Descriptor& file) {
+  struct flock beyond{
+      .l_type = F_WRLCK, .l_whence = SEEK_SET, .l_start = off_t{1} << 62, .l_len = 1};
+  return ::fcntl(file.get(), F_OFD_SETLK, &beyond) == 0;
+}
+
 void remove_abandoned_shares(const path& destination) {
   const std::string prefix = shared_prefix(destination);
   std::error_code unreadable;
@@ -94,8 +101,7 @@ void remove_abandoned_shares(const path& destination) {
     if (!entry.path().filename().string().starts_with(prefix)) continue;
     const Descriptor file(
         ::open(entry.path().c_str(), O_RDWR | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC));
-    if (file.is_open() && ::flock(file.get(), LOCK_EX | LOCK_NB) == 0)
-      ::unlink(entry.path().c_str());
+    if (file.is_open() && claim_share(file)) ::unlink(entry.path().c_str());
   }
 }
 
@@ -232,7 +238,7 @@ std::filesystem::path name_for_sharing(const Destination& destination) {
 void OutputFile::share(const std::filesystem::path& name) {
   remove_abandoned_shares(destination_.path);
   // Where there are no locks, no later run can take one either, and so none removes the file.
-  ::flock(file_.get(), LOCK_EX | LOCK_NB);
+  claim_share(file_);
   TemporaryNames& names = temporary_names();
   const std::scoped_lock lock(names.mutex);
   const int result = temporary_path_.empty() ? ::linkat(AT_FDCWD, proc_path_of(file_).c_str(),

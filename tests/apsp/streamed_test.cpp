@@ -122,6 +122,44 @@ TEST_P(Streaming, IsOnlyForAMatrixThatDoesNotFit) {
   EXPECT_THROW(std::ignore = shortest_paths(cramped, shuffled_ring(200, true)), MemoryError);
 }
 
+/// A device that adds up what is allocated on it.
+class MeteredDevice final : public detail::Device {
+ public:
+  explicit MeteredDevice(Device& real) : real_(real) {}
+
+  [[nodiscard]] const DeviceInfo& info() const override { return real_.info(); }
+  detail::Queue& queue() override { return real_.queue(); }
+  std::unique_ptr<Device> open_twin() override { return real_.open_twin(); }
+  std::unique_ptr<detail::Buffer> allocate(detail::Shape shape) override {
+    entries += shape.rows * shape.columns;
+    return real_.allocate(shape);
+  }
+  std::unique_ptr<detail::Buffer> borrow(void*, detail::Shape, std::int64_t) override { return {}; }
+  std::optional<std::int64_t> free_bytes() override { return real_.free_bytes(); }
+  [[nodiscard]] std::int64_t batch_work() const override { return real_.batch_work(); }
+
+  std::int64_t entries = 0;
+
+ private:
+  Device& real_;
+};
+
+TEST_P(Streaming, AllocatesWhatItsCutSays) {
+  using namespace detail;
+  const DeviceScope scope(device());
+  Engine& engine = context().engine();
+  auto& kernels = engine.kernels<apsp::TileKernels>(
+      *engine.registry().find("apsp", GetParam(), tuned_variant), Lane::i32);
+  const StreamedCut cut{.tile = 128, .strip = 64};
+  for (const Symmetry symmetry : {Symmetry::none, Symmetry::symmetric}) {
+    apsp::LaneMatrix matrix(150, 150, Lane::i32, 1);
+    matrix.clear({});
+    MeteredDevice metered(device());
+    solve_streamed(metered, kernels, matrix, cut, symmetry, {});
+    EXPECT_EQ(metered.entries, cut.device_entries(symmetry));
+  }
+}
+
 INSTANTIATE_TEST_SUITE_P(Backends, Streaming,
                          testing::Values(Backend::cuda, Backend::gl_compute, Backend::gl_fragment),
                          OnBackend::name);

@@ -33,6 +33,18 @@ def test_a_streamed_matrix_gives_the_same_file(gpu_backend, roads):
     assert run_json("apsp", roads, "--backend", gpu_backend)["streamed_tile"] is None
 
 
+def test_lanes_too_wide_for_the_sparse_method_are_streamed(gpu_backend):
+    if gpu_backend == "gl-fragment":
+        pytest.skip("it has no lanes wider than those that it starts in")
+    steps = "".join(f"a {v} {v + 1} 30000000\n" for v in range(1, 900))
+    chain = write("chain.gr", f"p sp 900 899\n{steps}")
+    report = run_json("apsp", chain, "--backend", gpu_backend, "--memory", "6M")
+    assert (report["type"], report["max"]) == ("f64", 899 * 30_000_000)
+    assert report["streamed_tile"] is not None
+    if gpu_backend == "gl-compute" and "llvmpipe" in report["device"]:
+        assert "sparse method's matrix does not fit" in report["method_reason"]
+
+
 def test_the_sparse_method_names_the_one_that_streams(gpu_backend, roads):
     flags = "--backend", gpu_backend, "--memory", "200K", "--method", "sparse"
     assert "--method dense" in refusal(3, "apsp", roads, *flags)

@@ -1,9 +1,9 @@
 """Asking `runnel apsp` for less or more than the matrix, against a plain reference."""
 
 import csv
-import os
 import struct
 import subprocess
+import sys
 import zlib
 from pathlib import Path
 
@@ -430,7 +430,11 @@ def test_searches_take_far_less_memory_than_the_matrix(flags):
     write("g.gr", f"p sp {size} {arcs.count('a')}\n{arcs}")
     listed("s.txt", range(0, size, 200))
     command = command_line("apsp", "g.gr", "--method", "dijkstra", "--threads", 2, *flags.split())
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
-        _, status, usage = os.wait4(process.pid, 0)
-    assert status == 0
-    assert usage.ru_maxrss * 1024 < size * size * 4 / 5
+    # A child's peak starts at its parent's, so a small parent measures it.
+    parent = (
+        "import resource, subprocess, sys;"
+        "subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True);"
+        "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+    )
+    kibibytes = int(subprocess.check_output([sys.executable, "-c", parent, *command]))
+    assert kibibytes * 1024 < size * size * 4 / 5

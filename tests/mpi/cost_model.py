@@ -80,7 +80,7 @@ def calibrate(one: dict[str, Any], two: dict[str, Any]) -> Machine:
     alone, paired = one["ranks"][0], two["ranks"][0]
     return Machine(
         relaxations=one["vertices"] ** 3 / alone["seconds"]["relax"],
-        close_seconds=alone["seconds"]["close"] / math.ceil(one["vertices"] / one["block"]),
+        close_seconds=alone["seconds"]["pivot"] / math.ceil(one["vertices"] / one["block"]),
         bus=(paired["bytes_sent"] + paired["bytes_received"]) / paired["seconds"]["copy"],
         link=math.inf,
     )
@@ -109,7 +109,7 @@ def measure(options: argparse.Namespace, graph: Path) -> None:
         f"F = {machine.relaxations:.3g}/s, c = {machine.close_seconds * 1e3:.3g} ms, "
         f"U = {machine.bus / 1e9:.3g} GB/s\n"
     )
-    print_heading("Ranks", "Transport", "Model", "Measured", "Relax", "Close", "Copy", "Wait")
+    print_heading("Ranks", "Transport", "Model", "Measured", "Relax", "Pivot", "Copy", "Wait")
     wanted = [("memory", count) for count in options.ranks] + [("tcp", n) for n in options.tcp]
     for transport, count in wanted:
         job = jobs.get((transport, count)) or run_ranks(
@@ -118,7 +118,7 @@ def measure(options: argparse.Namespace, graph: Path) -> None:
         if job["sum"] != one["sum"]:
             sys.exit(f"{count} ranks and one rank found different distances")
         # Here ranks share the cores or the GPUs, and one loopback interface.
-        gpus = len({entry["device_index"] for entry in job["ranks"]})
+        gpus = len({entry["device_uuid"] for entry in job["ranks"]})
         processors = len(os.sched_getaffinity(0)) if options.backend == "cpu" else gpus
         shared = replace(
             machine,
@@ -129,7 +129,7 @@ def measure(options: argparse.Namespace, graph: Path) -> None:
         model = predict(shared, options.size, tuple(job["grid"]), options.block).seconds
         parts = [
             sum(entry["seconds"][part] for entry in job["ranks"]) / count
-            for part in ("relax", "close", "copy", "wait")
+            for part in ("relax", "pivot", "copy", "wait")
         ]
         times = (f"{seconds:.3f}" for seconds in (model, job["seconds"]["compute"], *parts))
         print_row(count, transport, *times)

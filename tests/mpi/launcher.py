@@ -46,6 +46,8 @@ class Job:
         settings = OPEN_MPI_PARAMETERS | folders | parameters
         environment = {f"OMPI_MCA_{name}": value for name, value in settings.items()}
         environment |= {"OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1"}
+        # hwloc would otherwise knock at every X display, and those of other tests complain.
+        environment["HWLOC_COMPONENTS"] = "-gl"
         words = [str(word) for command in ranks for word in (":", "-n", 1, *command)]
         self.process = subprocess.Popen(
             ["mpirun", *words[1:]],

@@ -115,6 +115,11 @@ def test_fractions_agree_within_rounding():
     np.testing.assert_allclose(np.load("12:30/out.npy"), np.load("exact.npy"), rtol=1e-6)
 
 
+def test_writers_may_lock_what_they_write_as_they_do_on_nfs(monkeypatch):
+    monkeypatch.setenv("ROMIO_FSTYPE_FORCE", "nfs:")
+    compare([random_graph(200)], [(*CPU, "--method", "dense")] * 2)
+
+
 def test_the_summary_and_the_help_are_printed_once():
     summary = Job([rank()] * 2).end().stdout.decode()
     pairs = re.search("Pairs.*", run("apsp"))[0]

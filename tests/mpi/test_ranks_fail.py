@@ -50,6 +50,7 @@ def hidden_files():
         (2, ["-o", "out.csv"], "only .npy"),
         (2, ["out.npy", "-o", "out.npy"], "would replace the input"),
         (2, ["--sources", "list.txt"], "has no --sources"),
+        (2, ["--method", "sparse"], "only the dense method"),
         (2, ["--grid", "2x2"], "is for 4 ranks"),
         (2, ["--block", "100"], "multiple of 64"),
     ],
@@ -95,6 +96,15 @@ def test_more_ranks_fit_where_one_does_not(backend):
     )
     assert "Try more ranks" in job_refusal(3, [command])
     assert run_ranks([command] * 4)["unreachable_pairs"] == 512 * 511
+    deep = rank(graph, "--backend", backend, "--block", 256, "--memory", "1M")
+    assert "Try --block 64" in job_refusal(3, [deep] * 4)
+
+
+def test_an_output_that_cannot_be_is_refused_before_the_solve():
+    # The solve itself would be refused too, for its size.
+    graph = write("vast.gr", "p sp 3000000 1\na 1 2 0.5\n")
+    assert "have fractions" in job_refusal(2, [rank(graph, "-o", "out.bin")])
+    assert "same as rank 0's" in job_refusal(2, [rank("-o", "a.npy"), rank("-o", "b.npy")])
 
 
 @pytest.mark.usefixtures("_beside_an_older_output")
@@ -185,6 +195,7 @@ def test_ctrl_c_stops_the_job():
     slow = rank(write("apart.gr", "p sp 6000 0\n"), *CPU, "--variant", "per-pivot", "-o", "out.npy")
     job = start_and_wait_for([slow] * 2, lambda job: len(job.pids()) == 2)
     time.sleep(0.5)
+    assert len(job.pids()) == 2
     start = time.monotonic()
     job.process.send_signal(signal.SIGINT)
     while job.pids() and time.monotonic() - start < 5:
