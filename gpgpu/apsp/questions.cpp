@@ -96,7 +96,8 @@ Approach<TableSearch> approach_table(Engine& engine, const Graph& graph, const J
                                      const PathOptions& paths, Rows use) {
   check_path_options(graph, paths);
   const TableShape shape(graph, paths, use, engine.threads());
-  if (use == Rows::kept && may_search(engine, job, paths.method)) {
+  // No method can keep a result that does not fit, so no other refusal may suggest one.
+  if (use == Rows::kept) {
     const NumberRules rules(graph, job.precision, paths.max_distance);
     detail::search::require_room_for_result(shape.rows, shape.columns, rules.storage(0));
   }

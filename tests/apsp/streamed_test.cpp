@@ -164,6 +164,21 @@ INSTANTIATE_TEST_SUITE_P(Backends, Streaming,
                          testing::Values(Backend::cuda, Backend::gl_compute, Backend::gl_fragment),
                          OnBackend::name);
 
+TEST(PastHostMemory, SearchingIsSuggestedOnlyWhereItWouldFit) {
+  Context context({.backend = Backend::cpu});
+  const Graph vast(3'000'000, {{0, 1, 5}});
+  const auto remedies = [&](const PathOptions& paths) {
+    try {
+      std::ignore = shortest_paths(context, vast, {}, paths);
+    } catch (const MemoryError& error) {
+      return std::ssize(error.remedies());
+    }
+    return std::ptrdiff_t{-1};
+  };
+  EXPECT_EQ(remedies({.method = Method::dense}), 0);
+  EXPECT_EQ(remedies({.method = Method::dense, .sources = std::vector<std::int64_t>{0}}), 1);
+}
+
 TEST(StreamedCut, IsAsDeepAsTheMemoryAllowsWhateverTheMatrix) {
   for (const std::int64_t n : {40'000, 65'536, 200'000, 1'000'003}) {
     for (const Symmetry symmetry : {Symmetry::none, Symmetry::symmetric}) {
