@@ -40,11 +40,15 @@ Lane choose_lane(const Variant& variant, const Demand& demand) {
   for (const Lane lane : demand.lanes) {
     if (variant.supports(lane)) return lane;
   }
-  const bool tuned = variant.is_tuned();
+  std::vector<Remedy> remedies{variant.is_tuned() ? Remedy{"backend", "auto"}
+                                                  : Remedy{"variant", tuned_variant}};
+  if (demand.lanes.front() == Lane::f64) {
+    remedies.insert(remedies.end(), demand.past_lanes.begin(), demand.past_lanes.end());
+  }
   throw UnsupportedError(fmt::format("this job needs {} lanes, which {} on {} lacks: {}",
                                      to_string(demand.lanes.front()), variant.name,
                                      to_string(variant.backend), variant.lane_limit),
-                         {tuned ? Remedy{"backend", "auto"} : Remedy{"variant", tuned_variant}});
+                         std::move(remedies));
 }
 
 Placement place_on(Engine& engine, const Variant& variant, const Demand& demand) {

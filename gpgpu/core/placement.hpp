@@ -21,6 +21,7 @@ struct Demand {
   double device_entries = 0;  ///< On a device that cannot work in host memory.
   WaysOn past_host;
   WaysOn past_device;
+  std::vector<Remedy> past_lanes;  ///< Ways to do without f64 lanes, where a variant has none.
 };
 
 struct Placement {
