@@ -1,11 +1,11 @@
 #include "apsp_answer.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <memory>
 #include <utility>
 
+#include "apsp/graph_data.hpp"
+#include "apsp/scaling.hpp"
 #include "apsp/summary.hpp"
 #include "core/matrix_source.hpp"
 #include "job_flags.hpp"
@@ -15,7 +15,7 @@ namespace runnel::cli {
 namespace {
 
 using detail::apsp::infinity;
-using detail::apsp::Int128;
+using detail::apsp::Totals;
 using detail::measure::DistanceCheck;
 using detail::measure::DistanceChecker;
 
@@ -38,44 +38,10 @@ class TargetColumns final : public detail::MatrixSource {
   std::span<const std::int64_t> targets_;
 };
 
-/// The summary of a result that comes in parts.
-class RunningSummary {
- public:
-  void add(const DistanceSummary& part) {
-    total_.unreachable_pairs += part.unreachable_pairs;
-    if (part.reachable_pairs == 0) return;
-    total_.reachable_pairs += part.reachable_pairs;
-    total_.min = std::min(total_.min.value_or(infinity), *part.min);
-    total_.max = std::max(total_.max.value_or(-infinity), *part.max);
-    sum_ += *part.sum;
-    is_whole_ = is_whole_ && !part.whole_sum.empty();
-    Int128 magnitude = 0;
-    for (const char digit : part.whole_sum) {
-      if (digit != '-') magnitude = magnitude * 10 + (digit - '0');
-    }
-    whole_sum_ += *part.sum < 0 ? -magnitude : magnitude;
-  }
-
-  [[nodiscard]] DistanceSummary total() const {
-    DistanceSummary total = total_;
-    if (total.reachable_pairs == 0) return total;
-    const long double sum = is_whole_ ? static_cast<long double>(whole_sum_) : sum_;
-    total.sum = static_cast<double>(sum);
-    total.mean = static_cast<double>(sum / total.reachable_pairs);
-    if (is_whole_) total.whole_sum = fmt::format("{}", whole_sum_);
-    return total;
-  }
-
- private:
-  DistanceSummary total_;
-  long double sum_ = 0;
-  Int128 whole_sum_ = 0;
-  bool is_whole_ = true;
-};
-
-/// Whether float32 digits would misstate distances that came without a matrix to say so.
-bool needs_float64_digits(const RunRecord& run, double magnitude) {
-  return run.type == "f64" || (run.type != "f32" && magnitude > 0x1p24);
+/// The same, such that a summary can still add whole units.
+Matrix target_columns(const Matrix& whole, std::span<const std::int64_t> targets) {
+  const auto [units, scale] = detail::apsp::units_of(whole);
+  return from_units(Matrix(std::make_shared<TargetColumns>(units, targets)), scale);
 }
 
 class Answerer {
@@ -89,7 +55,8 @@ class Answerer {
         wants_summary_(common.json || !common.quiet),
         context_(with_memory(common.context, request.memory_bytes)),
         job_{.precision = request.precision, .variant = common.variant, .monitor = monitor},
-        sampling_{.threads = common.context.threads, .monitor = monitor} {}
+        sampling_{.threads = common.context.threads, .monitor = monitor},
+        checker_(graph, question.paths, request.precision, sampling_) {}
 
   ApspAnswer answer() {
     const std::optional<std::int64_t> route_row = find_route_row();
@@ -125,6 +92,12 @@ class Answerer {
     return check.fault.empty();
   }
 
+  /// Whether float32 digits would misstate distances that came without a matrix to say so.
+  [[nodiscard]] bool needs_float64_digits(const RunRecord& run, double magnitude) const {
+    return run.type == "f64" ||
+           (run.type != "f32" && (!graph_.data().weights.whole || magnitude > 0x1p24));
+  }
+
   void answer_summary() {
     auto [summary, run] = summarize_paths(context_, graph_, job_, question_.paths);
     const double magnitude = std::max(-summary.min.value_or(0), summary.max.value_or(0));
@@ -136,18 +109,18 @@ class Answerer {
   void answer_by_rows(std::optional<std::int64_t> route_row) {
     // A path may lead through vertices that were not asked about.
     const auto& targets = question_.paths.targets;
-    const bool lengthens_rows = targets && (route_row || !request_.predecessors_path.empty());
+    const bool traces_all = !request_.predecessors_path.empty();
+    const bool lengthens_rows = targets && (route_row || traces_all);
     PathOptions solved = question_.paths;
     if (lengthens_rows) solved.targets.reset();
 
-    DistanceChecker checker(graph_, question_.paths, sampling_);
-    RunningSummary summary;
+    Totals totals;
     PathOptions part{.targets = targets};
     const auto take = [&](std::int64_t first, const Matrix& rows) {
       if (!answer_.fault.empty()) return;
-      const Matrix asked =
-          lengthens_rows ? Matrix(std::make_shared<TargetColumns>(rows, *targets)) : rows;
-      if (request_.verify && !note(checker.check_rows(first, asked))) return;
+      const Matrix asked = lengthens_rows ? target_columns(rows, *targets) : rows;
+      if (request_.verify && !note(checker_.check_rows(first, asked, traces_all ? &rows : nullptr)))
+        return;
       answer_.is_float64 = rows.is_float64();
       if (route_row && *route_row >= first && *route_row < first + rows.rows()) {
         trace_route(rows, *route_row - first);
@@ -155,12 +128,12 @@ class Answerer {
       if (wants_summary_) {
         auto& sources = part.sources.emplace(rows.rows());
         for (std::int64_t i = 0; i < rows.rows(); ++i) sources[i] = question_.source_of(first + i);
-        summary.add(summarize(context_, asked, part));
+        totals.merge(detail::apsp::totals_of(asked, part, sampling_.threads));
       }
       outputs_.take(first, asked, rows);
     };
     answer_.run = shortest_paths_by_rows(context_, graph_, take, job_, solved);
-    answer_.summary = summary.total();
+    answer_.summary = totals.summary();
   }
 
   void answer_pairs() {
@@ -168,23 +141,21 @@ class Answerer {
     const auto [distances, run] = pair_distances(context_, graph_, pairs, job_, question_.paths);
     answer_.run = run;
 
+    const detail::apsp::Scale scale(run.decimal_places);
     std::vector<double> distinct;
     for (std::size_t i = 0; i < pairs.size(); ++i) {
-      if (pairs[i].source != pairs[i].target) distinct.push_back(distances[i]);
+      if (pairs[i].source != pairs[i].target) distinct.push_back(scale.to_units(distances[i]));
     }
-    detail::apsp::Totals totals;
+    Totals totals{.pairs = std::ssize(distinct)};
     totals.add(distinct);
-    answer_.summary = totals.summary(std::ssize(distinct));
+    answer_.summary = totals.from_units(scale).summary();
     answer_.is_float64 = needs_float64_digits(run, totals.range.magnitude());
 
     Matrix& column = answer_.pair_distances;
     column = answer_.is_float64 ? Matrix(question_.rows, 1, distances)
                                 : Matrix(question_.rows, 1,
                                          std::vector<float>(distances.begin(), distances.end()));
-    if (request_.verify &&
-        !note(DistanceChecker(graph_, question_.paths, sampling_).check_pairs(pairs, column))) {
-      return;
-    }
+    if (request_.verify && !note(checker_.check_pairs(pairs, column))) return;
     outputs_.take(0, column, column);
   }
 
@@ -198,7 +169,8 @@ class Answerer {
       answer_.run.seconds.*phase += run.seconds.*phase;
     }
     if (request_.verify) {
-      answer_.fault = DistanceChecker(graph_, paths, sampling_).check_rows(0, row).fault;
+      answer_.fault =
+          DistanceChecker(graph_, paths, request_.precision, sampling_).check_rows(0, row).fault;
     }
     if (answer_.fault.empty()) {
       trace_route(row, 0);
@@ -215,7 +187,9 @@ class Answerer {
     if (distances[target] == infinity) return;
 
     route.distance = distances[target];
-    const std::vector<std::int32_t> predecessors = find_predecessors(graph_, source, distances);
+    const std::vector<std::int32_t> predecessors =
+        find_predecessors(graph_, source, distances, rows.is_float64());
+    if (request_.verify) answer_.fault = checker_.check_routes(source, predecessors).fault;
     for (std::int64_t at = target; at >= 0; at = predecessors[at]) route.vertices.push_back(at);
     std::ranges::reverse(route.vertices);
   }
@@ -228,6 +202,7 @@ class Answerer {
   Context context_;
   JobOptions job_;
   detail::measure::Sampling sampling_;
+  DistanceChecker checker_;
   ApspAnswer answer_;
 };
 

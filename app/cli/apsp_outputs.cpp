@@ -10,6 +10,7 @@
 
 #include "apsp/graph_data.hpp"
 #include "apsp/potentials.hpp"
+#include "apsp/scaling.hpp"
 #include "apsp/terminals.hpp"
 #include "core/host_memory.hpp"
 #include "core/progress.hpp"
@@ -33,13 +34,15 @@ std::vector<std::filesystem::path> protected_inputs(const ApspRequest& request) 
   return {paths.begin(), paths.end()};
 }
 
-/// How far above 0 rounding can put a distance of 0. That takes negative fractions, which are
-/// solved relative to a potential at each vertex.
+/// How far above 0 rounding can put a distance of 0. That takes negative fractions that were
+/// not added exactly, which are solved relative to a potential at each vertex.
 class ZeroTolerance {
  public:
-  ZeroTolerance(const Graph& graph, const Monitor& monitor)
+  ZeroTolerance(const Graph& graph, const Matrix& rows, const Monitor& monitor)
       : is_split_(!graph.terminals().empty()) {
-    if (graph.data().weights.whole || graph.data().weights.lowest >= 0) return;
+    const bool is_exact = graph.data().weights.whole ||
+                          (rows.is_float64() && detail::apsp::units_of(rows).scale.places() > 0);
+    if (is_exact || graph.data().weights.lowest >= 0) return;
     potentials_ = detail::apsp::find_potentials(detail::apsp::split_terminals(graph), monitor);
     if (!potentials_.empty()) depth_ = -std::ranges::min(potentials_);
   }
@@ -220,8 +223,8 @@ io::PartWriter ApspOutputs::start_predecessors(OutputFile& file) {
       for (std::int64_t row = first; row < last; ++row, bytes += row_bytes) {
         detail::throw_if_stopped(monitor_);
         rows.read_row(row, distances);
-        const auto tree =
-            find_predecessors(graph_, question_.source_of(first_row + row), distances);
+        const auto tree = find_predecessors(graph_, question_.source_of(first_row + row), distances,
+                                            rows.is_float64());
         std::memcpy(bytes, tree.data(), row_bytes);
       }
     };
@@ -231,8 +234,9 @@ io::PartWriter ApspOutputs::start_predecessors(OutputFile& file) {
 }
 
 io::PartWriter ApspOutputs::start_statistics(OutputFile& file) const {
-  return [this, &file, zero = ZeroTolerance(graph_, monitor_)](std::int64_t first_row,
-                                                               const Matrix& rows) {
+  return [this, &file, zero = std::optional<ZeroTolerance>()](std::int64_t first_row,
+                                                              const Matrix& rows) mutable {
+    if (!zero) zero.emplace(graph_, rows, monitor_);
     if (first_row == 0) file.append("label,reach,eccentricity,harmonic_closeness\n");
     const auto append = [&](std::int64_t first, std::int64_t last, std::string& text) {
       std::vector<double> distances(rows.columns());
@@ -240,7 +244,7 @@ io::PartWriter ApspOutputs::start_statistics(OutputFile& file) const {
         const std::int64_t source = question_.source_of(first_row + row);
         rows.read_row(row, distances);
         text += io::label_field(graph_.label(source));
-        append_statistics(text, question_, source, distances, rows.is_float64(), zero);
+        append_statistics(text, question_, source, distances, rows.is_float64(), *zero);
       }
     };
     // The work is in the bytes that are read, so those size the tasks.

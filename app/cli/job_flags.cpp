@@ -18,8 +18,7 @@ Parameter direction_flag(std::string name, std::string help, Direction meaning, 
 }  // namespace
 
 Parameter precision_flag(Precision& precision) {
-  return choice<Precision>("--precision", "auto is exact for whole numbers, and float32 for others",
-                           precision,
+  return choice<Precision>("--precision", "auto is exact for whole numbers and decimals", precision,
                            {{"auto", Precision::automatic},
                             {"i32", Precision::i32},
                             {"f32", Precision::f32},

@@ -25,6 +25,7 @@ Phases phases_of(const RunRecord& run, const FileSeconds& seconds) {
 std::string kernel_text(const RunRecord& run) {
   std::string text = run.method.empty() ? "" : fmt::format("method {}, ", run.method);
   text += fmt::format("variant {}, type {}", run.variant, run.type);
+  if (run.decimal_places > 0) text += fmt::format(" in units of 0.{:0>{}}", 1, run.decimal_places);
   return run.symmetric ? text + ", half the matrix by symmetry" : text;
 }
 

@@ -8,7 +8,7 @@
 
 #include "apsp/asked_distances.hpp"
 #include "apsp/graph_data.hpp"
-#include "apsp/lane_choice.hpp"
+#include "apsp/scaling.hpp"
 #include "apsp/summary.hpp"
 #include "apsp/terminals.hpp"
 #include "cli/apsp_command.hpp"
@@ -28,6 +28,7 @@
 namespace runnel::mpi {
 namespace {
 
+using detail::apsp::Scale;
 using detail::apsp::Totals;
 
 /// Some rows of a square matrix, in their places. No others may be read.
@@ -57,10 +58,11 @@ Matrix in_place(std::int64_t first, detail::apsp::LaneMatrix band, const SolvedS
       first, std::move(band).publish(std::move(shift), solved.is_float64)));
 }
 
-/// Sums up all the distances, and writes them if there is an output. All ranks call it.
+/// Sums up all the distances, and writes them if there is an output. All ranks call it. The share
+/// and the limit are in the units of `scale`.
 DistanceSummary deliver(Cluster& cluster, const Layout& layout, const SolvedShare& solved,
-                        const Graph& graph, const PathOptions& paths, int threads,
-                        std::optional<SharedOutput>& output) {
+                        const Graph& graph, const PathOptions& paths, const Scale& scale,
+                        int threads, std::optional<SharedOutput>& output) {
   const std::int64_t n = graph.vertex_count();
   const std::int64_t row_bytes = output ? output->row_bytes() : 0;
   Totals own;
@@ -78,25 +80,28 @@ DistanceSummary deliver(Cluster& cluster, const Layout& layout, const SolvedShar
                                std::vector<double> distances(n);
                                for (std::int64_t i = first; i < last; ++i) {
                                  asked.read_row(top + i, distances);
-                                 if (output)
-                                   output->encode(top + i, distances, &bytes[i * row_bytes]);
                                  distances[top + i] = detail::apsp::infinity;
                                  by_row[i].add(distances);
+                                 if (!output) continue;
+                                 distances[top + i] = 0;
+                                 from_units(distances, scale);
+                                 output->encode(top + i, distances, &bytes[i * row_bytes]);
                                }
                              });
         for (const Totals& row : by_row) own.merge(row);
         if (output) output->write(top, bytes);
       });
 
-  Totals all;
+  Totals all{.pairs = n * (n - 1)};
   for (const Totals& part : cluster.gather(cluster.world(), own)) all.merge(part);
-  return all.summary(n * (n - 1));
+  return all.from_units(scale).summary();
 }
 
 /// This rank's work on one core, roughly.
 double cpu_seconds(const Graph& graph, Precision precision, int ranks) {
   const auto n = static_cast<double>(graph.vertex_count());
-  const auto lanes = detail::apsp::allowed_lanes(graph.data().weights, n, precision);
+  const detail::apsp::Weights& weights = graph.data().weights;
+  const auto lanes = allowed_lanes(to_units(weights, scale_for(weights, precision)), n, precision);
   return detail::apsp::cpu_seconds_for(n * n * n / ranks, lanes.front());
 }
 
@@ -125,7 +130,9 @@ void run_apsp(Cluster& cluster, const Request& request, cli::CommonOptions commo
   };
   // A rehearsal finds what would stop the output before the long part, and leaves no file during
   // it.
-  open_output(apsp.precision == Precision::f64);
+  const detail::apsp::Weights& weights = file.graph.data().weights;
+  open_output(apsp.precision == Precision::f64 ||
+              (apsp.precision != Precision::f32 && !weights.whole && !weights.float32));
   if (output) output->close();
   output.reset();
   const double rehearsal_seconds = watch.lap();
@@ -136,19 +143,25 @@ void run_apsp(Cluster& cluster, const Request& request, cli::CommonOptions commo
                                 cluster.node().rank,
                                 cpu_seconds(split, apsp.precision, cluster.world().size)));
   const double choosing_seconds = watch.lap();
-  SolvedShare solved = solve_share(cluster, layout, context.engine(), split,
-                                   {.precision = apsp.precision, .variant = common.variant});
+  Scale scale;
+  SolvedShare solved = in_whole_units(weights, apsp.precision, [&](const Scale& tried) {
+    scale = tried;
+    return solve_share(cluster, layout, context.engine(), to_units(split, scale),
+                       {.precision = apsp.precision, .variant = common.variant});
+  });
+  solved.run.decimal_places = scale.places();
   solved.run.seconds.setup += choosing_seconds;
 
   watch.lap();
   PathOptions paths;
   if (apsp.max_distance) {
-    paths.max_distance =
-        detail::search::NumberRules(file.graph, apsp.precision, apsp.max_distance).max_distance();
+    paths.max_distance = detail::search::NumberRules(to_units(file.graph, scale), apsp.precision,
+                                                     limit_in_units(apsp.max_distance, scale))
+                             .max_distance();
   }
   open_output(solved.is_float64);
   const DistanceSummary summary =
-      deliver(cluster, layout, solved, file.graph, paths, threads, output);
+      deliver(cluster, layout, solved, file.graph, paths, scale, threads, output);
   const RanksReport ranks(cluster, layout, solved, threads);
   if (output) {
     output->close();

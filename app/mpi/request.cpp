@@ -100,7 +100,8 @@ std::size_t fingerprint_of(const detail::GraphData& graph) {
   constexpr std::int64_t sampled_rows = 64;
   Fingerprint print;
   print.add(graph.vertex_count, graph.edge_count, graph.directed, graph.weights.lowest + 0.0,
-            graph.weights.highest + 0.0, graph.weights.finest, graph.weights.whole);
+            graph.weights.highest + 0.0, graph.weights.finest, graph.weights.whole,
+            graph.weights.places, graph.weights.float32);
   print.add_all(graph.arcs);
   print.add_all(graph.terminals);
   std::vector<double> row(graph.matrix ? graph.vertex_count : 0);

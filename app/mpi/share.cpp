@@ -115,7 +115,7 @@ class ShareSolver {
       : cluster_(cluster), layout_(layout), engine_(engine), graph_(graph), job_(job) {}
 
   SolvedShare solve() {
-    const apsp::ValueRange& weights = graph_.data().weights;
+    const apsp::Weights& weights = graph_.data().weights;
     const bool exact = must_be_exact(weights, job_.precision);
     std::vector<Lane> lanes =
         allowed_lanes(weights, static_cast<double>(graph_.vertex_count()), job_.precision);
@@ -126,10 +126,7 @@ class ShareSolver {
     const apsp::ReducedGraph reduced(graph_, {});
     if (reduced.spread() >= apsp::result_limit(Lane::f64, exact))
       apsp::throw_too_wide(Lane::f64, exact);
-    if (lanes.front() == Lane::u16 &&
-        reduced.likely_diameter(engine_.threads()) >= apsp::cap_of(Lane::u16)) {
-      std::erase(lanes, Lane::u16);
-    }
+    reduced.drop_narrow_lanes(lanes, engine_.threads());
     run_.seconds.upload += watch_.lap();
 
     while (true) {

@@ -2,8 +2,8 @@
 // apsp/min_plus.cpp with a pass on the GPU for each of their loops on the host.
 #include <string>
 
-#include "apsp/lane_choice.hpp"
 #include "apsp/lane_kernels.hpp"
+#include "apsp/scaling.hpp"
 #include "apsp/schedule.hpp"
 #include "core/placement.hpp"
 #include "core/stopwatch.hpp"
@@ -27,24 +27,60 @@ struct PublishDistances {
   CappedNumbers lanes;
   const std::int64_t* sources;
   const double* potential;
+  apsp::Scale scale;
 
   __device__ void operator()(std::int64_t row, std::int64_t to) const {
     const std::int64_t from = sources != nullptr ? sources[row] : row;
     const double shift = potential != nullptr ? potential[to] - potential[from] : 0;
-    distances.set(row, to, lanes(from, to) + shift);
+    distances.set(row, to, scale.from_units(lanes(from, to) + shift));
   }
 };
 
-template <typename To, typename From>
-struct ShiftEntries {
-  To to;
+template <typename From>
+struct FillFactor {
+  CappedNumbers lanes;
   From from;
-  double shift;
+  double origin;
+  apsp::Scale scale;
 
   __device__ void operator()(std::int64_t row, std::int64_t column) const {
-    to.set(row, column, from(row, column) + shift);
+    lanes.set(row, column, scale.to_units(from(row, column)) - origin);
   }
 };
+
+struct PublishProduct {
+  Numbers product;
+  CappedNumbers lanes;
+  double origin;
+  apsp::Scale scale;
+
+  __device__ void operator()(std::int64_t row, std::int64_t column) const {
+    product.set(row, column, scale.from_units(lanes(row, column) + origin));
+  }
+};
+
+template <typename Read>
+struct DecimalPlaces {
+  Read read;
+
+  __device__ double operator()(std::int64_t row, std::int64_t column) const {
+    return apsp::places_of(read(row, column));
+  }
+};
+
+/// Of the numbers that `read` makes of these entries.
+template <typename Read>
+apsp::Weights survey_weights(const Workbench& bench, const Numbers& entries, Read read) {
+  apsp::Weights weights{bench.survey(entries.rows, entries.columns, read).range};
+  weights.float32 = entries.type == Lane::f32 || entries.type == Lane::u8;
+  if (weights.whole) return weights;
+  weights.places =
+      weights.float32
+          ? apsp::not_decimal
+          : static_cast<int>(bench.survey(entries.rows, entries.columns, DecimalPlaces<Read>{read})
+                                 .range.highest);
+  return weights;
+}
 
 struct NoPaths {
   __device__ double operator()(std::int64_t /*row*/, std::int64_t /*column*/) const {
@@ -73,7 +109,7 @@ struct Solved {
 
 /// Solves in the narrowest lanes that are then proven to have held every distance.
 Solved solve_reduced(Engine& engine, const Workbench& bench, const EdgeWeights& weights,
-                     const apsp::ValueRange& values, double spread, const JobOptions& job,
+                     const apsp::Weights& values, double spread, const JobOptions& job,
                      RunRecord& run) {
   const std::int64_t n = weights.entries.rows;
   const auto size = static_cast<double>(n);
@@ -129,19 +165,88 @@ void grow_all_trees(const Workbench& bench, Trees trees, std::int64_t rows,
   }
 }
 
-apsp::ValueRange survey_factor(const Workbench& bench, const Numbers& factor, const char* side) {
-  const apsp::ValueRange range = bench.survey(factor.rows, factor.columns, factor).range;
+apsp::Weights survey_factor(const Workbench& bench, const Numbers& factor, const char* side) {
+  const apsp::Weights range = survey_weights(bench, factor, factor);
   if (range.valid) return range;
   throw InputError(std::string("the ") + side + " matrix holds NaN or -infinity");
 }
 
 template <typename From>
 std::unique_ptr<Buffer> lanes_of(const Workbench& bench, std::int64_t rows, std::int64_t columns,
-                                 From from, double shift, Lane lane) {
+                                 From from, double origin, const apsp::Scale& scale, Lane lane) {
   std::unique_ptr<Buffer> lanes = bench.device().allocate({rows, columns, lane_bytes(lane)});
-  bench.for_each(rows, columns,
-                 ShiftEntries<CappedNumbers, From>{{lanes->view(), lane}, from, shift});
+  bench.for_each(rows, columns, FillFactor<From>{{lanes->view(), lane}, from, origin, scale});
   return lanes;
+}
+
+/// `values` is the range of `weights`, in the units of their scale.
+RunRecord find_paths(Engine& engine, const Workbench& bench, const PathRequest& request,
+                     EdgeWeights weights, const apsp::Weights& values, const JobOptions& job) {
+  const std::int64_t n = request.weights.rows;
+  const std::int64_t rows = request.distances.rows;
+  const Scratch<double> potential(bench.device(), n);
+  double spread = 0;
+  if (values.lowest < 0) {
+    spread = reweight(bench, weights, values.whole, potential, job.monitor);
+    weights.potential = potential.data();
+  }
+  RunRecord run{.method = "dense", .decimal_places = weights.scale.places()};
+  const Solved solved = solve_reduced(engine, bench, weights, values, spread, job, run);
+  const CappedNumbers distances(solved.matrix->view(), solved.lane);
+
+  const Scratch<std::int64_t> listed(bench.device(), request.sources ? rows : 0);
+  if (request.sources) listed.upload(*request.sources);
+  const std::int64_t* sources = request.sources ? listed.data() : nullptr;
+  bench.for_each(rows, n,
+                 PublishDistances{bench.numbers(request.distances), distances, sources,
+                                  weights.potential, weights.scale});
+  if (request.predecessors != nullptr) {
+    const double rounding = values.whole ? 0 : solved.lane == Lane::f32 ? 0x1p-23 : 0x1p-52;
+    grow_all_trees(
+        bench,
+        {weights, distances, rounding, sources, request.predecessors, request.no_predecessor}, rows,
+        job.monitor);
+  }
+  bench.finish();
+  return run;
+}
+
+struct ArrayFactor {
+  Numbers entries;
+  apsp::Weights range;  ///< In the units of the job's scale.
+};
+
+RunRecord multiply(Engine& engine, const Workbench& bench, const ArrayFactor& a,
+                   const ArrayFactor& b, const Numbers& product, const apsp::Scale& scale,
+                   const JobOptions& job) {
+  const std::int64_t rows = product.rows;
+  const std::int64_t depth = a.entries.columns;
+  const std::int64_t columns = product.columns;
+  const double reach = std::max(0.0, a.range.highest - a.range.lowest) +
+                       std::max(0.0, b.range.highest - b.range.lowest);
+  const auto entries = static_cast<double>(rows * depth + (depth + rows) * columns);
+  const Placement placement = place(
+      engine, {.job = "minplus",
+               .lanes = apsp::product_lanes(a.range, b.range, reach, job.precision),
+               .device_entries = entries + apsp::Schedule::panel_entries(rows, columns, depth)});
+  const Lane lane = placement.lane;
+  const auto origin = [&](const ArrayFactor& factor) {
+    return apsp::is_shifted(lane) && factor.range.count > 0 ? factor.range.lowest : 0;
+  };
+
+  const auto a_lanes = lanes_of(bench, rows, depth, a.entries, origin(a), scale, lane);
+  const auto b_lanes = lanes_of(bench, depth, columns, b.entries, origin(b), scale, lane);
+  const auto c_lanes = lanes_of(bench, rows, columns, NoPaths(), 0, {}, lane);
+  apsp::Schedule(bench.device(), engine.kernels<apsp::TileKernels>(placement.variant, lane),
+                 c_lanes->shape(), depth)
+      .multiply(c_lanes->view(), a_lanes->view(), b_lanes->view(), job.monitor);
+  bench.for_each(rows, columns,
+                 PublishProduct{product, {c_lanes->view(), lane}, origin(a) + origin(b), scale});
+  bench.finish();
+
+  RunRecord run{.decimal_places = scale.places()};
+  describe(run, placement);
+  return run;
 }
 
 }  // namespace
@@ -149,42 +254,16 @@ std::unique_ptr<Buffer> lanes_of(const Workbench& bench, std::int64_t rows, std:
 RunRecord find_array_paths(Engine& engine, const PathRequest& request, const Monitor& monitor) {
   const Stopwatch watch;
   const Workbench bench(engine);
-  const std::int64_t n = request.weights.rows;
-  const std::int64_t rows = request.distances.rows;
   EdgeWeights weights{bench.numbers(request.weights), request.directed, request.unweighted};
-  const apsp::ValueRange values = bench.survey(n, n, weights).range;
-
-  const JobOptions job{.precision = apsp::precision_for_result(
-                           values.whole, 2 * values.magnitude() * static_cast<double>(n),
-                           request.distances.type == Lane::f64),
-                       .monitor = monitor};
-
-  const Scratch<double> potential(bench.device(), n);
-  double spread = 0;
-  if (values.lowest < 0) {
-    spread = reweight(bench, weights, values.whole, potential, job.monitor);
-    weights.potential = potential.data();
-  }
-  RunRecord run{.method = "dense"};
-  const Solved solved = solve_reduced(engine, bench, weights, values, spread, job, run);
-  const CappedNumbers distances(solved.matrix->view(), solved.lane);
-
-  const Scratch<std::int64_t> listed(bench.device(), request.sources ? rows : 0);
-  if (request.sources) listed.upload(*request.sources);
-  const std::int64_t* sources = request.sources ? listed.data() : nullptr;
-  bench.for_each(
-      rows, n,
-      PublishDistances{bench.numbers(request.distances), distances, sources, weights.potential});
-  if (request.predecessors != nullptr) {
-    const double rounding = apsp::must_be_exact(values, job.precision) ? 0
-                            : solved.lane == Lane::f32                 ? 0x1p-23
-                                                                       : 0x1p-52;
-    grow_all_trees(
-        bench,
-        {weights, distances, rounding, sources, request.predecessors, request.no_predecessor}, rows,
-        job.monitor);
-  }
-  bench.finish();
+  const apsp::Weights values = survey_weights(bench, weights.entries, weights);
+  const double reach = 2 * values.magnitude() * static_cast<double>(request.weights.rows);
+  const JobOptions job{
+      .precision = precision_for_result(values, reach, request.distances.type == Lane::f64),
+      .monitor = monitor};
+  RunRecord run = in_whole_units(values, job.precision, [&](const apsp::Scale& scale) {
+    weights.scale = scale;
+    return find_paths(engine, bench, request, weights, to_units(values, scale), job);
+  });
   run.seconds.compute = watch.seconds();
   return run;
 }
@@ -195,38 +274,18 @@ RunRecord multiply_min_plus(Engine& engine, Array a, Array b, Array product,
   const Workbench bench(engine);
   const Numbers left = bench.numbers(a);
   const Numbers right = bench.numbers(b);
-  const apsp::ValueRange a_range = survey_factor(bench, left, "left");
-  const apsp::ValueRange b_range = survey_factor(bench, right, "right");
-  const double reach = std::max(0.0, a_range.highest - a_range.lowest) +
-                       std::max(0.0, b_range.highest - b_range.lowest);
-  const Precision precision = apsp::precision_for_result(a_range.whole && b_range.whole,
-                                                         a_range.magnitude() + b_range.magnitude(),
-                                                         product.type == Lane::f64);
-  const auto entries = static_cast<double>(a.rows * a.columns + (b.rows + a.rows) * b.columns);
-  const Placement placement = place(
-      engine,
-      {.job = "minplus",
-       .lanes = apsp::product_lanes(a_range, b_range, reach, precision),
-       .device_entries = entries + apsp::Schedule::panel_entries(a.rows, b.columns, a.columns)});
-  const Lane lane = placement.lane;
-  const auto origin = [&](const apsp::ValueRange& range) {
-    return apsp::is_shifted(lane) && range.count > 0 ? range.lowest : 0;
-  };
-
-  const auto a_lanes = lanes_of(bench, a.rows, a.columns, left, -origin(a_range), lane);
-  const auto b_lanes = lanes_of(bench, b.rows, b.columns, right, -origin(b_range), lane);
-  const auto c_lanes = lanes_of(bench, a.rows, b.columns, NoPaths(), 0, lane);
-  apsp::Schedule(bench.device(), engine.kernels<apsp::TileKernels>(placement.variant, lane),
-                 c_lanes->shape(), a.columns)
-      .multiply(c_lanes->view(), a_lanes->view(), b_lanes->view(), monitor);
-  bench.for_each(
-      a.rows, b.columns,
-      ShiftEntries<Numbers, CappedNumbers>{
-          bench.numbers(product), {c_lanes->view(), lane}, origin(a_range) + origin(b_range)});
-  bench.finish();
-
-  RunRecord run{.seconds = {.compute = watch.seconds()}};
-  describe(run, placement);
+  const apsp::Weights a_range = survey_factor(bench, left, "left");
+  const apsp::Weights b_range = survey_factor(bench, right, "right");
+  const apsp::Weights values = both_factors(a_range, b_range);
+  const JobOptions job{
+      .precision = precision_for_result(values, a_range.magnitude() + b_range.magnitude(),
+                                        product.type == Lane::f64),
+      .monitor = monitor};
+  RunRecord run = product_in_whole_units(values, job.precision, [&](const apsp::Scale& scale) {
+    return multiply(engine, bench, {left, to_units(a_range, scale)},
+                    {right, to_units(b_range, scale)}, bench.numbers(product), scale, job);
+  });
+  run.seconds.compute = watch.seconds();
   return run;
 }
 

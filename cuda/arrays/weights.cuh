@@ -3,6 +3,7 @@
 
 #include <utility>
 
+#include "apsp/decimals.hpp"
 #include "apsp/potentials.hpp"
 #include "core/progress.hpp"
 #include "cuda/arrays/entries.cuh"
@@ -15,6 +16,7 @@ struct EdgeWeights {
   bool directed;
   bool unweighted;
   const double* potential = nullptr;  ///< If not null, the weights are reduced by it.
+  apsp::Scale scale;
 
   __device__ double operator()(std::int64_t from, std::int64_t to) const {
     const double weight = directed ? stored(from, to) : fmin(stored(from, to), stored(to, from));
@@ -25,7 +27,7 @@ struct EdgeWeights {
   [[nodiscard]] __device__ double stored(std::int64_t from, std::int64_t to) const {
     const double entry = entries(from, to);
     if (entry == 0 || !isfinite(entry)) return endless;
-    return unweighted ? 1 : entry;
+    return unweighted ? 1 : scale.to_units(entry);
   }
 };
 

@@ -9,6 +9,7 @@
 #include <numeric>
 #include <utility>
 
+#include "apsp/decimals.hpp"
 #include "apsp/graph_data.hpp"
 #include "apsp/mixed_graph.hpp"
 #include "core/parallel.hpp"
@@ -19,7 +20,7 @@ namespace {
 
 using detail::GraphData;
 using detail::apsp::infinity;
-using detail::apsp::ValueRange;
+using detail::apsp::Weights;
 
 std::string label_of(const GraphData& graph, std::int64_t vertex) {
   return graph.labels.empty() ? std::to_string(graph.first_label + vertex) : graph.labels[vertex];
@@ -107,7 +108,7 @@ void merge_duplicates(const GraphData& graph, std::vector<Edge>& sorted, Duplica
     switch (rule) {
       case Duplicates::min: weight = std::min(weight, edge.weight); break;
       case Duplicates::last: weight = edge.weight; break;
-      case Duplicates::sum: weight += edge.weight; break;
+      case Duplicates::sum: weight = detail::apsp::decimal_sum(weight, edge.weight); break;
       case Duplicates::error:
         throw InputError(fmt::format("more than one edge joins {} and {}",
                                      label_of(graph, edge.source), label_of(graph, edge.target)),
@@ -147,13 +148,21 @@ void set_arcs(GraphData& graph, std::vector<Edge> edges, Duplicates rule) {
   graph.arcs = std::move(edges);
 }
 
+GraphData from_edges(std::int64_t vertex_count, std::vector<Edge> edges, GraphOptions options) {
+  const Duplicates rule = options.duplicates;
+  GraphData graph = with_vertices(vertex_count, std::move(options));
+  graph.edge_count = std::ssize(edges);
+  set_arcs(graph, std::move(edges), rule);
+  return graph;
+}
+
 /// Checks every entry, and finds the range of the weights and the number of edges.
 void survey_matrix(GraphData& graph, const Matrix& weights) {
   const std::int64_t n = graph.vertex_count;
   std::mutex mutex;
   detail::parallel_for(0, n, detail::rows_per_task(n), [&](std::int64_t first, std::int64_t last) {
     std::vector<double> row(n);
-    ValueRange range;
+    Weights range;
     std::int64_t negative_loops = 0;
     for (std::int64_t source = first; source < last; ++source) {
       weights.read_row(source, row);
@@ -211,12 +220,18 @@ bool detail::has_symmetric_arcs(const Graph& graph) {
   });
 }
 
-Graph::Graph(std::int64_t vertex_count, std::vector<Edge> edges, GraphOptions options) {
-  const Duplicates rule = options.duplicates;
-  GraphData graph = with_vertices(vertex_count, std::move(options));
-  graph.edge_count = std::ssize(edges);
-  set_arcs(graph, std::move(edges), rule);
-  data_ = std::make_shared<GraphData>(std::move(graph));
+Graph::Graph(std::shared_ptr<const GraphData> data) : data_(std::move(data)) {}
+
+Graph::Graph(std::int64_t vertex_count, std::vector<Edge> edges, GraphOptions options)
+    : data_(std::make_shared<const GraphData>(
+          from_edges(vertex_count, std::move(edges), std::move(options)))) {}
+
+Graph detail::rearranged(const Graph& graph, std::int64_t vertex_count, std::vector<Edge> arcs,
+                         GraphOptions options) {
+  GraphData other = from_edges(vertex_count, std::move(arcs), std::move(options));
+  other.weights.float32 = graph.data().weights.float32;
+  other.weights.scaled = graph.data().weights.scaled;
+  return Graph(std::make_shared<const GraphData>(std::move(other)));
 }
 
 Graph detail::mixed_graph(std::int64_t vertex_count, std::vector<Edge> edges,
@@ -232,10 +247,9 @@ Graph detail::mixed_graph(std::int64_t vertex_count, std::vector<Edge> edges,
     undirected = undirected.subspan(1);
     if (edge.source != edge.target) arcs.push_back({edge.target, edge.source, edge.weight});
   }
-  Graph graph(vertex_count, std::move(arcs), std::move(options));
-  // The constructor made the data mutable, and no one shares it yet.
-  const_cast<GraphData&>(graph.data()).edge_count = std::ssize(edges);
-  return graph;
+  GraphData graph = from_edges(vertex_count, std::move(arcs), std::move(options));
+  graph.edge_count = std::ssize(edges);
+  return Graph(std::make_shared<const GraphData>(std::move(graph)));
 }
 
 Graph::Graph(Matrix weights, GraphOptions options) {
@@ -246,6 +260,7 @@ Graph::Graph(Matrix weights, GraphOptions options) {
   const Duplicates rule = options.duplicates;
   GraphData graph = with_vertices(weights.rows(), std::move(options));
   survey_matrix(graph, weights);
+  const bool float32 = !weights.is_float64();
 
   if (graph.directed || rule == Duplicates::min) {
     graph.matrix = std::move(weights);
@@ -260,6 +275,7 @@ Graph::Graph(Matrix weights, GraphOptions options) {
     graph.weights = {};
     set_arcs(graph, std::move(edges), rule);
   }
+  graph.weights.float32 = float32;
   data_ = std::make_shared<const GraphData>(std::move(graph));
 }
 

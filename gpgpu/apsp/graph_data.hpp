@@ -26,13 +26,17 @@ struct GraphData {
   /// Sorted by source and then target, with duplicates merged.
   std::vector<Edge> arcs;
   /// Of the edges that can matter: self-loops count only when negative.
-  apsp::ValueRange weights;
+  apsp::Weights weights;
 
   [[nodiscard]] std::span<const Edge> arcs_from(std::int64_t vertex) const;
 };
 
 /// The arcs of a graph, however it is held.
 [[nodiscard]] std::vector<Edge> arcs_of(const Graph& graph);
+
+/// Another graph whose arcs have the weights of `graph`, and so are numbers of the same kind.
+[[nodiscard]] Graph rearranged(const Graph& graph, std::int64_t vertex_count,
+                               std::vector<Edge> arcs, GraphOptions options);
 
 /// Whether each arc has a reverse of the same weight. A directed matrix is not looked into.
 [[nodiscard]] bool has_symmetric_arcs(const Graph& graph);

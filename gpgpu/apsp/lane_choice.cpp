@@ -5,43 +5,57 @@
 #include <limits>
 
 #include "apsp/tile_kernels.hpp"
-#include "runnel/error.hpp"
 
 namespace runnel::detail::apsp {
 
-std::vector<Lane> allowed_lanes(const ValueRange& values, double terms, Precision precision) {
+bool float32_holds(const ValueRange& values, double terms) {
   // GPUs may flush denormals to zero, so float32 ends at its smallest normal number. The margin
   // under the cap lets it absorb any negative number that is added to it.
-  const bool float32_holds = values.finest >= std::numeric_limits<float>::min() &&
-                             values.magnitude() * terms < cap<float> * 0x1p-26;
+  return values.finest >= std::numeric_limits<float>::min() &&
+         values.magnitude() * terms < cap<float> * 0x1p-26;
+}
+
+std::vector<Lane> allowed_lanes(const Weights& values, double terms, Precision precision) {
   switch (precision) {
     case Precision::i32:
       if (values.whole) return {Lane::i32};
-      throw UnsupportedError("i32 lanes hold whole numbers, and the input has fractions",
-                             {{"precision", "auto"}});
+      throw UnsupportedError(
+          "i32 lanes hold whole numbers and decimals, and the input has other fractions",
+          {{"precision", "auto"}});
     case Precision::f32:
-      if (float32_holds) return {Lane::f32};
+      if (float32_holds(values, terms)) return {Lane::f32};
       throw UnsupportedError("the input has numbers too large or too small for f32 lanes",
                              {{"precision", "f64"}});
     case Precision::f64: return {Lane::f64};
     case Precision::automatic: break;
   }
   if (values.whole) return {Lane::u16, Lane::i32, Lane::f64};
-  return {float32_holds ? Lane::f32 : Lane::f64};
+  return {values.float32 && float32_holds(values, terms) ? Lane::f32 : Lane::f64};
 }
 
-Precision precision_for_result(bool whole, double reach, bool is_float64) {
-  if (!whole) return is_float64 ? Precision::f64 : Precision::f32;
+std::vector<Remedy> ways_past_float64(const Weights& values) {
+  if ((values.whole && !values.scaled) || !float32_holds(values, 2)) return {};
+  return {{"precision", "f32"}};
+}
+
+Precision precision_for_result(const Weights& values, double reach, bool is_float64) {
+  if (!values.whole && !is_float64) return Precision::f32;
+  if (!values.whole) return values.float32 ? Precision::f64 : Precision::automatic;
   if (!is_float64 && reach > std::numeric_limits<float>::max()) {
     throw UnsupportedError("the sums may be too large for float32", {{"precision", "f64"}});
   }
   return reach < result_limit(Lane::f64, true) ? Precision::automatic : Precision::f64;
 }
 
-std::vector<Lane> product_lanes(const ValueRange& a, const ValueRange& b, double shifted_reach,
+Weights both_factors(Weights a, const Weights& b) {
+  a.merge(b);
+  a.float32 = a.float32 && b.float32;
+  return a;
+}
+
+std::vector<Lane> product_lanes(const Weights& a, const Weights& b, double shifted_reach,
                                 Precision precision) {
-  ValueRange values = a;
-  values.merge(b);
+  const Weights values = both_factors(a, b);
   const bool exact = must_be_exact(values, precision);
   const double magnitude = a.magnitude() + b.magnitude();
   if (magnitude >= (exact ? result_limit(Lane::f64, true) : cap<double> * 0x1p-55)) {
@@ -60,8 +74,8 @@ bool worth_narrowing(const LaneRange& weights) {
   return weights.largest * (weights.capped ? 4 : 1) < cap_of(Lane::u16);
 }
 
-bool must_be_exact(const ValueRange& values, Precision precision) {
-  return values.whole && precision != Precision::f64;
+bool must_be_exact(const Weights& values, Precision precision) {
+  return values.whole && precision != (values.scaled ? Precision::f32 : Precision::f64);
 }
 
 double result_limit(Lane lane, bool exact) {
@@ -74,9 +88,9 @@ bool caps_are_unreachable(const LaneRange& distances, double heaviest_edge, Lane
   return !distances.capped || distances.largest + heaviest_edge < cap_of(lane);
 }
 
-bool needs_float64(const ValueRange& values, Precision precision, Lane lane, double magnitude) {
+bool needs_float64(const Weights& values, Precision precision, Lane lane, double magnitude) {
   if (!must_be_exact(values, precision)) return lane == Lane::f64;
-  return magnitude > result_limit(Lane::f32, true);
+  return values.scaled || magnitude > result_limit(Lane::f32, true);
 }
 
 double cpu_seconds_for(double relaxations, Lane lane) {
@@ -87,15 +101,15 @@ double cpu_seconds_for(double relaxations, Lane lane) {
 void throw_too_wide(Lane lane, bool exact) {
   const double limit = result_limit(lane, exact);
   if (lane != Lane::f64) {
-    throw UnsupportedError(fmt::format("results reach {:.10g}, which {} lanes cannot hold{}", limit,
-                                       to_string(lane), exact ? " exactly" : ""),
-                           {{"precision", "auto"}});
+    throw TooWide(fmt::format("results reach {:.10g}, which {} lanes cannot hold{}", limit,
+                              to_string(lane), exact ? " exactly" : ""),
+                  {{"precision", "auto"}});
   }
   if (exact) {
-    throw UnsupportedError("results reach 2^53, past which whole numbers would be rounded",
-                           {{"precision", "f64"}});
+    throw TooWide("results reach 2^53, past which whole numbers would be rounded",
+                  {{"precision", "f64"}});
   }
-  throw UnsupportedError(fmt::format("results reach {:.3g}, which no lanes can hold", limit));
+  throw TooWide(fmt::format("results reach {:.3g}, which no lanes can hold", limit));
 }
 
 }  // namespace runnel::detail::apsp

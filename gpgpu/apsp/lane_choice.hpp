@@ -6,28 +6,45 @@
 #include "apsp/lane_range.hpp"
 #include "apsp/value_range.hpp"
 #include "core/lane.hpp"
+#include "runnel/error.hpp"
 #include "runnel/job.hpp"
 
 namespace runnel::detail::apsp {
 
+/// Results outgrew the widest lanes allowed.
+class TooWide : public UnsupportedError {
+ public:
+  using UnsupportedError::UnsupportedError;
+};
+
+/// Whether float32 has the range for sums of up to `terms` of these numbers.
+[[nodiscard]] bool float32_holds(const ValueRange& values, double terms);
+
 /// The lanes that `precision` allows for these numbers, narrowest first. A result is a sum of up to
 /// `terms` of them. Throws UnsupportedError if there is none.
-[[nodiscard]] std::vector<Lane> allowed_lanes(const ValueRange& values, double terms,
+[[nodiscard]] std::vector<Lane> allowed_lanes(const Weights& values, double terms,
                                               Precision precision);
 
+/// What a back end without float64 can offer for these numbers, beside another back end.
+[[nodiscard]] std::vector<Remedy> ways_past_float64(const Weights& values);
+
 /// For a caller who names only the float type of the result, whose magnitude is at most `reach`.
-/// Fractions are added in that type. Whole numbers go to the narrow lanes, which are both exact and
-/// faster, for as long as float64 could hold their sums. Throws UnsupportedError.
-[[nodiscard]] Precision precision_for_result(bool whole, double reach, bool is_float64);
+/// Fractions are added in that type. Whole numbers, and decimals for float64, go to the narrow
+/// lanes, which are both exact and faster, for as long as float64 could hold their sums. Throws
+/// UnsupportedError.
+[[nodiscard]] Precision precision_for_result(const Weights& values, double reach, bool is_float64);
 
 /// Whether the factors of a lone product are shifted to start at zero in these lanes.
 [[nodiscard]] constexpr bool is_shifted(Lane lane) {
   return lane == Lane::u16 || lane == Lane::i32;
 }
 
+/// The numbers of both factors together.
+[[nodiscard]] Weights both_factors(Weights a, const Weights& b);
+
 /// The allowed lanes that hold every possible entry of a ⊗ b. `shifted_reach` is the largest that
 /// one can be once the factors are shifted.
-[[nodiscard]] std::vector<Lane> product_lanes(const ValueRange& a, const ValueRange& b,
+[[nodiscard]] std::vector<Lane> product_lanes(const Weights& a, const Weights& b,
                                               double shifted_reach, Precision precision);
 
 /// Whether to bet on u16, knowing only the weights. It must lose none of them. Where edges are
@@ -35,8 +52,9 @@ namespace runnel::detail::apsp {
 [[nodiscard]] bool worth_narrowing(const LaneRange& weights);
 
 /// Whether results are promised exact. They are for whole numbers, unless float64 is asked for by
-/// name, which is how a caller accepts rounding past 2⁵³.
-[[nodiscard]] bool must_be_exact(const ValueRange& values, Precision precision);
+/// name, which is how a caller accepts rounding past 2⁵³; and for scaled decimals, unless float32
+/// is.
+[[nodiscard]] bool must_be_exact(const Weights& values, Precision precision);
 
 /// Results from here up are capped or, where they must be `exact`, may have been rounded.
 [[nodiscard]] double result_limit(Lane lane, bool exact);
@@ -48,13 +66,12 @@ namespace runnel::detail::apsp {
                                         Lane lane);
 
 /// Whether a result needs float64 to be stored, given its largest magnitude.
-[[nodiscard]] bool needs_float64(const ValueRange& values, Precision precision, Lane lane,
+[[nodiscard]] bool needs_float64(const Weights& values, Precision precision, Lane lane,
                                  double magnitude);
 
 /// Roughly how long one core takes over this many relaxations.
 [[nodiscard]] double cpu_seconds_for(double relaxations, Lane lane);
 
-/// Throws the UnsupportedError for results that outgrow the widest lanes allowed.
 [[noreturn]] void throw_too_wide(Lane lane, bool exact);
 
 }  // namespace runnel::detail::apsp

@@ -1,8 +1,9 @@
 // One min-plus product. Its range is known beforehand, so it never has to be computed twice.
 //
-// Whole numbers are shifted to start at zero: each row of A by its least entry, and each column of
-// B by its own. That is exact, and lets them use unsigned, narrow lanes. Shifting fractions would
-// round them, so they keep their signs, and the cap is large enough to absorb any negative entry.
+// Whole numbers and scaled decimals are shifted to start at zero: each row of A by its least entry,
+// and each column of B by its own. That is exact, and lets them use unsigned, narrow lanes.
+// Shifting other fractions would round them, so they keep their signs, and the cap is large enough
+// to absorb any negative entry.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -10,6 +11,7 @@
 
 #include "apsp/lane_choice.hpp"
 #include "apsp/lane_matrix.hpp"
+#include "apsp/scaling.hpp"
 #include "apsp/schedule.hpp"
 #include "core/placement.hpp"
 #include "core/progress.hpp"
@@ -26,11 +28,20 @@ enum class Side : bool { left, right };
 /// A factor with what is known of its entries. A line is a row of the left factor or a column of
 /// the right one: the entries that meet in one result.
 struct Factor {
-  const Matrix& matrix;
+  Matrix matrix;
   Side side;
-  ValueRange range;
-  std::vector<double> line_least;  ///< 0 for a line with no finite entry.
-  double line_span = 0;            ///< The most that an entry exceeds its line's least.
+  Weights range;
+  std::vector<double> line_least;  ///< Both are 0 for a line with no finite entry.
+  std::vector<double> line_most;
+
+  /// The most that an entry exceeds its line's least.
+  [[nodiscard]] double line_span() const {
+    double span = 0;
+    for (std::size_t i = 0; i < line_least.size(); ++i) {
+      span = std::max(span, line_most[i] - line_least[i]);
+    }
+    return span;
+  }
 
   [[nodiscard]] std::int64_t line(std::int64_t row, std::int64_t column) const {
     return side == Side::left ? row : column;
@@ -39,8 +50,12 @@ struct Factor {
 
 Factor survey(const Matrix& matrix, Side side, const Monitor& monitor) {
   const std::int64_t lines = side == Side::left ? matrix.rows() : matrix.columns();
-  Factor factor{matrix, side, {}, std::vector<double>(lines, infinity)};
-  std::vector<double> line_most(lines, -infinity);
+  Factor factor{matrix,
+                side,
+                {},
+                std::vector<double>(lines, infinity),
+                std::vector<double>(lines, -infinity)};
+  factor.range.float32 = !matrix.is_float64();
   std::vector<double> row(matrix.columns());
   for (std::int64_t i = 0; i < matrix.rows(); ++i) {
     throw_if_stopped(monitor);
@@ -54,13 +69,20 @@ Factor survey(const Matrix& matrix, Side side, const Monitor& monitor) {
       if (row[j] == infinity) continue;
       const std::int64_t line = factor.line(i, j);
       factor.line_least[line] = std::min(factor.line_least[line], row[j]);
-      line_most[line] = std::max(line_most[line], row[j]);
+      factor.line_most[line] = std::max(factor.line_most[line], row[j]);
     }
   }
   for (std::int64_t line = 0; line < lines; ++line) {
-    if (factor.line_least[line] == infinity) factor.line_least[line] = 0;
-    factor.line_span = std::max(factor.line_span, line_most[line] - factor.line_least[line]);
+    if (factor.line_least[line] == infinity) factor.line_least[line] = factor.line_most[line] = 0;
   }
+  return factor;
+}
+
+Factor factor_in_units(Factor factor, const Scale& scale) {
+  factor.matrix = to_units(factor.matrix, scale);
+  factor.range = to_units(factor.range, scale);
+  to_units(factor.line_least, scale);
+  to_units(factor.line_most, scale);
   return factor;
 }
 
@@ -93,11 +115,12 @@ MinPlusProduct multiply(Engine& engine, const Factor& a, const Factor& b,
   const Monitor& monitor = options.monitor;
   Stopwatch watch;
   RunRecord run;
-  ValueRange values = a.range;
-  values.merge(b.range);
+  const Weights values = both_factors(a.range, b.range);
   const std::vector<Lane> lanes =
-      product_lanes(a.range, b.range, a.line_span + b.line_span, options.precision);
-  const Placement placement = place(engine, demand_of(a.matrix, b.matrix, lanes, options.variant));
+      product_lanes(a.range, b.range, a.line_span() + b.line_span(), options.precision);
+  Demand demand = demand_of(a.matrix, b.matrix, lanes, options.variant);
+  demand.past_lanes = ways_past_float64(values);
+  const Placement placement = place(engine, demand);
   const Lane lane = placement.lane;
   Device& device = placement.device;
   const DeviceScope scope(device);
@@ -128,6 +151,18 @@ MinPlusProduct multiply(Engine& engine, const Factor& a, const Factor& b,
   return {std::move(product).publish(std::move(shift), is_float64), run};
 }
 
+MinPlusProduct multiply_in_units(Engine& engine, const Factor& a, const Factor& b,
+                                 const JobOptions& options) {
+  return product_in_whole_units(
+      both_factors(a.range, b.range), options.precision, [&](const Scale& scale) {
+        MinPlusProduct result =
+            multiply(engine, factor_in_units(a, scale), factor_in_units(b, scale), options);
+        result.product = from_units(result.product, scale);
+        result.run.decimal_places = scale.places();
+        return result;
+      });
+}
+
 }  // namespace
 }  // namespace detail::apsp
 
@@ -142,8 +177,8 @@ MinPlusProduct min_plus(Context& context, const Matrix& a, const Matrix& b,
   detail::require_memory("the product", "on the host",
                          static_cast<double>(a.rows()) * static_cast<double>(b.columns()) * 2,
                          detail::available_host_bytes());
-  return detail::apsp::multiply(context.engine(), survey(a, Side::left, options.monitor),
-                                survey(b, Side::right, options.monitor), options);
+  return detail::apsp::multiply_in_units(context.engine(), survey(a, Side::left, options.monitor),
+                                         survey(b, Side::right, options.monitor), options);
 }
 
 }  // namespace runnel

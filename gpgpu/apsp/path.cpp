@@ -2,7 +2,7 @@
 // than the known distance to its end, and a shortest path is one with no slack. A tree is grown
 // from the source, breadth first along edges with no slack but for rounding, and where those give
 // out, along the edge with the least. That survives any rounding and zero-weight cycles: a tree
-// always arrives, and has no loops.
+// always arrives, and has no loops. Decimals are traced in whole units, where nothing rounds.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -13,6 +13,7 @@
 #include <tuple>
 
 #include "apsp/graph_data.hpp"
+#include "apsp/scaling.hpp"
 #include "runnel/error.hpp"
 #include "runnel/shortest_paths.hpp"
 
@@ -20,14 +21,18 @@ namespace runnel {
 namespace {
 
 using detail::apsp::infinity;
+using detail::apsp::Scale;
 
 constexpr std::int32_t no_predecessor = -1;
 
-/// The edges by which paths from one source may leave each vertex.
+/// The edges by which paths from one source may leave each vertex, in the units of a scale.
 class Exits {
  public:
-  Exits(const Graph& graph, std::int64_t source)
-      : graph_(graph), first_arc_(graph.vertex_count() + 1), is_closed_(graph.vertex_count()) {
+  Exits(const Graph& graph, std::int64_t source, const Scale& scale)
+      : graph_(graph),
+        scale_(scale),
+        first_arc_(graph.vertex_count() + 1),
+        is_closed_(graph.vertex_count()) {
     constexpr std::int64_t arcs_a_bisection = 64;  // The two take about as long.
     const std::vector<Edge>& arcs = graph.data().arcs;
     if (std::ssize(arcs) > arcs_a_bisection * graph.vertex_count()) {
@@ -46,13 +51,22 @@ class Exits {
   /// Valid until the next call.
   [[nodiscard]] std::span<const Edge> from(std::int32_t vertex) {
     if (is_closed_[vertex]) return {};
-    if (graph_.data().matrix) return row_ = graph_.edges_from(vertex);
-    return std::span(graph_.data().arcs)
-        .subspan(first_arc_[vertex], first_arc_[vertex + 1] - first_arc_[vertex]);
+    if (graph_.data().matrix) {
+      row_ = graph_.edges_from(vertex);
+    } else {
+      const auto arcs =
+          std::span(graph_.data().arcs)
+              .subspan(first_arc_[vertex], first_arc_[vertex + 1] - first_arc_[vertex]);
+      if (scale_.places() == 0) return arcs;
+      row_.assign(arcs.begin(), arcs.end());
+    }
+    for (Edge& edge : row_) edge.weight = scale_.to_units(edge.weight);
+    return row_;
   }
 
  private:
   const Graph& graph_;
+  Scale scale_;
   std::vector<std::int64_t> first_arc_;
   std::vector<bool> is_closed_;
   std::vector<Edge> row_;
@@ -184,18 +198,10 @@ void prune_tree(std::vector<std::int32_t>& predecessors, std::span<const double>
   predecessors = std::move(kept);
 }
 
-/// The relative error of two roundings in the type that the distances seem to have.
-double rounding_of(const Graph& graph, std::span<const double> distances) {
-  if (graph.data().weights.whole) return 0;
-  const bool is_float32 = std::ranges::all_of(
-      distances, [](double distance) { return distance == static_cast<float>(distance); });
-  return is_float32 ? 0x1p-23 : 0x1p-52;
-}
-
 }  // namespace
 
 std::vector<std::int32_t> find_predecessors(const Graph& graph, std::int64_t source,
-                                            std::span<const double> distances) {
+                                            std::span<const double> distances, bool is_float64) {
   const std::int64_t n = graph.vertex_count();
   if (std::ssize(distances) != n) {
     throw InputError(
@@ -205,8 +211,17 @@ std::vector<std::int32_t> find_predecessors(const Graph& graph, std::int64_t sou
     throw InputError(fmt::format("there is no vertex {} in a graph of {}", source, n));
   }
   const auto root = static_cast<std::int32_t>(source);
-  const double rounding = rounding_of(graph, distances);
-  Exits exits(graph, source);
+  const detail::apsp::Weights& weights = graph.data().weights;
+  const Scale scale = scale_for(weights, Precision::automatic);
+  std::vector<double> units;
+  if (scale.places() > 0) {
+    units.assign(distances.begin(), distances.end());
+    to_units(units, scale);
+    distances = units;
+  }
+  // The relative error of two roundings. Too little costs only time; too much takes a longer way.
+  const double rounding = weights.whole || scale.places() > 0 ? 0 : is_float64 ? 0x1p-52 : 0x1p-23;
+  Exits exits(graph, source, scale);
   PathTree tree(exits, root, distances, rounding);
   const bool needs_gaps = tree.may_need_gaps();
   std::vector<std::int32_t> predecessors = std::move(tree).predecessors();
@@ -233,7 +248,8 @@ std::vector<std::int64_t> find_path(const Graph& graph, const Matrix& distances,
 
   std::vector<double> row(n);
   distances.read_row(source, row);
-  const std::vector<std::int32_t> predecessors = find_predecessors(graph, source, row);
+  const std::vector<std::int32_t> predecessors =
+      find_predecessors(graph, source, row, distances.is_float64());
   std::vector<std::int64_t> path{target};
   while (path.back() != source) path.push_back(predecessors[path.back()]);
   std::ranges::reverse(path);

@@ -10,8 +10,10 @@
 #include <span>
 #include <utility>
 
+#include "apsp/graph_data.hpp"
 #include "apsp/lane_choice.hpp"
 #include "apsp/lane_rows.hpp"
+#include "apsp/scaling.hpp"
 #include "apsp/shortest_paths.hpp"
 #include "core/matrix_source.hpp"
 #include "core/progress.hpp"
@@ -194,17 +196,20 @@ class Recorder final : public SolveObserver {
 }  // namespace
 
 Matrix Recording::matrix(std::size_t frame) const {
-  return Matrix(std::make_shared<FrameSource>(history, frame));
+  return from_units(Matrix(std::make_shared<FrameSource>(history, frame)), scale);
 }
 
 Recording record_solve(Context& context, const Graph& graph, const RecordingOptions& options) {
-  Recording recording;
-  Recorder recorder(options, recording);
   // The recorder reports progress, since it hears of every phase.
   JobOptions job = options.job;
   job.monitor.on_progress = nullptr;
-  recording.run = solve(context.engine(), graph, job, &recorder).run;
-  return recording;
+  return in_whole_units(graph.data().weights, job.precision, [&](const Scale& scale) {
+    Recording recording{.scale = scale};
+    Recorder recorder(options, recording);
+    recording.run = solve(context.engine(), to_units(graph, scale), job, &recorder).run;
+    recording.run.decimal_places = scale.places();
+    return recording;
+  });
 }
 
 }  // namespace runnel::detail::apsp

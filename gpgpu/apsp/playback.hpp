@@ -5,6 +5,7 @@
 #include <memory>
 #include <vector>
 
+#include "apsp/decimals.hpp"
 #include "apsp/schedule.hpp"
 #include "core/lane.hpp"
 #include "runnel/error.hpp"
@@ -49,6 +50,7 @@ struct Recording {
   bool reweighted = false;  ///< Whether the kernels saw other numbers than the frames show.
   std::int64_t bytes = 0;
   std::shared_ptr<const History> history;
+  Scale scale;  ///< Of the numbers in `history`.
 
   /// The matrix of a frame, in the graph's own numbers. Nothing is copied.
   [[nodiscard]] Matrix matrix(std::size_t frame) const;

@@ -1,10 +1,15 @@
-// The questions that can be asked about shortest paths. Each is checked, and then answered from a
-// matrix solved by tiles or by searching, whichever is named or is expected to finish first.
+// The questions that can be asked about shortest paths. Each is checked, put in whole units, and
+// answered from a matrix solved by tiles or by searching, whichever is named or is expected to
+// finish first.
 #include <fmt/core.h>
 
 #include <cmath>
+#include <numeric>
 #include <utility>
 
+#include "apsp/graph_data.hpp"
+#include "apsp/scaling.hpp"
+#include "apsp/summary.hpp"
 #include "apsp/tile_methods.hpp"
 #include "runnel/error.hpp"
 #include "search/cost.hpp"
@@ -15,6 +20,7 @@ namespace runnel {
 namespace {
 
 using detail::Engine;
+using detail::apsp::Scale;
 using detail::search::NumberRules;
 using detail::search::Rows;
 using detail::search::TableSearch;
@@ -94,7 +100,6 @@ struct Approach {
 
 Approach<TableSearch> approach_table(Engine& engine, const Graph& graph, const JobOptions& job,
                                      const PathOptions& paths, Rows use) {
-  check_path_options(graph, paths);
   const TableShape shape(graph, paths, use, engine.threads());
   // No method can keep a result that does not fit, so no other refusal may suggest one.
   if (use == Rows::kept) {
@@ -102,6 +107,28 @@ Approach<TableSearch> approach_table(Engine& engine, const Graph& graph, const J
     detail::search::require_room_for_result(shape.rows, shape.columns, rules.storage(0));
   }
   return {engine, graph, job, paths, shape, shape.searches};
+}
+
+/// Returns ask(graph, paths, scale), with the graph and the limit in the units of that scale.
+template <typename Ask>
+auto ask_in_units(const Graph& graph, const JobOptions& job, const PathOptions& paths, Ask ask) {
+  check_path_options(graph, paths);
+  return in_whole_units(graph.data().weights, job.precision, [&](const Scale& scale) {
+    PathOptions scaled = paths;
+    scaled.max_distance = limit_in_units(paths.max_distance, scale);
+    auto answer = ask(to_units(graph, scale), std::move(scaled), scale);
+    answer.run.decimal_places = scale.places();
+    return answer;
+  });
+}
+
+/// Leaves out the first `count` rows.
+void skip_sources(PathOptions& paths, const Graph& graph, std::int64_t count) {
+  if (!paths.sources) {
+    paths.sources.emplace(graph.vertex_count());
+    std::iota(paths.sources->begin(), paths.sources->end(), 0);
+  }
+  paths.sources->erase(paths.sources->begin(), paths.sources->begin() + count);
 }
 
 }  // namespace
@@ -118,30 +145,46 @@ std::string_view to_string(Method method) {
 
 ShortestPaths shortest_paths(Context& context, const Graph& graph, const JobOptions& options,
                              const PathOptions& paths) {
-  auto approach = approach_table(context.engine(), graph, options, paths, Rows::kept);
-  if (approach.tiles.solved) return std::move(*approach.tiles.solved);
-  return approach.with_reason(approach.search->matrix());
+  const auto ask = [&](const Graph& units, const PathOptions& asked, const Scale& scale) {
+    auto approach = approach_table(context.engine(), units, options, asked, Rows::kept);
+    ShortestPaths answer = approach.tiles.solved ? std::move(*approach.tiles.solved)
+                                                 : approach.with_reason(approach.search->matrix());
+    answer.distances = from_units(answer.distances, scale);
+    return answer;
+  };
+  return ask_in_units(graph, options, paths, ask);
 }
 
 RunRecord shortest_paths_by_rows(Context& context, const Graph& graph, const RowTaker& take,
                                  const JobOptions& options, const PathOptions& paths) {
-  auto approach = approach_table(context.engine(), graph, options, paths, Rows::streamed);
-  if (const auto& solved = approach.tiles.solved) {
-    take(0, solved->distances);
-    return solved->run;
-  }
-  RunRecord run = approach.search->by_rows(take);
-  run.method_reason = approach.tiles.reason;
-  return run;
+  std::int64_t taken = 0;
+  const auto ask = [&](const Graph& units, PathOptions asked, const Scale& scale) -> ShortestPaths {
+    // If whole units gave out, the rows that were taken until then are right.
+    if (taken > 0) skip_sources(asked, graph, taken);
+    const auto take_next = [&](std::int64_t /*first*/, const Matrix& rows) {
+      take(taken, from_units(rows, scale));
+      taken += rows.rows();
+    };
+    auto approach = approach_table(context.engine(), units, options, asked, Rows::streamed);
+    const auto& solved = approach.tiles.solved;
+    if (!solved)
+      return approach.with_reason(ShortestPaths{.run = approach.search->by_rows(take_next)});
+    take_next(0, solved->distances);
+    return {.run = solved->run};
+  };
+  return ask_in_units(graph, options, paths, ask).run;
 }
 
 PathSummary summarize_paths(Context& context, const Graph& graph, const JobOptions& options,
                             const PathOptions& paths) {
-  auto approach = approach_table(context.engine(), graph, options, paths, Rows::summarized);
-  if (const auto& solved = approach.tiles.solved) {
-    return {summarize(context, solved->distances, paths), solved->run};
-  }
-  return approach.with_reason(approach.search->summary());
+  const auto ask = [&](const Graph& units, const PathOptions& asked, const Scale& scale) {
+    auto approach = approach_table(context.engine(), units, options, asked, Rows::summarized);
+    const auto& solved = approach.tiles.solved;
+    if (!solved) return approach.with_reason(approach.search->summary(scale));
+    return PathSummary{summarize(context, from_units(solved->distances, scale), asked),
+                       solved->run};
+  };
+  return ask_in_units(graph, options, paths, ask);
 }
 
 PairDistances pair_distances(Context& context, const Graph& graph,
@@ -150,23 +193,27 @@ PairDistances pair_distances(Context& context, const Graph& graph,
   if (paths.sources || paths.targets) {
     throw InputError("pairs name their own sources and targets, and take no others");
   }
-  check_path_options(graph, paths);
   for (const VertexPair& pair : pairs) {
     check_asked_vertex(graph, pair.source, "source");
     check_asked_vertex(graph, pair.target, "target");
   }
   const detail::search::PairGroups groups(pairs);
-  Approach<detail::search::PairSearch> approach(context.engine(), graph, options, paths, groups,
-                                                groups.searches());
-  const auto& solved = approach.tiles.solved;
-  if (!solved) return approach.with_reason(std::move(*approach.search).distances());
-
-  PairDistances answer{.run = solved->run};
-  answer.distances.reserve(pairs.size());
-  for (const auto [source, target] : pairs) {
-    answer.distances.push_back(solved->distances.at(source, target));
-  }
-  return answer;
+  const auto ask = [&](const Graph& units, const PathOptions& asked, const Scale& scale) {
+    Approach<detail::search::PairSearch> approach(context.engine(), units, options, asked, groups,
+                                                  groups.searches());
+    PairDistances answer;
+    if (const auto& solved = approach.tiles.solved) {
+      answer.run = solved->run;
+      for (const auto [source, target] : pairs) {
+        answer.distances.push_back(solved->distances.at(source, target));
+      }
+    } else {
+      answer = approach.with_reason(std::move(*approach.search).distances());
+    }
+    for (double& distance : answer.distances) distance = scale.from_units(distance);
+    return answer;
+  };
+  return ask_in_units(graph, options, paths, ask);
 }
 
 }  // namespace runnel

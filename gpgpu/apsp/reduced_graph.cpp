@@ -30,14 +30,21 @@ double ReducedGraph::heaviest_edge() const {
   return std::max(0.0, graph_.data().weights.highest + spread_);
 }
 
-double ReducedGraph::likely_diameter(int threads) const {
-  const GraphData& data = graph_.data();
-  const std::int64_t n = data.vertex_count;
-  const std::int64_t arcs = data.weights.count;
-  if (arcs == 0) return 0;
-  // A search of a dense graph takes as long as a GPU's whole solve. Its paths are few edges long.
-  if (arcs > n * n / 16 && n > 128) return heaviest_edge() * (arcs == n * (n - 1) ? 1 : 2);
+void ReducedGraph::drop_narrow_lanes(std::vector<Lane>& lanes, int threads) const {
+  const std::int64_t n = graph_.vertex_count();
+  const std::int64_t arcs = graph_.data().weights.count;
+  if (lanes.size() == 1 || arcs == 0) return;
+  // A search of a dense graph takes as long as a GPU's whole solve. Its paths are few edges long,
+  // but that is a guess, and so never rules out i32: a back end may have nothing wider.
+  const bool is_dense = arcs > n * n / 16 && n > 128;
+  const double far =
+      is_dense ? heaviest_edge() * (arcs == n * (n - 1) ? 1 : 2) : far_distance(threads);
+  if (far >= cap_of(Lane::u16)) std::erase(lanes, Lane::u16);
+  if (far >= cap_of(Lane::i32) && !is_dense) std::erase(lanes, Lane::i32);
+}
 
+double ReducedGraph::far_distance(int threads) const {
+  const std::int64_t n = graph_.vertex_count();
   // The farthest vertex from anywhere is near the rim, and the farthest from there is about a
   // diameter away. Several starts guard against one that lies in a small component.
   constexpr std::int64_t starts = 3;

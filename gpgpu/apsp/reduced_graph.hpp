@@ -22,8 +22,9 @@ class ReducedGraph {
   /// What the kernels take for an edge's weight.
   [[nodiscard]] double reduce(std::int64_t source, std::int64_t target, double weight) const;
 
-  /// A guess at the largest distance, at a cost far below that of solving.
-  [[nodiscard]] double likely_diameter(int threads) const;
+  /// Drops the integer lanes that the distances seem to outgrow, if wider ones are left. Finding
+  /// that out costs far less than solving.
+  void drop_narrow_lanes(std::vector<Lane>& lanes, int threads) const;
 
   /// Writes the reduced weights, with zeros on the diagonal.
   void fill(LaneMatrix& matrix, const Monitor& monitor) const;
@@ -37,6 +38,9 @@ class ReducedGraph {
   [[nodiscard]] Shift shift() const;
 
  private:
+  /// Some true distance, which is usually near the largest.
+  [[nodiscard]] double far_distance(int threads) const;
+
   const Graph& graph_;
   std::vector<double> potential_;
   double spread_ = 0;

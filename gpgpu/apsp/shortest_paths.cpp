@@ -40,7 +40,8 @@ Demand demand_of(const Graph& graph, const JobOptions& options, bool is_sparse, 
           .past_host = ways_past_host(),
           .past_device = is_sparse ? WaysOn{"the dense method can stream its matrix from the host",
                                             {{"method", "dense"}, {"backend", "cpu"}}}
-                                   : WaysOn()};
+                                   : WaysOn(),
+          .past_lanes = ways_past_float64(graph.data().weights)};
 }
 
 /// The cut for streaming a matrix, if the device has no room for the whole and that takes less.
@@ -119,7 +120,7 @@ ShortestPaths solve(Engine& engine, const Graph& graph, const JobOptions& option
                     SolveObserver* observer, const Course& course) {
   Stopwatch watch;
   RunRecord run{.method = course.plan != nullptr ? "sparse" : "dense"};
-  const ValueRange& weights = graph.data().weights;
+  const Weights& weights = graph.data().weights;
   const bool exact = must_be_exact(weights, options.precision);
   Demand demand = demand_of(graph, options, course.plan != nullptr, observer != nullptr);
   demand.cpu_seconds = course.cpu_seconds.value_or(demand.cpu_seconds);
@@ -127,10 +128,7 @@ ShortestPaths solve(Engine& engine, const Graph& graph, const JobOptions& option
 
   const ReducedGraph reduced(graph, options.monitor);
   if (reduced.spread() >= result_limit(Lane::f64, exact)) throw_too_wide(Lane::f64, exact);
-  if (demand.lanes.front() == Lane::u16 &&
-      reduced.likely_diameter(engine.threads()) >= cap_of(Lane::u16)) {
-    std::erase(demand.lanes, Lane::u16);
-  }
+  reduced.drop_narrow_lanes(demand.lanes, engine.threads());
   run.seconds.upload += watch.lap();
 
   while (true) {

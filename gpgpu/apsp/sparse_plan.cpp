@@ -66,7 +66,7 @@ SparsePlan::SparsePlan(const Graph& graph, std::int64_t pivot_size, const Monito
   }
 
   for (Edge& arc : arcs) arc = {places_[arc.source], places_[arc.target], arc.weight};
-  ordered_ = Graph(n, std::move(arcs), {.directed = graph.directed()});
+  ordered_ = rearranged(graph, n, std::move(arcs), {.directed = graph.directed()});
 }
 
 void SparsePlan::sweep(std::int64_t gap, Symmetry symmetry, const SparseSteps& steps) const {

@@ -3,9 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <charconv>
+#include <string>
 #include <utility>
 #include <vector>
 
+#include "apsp/scaling.hpp"
 #include "core/engine.hpp"
 #include "core/parallel.hpp"
 #include "core/wide_loop.hpp"
@@ -14,9 +17,6 @@
 namespace runnel {
 namespace detail::apsp {
 namespace {
-
-/// Up to here, a double holds every whole number.
-constexpr double exact_limit = 0x1p53;
 
 RUNNEL_WIDE_LOOP double sum_of_finite(std::span<const double> values) {
   double sum = 0;
@@ -30,13 +30,13 @@ RUNNEL_WIDE_LOOP double sum_of_finite(std::span<const double> values) {
 }  // namespace
 
 bool Totals::is_exact() const {
-  return range.whole && range.magnitude() < exact_limit;
+  return range.whole && range.magnitude() < whole_limit;
 }
 
 void Totals::add(std::span<const double> distances) {
   Totals part;
   part.range.add(distances);
-  if (part.range.magnitude() * static_cast<double>(distances.size()) < exact_limit) {
+  if (part.range.magnitude() * static_cast<double>(distances.size()) < whole_limit) {
     const double quick_sum = sum_of_finite(distances);
     part.sum = quick_sum;
     part.whole_sum = static_cast<std::int64_t>(quick_sum);
@@ -61,26 +61,44 @@ void Totals::add(double distance, std::int64_t count) {
 }
 
 void Totals::merge(const Totals& other) {
+  pairs += other.pairs;
+  if (other.range.count == 0) return;
+  if (range.count == 0) places = other.places;
   range.merge(other.range);
+  range.whole = range.whole && places == other.places;
   sum += other.sum;
   whole_sum += other.whole_sum;
 }
 
-DistanceSummary Totals::summary(std::int64_t pairs) const {
+Totals Totals::from_units(const Scale& scale) const {
+  Totals totals = *this;
+  totals.range.lowest = scale.from_units(range.lowest);
+  totals.range.highest = scale.from_units(range.highest);
+  totals.sum /= scale.factor();
+  totals.places = scale.places();
+  return totals;
+}
+
+DistanceSummary Totals::summary() const {
   DistanceSummary summary{.reachable_pairs = range.count, .unreachable_pairs = pairs - range.count};
   if (range.count == 0) return summary;
-  const long double best_sum = is_exact() ? static_cast<long double>(whole_sum) : sum;
-  if (is_exact()) summary.whole_sum = fmt::format("{}", whole_sum);
   summary.min = range.lowest;
   summary.max = range.highest;
-  summary.sum = static_cast<double>(best_sum);
-  summary.mean = static_cast<double>(best_sum / range.count);
+  summary.sum = static_cast<double>(sum);
+  summary.mean = static_cast<double>(sum / range.count);
+  if (!is_exact()) return summary;
+
+  const auto one = static_cast<std::int64_t>(power_of_ten(places));
+  if (whole_sum % one == 0) summary.whole_sum = fmt::format("{}", whole_sum / one);
+  // Reading the digits rounds once, however many they are.
+  const std::string digits = fmt::format("{}e-{}", whole_sum, places);
+  std::from_chars(digits.data(), digits.data() + digits.size(), *summary.sum);
+  summary.mean = static_cast<double>(static_cast<long double>(whole_sum) / one / range.count);
   return summary;
 }
 
-}  // namespace detail::apsp
-
-DistanceSummary summarize(Context& context, const Matrix& distances, const PathOptions& paths) {
+Totals totals_of(const Matrix& distances, const PathOptions& paths, int threads) {
+  const ScaledMatrix scaled = units_of(distances);
   const std::int64_t rows = distances.rows();
   const std::int64_t columns = distances.columns();
   if ((paths.sources && std::ssize(*paths.sources) != rows) ||
@@ -100,23 +118,28 @@ DistanceSummary summarize(Context& context, const Matrix& distances, const PathO
   };
 
   // Parts are added in order afterwards, so that the sum does not depend on the threads.
-  const std::int64_t grain = detail::rows_per_task(columns);
-  std::vector<detail::apsp::Totals> parts(detail::ceil_div(rows, grain));
+  const std::int64_t grain = rows_per_task(columns);
+  std::vector<Totals> parts(ceil_div(rows, grain));
   const auto total_rows = [&](std::int64_t first, std::int64_t last) {
     std::vector<double> row(columns);
     for (std::int64_t i = first; i < last; ++i) {
-      distances.read_row(i, row);
-      for (const Column& own : own_columns(i)) row[own.second] = detail::apsp::infinity;
+      scaled.units.read_row(i, row);
+      for (const Column& own : own_columns(i)) row[own.second] = infinity;
       parts[first / grain].add(row);
     }
   };
-  detail::parallel_for(context.engine().threads(), rows, grain, total_rows);
+  parallel_for(threads, rows, grain, total_rows);
 
-  detail::apsp::Totals totals;
-  for (const auto& part : parts) totals.merge(part);
-  std::int64_t pairs = rows * columns;
-  for (std::int64_t i = 0; i < rows; ++i) pairs -= std::ssize(own_columns(i));
-  return totals.summary(pairs);
+  Totals totals{.pairs = rows * columns};
+  for (const Totals& part : parts) totals.merge(part);
+  for (std::int64_t i = 0; i < rows; ++i) totals.pairs -= std::ssize(own_columns(i));
+  return totals.from_units(scaled.scale);
+}
+
+}  // namespace detail::apsp
+
+DistanceSummary summarize(Context& context, const Matrix& distances, const PathOptions& paths) {
+  return detail::apsp::totals_of(distances, paths, context.engine().threads()).summary();
 }
 
 }  // namespace runnel

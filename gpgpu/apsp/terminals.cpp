@@ -24,7 +24,7 @@ Graph split_terminals(const Graph& graph) {
     options.labels = data.labels;
     options.labels.resize(count);
   }
-  return {count, std::move(arcs), std::move(options)};
+  return rearranged(graph, count, std::move(arcs), std::move(options));
 }
 
 std::int64_t arrival_of(const Graph& graph, std::int64_t vertex) {

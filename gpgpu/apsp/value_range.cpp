@@ -1,5 +1,6 @@
 #include "apsp/value_range.hpp"
 
+#include "apsp/decimals.hpp"
 #include "core/wide_loop.hpp"
 
 namespace runnel::detail::apsp {
@@ -42,10 +43,41 @@ RUNNEL_WIDE_LOOP ValueRange range_of_values(std::span<const double> values) {
           .valid = nan_count == 0 && low > -infinity};
 }
 
+/// A quick yes, on vectors. A no may also mean that some value is large.
+RUNNEL_WIDE_LOOP bool all_are_few_units(const double* values, std::size_t size, double factor) {
+  double misfits = 0;
+#pragma omp simd reduction(+ : misfits)
+  for (std::size_t i = 0; i < size; ++i) {
+    const double value = values[i] < infinity ? values[i] : 0.0;
+    const double units = std::rint(value * factor);
+    misfits += (units / factor == value) & (std::abs(units) < few_units) ? 0.0 : 1.0;
+  }
+  return misfits == 0;
+}
+
 }  // namespace
 
 void ValueRange::add(std::span<const double> values) {
   merge(range_of_values(values));
+}
+
+void Weights::add(std::span<const double> values) {
+  ValueRange::add(values);
+  if (whole || places == not_decimal) return;
+  if (all_are_few_units(values.data(), values.size(), power_of_ten(places))) return;
+  for (std::size_t i = 0; i < values.size() && places != not_decimal; ++i) {
+    places = std::max(places, places_of(values[i]));
+  }
+}
+
+void Weights::add(double value) {
+  ValueRange::add(value);
+  if (!whole && places != not_decimal) places = std::max(places, places_of(value));
+}
+
+void Weights::merge(const Weights& other) {
+  ValueRange::merge(other);
+  places = std::max(places, other.places);
 }
 
 }  // namespace runnel::detail::apsp

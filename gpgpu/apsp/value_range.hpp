@@ -45,4 +45,16 @@ struct ValueRange {
   [[nodiscard]] double magnitude() const { return count == 0 ? 0 : std::max(-lowest, highest); }
 };
 
+/// The same for a job's input, with what kind of numbers it is.
+struct Weights : ValueRange {
+  int places = 0;        ///< The most decimal places that any has, or `not_decimal`.
+  bool float32 = false;  ///< Whether they were given as float32.
+  bool scaled = false;   ///< Whether they are decimals that now count whole units.
+
+  void add(std::span<const double> values);
+  void add(double value);
+  /// `float32` and `scaled` stay as they are.
+  void merge(const Weights& other);
+};
+
 }  // namespace runnel::detail::apsp

@@ -8,6 +8,7 @@ target_sources(runnel PRIVATE
   cache_evictor.cpp
   comparison.cpp
   device_matrix.cpp
+  decimal_problems.cpp
   distance_check.cpp
   json_report.cpp
   machine.cpp

@@ -1,7 +1,7 @@
-// Dijkstra in float64 from each chosen source. Where weights are negative, heights found by
-// Bellman-Ford decide the order in which vertices are settled, but a distance is still the plain
-// sum of the weights along a path. Each search also counts its paths' edges, which the allowed
-// error is in proportion to.
+// Dijkstra in float64 from each chosen source, with decimals counted in units of their last place.
+// Where weights are negative, heights decide the order in which vertices are settled, but a
+// distance is still the plain sum of the weights along a path. Each search also counts its paths'
+// edges, which the allowed error is in proportion to.
 #include "measure/distance_check.hpp"
 
 #include <fmt/core.h>
@@ -18,9 +18,13 @@
 #include <vector>
 
 #include "apsp/graph_data.hpp"
+#include "apsp/potentials.hpp"
+#include "apsp/scaling.hpp"
+#include "apsp/terminals.hpp"
 #include "core/parallel.hpp"
 #include "core/progress.hpp"
 #include "measure/answer.hpp"
+#include "runnel/error.hpp"
 
 namespace runnel::detail::measure {
 namespace {
@@ -44,6 +48,10 @@ class Adjacency {
   [[nodiscard]] std::int64_t vertex_count() const { return graph_.vertex_count(); }
   [[nodiscard]] bool is_terminal(std::int64_t vertex) const { return terminal_[vertex]; }
 
+  /// From now on, weights are the nearest whole multiples of 1 / `factor`, and count those.
+  void count_units(double factor) { factor_ = factor; }
+  [[nodiscard]] double factor() const { return factor_; }
+
   /// Roughly what one search costs.
   [[nodiscard]] std::int64_t search_steps() const {
     constexpr std::int64_t heap_steps = 32;
@@ -56,10 +64,14 @@ class Adjacency {
   template <typename Visit>
   void for_each_edge(std::int64_t source, Visit visit) const {
     throw_if_stopped(monitor_);
+    const auto visit_units = [&](Edge edge) {
+      if (factor_ != 1) edge.weight = std::rint(edge.weight * factor_);
+      visit(edge);
+    };
     if (lists_.empty()) {
-      std::ranges::for_each(graph_.edges_from(source), visit);
+      std::ranges::for_each(graph_.edges_from(source), visit_units);
     } else {
-      std::ranges::for_each(lists_[source], visit);
+      std::ranges::for_each(lists_[source], visit_units);
     }
   }
 
@@ -68,57 +80,66 @@ class Adjacency {
   Monitor monitor_;
   std::vector<bool> terminal_;
   std::vector<std::vector<Edge>> lists_;
+  double factor_ = 1;
 };
 
 struct EdgeKinds {
-  bool fractional = false;
+  int places = 0;  ///< The decimal places that spell every weight; more than nine if none do.
+  double factor = 1;
+  double longest = 0;  ///< No path's magnitude is greater.
   bool negative = false;
+
+  /// Whether sums of whole units are so far from 2⁵³ that every method must have kept to them.
+  [[nodiscard]] bool are_short_decimals() const { return places <= 9 && longest * factor < 0x1p50; }
 };
 
 EdgeKinds survey(const Adjacency& edges) {
   EdgeKinds kinds;
   for (std::int64_t source = 0; source < edges.vertex_count(); ++source) {
+    double heaviest = 0;
     edges.for_each_edge(source, [&](const Edge& edge) {
       if (edge.target == source && edge.weight >= 0) return;
-      kinds.fractional = kinds.fractional || edge.weight != std::floor(edge.weight);
-      kinds.negative = kinds.negative || edge.weight < 0;
+      const double weight = edge.weight;
+      while (kinds.places <= 9 && weight != std::floor(weight) &&
+             std::rint(weight * kinds.factor) / kinds.factor != weight) {
+        ++kinds.places;
+        kinds.factor *= 10;
+      }
+      heaviest = std::max(heaviest, std::abs(weight));
+      kinds.negative = kinds.negative || weight < 0;
     });
+    kinds.longest += heaviest;
   }
   return kinds;
 }
 
-/// Never less than the true sum, so that rounding cannot make a cycle negative.
-double sum_rounded_up(double a, double b) {
-  const double sum = a + b;
-  return sum - a == b && sum - b == a ? sum : std::nextafter(sum, no_path);
-}
-
-/// For each vertex, the least distance to it from any vertex. Each fraction counts as `nudge` of
-/// itself more, since a cycle such as 0.7, 0.1, -0.8 is negative in binary. Empty if a cycle is
-/// negative even so.
-std::optional<std::vector<double>> find_heights(const Adjacency& edges, double nudge) {
-  const std::int64_t n = edges.vertex_count();
-  std::vector<double> heights(n, 0);
-  std::vector<bool> lowered(n, true);
-  for (std::int64_t pass = 0; pass <= n; ++pass) {
-    bool settled = true;
-    for (std::int64_t source = 0; source < n; ++source) {
-      if (!lowered[source]) continue;
-      lowered[source] = false;
-      // A path that leaves a terminal has begun there.
-      const double start = edges.is_terminal(source) ? 0 : heights[source];
-      edges.for_each_edge(source, [&](const Edge& edge) {
-        const double raise = edge.weight == std::floor(edge.weight) ? 0 : nudge;
-        const double height = sum_rounded_up(start, edge.weight + raise * std::abs(edge.weight));
-        if (height >= heights[edge.target]) return;
-        heights[edge.target] = height;
-        lowered[edge.target] = true;
-        settled = false;
-      });
-    }
-    if (settled) return heights;
+/// For each vertex, the least distance to it from any vertex; empty if a cycle is negative. These
+/// are the solver's potentials, which are believed only if no edge contradicts them by more than
+/// `nudge` of its weight.
+std::optional<std::vector<double>> find_heights(const Graph& graph, const Adjacency& edges,
+                                                int places, double nudge, const Monitor& monitor) {
+  std::vector<double> potentials;
+  try {
+    potentials = apsp::find_potentials(apsp::split_terminals(to_units(graph, apsp::Scale(places))),
+                                       {.stop = monitor.stop});
+  } catch (const NegativeCycleError&) {
+    return std::nullopt;
   }
-  return std::nullopt;
+  std::vector<double> heights(graph.vertex_count());
+  for (std::int64_t vertex = 0; vertex < graph.vertex_count(); ++vertex) {
+    heights[vertex] = potentials[apsp::arrival_of(graph, vertex)];
+  }
+  const double rounding = -0x1p-51 * std::ranges::min(heights);
+  bool hold = true;
+  for (std::int64_t source = 0; source < graph.vertex_count(); ++source) {
+    // A path that leaves a terminal has begun there.
+    const double start = edges.is_terminal(source) ? 0 : heights[source];
+    edges.for_each_edge(source, [&](const Edge& edge) {
+      const double excess = (heights[edge.target] - start) - edge.weight;
+      hold = hold && excess <= nudge * std::abs(edge.weight) + rounding;
+    });
+  }
+  return hold ? std::optional(heights) : std::nullopt;
 }
 
 /// How far a distance may be from the one that a search finds.
@@ -171,12 +192,6 @@ std::vector<Reach> search(const Adjacency& edges, std::span<const double> height
   return reach;
 }
 
-/// The share of its weights by which a cycle may be negative, and still count as zero.
-double cycle_allowance(const Graph& graph) {
-  const std::optional<Matrix>& matrix = graph.data().matrix;
-  return matrix && !matrix->is_float64() ? 0x1p-23 : 0x1p-40;
-}
-
 std::string wrong_shape(std::int64_t rows, std::int64_t columns, std::int64_t right_rows,
                         std::int64_t right_columns) {
   return fmt::format("the result is {} x {}, not {} x {}", rows, columns, right_rows,
@@ -188,17 +203,26 @@ std::string wrong_shape(std::int64_t rows, std::int64_t columns, std::int64_t ri
 /// The searches, with all that is worked out once for a graph.
 class DistanceChecker::Searches {
  public:
-  Searches(const Graph& graph, bool is_float64, std::optional<double> max_distance,
+  Searches(const Graph& graph, Precision precision, std::optional<double> max_distance,
            const Monitor& monitor)
       : graph_(graph), edges_(graph, monitor), max_distance_(max_distance.value_or(no_path)) {
     const EdgeKinds kinds = survey(edges_);
-    const double nudge = kinds.negative && kinds.fractional ? cycle_allowance(graph) : 0;
-    heights_ =
-        kinds.negative ? find_heights(edges_, nudge) : std::vector<double>(graph.vertex_count(), 0);
+    const bool is_float32_input = graph.data().weights.float32;
+    const bool in_float32 =
+        precision == Precision::f32 || (is_float32_input && precision != Precision::f64);
+    const bool in_units = !in_float32 && !is_float32_input && kinds.are_short_decimals();
+    if (in_units) edges_.count_units(kinds.factor);
+    const bool whole = in_units || kinds.places == 0;
+    // The share of its weights by which a cycle may be negative, and still count as zero.
+    const double allowance = is_float32_input ? 0x1p-23 : 0x1p-40;
+    const double nudge = kinds.negative && !whole ? allowance : 0;
+    heights_ = kinds.negative
+                   ? find_heights(graph, edges_, in_units ? kinds.places : 0, nudge, monitor)
+                   : std::vector<double>(graph.vertex_count(), 0);
     if (!heights_) return;
     // No weight on a shortest path is beyond twice the scale, so neither is what nudging it adds.
-    bound_ = {.whole = !kinds.fractional,
-              .rounding = (is_float64 ? 0x1p-53 : 0x1p-24) + 0x1p-53 + 2 * nudge,
+    bound_ = {.whole = whole,
+              .rounding = (in_float32 && !whole ? 0x1p-24 : 0x1p-53) + 0x1p-53 + 2 * nudge,
               .depth = heights_->empty() ? 0 : -std::ranges::min(*heights_)};
   }
 
@@ -212,18 +236,49 @@ class DistanceChecker::Searches {
     return search(edges_, *heights_, bound_, source);
   }
 
-  /// Within rounding of the greatest distance allowed, a pair may count as reachable or not.
-  [[nodiscard]] bool accepts(double found, const Reach& reach) const {
+  /// What is wrong with a distance, if anything.
+  [[nodiscard]] std::string fault_of(VertexPair pair, double found, const Reach& reach) const {
+    const double distance = reach.distance / edges_.factor();
     const double error = bound_.of(reach.distance, reach.edge_count);
-    if (found == no_path && reach.distance + error > max_distance_) return true;
-    return Tolerance{.absolute = error}.accepts(found, reach.distance) &&
-           (found == no_path || reach.distance - error <= max_distance_);
+    // A vertex is at 0 from itself under any limit. Within rounding of it, a pair may go either
+    // way.
+    const double limit = pair.source == pair.target ? no_path : max_distance_;
+    const bool is_right =
+        found == no_path
+            ? distance == no_path || distance + error > limit
+            : Tolerance{.absolute = error}.accepts(found, distance) && distance - error <= limit;
+    if (is_right) return {};
+    return fmt::format("from {} to {}, is {}, not {}", graph_.label(pair.source),
+                       graph_.label(pair.target), found, distance > limit ? no_path : distance);
   }
 
-  [[nodiscard]] std::string difference(VertexPair pair, double found, const Reach& reach) const {
-    return fmt::format("from {} to {}, is {}, not {}", graph_.label(pair.source),
-                       graph_.label(pair.target), found,
-                       reach.distance > max_distance_ ? no_path : reach.distance);
+  /// What is wrong with the routes that these predecessors give, if anything. Each edge of a route
+  /// may hide as much as the errors of the distances at its two ends.
+  [[nodiscard]] std::string fault_of(std::int64_t source, std::span<const std::int32_t> before,
+                                     std::span<const Reach> expected) const {
+    std::vector<double> lengths(before.size(), no_path);
+    std::vector<double> allowed(before.size());
+    lengths[source] = 0;
+    for (std::vector<std::int64_t> ends{source}; !ends.empty();) {
+      const std::int64_t end = ends.back();
+      ends.pop_back();
+      if (end != source && edges_.is_terminal(end)) continue;
+      edges_.for_each_edge(end, [&](const Edge& edge) {
+        if (before[edge.target] != end || lengths[edge.target] < no_path) return;
+        const Reach& reach = expected[edge.target];
+        lengths[edge.target] = lengths[end] + edge.weight;
+        allowed[edge.target] = allowed[end] + 2 * bound_.of(reach.distance, reach.edge_count);
+        ends.push_back(edge.target);
+      });
+    }
+    for (std::int64_t target = 0; target < std::ssize(before); ++target) {
+      const double shortest = expected[target].distance;
+      if (before[target] < 0 || lengths[target] - shortest <= allowed[target]) continue;
+      return fmt::format("the route from {} to {} adds up to {}, not {}", graph_.label(source),
+                         graph_.label(target), lengths[target] / edges_.factor(),
+                         shortest / edges_.factor());
+    }
+    return {};
   }
 
   /// Calls find_fault(i) for each i under `count`, in batches, so that progress is reported from
@@ -256,16 +311,26 @@ class DistanceChecker::Searches {
   ErrorBound bound_;
 };
 
-DistanceChecker::DistanceChecker(Graph graph, PathOptions paths, Sampling sampling,
-                                 std::int64_t steps)
+DistanceChecker::DistanceChecker(Graph graph, PathOptions paths, Precision precision,
+                                 Sampling sampling, std::int64_t steps)
     : graph_(std::move(graph)),
       paths_(std::move(paths)),
+      precision_(precision),
       sampling_(std::move(sampling)),
       steps_(steps) {}
 
 DistanceChecker::~DistanceChecker() = default;
 
-DistanceCheck DistanceChecker::check_rows(std::int64_t first, const Matrix& rows) {
+const DistanceChecker::Searches& DistanceChecker::searches() {
+  if (!searches_) {
+    searches_ =
+        std::make_unique<Searches>(graph_, precision_, paths_.max_distance, sampling_.monitor);
+  }
+  return *searches_;
+}
+
+DistanceCheck DistanceChecker::check_rows(std::int64_t first, const Matrix& rows,
+                                          const Matrix* traced) {
   const std::int64_t all_rows =
       paths_.sources ? std::ssize(*paths_.sources) : graph_.vertex_count();
   const std::int64_t columns = paths_.targets ? std::ssize(*paths_.targets) : graph_.vertex_count();
@@ -274,10 +339,9 @@ DistanceCheck DistanceChecker::check_rows(std::int64_t first, const Matrix& rows
   }
   const Monitor monitor =
       rows.rows() == all_rows ? sampling_.monitor : Monitor{.stop = sampling_.monitor.stop};
-  if (!searches_) {
+  if (sample_.empty()) {
     report_progress(monitor, "verifying", 0);
-    searches_ = std::make_unique<Searches>(graph_, rows.is_float64(), paths_.max_distance, monitor);
-    sample_ = searches_->sample(all_rows, steps_, sampling_.seed);
+    sample_ = searches().sample(all_rows, steps_, sampling_.seed);
   }
   const std::span<const std::int64_t> chosen(
       std::ranges::lower_bound(sample_, first),
@@ -290,16 +354,27 @@ DistanceCheck DistanceChecker::check_rows(std::int64_t first, const Matrix& rows
     rows.read_row(row - first, found);
     for (std::int64_t column = 0; column < columns; ++column) {
       const std::int64_t target = paths_.targets ? (*paths_.targets)[column] : column;
-      if (searches_->accepts(found[column], expected[target])) continue;
-      return fmt::format("element ({}, {}), {}", row, column,
-                         searches_->difference({source, target}, found[column], expected[target]));
+      const std::string fault =
+          searches_->fault_of({source, target}, found[column], expected[target]);
+      if (!fault.empty()) return fmt::format("element ({}, {}), {}", row, column, fault);
     }
-    return std::string();
+    if (traced == nullptr) return std::string();
+    found.resize(traced->columns());
+    traced->read_row(row - first, found);
+    return searches_->fault_of(
+        source, find_predecessors(graph_, source, found, traced->is_float64()), expected);
+  });
+}
+
+DistanceCheck DistanceChecker::check_routes(std::int64_t source,
+                                            std::span<const std::int32_t> predecessors) {
+  return searches().run(1, 1, {.stop = sampling_.monitor.stop}, [&](std::int64_t /*index*/) {
+    return searches_->fault_of(source, predecessors, searches_->from(source));
   });
 }
 
 DistanceCheck DistanceChecker::check_pairs(std::span<const VertexPair> pairs,
-                                           const Matrix& distances) const {
+                                           const Matrix& distances) {
   if (distances.rows() != std::ssize(pairs) || distances.columns() != 1) {
     return {.fault = wrong_shape(distances.rows(), distances.columns(), std::ssize(pairs), 1)};
   }
@@ -311,36 +386,24 @@ DistanceCheck DistanceChecker::check_pairs(std::span<const VertexPair> pairs,
   groups.reserve(rows_by_source.size());
   for (const auto& [source, rows] : rows_by_source) groups.emplace_back(rows);
 
-  const Searches searches(graph_, distances.is_float64(), paths_.max_distance, sampling_.monitor);
-  const auto chosen = searches.sample(std::ssize(groups), steps_, sampling_.seed);
+  const auto chosen = searches().sample(std::ssize(groups), steps_, sampling_.seed);
   const auto find_fault = [&](std::int64_t index) {
     const std::span<const std::int64_t> rows = groups[chosen[index]];
-    const std::vector<Reach> expected = searches.from(pairs[rows.front()].source);
+    const std::vector<Reach> expected = searches_->from(pairs[rows.front()].source);
     for (const std::int64_t row : rows) {
-      const double found = distances.at(row, 0);
-      const Reach& reach = expected[pairs[row].target];
-      if (searches.accepts(found, reach)) continue;
-      return fmt::format("pair {}, {}", row + 1, searches.difference(pairs[row], found, reach));
+      const std::string fault =
+          searches_->fault_of(pairs[row], distances.at(row, 0), expected[pairs[row].target]);
+      if (!fault.empty()) return fmt::format("pair {}, {}", row + 1, fault);
     }
     return std::string();
   };
   const auto [checked_groups, fault] =
-      searches.run(std::ssize(chosen), sampling_.threads, sampling_.monitor, find_fault);
+      searches_->run(std::ssize(chosen), sampling_.threads, sampling_.monitor, find_fault);
   DistanceCheck check{.fault = fault};
   for (std::int64_t i = 0; i < checked_groups; ++i) {
     check.checked_rows += std::ssize(groups[chosen[i]]);
   }
   return check;
-}
-
-DistanceCheck check_distances(const Graph& graph, const ShortestPaths& result,
-                              const Sampling& sampling, std::int64_t steps) {
-  const std::int64_t n = graph.vertex_count();
-  const Matrix& distances = result.distances;
-  if (distances.rows() != n) {
-    return {.fault = wrong_shape(distances.rows(), distances.columns(), n, n)};
-  }
-  return DistanceChecker(graph, {}, sampling, steps).check_rows(0, distances);
 }
 
 }  // namespace runnel::detail::measure

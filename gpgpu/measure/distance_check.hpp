@@ -1,4 +1,4 @@
-// Checks the distances of any graph, by searches that share no code with the solvers.
+// Checks the distances of any graph, by searches of its own that take nothing on trust.
 #pragma once
 
 #include <cstdint>
@@ -22,36 +22,40 @@ struct DistanceCheck {
 inline constexpr std::int64_t default_search_steps = std::int64_t{1} << 30;
 
 /// Searches from every source if `steps` buy that many, and otherwise from a sample of at least
-/// eight. Whole numbers must be exact, and fractions within the bounds of docs/shortest-paths.md.
+/// eight. Whole numbers and decimals must be exact, and other fractions within the bounds of
+/// docs/shortest-paths.md.
 class DistanceChecker {
  public:
-  /// `paths` is what the distances were found with.
-  DistanceChecker(Graph graph, PathOptions paths, Sampling sampling = {},
+  /// `paths` and `precision` are what was asked for. The result has no say in what is allowed.
+  DistanceChecker(Graph graph, PathOptions paths, Precision precision, Sampling sampling = {},
                   std::int64_t steps = default_search_steps);
   DistanceChecker(const DistanceChecker&) = delete;
   DistanceChecker& operator=(const DistanceChecker&) = delete;
   ~DistanceChecker();
 
   /// Checks those of the sample that are among these rows, of which the first is row `first`.
-  [[nodiscard]] DistanceCheck check_rows(std::int64_t first, const Matrix& rows);
+  /// If `traced` has the same rows to every vertex, it also checks the routes that they give.
+  [[nodiscard]] DistanceCheck check_rows(std::int64_t first, const Matrix& rows,
+                                         const Matrix* traced = nullptr);
+  /// Checks that the route to each vertex that has a predecessor is a shortest one.
+  [[nodiscard]] DistanceCheck check_routes(std::int64_t source,
+                                           std::span<const std::int32_t> predecessors);
   /// `distances` is one column, with a row for each pair.
   [[nodiscard]] DistanceCheck check_pairs(std::span<const VertexPair> pairs,
-                                          const Matrix& distances) const;
+                                          const Matrix& distances);
 
  private:
   class Searches;
+  /// Made when first needed.
+  const Searches& searches();
 
   Graph graph_;
   PathOptions paths_;
+  Precision precision_;
   Sampling sampling_;
   std::int64_t steps_;
-  std::unique_ptr<Searches> searches_;  ///< Made with the first rows, which tell the precision.
+  std::unique_ptr<Searches> searches_;
   std::vector<std::int64_t> sample_;
 };
-
-/// Checks a whole matrix.
-[[nodiscard]] DistanceCheck check_distances(const Graph& graph, const ShortestPaths& result,
-                                            const Sampling& sampling = {},
-                                            std::int64_t steps = default_search_steps);
 
 }  // namespace runnel::detail::measure

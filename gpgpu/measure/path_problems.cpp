@@ -102,7 +102,7 @@ class GraphProblem final : public Problem {
       case Precision::f64: return Lane::f64;
       case Precision::automatic: break;
     }
-    if (kinds_.fractional) return Lane::f32;
+    if (kinds_.fractional) return weights_.is_float64() ? Lane::f64 : Lane::f32;
     return answer_.largest() + kinds_.heaviest < no_path_i32 ? Lane::i32 : Lane::f64;
   }
 

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "measure/awkward_inputs.hpp"
+#include "measure/decimal_problems.hpp"
 #include "measure/mat4_problems.hpp"
 #include "measure/match_problems.hpp"
 #include "measure/path_problems.hpp"
@@ -38,7 +39,7 @@ Requests all_lanes() {
 }
 
 Requests fraction_lanes() {
-  return {picks_f32, in_f64};
+  return {in_f32, picks_f64};
 }
 
 VerifyCase graph_case(std::string_view kind, const GraphShape& shape, const Requests& requests) {
@@ -50,6 +51,16 @@ VerifyCase graph_case(std::string_view kind, const GraphShape& shape, const Requ
             auto [graph, weights] = awkward_graph(shape, seed);
             return graph_problem(std::move(graph), std::move(weights));
           }};
+}
+
+/// The shape's weights count units of the last of so many decimal places.
+VerifyCase decimal_case(std::string_view kind, const GraphShape& shape, int places,
+                        const Requests& requests) {
+  VerifyCase test = graph_case(kind, shape, requests);
+  test.make = [shape, places](std::uint64_t seed) {
+    return decimal_graph_problem(awkward_graph(shape, seed).weights, places);
+  };
+  return test;
 }
 
 void add_graph_cases(std::vector<VerifyCase>& cases) {
@@ -73,6 +84,14 @@ void add_graph_cases(std::vector<VerifyCase>& cases) {
   add("symmetric", {.vertices = 35, .layout = Layout::complete, .symmetric = true}, every_lane);
   add("symmetric-fractions", {.vertices = 139, .weights = fractions, .symmetric = true},
       float_lanes);
+
+  cases.push_back(
+      decimal_case("tenths", {47, Layout::sparse, {1, 99}}, 1, {picks_u16, in_i32, in_f64}));
+  cases.push_back(decimal_case("negative-cents", {.vertices = 53, .potential = 1e8}, 2, {in_i32}));
+  // Many ways differ by a cent or two in three hundred thousand.
+  cases.push_back(decimal_case("near-ties", {61, Layout::sparse, {15'000'000, 15'000'002}}, 2,
+                               {picks_i32, in_f64}));
+  cases.push_back(decimal_case("nine-places", {43, Layout::sparse, {1e10, 1e13}}, 9, {picks_f64}));
 
   const auto chain_of = [](double length) {
     return GraphShape{.vertices = 41, .layout = Layout::chain, .chain_length = length};
@@ -142,6 +161,14 @@ void add_product_cases(std::vector<VerifyCase>& cases) {
   add("signs", {61, 23, 131, {-1000, 1000}, 0.7}, every_lane);
   add("fractions", {97, 263, 35, fractions, 0.1}, float_lanes);
   add("signed-fractions", {131, 29, 67, {-10, 10, true}, 0.7}, float_lanes);
+  cases.push_back({.job = "minplus",
+                   .name = "minplus-cents-37x23x41",
+                   .requests = {picks_i32, in_f64},
+                   .make = [](std::uint64_t seed) {
+                     constexpr WeightRange cents{-1e8, 1e8};
+                     return decimal_product_problem(awkward_matrix(37, 23, cents, 0.7, seed),
+                                                    awkward_matrix(23, 41, cents, 0.7, ~seed), 2);
+                   }});
   add("past-u16-cap", {33, 3, 35, {0, u16_cap - 1}}, {picks_i32});
   add("past-i32-cap", {35, 3, 33, {0, i32_cap - 1}}, {picks_f64});
 }

@@ -128,7 +128,7 @@ double Network::bytes_for(const Graph& graph) {
   const auto nodes = static_cast<double>(data.vertex_count + std::ssize(data.terminals));
   const auto arcs = static_cast<double>(data.weights.count);
   // Renumbering holds the rows twice, and splitting terminals copies and sorts the graph's arcs.
-  return nodes * (negative ? 72 : 40) + arcs * (data.terminals.empty() ? 24 : 56);
+  return nodes * (negative ? 112 : 40) + arcs * (data.terminals.empty() ? 24 : 56);
 }
 
 void Network::renumber(const Monitor& monitor) {

@@ -20,7 +20,7 @@
 namespace runnel::detail::search {
 
 /// Searches add in float64 whatever the precision. These rules make their results what the lanes
-/// promise: exact or refused for whole numbers, and rounded to float32 for others.
+/// promise: exact or refused for whole numbers, and rounded to the lanes' type for others.
 class NumberRules {
  public:
   /// Throws UnsupportedError if the precision does not suit the weights.
@@ -52,7 +52,7 @@ class NumberRules {
   }
   [[noreturn]] void refuse(double length) const;
 
-  apsp::ValueRange weights_;
+  apsp::Weights weights_;
   Precision precision_;
   std::vector<Lane> lanes_;
   bool exact_;

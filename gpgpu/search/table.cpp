@@ -165,10 +165,11 @@ RunRecord TableSearch::by_rows(const RowTaker& take) {
   return searcher_.record(algorithm_, magnitude_);
 }
 
-PathSummary TableSearch::summary() {
+PathSummary TableSearch::summary(const apsp::Scale& scale) {
   Sweep sweep = sweep_for(0);
-  const apsp::Totals totals = sweep.total(algorithm_, {});
-  return {totals.summary(shape_.rows * shape_.columns - sweep.self_pairs()),
+  apsp::Totals totals = sweep.total(algorithm_, {});
+  totals.pairs = shape_.rows * shape_.columns - sweep.self_pairs();
+  return {totals.from_units(scale).summary(),
           searcher_.record(algorithm_, totals.range.magnitude())};
 }
 

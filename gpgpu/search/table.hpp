@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include "apsp/decimals.hpp"
 #include "apsp/lane_matrix.hpp"
 #include "runnel/shortest_paths.hpp"
 #include "search/searcher.hpp"
@@ -41,7 +42,8 @@ class TableSearch {
 
   [[nodiscard]] ShortestPaths matrix();
   RunRecord by_rows(const RowTaker& take);
-  [[nodiscard]] PathSummary summary();
+  /// `scale` is what the graph's weights were scaled by.
+  [[nodiscard]] PathSummary summary(const apsp::Scale& scale);
 
  private:
   [[nodiscard]] Sweep sweep_for(std::int64_t first_row);

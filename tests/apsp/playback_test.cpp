@@ -134,7 +134,7 @@ TEST_P(Playback, ShowsNegativeWeightsAsTheyWereGiven) {
 }
 
 TEST_P(Playback, ShowsFractions) {
-  EXPECT_EQ(record_and_check(sparse_graph(131, 0.125)).run.type, "f32");
+  EXPECT_EQ(record_and_check(sparse_graph(131, 0.125)).run.decimal_places, 3);
 }
 
 TEST_P(Playback, WorksOnBothHalvesOfASymmetricMatrix) {

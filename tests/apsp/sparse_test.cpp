@@ -79,7 +79,9 @@ TEST_P(SparseMethod, SolvesGraphsWithNoGoodSeparatorOrNoEdges) {
 }
 
 TEST_P(SparseMethod, TakesFractionsAndWideWeights) {
-  EXPECT_EQ(expect_right(broken_roads(541, 2, {0, 9, true}), {}, 1e-5).type, "f32");
+  EXPECT_EQ(
+      expect_right(broken_roads(541, 2, {0, 9, true}), {.precision = Precision::f32}, 1e-5).type,
+      "f32");
   EXPECT_EQ(expect_right(broken_roads(541, 3, {1e4, 1e6})).type, "i32");
 }
 

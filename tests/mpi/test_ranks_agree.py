@@ -49,6 +49,15 @@ def test_each_back_end_gives_the_single_device_result(backend, ranks):
     assert sum(entry["rows"] * entry["columns"] for entry in spread["ranks"]) == 331 * 331
 
 
+@pytest.mark.parametrize("heaviest", [99, 10**8, 10**13])
+def test_decimals_give_the_single_device_result(heaviest):
+    n, random = 131, np.random.default_rng(heaviest)
+    ends = random.integers(n, size=(2, 2 * n))
+    weights = random.integers(heaviest, size=2 * n) / 100
+    graph = write_edges(n, *ends, [f"{weight:.2f}" for weight in weights])
+    compare([graph, "--max-distance", f"{weights.mean() * 4:.2f}"], [CPU] * 2)
+
+
 def test_ranks_with_different_back_ends_agree_on_lanes(backend):
     # The rung has only i32 lanes, where the others would take u16.
     own = [CPU, ("--backend", backend), (*CPU, "--variant", "per-pivot"), ("--backend", backend)]

@@ -61,6 +61,21 @@ def assert_trees(matrix, sources, distances, predecessors, rtol=1e-9):
         assert (ancestor == source).all()
 
 
+@pytest.mark.parametrize("tilt", [0, 10**8, 10**13])
+def test_decimals_are_added_exactly(gpu, random, tilt):
+    n = 131
+    height = random.integers(0, tilt + 1, n)
+    cents = 15_000_000 + random.integers(0, 3, (n, n)) + height[:, None] - height
+    cents = cents * (random.random((n, n)) < 0.04) * (1 - np.eye(n))
+    exact = csgraph.floyd_warshall(cents)
+    found = runnel.shortest_path(gpu.up(cents / 100), return_predecessors=True)
+    distances, predecessors = map(gpu.down, found)
+    assert_array_equal(distances, exact / 100)
+    assert_trees(cents, range(n), exact, predecessors, rtol=0)
+    product = runnel.minplus(gpu.up(cents / 100), gpu.up(cents / 10))
+    assert_array_equal(gpu.down(product), (cents[:, :, None] + 10 * cents).min(axis=1) / 100)
+
+
 @pytest.mark.parametrize("kind", ["small", "wide", "huge", "float32", "float64"])
 @pytest.mark.parametrize("directed", [True, False])
 @pytest.mark.parametrize("n", [1, 65, 601])

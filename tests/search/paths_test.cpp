@@ -45,7 +45,10 @@ TEST_P(Predecessors, MakeShortestPathsWithoutLoops) {
         const Sample sample = random_sample(n, weights, seed);
         PathOptions paths{.method = method};
         if (seed % 3 == 0) paths.max_distance = sample.distances[1][2];
-        const Matrix distances = shortest_paths(context(), sample.graph, {}, paths).distances;
+        const bool is_narrow =
+            !sample.whole && (GetParam() == Backend::gl_fragment || trial % 2 == 0);
+        const JobOptions job{is_narrow ? Precision::f32 : Precision::automatic};
+        const Matrix distances = shortest_paths(context(), sample.graph, job, paths).distances;
         std::vector<double> row(n);
         for (int source = 0; source < n; ++source) {
           distances.read_row(source, row);

@@ -203,7 +203,11 @@ TEST_F(Questions, StreamedRowsAreTheKeptOnes) {
       ASSERT_EQ(block.is_float64(), kept.is_float64()) << seed;
       for (std::int64_t i = 0; i < block.rows(); ++i, ++row) {
         for (std::int64_t j = 0; j < kept.columns(); ++j) {
-          ASSERT_EQ(block.at(i, j), kept.at(row, j)) << seed;
+          // Only a whole matrix is made symmetric, and the blocks here add decimals unscaled.
+          const double distance = kept.at(row, j);
+          ASSERT_TRUE(block.at(i, j) == distance ||
+                      std::abs(block.at(i, j) - distance) < sample.tolerance(distance, true))
+              << seed;
         }
       }
     }
@@ -263,7 +267,7 @@ TEST_F(Questions, AFractionLiesWithinItself) {
   for (const Method method : every_method) {
     const PathOptions paths{.method = method, .max_distance = 0.1};
     const Matrix table = shortest_paths(context_, line_of({0.1, 0.2}), {}, paths).distances;
-    EXPECT_EQ(table.at(0, 1), 0.1F);
+    EXPECT_EQ(table.at(0, 1), 0.1);
     EXPECT_EQ(table.at(0, 2), unreachable);
   }
 }

@@ -25,11 +25,10 @@ void contender_rows(const char* name, const Backends& backends, Contender& side)
   section(fmt::format("Side {}", name));
   backend_row("Back end", backends, "apsp", side.choice, false);
   variant_row("Variant", backends, "apsp", side.choice);
-  const std::vector<Option> precisions{
-      {"Automatic", "Exact for whole numbers, and f32 for fractions"},
-      {"i32", "32-bit whole numbers"},
-      {"f32", "About 7 digits"},
-      {"f64", "About 16 digits"}};
+  const std::vector<Option> precisions{{"Automatic", "Exact for whole numbers and decimals"},
+                                       {"i32", "32-bit whole numbers"},
+                                       {"f32", "About 7 digits"},
+                                       {"f64", "About 16 digits"}};
   int index = static_cast<int>(side.precision);
   if (choice_row("Precision", index, precisions)) side.precision = static_cast<Precision>(index);
   ImGui::PopID();

@@ -90,16 +90,21 @@ Duel reordered(Duel duel, const std::vector<std::int64_t>& order, const Monitor&
 }
 
 std::string explanation(const Duel& duel) {
-  const bool is_whole = !duel.request.in_thirds && duel.graph.data().weights.whole;
+  const auto is_exact = [&](const RunRecord& run) {
+    return (!duel.request.in_thirds && duel.graph.data().weights.whole) ||
+           (run.decimal_places > 0 && run.type != "f32");
+  };
+  const bool is_whole = std::ranges::all_of(duel.runs, is_exact);
+  const std::string weights = duel.runs[0].decimal_places > 0 ? "Decimal" : "Whole-number";
   if (duel.discrepancy.differing == 0) {
-    return is_whole ? "Whole-number weights give exact distances, so every back end must agree."
+    return is_whole ? weights + " weights give exact distances, so every back end must agree."
                     : "Fractions were rounded, and both sides rounded every distance alike.";
   }
   if (duel.discrepancy.one_sided > 0) {
     return "The sides disagree on which pairs have a path. Rounding cannot cause that: it is a "
            "fault.";
   }
-  if (is_whole) return "Whole-number weights should give exact distances, so this is a fault.";
+  if (is_whole) return weights + " weights should give exact distances, so this is a fault.";
   return duel.runs[0].type == duel.runs[1].type
              ? "The sides add fractions in different orders, so their sums round differently."
              : "Sums of fractions round to about 7 digits in f32, and about 16 in f64.";

@@ -194,7 +194,8 @@ std::function<void()> DistanceJobs::retry_with(const Remedy& remedy,
   }
   return [this, remedy, source] {
     if (remedy.option == "precision") {
-      precision = remedy.value == "f64" ? Precision::f64 : Precision::automatic;
+      precision = remedy.value == "f32" ? Precision::f32 : Precision::automatic;
+      if (remedy.value == "f64") precision = Precision::f64;
     } else if (remedy.option == "method") {
       method = Method::automatic;
       for (const Method named : {Method::dense, Method::dijkstra}) {

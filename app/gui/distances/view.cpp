@@ -184,7 +184,7 @@ class DistancesView final : public View {
     variant_row("Variant", services_.backends, "apsp", jobs_.backend);
     int precision = static_cast<int>(jobs_.precision);
     if (choice_row("Precision", precision,
-                   {{"Automatic", "Exact for whole numbers, and float32 for others"},
+                   {{"Automatic", "Exact for whole numbers and decimals"},
                     {"int32"},
                     {"float32"},
                     {"float64"}})) {

@@ -114,6 +114,10 @@ std::vector<std::string> film_remarks(const Film& film) {
         "The kernels see no negative weights: they are reweighted away, and the "
         "cells shown are turned back into the graph's own numbers.");
   }
+  if (recording.scale.places() > 0) {
+    remarks.push_back(fmt::format("The kernels see whole numbers: each cell times {:.0f}.",
+                                  recording.scale.factor()));
+  }
   if (!recording.outgrown_lanes.empty()) {
     remarks.push_back(
         fmt::format("Paths grew too long for {} lanes, so the solve began again in {}.",

@@ -42,16 +42,6 @@ nb::str decoded(std::string_view text) {
   return nb::steal<nb::str>(string);
 }
 
-void offering_float32(bool has_float64_fractions, const std::function<void()>& job) try {
-  job();
-} catch (const UnsupportedError& error) {
-  std::vector<Remedy> remedies = error.remedies();
-  const bool lacks_lanes = remedies.size() == 1 && remedies.front().option == "backend";
-  if (!has_float64_fractions || !lacks_lanes) throw;
-  remedies.insert(remedies.begin(), {"precision", "f32"});
-  throw UnsupportedError(error.what(), remedies);
-}
-
 void translate_errors() {
   nb::register_exception_translator([](const std::exception_ptr& thrown, void*) {
     try {

@@ -8,23 +8,17 @@
 namespace runnel::python {
 namespace {
 
-/// The largest magnitude among the finite entries, or nothing if one is a fraction.
-std::optional<double> whole_magnitude(const Matrix& factor, const Monitor& monitor) {
-  detail::apsp::ValueRange range;
+/// What choosing a precision needs to know of a factor. It reads no further than a fraction.
+detail::apsp::Weights survey_while_whole(const Matrix& factor, const Monitor& monitor) {
+  detail::apsp::Weights range{.float32 = !factor.is_float64()};
   std::vector<double> row(factor.columns());
   for (std::int64_t i = 0; i < factor.rows() && range.whole; ++i) {
     detail::throw_if_stopped(monitor);
     factor.read_row(i, row);
     range.add(row);
   }
-  return range.whole && range.valid ? std::optional(range.magnitude()) : std::nullopt;
-}
-
-/// The most that a sum can reach, or nothing if an entry is a fraction.
-std::optional<double> whole_reach(const Matrix& a, const Matrix& b, const Monitor& monitor) {
-  const std::optional<double> left = whole_magnitude(a, monitor);
-  const std::optional<double> right = left ? whole_magnitude(b, monitor) : std::nullopt;
-  return left && right ? std::optional(*left + *right) : std::nullopt;
+  range.whole = range.whole && range.valid;
+  return range;
 }
 
 void minplus_into(const InputMatrix& a, const InputMatrix& b, const OutputMatrix& out,
@@ -32,14 +26,14 @@ void minplus_into(const InputMatrix& a, const InputMatrix& b, const OutputMatrix
   run_task(options, [&](Context& context, const Monitor& monitor) {
     const Matrix left = borrow_matrix(a);
     const Matrix right = borrow_matrix(b);
-    const std::optional<double> reach = whole_reach(left, right, monitor);
-    const bool is_float64 = out.dtype() == nb::dtype<double>();
-    const JobOptions job{.precision = detail::apsp::precision_for_result(
-                             reach.has_value(), reach.value_or(0), is_float64),
-                         .monitor = monitor};
-    offering_float32(is_float64 && !reach, [&] {
-      write_rows(context, min_plus(context, left, right, job).product, out, 0, monitor);
-    });
+    const detail::apsp::Weights a_range = survey_while_whole(left, monitor);
+    const detail::apsp::Weights b_range = survey_while_whole(right, monitor);
+    const JobOptions job{
+        .precision = precision_for_result(both_factors(a_range, b_range),
+                                          a_range.magnitude() + b_range.magnitude(),
+                                          out.dtype() == nb::dtype<double>()),
+        .monitor = monitor};
+    write_rows(context, min_plus(context, left, right, job).product, out, 0, monitor);
   });
 }
 

@@ -34,10 +34,6 @@ void bind_user_kernel(nb::module_& module);
 /// From now on, Runnel's exceptions reach Python as those of runnel/_errors.py.
 void translate_errors();
 
-/// Runs the job. If it adds fractions in float64, which its back end lacks, the error also offers
-/// float32. Needs no GIL.
-void offering_float32(bool has_float64_fractions, const std::function<void()>& job);
-
 /// The fields of runnel.Device and runnel.Run.
 [[nodiscard]] nb::dict fields_of(const DeviceInfo& device);
 [[nodiscard]] nb::dict fields_of(const RunRecord& run);

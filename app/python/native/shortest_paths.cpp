@@ -6,6 +6,7 @@
 #include <limits>
 
 #include "apsp/graph_data.hpp"
+#include "apsp/lane_choice.hpp"
 #include "core/engine.hpp"
 #include "core/parallel.hpp"
 #include "core/progress.hpp"
@@ -22,14 +23,13 @@ constexpr std::int32_t scipy_no_predecessor = -9999;
 
 /// The narrowest arithmetic that is as accurate as the result's type.
 Precision path_precision(const Graph& graph, bool float64) {
-  const detail::apsp::ValueRange& weights = graph.data().weights;
+  const detail::apsp::Weights& weights = graph.data().weights;
   const double longest = weights.magnitude() * static_cast<double>(graph.vertex_count());
   if (!float64 && longest > std::numeric_limits<float>::max()) {
     throw UnsupportedError("distances may be too large for float32", {{"precision", "f64"}});
   }
-  // Whole numbers get exact lanes, which refuse where float64 would round, as SciPy's does.
-  const bool automatic = weights.whole ? longest < 0x1p52 : !float64;
-  return automatic ? Precision::automatic : Precision::f64;
+  const bool can_add_in_float32 = float32_holds(weights, static_cast<double>(graph.vertex_count()));
+  return precision_for_result(weights, 2 * longest, float64 || !can_add_in_float32);
 }
 
 /// The most by which two finite distances differ.
@@ -70,7 +70,7 @@ Graph graph_to_trace(int threads, const Graph& graph, const Matrix& rows, bool h
     edges.insert(edges.end(), some.begin(), some.end());
     some = std::vector<Edge>();
   }
-  return {n, std::move(edges), {.terminals = graph.terminals()}};
+  return detail::rearranged(graph, n, std::move(edges), {.terminals = graph.terminals()});
 }
 
 /// Turns consecutive rows of distances into the rows of `out` from `first` on.
@@ -91,8 +91,8 @@ void write_predecessors(int threads, const Graph& graph, const PathOptions& path
     for (std::int64_t row = first + begin; row < first + end; ++row) {
       rows.read_row(row - first, distances);
       const std::int64_t source = paths.sources ? (*paths.sources)[row] : row;
-      std::ranges::replace_copy(find_predecessors(traced, source, distances), out.data() + row * n,
-                                -1, scipy_no_predecessor);
+      std::ranges::replace_copy(find_predecessors(traced, source, distances, rows.is_float64()),
+                                out.data() + row * n, -1, scipy_no_predecessor);
     }
   });
 }
@@ -118,10 +118,8 @@ nb::dict find_distances(const ContextOptions& options, const HeldGraph& held,
       if (!predecessors) return;
       write_predecessors(threads, held.graph, paths, rows, *predecessors, first, monitor);
     };
-    offering_float32(precision == Precision::f64 && !held.graph.data().weights.whole, [&] {
-      run = shortest_paths_by_rows(context, held.graph, take,
-                                   {.precision = precision, .monitor = monitor}, paths);
-    });
+    run = shortest_paths_by_rows(context, held.graph, take,
+                                 {.precision = precision, .monitor = monitor}, paths);
   });
   return fields_of(run);
 }

@@ -22,7 +22,7 @@ struct Edge {
   double weight = 1;
 };
 
-/// What counts when several edges join the same two vertices.
+/// What counts when several edges join the same two vertices. Decimals are summed exactly.
 enum class Duplicates { min, last, sum, error };
 
 struct GraphOptions {
@@ -51,6 +51,7 @@ class Graph {
   /// Entry (a, b) of the square matrix is the weight from a to b; 0 is an edge, +infinity is none.
   /// The diagonal matters only where it is negative.
   explicit Graph(Matrix weights, GraphOptions options = {});
+  explicit Graph(std::shared_ptr<const detail::GraphData> data);
 
   [[nodiscard]] std::int64_t vertex_count() const noexcept;
   /// Edges as given, before duplicates are merged. For a matrix, finite entries off the diagonal.

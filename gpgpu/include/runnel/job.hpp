@@ -9,8 +9,9 @@
 
 namespace runnel {
 
-/// `automatic` computes whole numbers exactly, in the narrowest lanes that provably hold them,
-/// and other numbers in float32. The others hold the lanes to one type.
+/// `automatic` adds whole numbers and decimals of up to nine places exactly, in the narrowest lanes
+/// that provably hold them, and other fractions in the type that they were given in. The others
+/// hold the lanes to one type.
 enum class Precision { automatic, i32, f32, f64 };
 
 struct JobOptions {
@@ -39,6 +40,9 @@ struct RunRecord {
   std::string method_reason;
   /// Where a matrix was streamed through a device with no room for it, the side of its tiles.
   std::int64_t streamed_tile = 0;
+  /// Where decimals were added as whole numbers, the place that the lanes counted: 2 for
+  /// hundredths.
+  int decimal_places = 0;
 };
 
 }  // namespace runnel

@@ -41,8 +41,8 @@ struct ShortestPaths {
   RunRecord run;
 };
 
-/// Whole-number weights give exact distances or an UnsupportedError. Negative weights work, and a
-/// negative cycle throws NegativeCycleError.
+/// Whole-number weights give exact distances or an UnsupportedError, and decimals give the float64
+/// nearest to the true sum. Negative weights work, and a negative cycle throws NegativeCycleError.
 [[nodiscard]] ShortestPaths shortest_paths(Context& context, const Graph& graph,
                                            const JobOptions& options = {},
                                            const PathOptions& paths = {});
@@ -80,8 +80,8 @@ struct DistanceSummary {
   std::optional<double> max;
   std::optional<double> sum;
   std::optional<double> mean;
-  /// The sum in decimal digits when every distance is a whole number under 2⁵³, else empty. It is
-  /// exact even where `sum` has to round.
+  /// The sum in decimal digits where it is known to be a whole number, as when every distance is
+  /// one under 2⁵³; else empty. It is exact even where `sum` has to round.
   std::string whole_sum;
 };
 
@@ -106,8 +106,10 @@ struct PathSummary {
 
 /// The vertex before each on a shortest path from `source`, given the distances from there to every
 /// vertex; -1 for the source and where there is no path. Following them never runs in a loop.
+/// `is_float64` is that of the distances' matrix: false makes tracing float32 distances quicker.
 [[nodiscard]] std::vector<std::int32_t> find_predecessors(const Graph& graph, std::int64_t source,
-                                                          std::span<const double> distances);
+                                                          std::span<const double> distances,
+                                                          bool is_float64 = true);
 
 /// "No edge" and "no path" in a matrix of int32.
 inline constexpr std::int32_t no_path_i32 = (1 << 30) - 1;
