@@ -6,6 +6,7 @@
 
 #include "command.hpp"
 #include "core/host_memory.hpp"
+#include "core/mapped_file.hpp"
 #include "core/stopwatch.hpp"
 #include "io/array.hpp"
 #include "io/output_check.hpp"
@@ -97,6 +98,8 @@ ExitCode run_mat4(const Mat4Request& request, const CommonOptions& common, Conso
       context, floats_of(left), floats_of(right), {reinterpret_cast<float*>(memory.data()), floats},
       request.pretransposed ? Mat4Form::pretransposed : Mat4Form::plain,
       {.variant = common.variant, .monitor = monitor});
+  detail::check_unchanged(left.owner);
+  detail::check_unchanged(right.owner);
 
   const detail::Stopwatch writing;
   const io::Array products{

@@ -11,6 +11,7 @@
 #include <string_view>
 #include <utility>
 
+#include "core/mapped_file.hpp"
 #include "runnel/error.hpp"
 
 namespace runnel::common {
@@ -176,6 +177,7 @@ KernelInput load_input(const KernelParameter& parameter, const Bindings& binding
   }
 
   Elements elements = join_fields(parameter.name, parameter.type, arrays);
+  for (const auto& array : arrays) detail::check_unchanged(array.owner);
   if (parameter.role == Role::constant && count_of(elements.extents) != 1) {
     throw InputError(fmt::format("'{}' is a uniform, so it takes one {}, not {}", parameter.name,
                                  parameter.type.name, count_of(elements.extents)));

@@ -6,6 +6,7 @@
 #include <memory>
 #include <utility>
 
+#include "core/mapped_file.hpp"
 #include "core/progress.hpp"
 #include "core/stopwatch.hpp"
 #include "runnel/error.hpp"
@@ -92,9 +93,14 @@ AnyStream allocate_stream(Context& context, const ElementType& type, const Exten
 Argument upload_input(Context& context, const ElementType& type, const KernelInput& input) {
   if (const auto* const iterator = std::get_if<detail::AnyIterator>(&input)) return *iterator;
   const auto& [extents, words, owner] = std::get<Elements>(input);
-  if (extents.empty()) return detail::AnyValue{type.layout, {words.begin(), words.end()}};
+  if (extents.empty()) {
+    detail::AnyValue value{type.layout, {words.begin(), words.end()}};
+    detail::check_unchanged(owner);
+    return value;
+  }
   AnyStream stream = allocate_stream(context, type, extents);
   stream.write(std::as_bytes(words));
+  detail::check_unchanged(owner);
   return stream;
 }
 

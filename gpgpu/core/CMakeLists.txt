@@ -1,3 +1,4 @@
+target_sources(runnel PRIVATE mapped_file.cpp)
 target_sources(runnel PRIVATE
   context.cpp courier.cpp engine.cpp host_memory.cpp matrix.cpp pacer.cpp parallel.cpp placement.cpp
   registry.cpp)

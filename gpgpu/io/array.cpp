@@ -101,15 +101,16 @@ double from_word(std::uint32_t word, char kind) {
 
 Array read_array(const std::filesystem::path& path, char kind, int threads,
                  const Monitor& monitor) {
-  const auto file = std::make_shared<const InputFile>(path, monitor);
-  if (!looks_like_npy(*file)) file->fail("not a .npy file");
-  const NpyArray array = find_npy_array(*file);
+  const InputFile file(path, monitor);
+  if (!looks_like_npy(file)) file.fail("not a .npy file");
+  const NpyArray array = find_npy_array(file);
   if (!needs_no_conversion(array, kind)) {
-    return make_array(array.shape, kind, convert(*file, array, kind, threads, monitor));
+    return file.if_unchanged(
+        make_array(array.shape, kind, convert(file, array, kind, threads, monitor)));
   }
-  const void* const first = file->bytes().data() + array.entries.offset;
+  const void* const first = file.bytes().data() + array.entries.offset;
   const std::span words(static_cast<const std::uint32_t*>(first), array.entries.columns);
-  return {.shape = array.shape, .kind = kind, .words = words, .owner = file};
+  return {.shape = array.shape, .kind = kind, .words = words, .owner = file.owner()};
 }
 
 void write_array(OutputFile& file, const Array& array, int threads, const Monitor& monitor) {

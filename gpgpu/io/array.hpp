@@ -30,7 +30,8 @@ struct Array {
 [[nodiscard]] double from_word(std::uint32_t word, char kind);
 
 /// Reads any numeric type, order and byte order. A file that already holds row-major words of this
-/// kind is mapped, not copied. Throws InputError for a value that does not fit the kind.
+/// kind is mapped, not copied, so call check_unchanged() on the owner after reading the words.
+/// Throws InputError for a value that does not fit the kind.
 [[nodiscard]] Array read_array(const std::filesystem::path& path, char kind, int threads = 0,
                                const Monitor& monitor = {});
 

@@ -11,6 +11,7 @@
 #include <type_traits>
 #include <utility>
 
+#include "core/mapped_file.hpp"
 #include "core/matrix_source.hpp"
 
 namespace runnel::detail::io {
@@ -40,6 +41,14 @@ class MappedSource final : public MatrixSource {
         layout_(layout) {}
 
   void read(std::int64_t row, std::int64_t first_column, std::span<double> values) const override {
+    convert(row, first_column, values);
+    // The full check takes a system call, so it is kept for the two ends of a pass.
+    const bool is_end = first_column == 0 && (row == 0 || row == rows() - 1);
+    (is_end ? check_unchanged : check_not_cut_short)(file_.owner());
+  }
+
+ private:
+  void convert(std::int64_t row, std::int64_t first_column, std::span<double> values) const {
     const std::int64_t start =
         layout_.column_major ? first_column * rows() + row : row * columns() + first_column;
     const char* const first = file_.bytes().data() + layout_.offset + start * sizeof(T);
@@ -57,7 +66,6 @@ class MappedSource final : public MatrixSource {
     }
   }
 
- private:
   [[nodiscard]] double widen(T entry) const {
     const auto value = static_cast<double>(entry);
     if constexpr (std::is_integral_v<T> && sizeof(T) == sizeof(double)) {

@@ -56,7 +56,7 @@ Descriptors take_array(const InputFile& file, const ArrayLayout& layout, const M
   if (is_native && !layout.column_major &&
       reinterpret_cast<std::uintptr_t>(first) % alignof(T) == 0) {
     const std::span values(reinterpret_cast<const T*>(first), layout.rows * layout.columns);
-    return adopt(file, layout.rows, layout.columns, values, std::make_shared<InputFile>(file));
+    return adopt(file, layout.rows, layout.columns, values, file.owner());
   }
   const Matrix matrix = map_matrix(file, layout);
   std::vector<double> wide(layout.rows > 0 ? layout.columns : 0);
@@ -168,7 +168,8 @@ DescriptorFile read_any(const InputFile& file, const Monitor& monitor) {
 
 DescriptorFile read_descriptors(const std::filesystem::path& path, const Monitor& monitor) {
   detail::report_progress(monitor, "reading", 0);
-  DescriptorFile result = detail::io::read_any(detail::io::InputFile(path, monitor), monitor);
+  const detail::io::InputFile file(path, monitor);
+  DescriptorFile result = file.if_unchanged(detail::io::read_any(file, monitor));
   detail::report_progress(monitor, "reading", 1);
   return result;
 }

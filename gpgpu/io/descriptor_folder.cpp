@@ -66,9 +66,9 @@ bool looks_like_descriptors(const fs::directory_entry& entry, const Monitor& mon
 
   const InputFile file(path, monitor);
   if (looks_like_npy(file)) return true;
-  if (file.size() == 0 || !file.is_text()) return should_be_text;
+  if (file.size() == 0 || !file.is_text()) return file.if_unchanged(should_be_text);
   const Lines lines(file, monitor);
-  return !holds_matches(lines) && (is_table || holds_numbers(lines));
+  return file.if_unchanged(!holds_matches(lines) && (is_table || holds_numbers(lines)));
 }
 
 }  // namespace
@@ -134,7 +134,7 @@ std::vector<FilePair> read_file_pairs(const fs::path& pair_list, const Descripto
     pairs.emplace_back(queries, find(names[1]));
   }
   if (pairs.empty()) file.fail("the file lists no pairs");
-  return pairs;
+  return file.if_unchanged(std::move(pairs));
 }
 
 }  // namespace runnel::detail::io

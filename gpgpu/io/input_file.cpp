@@ -3,12 +3,12 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <poll.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 
 #include <utility>
 
 #include "core/host_memory.hpp"
+#include "core/mapped_file.hpp"
 #include "core/progress.hpp"
 #include "io/descriptor.hpp"
 #include "io/encoding.hpp"
@@ -33,17 +33,16 @@ void InputFile::load(const std::filesystem::path& path, const Monitor& monitor) 
   const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
   struct stat status{};
   if (!file.is_open() || ::fstat(file.get(), &status) != 0) fail(system_reason());
-  if (!S_ISREG(status.st_mode) || !map(file.get(), status.st_size)) {
+  if (S_ISREG(status.st_mode)) storage_ = map_file(path, file.get(), status);
+  if (storage_) {
+    bytes_ = {static_cast<const char*>(storage_.get()), static_cast<std::size_t>(status.st_size)};
+  } else {
     read_to_end(file.get(), monitor);
   }
 }
 
-bool InputFile::map(int descriptor, std::size_t size) {
-  void* const address = ::mmap(nullptr, size, PROT_READ, MAP_PRIVATE, descriptor, 0);
-  if (address == MAP_FAILED) return false;
-  storage_ = std::shared_ptr<void>(address, [size](void* mapped) { ::munmap(mapped, size); });
-  bytes_ = {static_cast<const char*>(address), size};
-  return true;
+void InputFile::check_unchanged() const {
+  detail::check_unchanged(storage_);
 }
 
 void InputFile::read_to_end(int descriptor, const Monitor& monitor) {
@@ -66,6 +65,7 @@ void InputFile::read_to_end(int descriptor, const Monitor& monitor) {
 }
 
 void InputFile::hold(std::string content) {
+  check_unchanged();
   auto held = std::make_shared<const std::string>(std::move(content));
   bytes_ = *held;
   storage_ = std::move(held);
@@ -112,15 +112,18 @@ void InputFile::refuse_encoded() const {
 }
 
 void InputFile::fail(std::string_view cause, std::vector<Remedy> remedies) const {
+  check_unchanged();
   throw InputError(fmt::format("{}: {}", name_, cause), std::move(remedies));
 }
 
 void InputFile::fail_at(std::int64_t line, std::string_view cause,
                         std::vector<Remedy> remedies) const {
+  check_unchanged();
   throw InputError(fmt::format("{}:{}: {}", name_, line, cause), std::move(remedies));
 }
 
 void InputFile::refuse(std::string_view cause, std::vector<Remedy> remedies) const {
+  check_unchanged();
   throw UnsupportedError(fmt::format("{}: {}", name_, cause), std::move(remedies));
 }
 

@@ -26,6 +26,18 @@ class InputFile {
   [[nodiscard]] const std::string& extension() const { return extension_; }
   [[nodiscard]] std::string_view bytes() const { return bytes_; }
   [[nodiscard]] std::int64_t size() const { return std::ssize(bytes_); }
+  /// Keeps the bytes alive, and is what the checks of core/mapped_file.hpp take.
+  [[nodiscard]] const std::shared_ptr<const void>& owner() const { return storage_; }
+
+  /// Throws InputError if the file has been cut short or written to, so that what was read from it
+  /// is not its content. Every reader ends with this, and the three errors below begin with it.
+  void check_unchanged() const;
+  /// For a reader's last line: `result`, if the file is unchanged.
+  template <typename Result>
+  [[nodiscard]] Result if_unchanged(Result result) const {
+    check_unchanged();
+    return result;
+  }
 
   /// Whether it is UTF-16 or UTF-32, or starts with no zero byte.
   [[nodiscard]] bool is_text() const;
@@ -47,7 +59,6 @@ class InputFile {
   [[noreturn]] void refuse(std::string_view cause, std::vector<Remedy> remedies = {}) const;
 
  private:
-  bool map(int descriptor, std::size_t size);
   void read_to_end(int descriptor, const Monitor& monitor);
   void load(const std::filesystem::path& path, const Monitor& monitor);
   void hold(std::string content);

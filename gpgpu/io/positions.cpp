@@ -226,9 +226,9 @@ PositionsFile read_positions(const std::filesystem::path& path, const Graph& gra
   io::Fields fields;
   if (io::next_dimacs_statement(lines) && fields.split(lines.text()) &&
       io::declares_coordinates(fields)) {
-    return io::read_dimacs_positions(lines, fields[4], graph);
+    return file.if_unchanged(io::read_dimacs_positions(lines, fields[4], graph));
   }
-  return io::read_table_positions(io::sample_positions(file, monitor), graph);
+  return file.if_unchanged(io::read_table_positions(io::sample_positions(file, monitor), graph));
 }
 
 }  // namespace runnel::detail

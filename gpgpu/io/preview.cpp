@@ -117,6 +117,7 @@ GraphPreview preview_graph_file(const std::filesystem::path& path, const ReadOpt
   } else {
     show_rows(first_words(io::Lines(file, options.monitor)), preview);
   }
+  file.check_unchanged();
   return preview;
 }
 

@@ -128,6 +128,7 @@ GraphFile read_graph(const std::filesystem::path& path, const ReadOptions& optio
   detail::report_progress(options.monitor, "reading", 0);
   const io::InputFile file(path, options.monitor);
   GraphFile result = read_as(file, io::format_of(file, options), options);
+  file.check_unchanged();
   detail::report_progress(options.monitor, "reading", 1);
   return result;
 }
@@ -146,6 +147,7 @@ MatrixFile read_matrix(const std::filesystem::path& path, const Monitor& monitor
     file.refuse(fmt::format("a matrix is read from .npy or a table of text, not from {}",
                             to_string(format)));
   }
+  file.check_unchanged();
   detail::report_progress(monitor, "reading", 1);
   return result;
 }

@@ -250,7 +250,7 @@ class ListReader {
 VertexList read_vertex_list(const std::filesystem::path& path, const Graph& graph,
                             const ListOptions& options) {
   const InputFile file(path, options.monitor);
-  return ListReader(file, graph, options).read();
+  return file.if_unchanged(ListReader(file, graph, options).read());
 }
 
 }  // namespace runnel::detail::io

@@ -5,6 +5,7 @@
 #include <type_traits>
 #include <utility>
 
+#include "core/mapped_file.hpp"
 #include "match/descriptor_data.hpp"
 #include "runnel/error.hpp"
 
@@ -92,6 +93,7 @@ Descriptors gather_rows(const Descriptors& set, std::span<const std::int64_t> ro
     for (std::int64_t i = 0; i < std::ssize(rows); ++i) {
       std::copy_n(&values[rows[i] * dimension], dimension, &gathered[i * dimension]);
     }
+    check_unchanged(set.data()->owner);
     return own(std::ssize(rows), dimension, std::move(gathered));
   };
   return std::visit(gather, set.data()->values);
@@ -130,6 +132,7 @@ void Descriptors::read_row(std::int64_t row, std::span<double> values) const {
   }
   std::visit([&](auto all) { std::copy_n(&all[row * dimension()], values.size(), values.begin()); },
              data_->values);
+  detail::check_not_cut_short(data_->owner);
 }
 
 }  // namespace runnel

@@ -1,6 +1,7 @@
 // A match from end to end: the nearest rows in one direction or both, and then the rules.
 #include "runnel/match.hpp"
 
+#include "core/mapped_file.hpp"
 #include "match/nearest.hpp"
 #include "match/rules.hpp"
 #include "runnel/error.hpp"
@@ -48,6 +49,8 @@ Matches find_matches(Searches& searches, const Descriptors& queries, const Descr
     if (rules.colmap) test_each(backward, rules);
     keep_mutual(matches, backward);
   }
+  check_unchanged(queries.data()->owner);
+  check_unchanged(train.data()->owner);
   matches.run = search.record();
   return matches;
 }

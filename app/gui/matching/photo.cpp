@@ -70,6 +70,7 @@ Photo Photo::read(const std::filesystem::path& path, const Monitor& monitor) {
     const char* const reason = stbi_failure_reason();
     file.fail(fmt::format("the image cannot be decoded ({})", reason ? reason : "damaged"));
   }
+  file.check_unchanged();
   full.pixels.resize(count);
   for (std::int64_t index = 0; index < count; ++index) {
     const stbi_uc* const pixel = decoded.get() + 3 * index;

@@ -5,6 +5,7 @@
 
 #include "adopted_array.hpp"
 #include "core/host_memory.hpp"
+#include "core/mapped_file.hpp"
 #include "io/match_writers.hpp"
 #include "match/descriptor_data.hpp"
 #include "runnel/match_io.hpp"
@@ -59,6 +60,7 @@ nb::tuple read_descriptor_file(const std::filesystem::path& path) {
       values = std::vector<T>(all.begin(), all.end());
     };
     std::visit(copy, file.descriptors.data()->values);
+    detail::check_unchanged(file.descriptors.data()->owner);
   });
 
   const std::vector<std::int64_t> shape{file.descriptors.count(), file.descriptors.dimension()};

@@ -25,7 +25,8 @@ struct DescriptorFile {
 
 /// Reads a file or a pipe; "-" is standard input. Throws InputError, naming the file and the line
 /// or row, for whatever is wrong or ambiguous, and UnsupportedError for a format that it knows but
-/// cannot read. A binary file may stay mapped, so it must not change while the descriptors live.
+/// cannot read. A binary file may stay mapped while the descriptors live; if it is cut short or
+/// written to, matching them throws InputError.
 [[nodiscard]] DescriptorFile read_descriptors(const std::filesystem::path& path,
                                               const Monitor& monitor = {});
 
