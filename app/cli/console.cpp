@@ -8,6 +8,7 @@
 #include <system_error>
 #include <utility>
 
+#include "io/text.hpp"
 #include "runnel/error.hpp"
 
 namespace runnel::cli {
@@ -17,6 +18,10 @@ bool stderr_can_redraw() {
   const char* const terminal = std::getenv("TERM");
   return isatty(STDERR_FILENO) != 0 &&
          (terminal == nullptr || std::string_view(terminal) != "dumb");
+}
+
+bool put_safely(std::string_view text, std::FILE* stream) {
+  return std::fputs(detail::io::escape_controls(text, "\t\n").c_str(), stream) >= 0;
 }
 
 }  // namespace
@@ -36,14 +41,14 @@ Monitor Console::monitor() {
 
 void Console::print(std::string_view text) {
   bar_.erase();
-  if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
+  if (!put_safely(text, stdout) || std::fflush(stdout) != 0) {
     throw OutputError("cannot write to standard output: " + std::generic_category().message(errno));
   }
 }
 
 void Console::remark(std::string_view text) {
   bar_.erase();
-  std::fwrite(text.data(), 1, text.size(), stderr);
+  put_safely(text, stderr);
 }
 
 }  // namespace runnel::cli

@@ -8,7 +8,9 @@
 
 namespace runnel::cli {
 
-/// A command's stdout and stderr. It keeps the progress bar out of the way of other text.
+/// A command's stdout and stderr. It keeps the progress bar out of the way of other text, and
+/// spells out any control character but a tab or a line's end, since names and labels may hold
+/// them.
 class Console {
  public:
   /// The bar appears only if stderr is a terminal, and never when `quiet`.

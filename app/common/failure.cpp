@@ -2,12 +2,12 @@
 
 #include <cstdio>
 #include <new>
-#include <ranges>
 #include <stdexcept>
 #include <vector>
 
 #include "common/interrupt.hpp"
 #include "common/wording.hpp"
+#include "io/text.hpp"
 #include "runnel/error.hpp"
 
 namespace runnel::common {
@@ -51,10 +51,7 @@ Failure explain(const std::exception& exception) {
 }
 
 int report(const Failure& failure) {
-  std::string text = "runnel: ";
-  for (const auto line : std::views::split(failure.message, '\n')) {
-    text += printable({line.begin(), line.end()}) + "\n";
-  }
+  const std::string text = "runnel: " + detail::io::escape_controls(failure.message, "\n") + "\n";
   std::fputs(text.c_str(), stderr);
   if (failure.code == ExitCode::interrupted) return interrupt_status();
   return static_cast<int>(failure.code);

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "io/text.hpp"
+
 namespace runnel::common {
 
 std::string alternatives(std::span<const std::string> words) {
@@ -47,16 +49,7 @@ std::string device_title(const DeviceInfo& device) {
 }
 
 std::string printable(std::string_view text) {
-  std::string shown;
-  for (const char letter : text) {
-    const auto byte = static_cast<unsigned char>(letter);
-    if (byte < 0x20 || byte == 0x7f) {
-      shown += fmt::format("\\x{:02x}", byte);
-    } else {
-      shown += letter;
-    }
-  }
-  return shown;
+  return detail::io::escape_controls(text);
 }
 
 }  // namespace runnel::common

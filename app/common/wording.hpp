@@ -29,7 +29,7 @@ namespace runnel::common {
 /// The device's name, with a note if it is a software renderer.
 [[nodiscard]] std::string device_title(const DeviceInfo& device);
 
-/// Text from a file, with the control characters that a terminal would act on shown as "\x1b".
+/// A user's text, with the control characters that a terminal would act on shown as "\x1b".
 [[nodiscard]] std::string printable(std::string_view text);
 
 }  // namespace runnel::common

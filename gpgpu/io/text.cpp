@@ -46,6 +46,27 @@ bool is_printable(std::string_view text) {
   return true;
 }
 
+std::string escape_controls(std::string_view text, std::string_view kept) {
+  std::string shown;
+  while (!text.empty()) {
+    const auto lead = static_cast<unsigned char>(text.front());
+    const auto next = static_cast<unsigned char>(text.size() > 1 ? text[1] : 0);
+    std::size_t length = lead == '\t' ? 0 : printable_length(text);
+    if (kept.find(text.front()) != std::string_view::npos) length = 1;
+    if (length > 0) {
+      shown += text.substr(0, length);
+    } else if (lead == 0xC2 && std::countl_one(next) == 1) {
+      shown += fmt::format("\\u{:04x}", next);
+      length = 2;
+    } else {
+      shown += lead == 0x7F ? "\\u007f" : fmt::format("\\x{:02x}", lead);
+      length = 1;
+    }
+    text.remove_prefix(length);
+  }
+  return shown;
+}
+
 std::string abridge(std::string_view text) {
   constexpr std::size_t longest = 40;
   std::string shown;

@@ -37,6 +37,11 @@ namespace runnel::detail::io {
 /// Whether it is UTF-8 with no control characters but tabs.
 [[nodiscard]] bool is_printable(std::string_view text);
 
+/// The text with all that a terminal could act on spelled out, but for the characters in `kept`:
+/// "\x1b" for a control character of ASCII or a stray byte, and "\u009b" for the controls that JSON
+/// lets stand, so that JSON keeps its meaning.
+[[nodiscard]] std::string escape_controls(std::string_view text, std::string_view kept = {});
+
 /// A piece of a file as it can be shown: short, and safe for a terminal.
 [[nodiscard]] std::string abridge(std::string_view text);
 /// The same in quotes, for a message.

@@ -1,5 +1,6 @@
 """Runnel's exceptions, and their advice in Python's spelling."""
 
+import re
 from collections.abc import Iterable
 
 
@@ -29,6 +30,7 @@ class OutputError(Error, OSError):
 
 _DTYPES = {"f32": "float32", "f64": "float64"}
 _PLACEHOLDERS = {"COLUMN", "FORMAT", "N"}
+_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 def _keyword(option: str, value: str) -> str | None:
@@ -51,5 +53,7 @@ def alternatives(words: Iterable[str]) -> str:
 
 def advised(message: str, remedies: Iterable[tuple[str, str]]) -> str:
     """The message, with the keywords that would settle it. The native module calls this."""
+    # A traceback would hand the escape codes in a file's name to the terminal.
+    message = _CONTROLS.sub(lambda found: f"\\x{ord(found[0]):02x}", message)
     keywords = [keyword for remedy in remedies if (keyword := _keyword(*remedy))]
     return f"{message}. Try {alternatives(keywords)}" if keywords else message
