@@ -11,6 +11,7 @@
 #include "core/progress.hpp"
 #include "core/stopwatch.hpp"
 #include "io/output_check.hpp"
+#include "io/output_set.hpp"
 #include "kernel_report.hpp"
 #include "output.hpp"
 #include "runnel/error.hpp"
@@ -90,14 +91,15 @@ KernelJob load_job(const KernelRequest& request, const KernelProgram& program,
 void write_results(const KernelRun& run, const Destinations& destinations, int threads,
                    const Monitor& monitor) {
   std::list<io::OutputFile> files;
+  std::vector<io::NamedOutput> outputs;
   for (const KernelResult& result : run.results) {
     if (!destinations.contains(result.name)) continue;
     io::write_array(files.emplace_back(destinations.at(result.name)), result.array, threads,
                     monitor);
+    outputs.push_back({.file = &files.back()});
   }
   detail::throw_if_stopped(monitor);
-  for (io::OutputFile& file : files) file.finish();
-  for (io::OutputFile& file : files) file.commit();
+  io::commit_together(outputs);
 }
 
 /// Prints on stdout, unless one of the outputs has gone there.

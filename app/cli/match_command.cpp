@@ -6,6 +6,7 @@
 #include <memory>
 
 #include "core/stopwatch.hpp"
+#include "io/output_set.hpp"
 #include "job_flags.hpp"
 #include "match/reference.hpp"
 #include "match_request.hpp"
@@ -90,15 +91,16 @@ class Outputs {
   void write(const Matches& matches, int threads, const Monitor& monitor) const {
     std::optional<io::OutputFile> indices;
     std::optional<io::OutputFile> scores;
+    std::vector<io::NamedOutput> outputs;
     if (matches_) {
       io::MatchWriter{indices.emplace(*matches_), threads, monitor}.write(format_, matches, names_);
-      indices->finish();
+      outputs.push_back({.file = &*indices});
     }
     if (scores_) {
       io::MatchWriter{scores.emplace(*scores_), threads, monitor}.write_scores(matches);
-      scores->commit();
+      outputs.push_back({.file = &*scores});
     }
-    if (indices) indices->commit();
+    io::commit_together(outputs);
   }
 
  private:

@@ -2,9 +2,11 @@
 #include <fmt/format.h>
 
 #include <memory>
+#include <tuple>
 
 #include "command.hpp"
 #include "core/stopwatch.hpp"
+#include "io/matrix_writers.hpp"
 #include "io/output_check.hpp"
 #include "job_flags.hpp"
 #include "output.hpp"
@@ -43,12 +45,15 @@ ExitCode run_minplus(const MinPlusRequest& request, const CommonOptions& common,
                        .threads = common.context.threads,
                        .monitor = monitor};
   check_stdout_is_free(request.output_path, common);
-  detail::check_matrix_output(request.output_path, writing);
+  std::ignore = detail::io::locate_destination(request.output_path, writing.inputs);
+  writing.format = detail::io::settle_format(request.output_path, writing.format);
 
   const detail::Stopwatch reading;
   const MatrixFile left = read_matrix(request.left_path, monitor);
   const MatrixFile right = read_matrix(request.right_path, monitor);
   FileSeconds seconds{.read = reading.seconds()};
+  writing.labels = {.rows = left.labels.rows, .columns = right.labels.columns};
+  detail::check_matrix_output(request.output_path, writing);
 
   Context context(with_memory(common.context, request.memory_bytes));
   const auto [product, run] =
@@ -61,7 +66,6 @@ ExitCode run_minplus(const MinPlusRequest& request, const CommonOptions& common,
   }
 
   const detail::Stopwatch stopwatch;
-  writing.labels = {.rows = left.labels.rows, .columns = right.labels.columns};
   write_matrix(request.output_path, product, writing);
   seconds.write = stopwatch.seconds();
 

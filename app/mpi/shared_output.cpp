@@ -95,10 +95,10 @@ void SharedOutput::close() {
     check(MPI_File_close(&file_));
   }
   cluster_.barrier();
-  if (hidden_ != nullptr && format_ == MatrixFormat::npy) {
-    const std::vector<std::string> labels = cli::side_labels(graph_, {});
-    io::write_label_files(files_, *hidden_, {labels, labels}, false);
-  }
+  if (hidden_ == nullptr) return;
+  std::vector<std::string> labels;
+  if (format_ == MatrixFormat::npy) labels = cli::side_labels(graph_, {});
+  io::write_label_files(files_, *hidden_, {labels, labels}, false);
 }
 
 void SharedOutput::commit() {

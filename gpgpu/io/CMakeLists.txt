@@ -8,8 +8,8 @@ target_sources(runnel PRIVATE
   vertex_labels.cpp)
 
 target_sources(runnel PRIVATE
-  binary_writers.cpp csv_writers.cpp graph_writer.cpp output_file.cpp output_set.cpp row_writer.cpp
-  write.cpp)
+  binary_writers.cpp csv_writers.cpp graph_writer.cpp label_files.cpp output_file.cpp output_set.cpp
+  row_writer.cpp write.cpp)
 # Lets GCC turn the comparisons of the int32 conversion into vector selects.
 set_source_files_properties(binary_writers.cpp TARGET_DIRECTORY runnel
                             PROPERTIES COMPILE_OPTIONS -fno-trapping-math)

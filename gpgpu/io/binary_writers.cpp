@@ -98,6 +98,7 @@ PartWriter npy_writer(OutputFile& file, std::vector<std::int64_t> shape,
 }
 
 PartWriter int32_writer(OutputFile& file, MatrixShape shape, const WriteOptions& options) {
+  check_label_files(file.destination());
   return [&file, shape, threads = options.threads, whole = options.monitor](std::int64_t first,
                                                                             const Matrix& rows) {
     const auto convert = [&](std::int64_t row, std::span<const double> values, char* bytes) {

@@ -4,6 +4,7 @@
 #include <utility>
 #include <vector>
 
+#include "core/host_memory.hpp"
 #include "io/fields.hpp"
 #include "io/matrix_writers.hpp"
 #include "io/numbers.hpp"
@@ -15,6 +16,8 @@ namespace {
 constexpr std::int64_t usual_number_bytes = 8;
 
 std::vector<std::string> label_fields(const std::vector<std::string>& labels, std::int64_t count) {
+  require_memory("the list of labels", "on the host",
+                 static_cast<double>(count) * sizeof(std::string), available_host_bytes());
   std::vector<std::string> fields;
   fields.reserve(count);
   for (std::int64_t index = 0; index < count; ++index) {
@@ -27,6 +30,7 @@ std::vector<std::string> label_fields(const std::vector<std::string>& labels, st
 template <typename Append>
 PartWriter line_writer(OutputFile& file, MatrixShape shape, const WriteOptions& options,
                        std::string header, std::int64_t numbers_per_entry, Append append) {
+  check_label_files(file.destination());
   const std::int64_t row_bytes = shape.columns * numbers_per_entry * usual_number_bytes;
   return [&file, shape, row_bytes, header = std::move(header), append = std::move(append),
           labels = label_fields(options.labels.rows, shape.rows), threads = options.threads,

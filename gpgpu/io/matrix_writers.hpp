@@ -34,7 +34,8 @@ struct MatrixShape {
 [[nodiscard]] PartWriter start_matrix(OutputSet& outputs, OutputFile& file, MatrixShape shape,
                                       const WriteOptions& options);
 
-/// Adds the files of labels that go beside a .npy, and retires those of the one that it replaces.
+/// Adds the files of labels that go beside a .npy. Throws InputError if they, or the old result's
+/// removal, would cost the user a file.
 void write_label_files(OutputSet& outputs, const OutputFile& npy, const MatrixLabels& labels,
                        bool is_subset);
 

@@ -10,8 +10,7 @@ namespace runnel::detail {
 /// The format that the extension names, in any letter case, or else `automatic`.
 [[nodiscard]] MatrixFormat matrix_format_of(const std::filesystem::path& path);
 
-/// Throws what write_matrix would throw about this path and format, and writes nothing. The files
-/// of labels beside a .npy are checked too, whether or not `options` holds the labels yet.
+/// Throws what write_matrix would throw about this path, format and labels, and writes nothing.
 void check_matrix_output(const std::filesystem::path& path, const WriteOptions& options);
 
 /// Removes the temporary files of all unfinished outputs, which can then no longer be finished.

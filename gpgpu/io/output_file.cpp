@@ -9,12 +9,16 @@
 #include <sys/stat.h>
 #include <sys/vfs.h>
 
+#include <algorithm>
 #include <cstdio>
 #include <mutex>
 #include <set>
 #include <utility>
 
+#include "core/host_memory.hpp"
+#include "io/label_files.hpp"
 #include "io/output_check.hpp"
+#include "io/text.hpp"
 #include "runnel/error.hpp"
 
 namespace runnel::detail::io {
@@ -26,7 +30,7 @@ constexpr mode_t everyone_reads_and_writes = 0666;  // Less the umask.
 
 /// The temporary names that this process has on disk.
 struct TemporaryNames {
-  std::mutex mutex;
+  std::recursive_mutex mutex;
   std::set<path> paths;
   std::int64_t made = 0;
 };
@@ -82,7 +86,13 @@ void protect_inputs(const path& output, const struct stat& status, std::span<con
 /// How the names of the files that are shared on the way to a destination begin. They differ by
 /// destination since some file systems keep locks within a node, where a run on another looks dead.
 std::string shared_prefix(const path& destination) {
-  return fmt::format(".runnel-{:016x}-", std::hash<std::string>()(destination.filename().string()));
+  return hidden_name(destination, "-").filename().string();
+}
+
+bool exceeds_size_limit(double bytes) {
+  rlimit limit{};
+  return ::getrlimit(RLIMIT_FSIZE, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY &&
+         bytes > static_cast<double>(limit.rlim_cur);
 }
 
 /// Locks one byte far past any data. On NFS a lock on the whole file would hold up the writers,
@@ -111,11 +121,30 @@ void Destination::fail(std::string_view cause) const {
   throw OutputError(fmt::format("cannot write {}: {}", name, cause));
 }
 
-Destination find_destination(const std::filesystem::path& output,
-                             std::span<const std::filesystem::path> inputs) {
+void Destination::check_room(double bytes, double other_bytes) const {
+  if (is_stream) return;
+  struct statfs system{};
+  if (::statfs(folder_of(path).c_str(), &system) == 0 && system.f_blocks > 0 &&
+      system.f_frsize > 0) {
+    const double needed = bytes + other_bytes;
+    double free = static_cast<double>(system.f_bavail) * static_cast<double>(system.f_frsize);
+    constexpr double memory_check_from = 1 << 24;
+    if (system.f_type == TMPFS_MAGIC && needed > memory_check_from) {
+      free = std::min(free, static_cast<double>(available_host_bytes()));
+    }
+    if (needed > free) {
+      fail(fmt::format("the output needs at least {:.0f} bytes and {:.0f} are free", needed, free));
+    }
+  }
+  if (exceeds_size_limit(bytes)) fail(system_reason(EFBIG));
+}
+
+Destination locate_destination(const std::filesystem::path& output,
+                               std::span<const std::filesystem::path> inputs) {
   Destination destination{.name = output == "-" ? "standard output" : output.string(),
                           .path = output,
-                          .is_stream = output == "-"};
+                          .is_stream = output == "-",
+                          .inputs = {inputs.begin(), inputs.end()}};
   struct stat status{};
   const bool exists = get_status(output, STDOUT_FILENO, status);
   if (!exists && (errno != ENOENT || output.empty())) destination.fail(system_reason());
@@ -132,8 +161,49 @@ Destination find_destination(const std::filesystem::path& output,
   return destination;
 }
 
+Destination find_destination(const std::filesystem::path& output,
+                             std::span<const std::filesystem::path> inputs) {
+  Destination destination = locate_destination(output, inputs);
+  check_label_files(destination);
+  return destination;
+}
+
+std::filesystem::path hidden_name(const std::filesystem::path& file, std::string_view ending) {
+  return folder_of(file) / fmt::format(".runnel-{:016x}{}",
+                                       std::hash<std::string>()(file.filename().string()), ending);
+}
+
+OutputLock::OutputLock(const Destination& destination)
+    : path_(hidden_name(destination.path, ".lock")) {
+  for (;;) {
+    file_ = Descriptor(::open(path_.c_str(), O_CREAT | O_RDWR | O_NOFOLLOW | O_CLOEXEC,
+                              everyone_reads_and_writes));
+    if (!file_.is_open()) destination.fail(system_reason());
+    ::fchmod(file_.get(), everyone_reads_and_writes);  // Another user's run may be next.
+    struct flock whole{.l_type = F_WRLCK, .l_whence = SEEK_SET};
+    if (::fcntl(file_.get(), F_OFD_SETLKW, &whole) != 0) {
+      if (errno == EINTR) continue;
+      return;  // The file system has no locks.
+    }
+    // The last holder removed the file that it had locked, and that may be this one.
+    struct stat locked{};
+    struct stat named{};
+    if (::fstat(file_.get(), &locked) == 0 && ::stat(path_.c_str(), &named) == 0 &&
+        locked.st_ino == named.st_ino) {
+      return;
+    }
+  }
+}
+
+OutputLock::~OutputLock() {
+  ::unlink(path_.c_str());
+  // Closing would not be enough if the process had forked meanwhile.
+  struct flock whole{.l_type = F_UNLCK, .l_whence = SEEK_SET};
+  ::fcntl(file_.get(), F_OFD_SETLK, &whole);
+}
+
 OutputFile::OutputFile(Destination destination, Temporary temporary)
-    : destination_(std::move(destination)) {
+    : destination_(std::move(destination)), writes_back_early_(replaces_a_file()) {
   if (!destination_.is_stream) {
     open_temporary(temporary);
     return;
@@ -142,13 +212,15 @@ OutputFile::OutputFile(Destination destination, Temporary temporary)
   file_ = Descriptor(standard ? ::fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0)
                               : ::open(destination_.path.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC));
   if (!file_.is_open()) destination_.fail(system_reason());
+  is_terminal_ = ::isatty(file_.get()) != 0;
 }
 
-OutputFile::~OutputFile() {
+void OutputFile::discard() noexcept {
   if (temporary_path_.empty()) return;
   TemporaryNames& names = temporary_names();
   const std::scoped_lock lock(names.mutex);
   if (names.paths.erase(temporary_path_) != 0) ::unlink(temporary_path_.c_str());
+  temporary_path_.clear();
 }
 
 void OutputFile::open_temporary(Temporary temporary) {
@@ -158,7 +230,7 @@ void OutputFile::open_temporary(Temporary temporary) {
     // It can be given a name only through /proc.
     if (file_.is_open() && ::access(proc_path_of(file_).c_str(), F_OK) != 0) file_.close();
   }
-  if (!file_.is_open()) take_temporary_name();
+  if (!file_.is_open()) create_with_hidden_name();
 
   // A file system with no permissions refuses this, and loses nothing by it.
   struct stat older{};
@@ -166,19 +238,17 @@ void OutputFile::open_temporary(Temporary temporary) {
     ::fchmod(file_.get(), older.st_mode & ACCESSPERMS);
 }
 
-void OutputFile::take_temporary_name() {
+void OutputFile::create_with_hidden_name() {
   TemporaryNames& names = temporary_names();
   const std::scoped_lock lock(names.mutex);
   for (;;) {
     const path name =
         folder_of(destination_.path) / fmt::format(".runnel-{}-{}.tmp", ::getpid(), names.made++);
-    const int result = file_.is_open() ? ::linkat(AT_FDCWD, proc_path_of(file_).c_str(), AT_FDCWD,
-                                                  name.c_str(), AT_SYMLINK_FOLLOW)
-                                       : ::open(name.c_str(), O_CREAT | O_EXCL | O_RDWR | O_CLOEXEC,
-                                                everyone_reads_and_writes);
+    const int result =
+        ::open(name.c_str(), O_CREAT | O_EXCL | O_RDWR | O_CLOEXEC, everyone_reads_and_writes);
     if (result < 0 && errno == EEXIST) continue;
     if (result < 0) destination_.fail(system_reason());
-    if (!file_.is_open()) file_ = Descriptor(result);
+    file_ = Descriptor(result);
     temporary_path_ = name;
     names.paths.insert(name);
     return;
@@ -186,32 +256,30 @@ void OutputFile::take_temporary_name() {
 }
 
 void OutputFile::check_size_limit(std::int64_t added_bytes) const {
-  rlimit limit{};
-  if (!destination_.is_stream && ::getrlimit(RLIMIT_FSIZE, &limit) == 0 &&
-      std::cmp_greater(size_ + added_bytes, limit.rlim_cur)) {
+  if (!destination_.is_stream && exceeds_size_limit(static_cast<double>(size_ + added_bytes))) {
     destination_.fail(system_reason(EFBIG));
   }
 }
 
 void OutputFile::append(std::string_view bytes) {
   check_size_limit(std::ssize(bytes));
-  write_at(size_, bytes);
+  if (is_terminal_) {
+    write_at(size_, escape_controls(bytes, "\t\n"));
+  } else {
+    write_at(size_, bytes);
+  }
   size_ += std::ssize(bytes);
 }
 
 void OutputFile::extend(std::int64_t bytes) {
-  struct statfs system{};
-  if (::fstatfs(file_.get(), &system) == 0 && system.f_blocks > 0 && system.f_frsize > 0 &&
-      std::cmp_greater(bytes / system.f_frsize, system.f_bfree)) {
-    destination_.fail(
-        fmt::format("it needs {} bytes and {} are free", bytes, system.f_bfree * system.f_frsize));
-  }
+  destination_.check_room(static_cast<double>(bytes));
   check_size_limit(bytes);
   if (::ftruncate(file_.get(), size_ + bytes) != 0) destination_.fail(system_reason());
   size_ += bytes;
 }
 
 void OutputFile::write_at(std::int64_t offset, std::string_view bytes) const {
+  const std::int64_t start = offset;
   while (!bytes.empty()) {
     const ssize_t count = destination_.is_stream
                               ? ::write(file_.get(), bytes.data(), bytes.size())
@@ -226,6 +294,14 @@ void OutputFile::write_at(std::int64_t offset, std::string_view bytes) const {
       destination_.fail(system_reason());
     }
   }
+  constexpr std::int64_t least_write_back = 1 << 16;
+  if (writes_back_early_ && offset - start >= least_write_back) {
+    // Only pages that are full, since a write to one on its way to the disk may have to wait.
+    // Whatever fails here, sync() reports.
+    const std::int64_t page = ::sysconf(_SC_PAGESIZE);
+    const std::int64_t first = (start + page - 1) / page * page;
+    ::sync_file_range(file_.get(), first, offset / page * page - first, SYNC_FILE_RANGE_WRITE);
+  }
 }
 
 std::filesystem::path name_for_sharing(const Destination& destination) {
@@ -239,6 +315,10 @@ void OutputFile::share(const std::filesystem::path& name) {
   remove_abandoned_shares(destination_.path);
   // Where there are no locks, no later run can take one either, and so none removes the file.
   claim_share(file_);
+  move_to(name);
+}
+
+void OutputFile::move_to(const std::filesystem::path& name) {
   TemporaryNames& names = temporary_names();
   const std::scoped_lock lock(names.mutex);
   const int result = temporary_path_.empty() ? ::linkat(AT_FDCWD, proc_path_of(file_).c_str(),
@@ -249,20 +329,37 @@ void OutputFile::share(const std::filesystem::path& name) {
   names.paths.insert(name);
 }
 
+bool OutputFile::replaces_a_file() const {
+  return !destination_.is_stream && ::access(destination_.path.c_str(), F_OK) == 0;
+}
+
+void OutputFile::sync() {
+  if (destination_.is_stream || std::exchange(is_synced_, true)) return;
+  if (::fsync(file_.get()) != 0 && errno != EINVAL) destination_.fail(system_reason());
+}
+
 void OutputFile::finish() {
-  if (!destination_.is_stream && temporary_path_.empty()) take_temporary_name();
+  if (!destination_.is_stream) {
+    // One name for each destination, so that the next run removes what a killed one left.
+    const path name = hidden_name(destination_.path, ".new");
+    ::unlink(name.c_str());
+    move_to(name);
+  }
   if (!file_.close()) destination_.fail(system_reason());
 }
 
-void OutputFile::commit() {
-  finish();
+void OutputFile::take_name() {
   if (destination_.is_stream) return;
   TemporaryNames& names = temporary_names();
   const std::scoped_lock lock(names.mutex);
   if (std::rename(temporary_path_.c_str(), destination_.path.c_str()) != 0) {
     destination_.fail(system_reason());
   }
-  names.paths.erase(temporary_path_);
+  names.paths.erase(std::exchange(temporary_path_, {}));
+}
+
+std::unique_lock<std::recursive_mutex> put_off_discarding() {
+  return std::unique_lock(temporary_names().mutex);
 }
 
 void adopt_shared_output(const std::filesystem::path& name) {

@@ -1,9 +1,8 @@
 // Chooses the format of an output, and sees that it appears together with its files of labels.
 #include <fmt/core.h>
 
-#include <array>
+#include <algorithm>
 #include <string>
-#include <tuple>
 #include <vector>
 
 #include "core/progress.hpp"
@@ -17,14 +16,6 @@ namespace runnel {
 namespace {
 
 namespace io = detail::io;
-
-constexpr std::array<std::string_view, 3> label_sides{"labels", "rows", "columns"};
-
-/// OUT.npy has its labels in OUT.labels.txt, or in OUT.rows.txt and OUT.columns.txt.
-std::filesystem::path label_path(std::filesystem::path path, std::string_view side) {
-  if (detail::matrix_format_of(path) == MatrixFormat::npy) path.replace_extension();
-  return path += fmt::format(".{}.txt", side);
-}
 
 void check_label_count(const std::vector<std::string>& labels, std::int64_t count,
                        std::string_view side) {
@@ -43,6 +34,11 @@ std::string label_lines(const std::vector<std::string>& labels) {
     text.append(label) += '\n';
   }
   return text;
+}
+
+io::BySide<std::string> label_texts(const MatrixLabels& labels, bool is_subset) {
+  if (!is_subset && labels.rows == labels.columns) return {label_lines(labels.rows), "", ""};
+  return {"", label_lines(labels.rows), label_lines(labels.columns)};
 }
 
 }  // namespace
@@ -65,19 +61,7 @@ double least_entry_bytes(MatrixFormat format) {
 
 void write_label_files(OutputSet& outputs, const OutputFile& npy, const MatrixLabels& labels,
                        bool is_subset) {
-  if (npy.destination().is_stream) return;
-  const std::filesystem::path path = npy.destination().name;
-  const auto write_side = [&](std::string_view side, const std::vector<std::string>& names) {
-    if (!names.empty()) outputs.open(label_path(path, side)).append(label_lines(names));
-  };
-  if (!is_subset && labels.rows == labels.columns) {
-    write_side("labels", labels.rows);
-  } else {
-    write_side("rows", labels.rows);
-    write_side("columns", labels.columns);
-  }
-  if (!std::filesystem::exists(npy.destination().path)) return;
-  for (const std::string_view side : label_sides) outputs.retire(label_path(path, side));
+  if (!npy.destination().is_stream) outputs.add_labels(npy, label_texts(labels, is_subset));
 }
 
 Monitor monitor_for(const Monitor& monitor, const Matrix& part, std::int64_t all_rows) {
@@ -110,11 +94,13 @@ MatrixFormat detail::matrix_format_of(const std::filesystem::path& path) {
 }
 
 void detail::check_matrix_output(const std::filesystem::path& path, const WriteOptions& options) {
-  const io::Destination destination = io::find_destination(path, options.inputs);
-  if (io::settle_format(path, options.format) != MatrixFormat::npy || destination.is_stream) return;
-  for (const std::string_view side : label_sides) {
-    std::ignore = io::find_destination(label_path(path, side), options.inputs);
+  const io::Destination destination = io::locate_destination(path, options.inputs);
+  io::BySide<std::string> fingerprints;
+  if (io::settle_format(path, options.format) == MatrixFormat::npy && !destination.is_stream) {
+    std::ranges::transform(label_texts(options.labels, false), fingerprints.begin(),
+                           io::fingerprint_of);
   }
+  io::check_label_files(destination, fingerprints);
 }
 
 std::string_view to_string(MatrixFormat format) {
@@ -142,8 +128,10 @@ void write_matrix(const std::filesystem::path& path, const Matrix& matrix,
   WriteOptions settled = options;
   settled.format = io::settle_format(path, options.format);
   io::OutputSet outputs(options.inputs);
-  io::start_matrix(outputs, outputs.open(path), {matrix.rows(), matrix.columns()}, settled)(0,
-                                                                                            matrix);
+  io::OutputFile& file = outputs.open(path);
+  outputs.expect(file, static_cast<double>(matrix.rows()) * static_cast<double>(matrix.columns()) *
+                           io::least_entry_bytes(settled.format));
+  io::start_matrix(outputs, file, {matrix.rows(), matrix.columns()}, settled)(0, matrix);
   detail::throw_if_stopped(options.monitor);
   outputs.commit();
 }

@@ -55,10 +55,26 @@ TEST_F(Output, NeverReplacesAnInput) {
   std::filesystem::create_hard_link(path("d.labels.txt"), path("hard.csv"));
   for (const char* name : {"soft.csv", "hard.csv", "d.npy"}) {
     EXPECT_TRUE(holds(write_to(path(name), options), "would replace the input d.labels.txt"));
-    EXPECT_THROW(detail::check_matrix_output(path(name), {.inputs = options.inputs}), InputError);
+    EXPECT_THROW(detail::check_matrix_output(path(name), options), InputError);
   }
   EXPECT_EQ(content_of("d.labels.txt"), "input");
   EXPECT_EQ(listing(), "d.labels.txt hard.csv soft.csv");
+}
+
+TEST_F(Output, ThreadsThatRaceLeaveAMatrixWithItsOwnLabels) {
+  for (int round = 0; round < 10; ++round) {
+    std::vector<std::jthread> writers;
+    for (const float value : {1.0F, 2.0F, 3.0F}) {
+      writers.emplace_back([this, value] {
+        const std::vector<std::string> label{fmt::format("{}", value)};
+        EXPECT_NO_THROW(write_matrix(path("d.npy"), Matrix(1, 1, std::vector{value}),
+                                     {.labels = {label, label}}));
+      });
+    }
+    writers.clear();
+    EXPECT_EQ(describe(read_matrix(path("d.npy")).matrix) + "\n", content_of("d.labels.txt"));
+    EXPECT_EQ(listing(), "d.labels.txt d.npy");
+  }
 }
 
 TEST_F(Output, FollowsLinksAndKeepsPermissions) {

@@ -9,10 +9,13 @@ from pathlib import Path
 
 import pytest
 from launcher import Job, job_refusal, rank, run_ranks
-from program import CASES, files_here, run, write
+from program import CASES, ROOT, files_here, run, write
 
 CPU = ("--backend", "cpu")
-OLDER = {"out.npy": b"older", "out.labels.txt": b"older labels"}
+OLDER = {
+    f"out.{ending}": (ROOT / "tests" / "released" / "0.1" / f"matrix.{ending}").read_bytes()
+    for ending in ("npy", "labels.txt")
+}
 
 
 @pytest.fixture
@@ -26,11 +29,12 @@ def _beside_an_older_output():
 
 def restore_older():
     for name, content in OLDER.items():
+        Path(name).unlink(missing_ok=True)
         Path(name).write_bytes(content)
 
 
 def outputs():
-    return {name: Path(name).read_bytes() for name in OLDER}
+    return {name: Path(name).read_bytes() for name in OLDER if Path(name).exists()}
 
 
 def hidden_files():
@@ -100,6 +104,13 @@ def test_more_ranks_fit_where_one_does_not(backend):
     assert "Try --block 64" in job_refusal(3, [deep] * 4)
 
 
+def test_the_users_labels_are_refused_before_the_solve():
+    write("out.labels.txt", "mine\n")
+    ranks = [rank(CASES / "negative_cycle.csv", "-o", "out.npy")] * 2
+    assert "out.labels.txt: writing out.npy would replace" in job_refusal(2, ranks)
+    assert files_here() == {"out.labels.txt"}
+
+
 def test_an_output_that_cannot_be_is_refused_before_the_solve():
     # The solve itself would be refused too, for its size.
     graph = write("vast.gr", "p sp 3000000 1\na 1 2 0.5\n")
@@ -166,8 +177,10 @@ def test_a_kill_at_any_moment_loses_nothing(slow_ranks, victims):
             send([chance.choice(pids)], signal.SIGKILL)
         code = job.end_after_signal().code
         kills += code != 0
-        for name, content in outputs().items():
-            assert content == whole[name] or (code != 0 and content == OLDER[name])
+        left = outputs()
+        assert "out.npy" in left
+        assert left == whole or code != 0
+        assert left.items() <= whole.items() or left.items() <= OLDER.items()
         if victims == "one rank":
             assert [name for name in hidden_files() if name.endswith(".part")] == []
     assert kills > 0

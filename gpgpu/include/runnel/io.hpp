@@ -79,7 +79,8 @@ struct GraphFile {
 
 /// Reads a file or a pipe; "-" is standard input. Throws InputError, as "file:line: cause", for
 /// whatever is wrong or ambiguous, and UnsupportedError for a format that it knows but cannot
-/// read. A binary matrix stays mapped, so its file must not be changed while the graph lives.
+/// read. A binary matrix stays mapped while the graph lives; if its file is cut short or
+/// written to, the calls that read the graph throw InputError.
 [[nodiscard]] GraphFile read_graph(const std::filesystem::path& path,
                                    const ReadOptions& options = {});
 
@@ -126,7 +127,8 @@ struct WriteOptions {
 /// The file appears whole or not at all, and a failure leaves an older one as it was. Pipes,
 /// devices and "-", which is standard output, are written straight through. Throws OutputError if
 /// it cannot write, UnsupportedError if the format cannot hold some entry, and InputError if the
-/// format is unknown or the path is one of the inputs.
+/// format is unknown, the path is one of the inputs, or a file of labels that was not written with
+/// the older matrix would be replaced or removed.
 void write_matrix(const std::filesystem::path& path, const Matrix& matrix,
                   const WriteOptions& options = {});
 
