@@ -163,7 +163,7 @@ void check_request(const Request& request, int ranks) {
   }
   if (apsp.output_path.empty()) return;
   const std::vector<std::filesystem::path> inputs{apsp.graph_path};
-  const auto destination = detail::io::find_destination(apsp.output_path, inputs);
+  const auto destination = detail::io::locate_destination(apsp.output_path, inputs);
   if (destination.is_stream) {
     throw UnsupportedError(
         destination.name +
