@@ -2,12 +2,16 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 #include <memory>
 
 #include "command.hpp"
 #include "generate/generate.hpp"
+#include "generate/sizes.hpp"
 #include "io/graph_writer.hpp"
+#include "io/output_check.hpp"
+#include "io/output_file.hpp"
 #include "json.hpp"
 #include "output.hpp"
 #include "report.hpp"
@@ -36,8 +40,43 @@ struct Written {
   Json::Members members;
 };
 
-template <Graph (*Make)(const detail::GraphRecipe&)>
+/// The arcs of a graph with n vertices, exactly or a little low, before it is made.
+using ArcCount = double (*)(double n, double degree, bool directed);
+
+double random_arcs(double n, double degree, bool directed) {
+  // Two vertices that draw each other make one undirected edge.
+  return directed || n < 2 ? n * degree : n * degree * (2 - degree / (n - 1));
+}
+double complete_arcs(double n, double /*degree*/, bool /*directed*/) {
+  return n * (n - 1);
+}
+double grid_arcs(double n, double /*degree*/, bool /*directed*/) {
+  return 4 * (n - std::ceil(std::sqrt(n)));
+}
+double road_arcs(double n, double degree, bool directed) {
+  constexpr double share_built = 0.68;
+  return share_built * grid_arcs(n, degree, directed);
+}
+double scale_free_arcs(double n, double degree, bool /*directed*/) {
+  return degree * (2 * n - degree - 1);
+}
+
+std::vector<double> sample_weights(const Recipe& recipe) {
+  std::vector<double> sample(1000);
+  detail::random_matrix(1, std::ssize(sample), recipe.weights, recipe.seed).read_row(0, sample);
+  return sample;
+}
+
+template <Graph (*Make)(const detail::GraphRecipe&), ArcCount Arcs>
 Written generate_graph(const Recipe& recipe, int threads, const Monitor& monitor) {
+  detail::check_count("vertices", recipe.size);
+  const std::int64_t degree = std::min(recipe.degree, std::max<std::int64_t>(recipe.size - 1, 0));
+  const double arcs =
+      Arcs(static_cast<double>(recipe.size), static_cast<double>(degree), !recipe.undirected);
+  detail::check_graph_output(recipe.output_path,
+                             {recipe.size, arcs, !recipe.undirected, sample_weights(recipe)},
+                             recipe.format);
+
   const Graph graph = Make({.vertices = recipe.size,
                             .edges_per_vertex = recipe.degree,
                             .weights = recipe.weights,
@@ -64,9 +103,13 @@ Written written_array(const std::vector<std::int64_t>& shape) {
 
 Written generate_matrix(const Recipe& recipe, int threads, const Monitor& monitor) {
   const std::int64_t columns = recipe.columns > 0 ? recipe.columns : recipe.size;
-  write_matrix(recipe.output_path,
-               detail::random_matrix(recipe.size, columns, recipe.weights, recipe.seed),
-               {.threads = threads, .monitor = monitor});
+  const Matrix matrix = detail::random_matrix(recipe.size, columns, recipe.weights, recipe.seed);
+  if (detail::matrix_format_of(recipe.output_path) == MatrixFormat::csv) {
+    detail::io::find_destination(recipe.output_path)
+        .check_room(static_cast<double>(recipe.size * columns) *
+                    detail::least_text_bytes(sample_weights(recipe), matrix.is_float64()));
+  }
+  write_matrix(recipe.output_path, matrix, {.threads = threads, .monitor = monitor});
   return written_array({recipe.size, columns});
 }
 
@@ -96,11 +139,11 @@ Choices<Kind> kinds() {
 
   Choices<Kind> choices;
   for (const Kind& kind : std::vector<Kind>{
-           {"random", generate_graph<detail::random_graph>, with_degree},
-           {"complete", generate_graph<detail::complete_graph>, graph_flags},
-           {"grid", generate_graph<detail::grid_graph>, graph_flags},
-           {"road", generate_graph<road_graph>, graph_flags},
-           {"scale-free", generate_graph<detail::scale_free_graph>, with_degree},
+           {"random", generate_graph<detail::random_graph, random_arcs>, with_degree},
+           {"complete", generate_graph<detail::complete_graph, complete_arcs>, graph_flags},
+           {"grid", generate_graph<detail::grid_graph, grid_arcs>, graph_flags},
+           {"road", generate_graph<road_graph, road_arcs>, graph_flags},
+           {"scale-free", generate_graph<detail::scale_free_graph, scale_free_arcs>, with_degree},
            {"matrix",
             generate_matrix,
             {"--columns", "--min-weight", "--max-weight", "--fractional"}},

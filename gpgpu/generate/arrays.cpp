@@ -65,7 +65,7 @@ constexpr std::int64_t float_bytes = sizeof(float);
 }  // namespace
 
 Graph complete_graph(const GraphRecipe& recipe) {
-  check_count("vertices", recipe.vertices);
+  check_graph_size(recipe.vertices, 0);  // It is read a row at a time.
   const Pattern pattern =
       recipe.directed ? Pattern::zero_diagonal : Pattern::symmetric_zero_diagonal;
   const Matrix weights(std::make_shared<HashedSource>(

@@ -40,6 +40,23 @@ class AdjacencySource final : public MatrixSource {
   Graph graph_;
 };
 
+constexpr std::string_view edges_bin_limits = "edges-bin holds only int32 weights and counts";
+constexpr std::string_view dense_u8_limits =
+    "dense-u8 holds only complete graphs with whole weights from 0 to 255";
+
+bool are_whole(const apsp::ValueRange& weights, double lowest, double highest) {
+  return weights.whole && weights.lowest >= lowest && weights.highest <= highest;
+}
+
+bool fits_edges_bin(const apsp::ValueRange& weights, double arcs) {
+  using Limits = std::numeric_limits<std::int32_t>;
+  return are_whole(weights, Limits::min(), Limits::max()) && arcs <= Limits::max();
+}
+
+[[noreturn]] void refuse_graph(const Destination& destination, std::string_view cause) {
+  throw UnsupportedError(fmt::format("{}: {}", destination.name, cause));
+}
+
 /// What a header must say, and what decides whether a format can hold the graph.
 struct Census {
   std::int64_t arcs = 0;
@@ -59,9 +76,8 @@ class GraphWriter {
         census_(take_census()) {}
 
   void write_edges_bin() const {
-    using Limits = std::numeric_limits<std::int32_t>;
-    if (!weights_are_whole(Limits::min(), Limits::max()) || census_.arcs > Limits::max()) {
-      refuse("edges-bin holds only int32 weights and counts");
+    if (!fits_edges_bin(census_.weights, static_cast<double>(census_.arcs))) {
+      refuse(edges_bin_limits);
     }
     std::string header;
     append_bytes(header, static_cast<std::int32_t>(graph_.vertex_count()));
@@ -75,8 +91,8 @@ class GraphWriter {
 
   void write_dense_u8() const {
     const std::int64_t n = graph_.vertex_count();
-    if (census_.arcs - census_.loops != n * (n - 1) || !weights_are_whole(0, 255)) {
-      refuse("dense-u8 holds only complete graphs with whole weights from 0 to 255");
+    if (census_.arcs - census_.loops != n * (n - 1) || !are_whole(census_.weights, 0, 255)) {
+      refuse(dense_u8_limits);
     }
     OutputFile file(destination_);
     std::string header;
@@ -110,7 +126,7 @@ class GraphWriter {
 
   void write_mtx() const {
     const bool directed = graph_.directed();
-    const bool whole = weights_are_whole(-infinity, infinity);
+    const bool whole = census_.weights.whole;
     const std::string header = fmt::format(
         "%%MatrixMarket matrix coordinate {0} {1}\n{2} {2} {3}\n", whole ? "integer" : "real",
         directed ? "general" : "symmetric", graph_.vertex_count(),
@@ -134,9 +150,7 @@ class GraphWriter {
                   .monitor = options_.monitor});
   }
 
-  [[noreturn]] void refuse(std::string_view cause) const {
-    throw UnsupportedError(fmt::format("{}: {}", destination_.name, cause));
-  }
+  [[noreturn]] void refuse(std::string_view cause) const { refuse_graph(destination_, cause); }
 
  private:
   [[nodiscard]] std::int64_t usual_degree() const {
@@ -166,11 +180,6 @@ class GraphWriter {
     };
     parallel_for(options_.threads, graph_.vertex_count(), rows_per_task(usual_degree()), count);
     return census;
-  }
-
-  [[nodiscard]] bool weights_are_whole(double lowest, double highest) const {
-    const apsp::ValueRange& weights = census_.weights;
-    return weights.whole && weights.lowest >= lowest && weights.highest <= highest;
   }
 
   static void append_from_one(const Edge& arc, std::string& text) {
@@ -218,8 +227,61 @@ GraphFormat graph_format_of(const std::filesystem::path& path) {
       {{"format", "FORMAT"}});
 }
 
+double least_graph_bytes(const std::filesystem::path& path, const GraphOutline& graph,
+                         GraphFormat format) {
+  const auto n = static_cast<double>(graph.vertices);
+  std::vector<double> vertices(100);
+  for (std::int64_t i = 0; i < std::ssize(vertices); ++i) {
+    const std::int64_t vertex = graph.vertices * i / std::ssize(vertices);
+    vertices[i] = static_cast<double>(vertex);
+  }
+  const double line = 2 * least_text_bytes(vertices, true) + least_text_bytes(graph.weights, true);
+  const double edges = graph.directed ? graph.arcs : graph.arcs / 2;
+  constexpr double type_column = sizeof "undirected";
+  switch (format) {
+    case GraphFormat::edges_bin: return graph.arcs * 3 * sizeof(std::int32_t);
+    case GraphFormat::dense_u8: return n * n;
+    case GraphFormat::edges: return edges * (graph.directed ? line : line + type_column);
+    case GraphFormat::mtx: return edges * line;
+    case GraphFormat::dimacs: return graph.arcs * (line + 2);
+    case GraphFormat::matrix:
+      if (matrix_format_of(path) != MatrixFormat::csv) return n * n * sizeof(float);
+      return graph.arcs * least_text_bytes(graph.weights, false) +
+             (n * (n - 1) - graph.arcs) * sizeof "inf";
+    default: return 0;
+  }
+}
+
 }  // namespace
 }  // namespace runnel::detail::io
+
+double runnel::detail::least_text_bytes(std::span<const double> sample, bool is_float64) {
+  constexpr double share_for_certain = 0.9;
+  std::string text;
+  for (const double value : sample) io::append_number(text += ',', value, is_float64);
+  return share_for_certain * static_cast<double>(text.size()) / static_cast<double>(sample.size());
+}
+
+void runnel::detail::check_graph_output(const std::filesystem::path& path,
+                                        const GraphOutline& graph, GraphFormat format) {
+  if (format == GraphFormat::automatic) format = io::graph_format_of(path);
+  const io::Destination destination = io::find_destination(path);
+  // A small graph may by chance draw only weights that fit, and takes no time to find out.
+  constexpr double many_arcs = 1e6;
+  if (graph.arcs >= many_arcs) {
+    apsp::ValueRange weights;
+    weights.add(graph.weights);
+    const auto n = static_cast<double>(graph.vertices);
+    if (format == GraphFormat::edges_bin && !io::fits_edges_bin(weights, graph.arcs)) {
+      io::refuse_graph(destination, io::edges_bin_limits);
+    }
+    if (format == GraphFormat::dense_u8 &&
+        (graph.arcs < n * (n - 1) || !io::are_whole(weights, 0, 255))) {
+      io::refuse_graph(destination, io::dense_u8_limits);
+    }
+  }
+  destination.check_room(io::least_graph_bytes(path, graph, format));
+}
 
 void runnel::detail::write_graph(const std::filesystem::path& path, const Graph& graph,
                                  const GraphWriteOptions& options) {

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "core/device.hpp"
+#include "core/host_memory.hpp"
 #include "core/parallel.hpp"
 #include "core/progress.hpp"
 
@@ -27,6 +28,14 @@ std::int64_t task_rows(const RowJob& job) {
 
 std::int64_t round_tasks(const RowJob& job) {
   return tasks_per_thread_and_round * thread_count(job.threads);
+}
+
+/// Refuses rows so long that this many at once, as bytes and as numbers, do not fit in memory.
+void check_row_memory(const RowJob& job, std::int64_t rows_at_once) {
+  if (job.row_bytes <= task_bytes) return;
+  const auto rows = static_cast<double>(std::min(job.rows, rows_at_once));
+  require_memory("writing rows of this length", "on the host",
+                 3 * rows * static_cast<double>(job.row_bytes), available_host_bytes());
 }
 
 /// Calls task(slot, first, last) in parallel for each task of a round, and then end_round(tasks).
@@ -92,6 +101,7 @@ class MappedOutput {
 
 void write_rows(OutputFile& file, const RowJob& job,
                 const std::function<void(std::int64_t, std::int64_t, std::string&)>& append) {
+  check_row_memory(job, round_tasks(job));
   std::vector<std::string> blocks(round_tasks(job));
   const auto make_block = [&](std::int64_t slot, std::int64_t first, std::int64_t last) {
     // Neighbouring strings share a cache line, so each grows on its own thread's stack.
@@ -125,6 +135,7 @@ void write_fixed_rows(OutputFile& file, const RowJob& job,
     file.destination().fail(system_reason(EFBIG));
   }
   file.extend(total_bytes);
+  check_row_memory(job, thread_count(job.threads));
   const MappedOutput mapped(file);
   run_rounds(job, [&](std::int64_t /*slot*/, std::int64_t first, std::int64_t last) {
     const std::int64_t offset = start + first * job.row_bytes;

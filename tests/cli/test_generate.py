@@ -1,10 +1,11 @@
 """`runnel generate`: its files are repeatable, and are what the flags ask for."""
 
+import resource
 from pathlib import Path
 
 import numpy as np
 import pytest
-from program import refusal, run, run_json
+from program import files_here, refusal, run, run_json
 
 GRAPH_KINDS = ["random", "complete", "grid", "road", "scale-free"]
 ARRAY_KINDS = ["matrix", "descriptors", "mat4"]
@@ -30,6 +31,42 @@ def test_every_format_holds_the_same_graph(kind):
         assert (read["vertices"], read["edges"]) == (50, made["edges"])
         sums.add(read["sum"])
     assert len(sums) == 1
+
+
+@pytest.mark.parametrize(
+    ("code", "arguments", "words"),
+    [
+        (3, "complete --size 9000000 -o g.npy", "are free"),
+        (3, "complete --size 9000000 -o g.csv", "are free"),
+        (3, "complete --size 9000000 -o g.gr", "are free"),
+        (3, "complete --size 9000000 --undirected -o g.mtx", "are free"),
+        (3, "complete --size 90000000 --max-weight 9 -o g.u8", "are free"),
+        (2, "complete --size 50000 -o g.bin", "int32"),
+        (2, "complete --size 40000 --fractional -o g.bin", "int32"),
+        (2, "complete --size 50000 -o g.u8", "0 to 255"),
+        (3, "road --size 50000000 -o g.npy", "are free"),
+        (2, "road --size 50000000 -o g.txt", "format is unknown"),
+        (3, "random --size 2000000000 --degree 9999 --format mtx -o /dev/null", "memory"),
+        (3, "matrix --size 9000000 -o m.csv", "are free"),
+        (3, "matrix --size 2000000000 -o m.npy", "are free"),
+        (3, "descriptors --size 9999 --columns 2000000000 --threads 64 -o /dev/null", "memory"),
+    ],
+)
+def test_what_cannot_fit_is_refused_at_once(code, arguments, words):
+    def limit_time():
+        resource.setrlimit(resource.RLIMIT_CPU, (2, 2))
+
+    assert words in refusal(code, "generate", *arguments.split(), preexec_fn=limit_time)
+    assert files_here() == set()
+
+
+@pytest.mark.parametrize("kind", GRAPH_KINDS)
+@pytest.mark.parametrize("flags", ["-o g.bin", "-o g.csv --undirected", "-o g.gr", "-o g.mtx"])
+def test_what_just_fits_is_not_refused(kind, flags):
+    arguments = ["generate", kind, "--size", 300, *flags.split()]
+    run(*arguments)
+    size = Path(flags.split()[1]).stat().st_size
+    run(*arguments, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size, size)))
 
 
 def test_graph_flags():
