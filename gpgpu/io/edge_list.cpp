@@ -103,11 +103,15 @@ class EdgeListReader {
                     excerpt(text)));
   }
 
+  [[nodiscard]] std::string_view label_in(std::string_view field) const {
+    return is_long_result_ ? unguard_formula(field) : field;
+  }
+
   void add_edge() {
     Row& row = batch_[waiting_rows_];
     row.line = lines_;
-    row.source = labels_.request(row.fields[columns_.source]);
-    row.target = labels_.request(row.fields[columns_.target]);
+    row.source = labels_.request(label_in(row.fields[columns_.source]));
+    row.target = labels_.request(label_in(row.fields[columns_.target]));
     if (row.source.label.empty() || row.target.label.empty()) {
       lines_.fail("an end of the edge is missing");
     }
@@ -193,6 +197,9 @@ class EdgeListReader {
 
   const ReadOptions& options_;
   Preamble preamble_;
+  /// Runnel's own `long` format, whose labels are guarded against spreadsheets.
+  bool is_long_result_ =
+      preamble_.heading.names == std::vector<std::string>{"origin", "destination", "distance"};
   EdgeColumns columns_;
   Lines lines_;
   WeightParser weights_;

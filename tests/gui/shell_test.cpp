@@ -163,6 +163,13 @@ TEST_F(GuiSettings, AFileOfVersionOneOpens) {
   EXPECT_EQ(settings.text("absent", "usual"), "usual");
 }
 
+TEST_F(GuiSettings, TheFileThatTheFirstReleaseWroteOpens) {
+  const Settings settings(RUNNEL_SOURCE_DIR "/tests/released/0.1/settings.json");
+  EXPECT_EQ(settings.problem(), "");
+  EXPECT_EQ(settings.text("window.view"), "timing");
+  EXPECT_EQ(settings.number("window.zoom", 1), 1.1);
+}
+
 TEST_F(GuiSettings, SavingKeepsUnknownKeysAndAnotherWindowsChanges) {
   const auto file = put("s.json", R"({"version": 1, "later": {"deep": [1, "kept"]}})");
   Settings first(file);
