@@ -87,6 +87,27 @@ GraphOptions settle_options(Findings& findings, const ReadOptions& options) {
           .terminals = std::move(findings.terminals)};
 }
 
+LinkTable list_links(std::span<const Edge> edges, const Findings& findings, bool directed) {
+  LinkTable table;
+  if (findings.kept.empty()) return table;
+  for (const LinkColumn& column : findings.kept) table.columns.push_back({.name = column.name});
+  const auto add = [&](const Edge& link, std::size_t place) {
+    if (link.weight == infinity) return;
+    table.links.push_back(link);
+    for (std::size_t i = 0; i < table.columns.size(); ++i) {
+      table.columns[i].values.push_back(findings.kept[i].values[place]);
+    }
+  };
+  for (std::size_t place = 0; place < edges.size(); ++place) {
+    const auto [source, target, weight] = edges[place];
+    add(edges[place], place);
+    const bool is_two_way =
+        !directed || std::ranges::binary_search(findings.undirected_edges, place);
+    if (is_two_way && source != target) add({target, source, weight}, place);
+  }
+  return table;
+}
+
 }  // namespace
 
 GraphFile assemble(const InputFile& file, std::int64_t vertex_count, std::vector<Edge> edges,
@@ -100,9 +121,11 @@ GraphFile assemble(const InputFile& file, std::int64_t vertex_count, std::vector
     findings.direction = Direction::undirected;
   }
   GraphOptions settled = settle_options(findings, options);
+  LinkTable links = list_links(edges, findings, settled.directed);
   try {
-    return {mixed_graph(vertex_count, std::move(edges), undirected, std::move(settled)),
-            std::move(findings.record)};
+    return {.graph = mixed_graph(vertex_count, std::move(edges), undirected, std::move(settled)),
+            .record = std::move(findings.record),
+            .links = std::move(links)};
   } catch (const InputError& error) {
     file.fail(error.what(), error.remedies());
   }

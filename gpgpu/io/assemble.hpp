@@ -19,6 +19,8 @@ struct Findings {
   std::vector<std::int64_t> terminals;
   /// Where each edge has its own direction: the places of the undirected ones, in order.
   std::vector<std::size_t> undirected_edges;
+  /// The columns that ReadOptions::kept_columns names, with a value for each edge.
+  std::vector<LinkColumn> kept;
 };
 
 [[nodiscard]] GraphFile assemble(const InputFile& file, std::int64_t vertex_count,

@@ -118,6 +118,8 @@ class ColumnChooser {
     } else {
       columns.weight = weight ? weight : find_weight();
     }
+    for (const std::string& name : options.kept_columns)
+      columns.kept.push_back(find_asked(name, {}));
     return columns;
   }
 
@@ -144,8 +146,8 @@ class ColumnChooser {
     return column;
   }
 
-  Column take_asked(const std::string& asked, const std::string& option) {
-    if (asked.empty()) return std::nullopt;
+  [[nodiscard]] std::size_t find_asked(const std::string& asked,
+                                       const std::vector<Remedy>& remedies) const {
     std::vector<std::size_t> matches;
     for (const bool exact : {true, false}) {
       for (std::size_t column = 0; column < heading_.names.size(); ++column) {
@@ -158,12 +160,17 @@ class ColumnChooser {
     const auto number = static_cast<std::size_t>(parse_count(asked).value_or(0));
     if (matches.empty() && number >= 1 && number <= heading_.width) matches.push_back(number - 1);
 
-    const std::vector<Remedy> remedies{{option, "COLUMN"}};
     if (matches.empty()) fail(fmt::format("there is no column {}", excerpt(asked)), remedies);
     if (matches.size() > 1) fail(fmt::format("several columns are {}", excerpt(asked)), remedies);
-    if (!is_free(matches[0]))
-      fail(fmt::format("column {} is used twice", excerpt(asked)), remedies);
-    return take(matches[0]);
+    return matches[0];
+  }
+
+  Column take_asked(const std::string& asked, const std::string& option) {
+    if (asked.empty()) return std::nullopt;
+    const std::vector<Remedy> remedies{{option, "COLUMN"}};
+    const std::size_t column = find_asked(asked, remedies);
+    if (!is_free(column)) fail(fmt::format("column {} is used twice", excerpt(asked)), remedies);
+    return take(column);
   }
 
   Column take_named(Role role, std::string_view what, std::vector<Remedy> remedies) {

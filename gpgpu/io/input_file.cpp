@@ -17,7 +17,8 @@
 
 namespace runnel::detail::io {
 
-InputFile::InputFile(const std::filesystem::path& path, const Monitor& monitor)
+InputFile::InputFile(const std::filesystem::path& path, const Monitor& monitor,
+                     std::string_view /*encoding*/)
     : name_(path == "-" ? "standard input" : path.string()),
       extension_(lower_case(path.extension().string())) {
   if (extension_ == ".gz") extension_ = lower_case(path.stem().extension().string());

@@ -19,7 +19,8 @@ class InputFile {
  public:
   /// Maps a regular file and reads anything else to its end, and unpacks either if it is gzipped.
   /// "-" is standard input.
-  InputFile(const std::filesystem::path& path, const Monitor& monitor);
+  InputFile(const std::filesystem::path& path, const Monitor& monitor,
+            std::string_view encoding = {});
 
   [[nodiscard]] const std::string& name() const { return name_; }
   /// In lower case, with its dot, and looking past ".gz".

@@ -59,6 +59,12 @@ class WeightParser {
     return parse_any(text, lines);
   }
 
+  /// The same, but NaN for a cell that is empty or R's NA.
+  [[nodiscard]] double parse_or_nan(std::string_view text, const Lines& lines) {
+    return text.empty() || text == "NA" ? std::numeric_limits<double>::quiet_NaN()
+                                        : parse(text, lines);
+  }
+
   /// Fails if every comma that was read could as well have grouped thousands.
   void finish(const InputFile& file) const;
 

@@ -99,7 +99,7 @@ Cells first_words(io::Lines lines) {
 
 GraphPreview preview_graph_file(const std::filesystem::path& path, const ReadOptions& options) {
   using enum GraphFormat;
-  const io::InputFile file(path, options.monitor);
+  const io::InputFile file(path, options.monitor, options.encoding);
   GraphPreview preview{.format = io::format_of(file, options)};
   if (preview.format == edges_bin || preview.format == dense_u8 || io::looks_like_npy(file)) {
     return preview;
@@ -110,10 +110,10 @@ GraphPreview preview_graph_file(const std::filesystem::path& path, const ReadOpt
   } else if (preview.format == graphml) {
     show_columns(io::sample_graphml(file, options, preview_rows), preview);
   } else if (preview.format == edges) {
-    const io::Table table = io::sample_table(file, options.monitor);
+    const io::Table table = io::sample_table(file, options.monitor, options);
     show_columns(sample_edge_list(table, options, preview), preview);
   } else if (preview.format == matrix) {
-    show_rows(cells_from(io::sample_table(file, options.monitor), 0), preview);
+    show_rows(cells_from(io::sample_table(file, options.monitor, options), 0), preview);
   } else {
     show_rows(first_words(io::Lines(file, options.monitor)), preview);
   }

@@ -78,8 +78,8 @@ GraphFile read_as(const io::InputFile& file, GraphFormat format, const ReadOptio
     case GraphFormat::tntp: return io::read_tntp(file, options);
     case GraphFormat::graphml: return io::read_graphml(file, options);
     case GraphFormat::matrix:
-      return io::read_text_matrix_graph(io::sample_table(file, options.monitor), options);
-    default: return io::read_edge_list(io::sample_table(file, options.monitor), options);
+      return io::read_text_matrix_graph(io::sample_table(file, options.monitor, options), options);
+    default: return io::read_edge_list(io::sample_table(file, options.monitor, options), options);
   }
 }
 
@@ -101,8 +101,8 @@ GraphFormat io::format_of(const InputFile& file, const ReadOptions& options) {
   if (known != GraphFormat::automatic) return known;
   if (has_edge_list_options(options)) return GraphFormat::edges;
   if (looks_like_metis(Lines(file, options.monitor))) return GraphFormat::metis;
-  return looks_like_matrix(sample_table(file, options.monitor)) ? GraphFormat::matrix
-                                                                : GraphFormat::edges;
+  return looks_like_matrix(sample_table(file, options.monitor, options)) ? GraphFormat::matrix
+                                                                         : GraphFormat::edges;
 }
 
 std::string_view to_string(GraphFormat format) {
@@ -116,6 +116,10 @@ std::string_view to_string(GraphFormat format) {
     case GraphFormat::tntp: return "tntp";
     case GraphFormat::graphml: return "graphml";
     case GraphFormat::matrix: return "matrix";
+    case GraphFormat::networkx: return "networkx";
+    case GraphFormat::pajek: return "pajek";
+    case GraphFormat::gml: return "gml";
+    case GraphFormat::npz: return "npz";
     case GraphFormat::automatic: break;
   }
   return "auto";
@@ -126,23 +130,24 @@ GraphFile read_graph(const std::filesystem::path& path, const ReadOptions& optio
     throw InputError("an unweighted graph cannot have a weight column");
   }
   detail::report_progress(options.monitor, "reading", 0);
-  const io::InputFile file(path, options.monitor);
+  const io::InputFile file(path, options.monitor, options.encoding);
   GraphFile result = read_as(file, io::format_of(file, options), options);
   file.check_unchanged();
   detail::report_progress(options.monitor, "reading", 1);
   return result;
 }
 
-MatrixFile read_matrix(const std::filesystem::path& path, const Monitor& monitor) {
+MatrixFile read_matrix(const std::filesystem::path& path, const Monitor& monitor,
+                       const ReadOptions& options) {
   detail::report_progress(monitor, "reading", 0);
-  const io::InputFile file(path, monitor);
+  const io::InputFile file(path, monitor, options.encoding);
   MatrixFile result;
   if (io::looks_like_npy(file)) {
     result.matrix = io::read_npy(file);
     io::check_entries(file, result.matrix, monitor);
   } else if (const GraphFormat format = recognise(file, monitor);
              format == GraphFormat::automatic) {
-    result = io::read_text_matrix(io::sample_table(file, monitor));
+    result = io::read_text_matrix(io::sample_table(file, monitor, options));
   } else {
     file.refuse(fmt::format("a matrix is read from .npy or a table of text, not from {}",
                             to_string(format)));

@@ -76,7 +76,7 @@ std::string_view comment_text(std::string_view line) {
   return trim(line.substr(std::min(line.find_first_not_of("#%/ \t"), line.size())));
 }
 
-Table sample_table(const InputFile& file, const Monitor& monitor) {
+Table sample_table(const InputFile& file, const Monitor& monitor, const ReadOptions& /*options*/) {
   Table table{.start = Lines(file, monitor)};
   std::size_t bytes = 0;
   for (Lines before = table.start, lines = before; lines.next(); before = lines) {

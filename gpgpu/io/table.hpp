@@ -8,6 +8,7 @@
 
 #include "io/fields.hpp"
 #include "io/lines.hpp"
+#include "runnel/io.hpp"
 
 namespace runnel::detail::io {
 
@@ -37,6 +38,7 @@ struct Table {
 };
 
 /// Fails if the file holds no rows.
-[[nodiscard]] Table sample_table(const InputFile& file, const Monitor& monitor);
+[[nodiscard]] Table sample_table(const InputFile& file, const Monitor& monitor,
+                                 const ReadOptions& options = {});
 
 }  // namespace runnel::detail::io

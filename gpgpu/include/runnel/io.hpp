@@ -25,6 +25,10 @@ enum class GraphFormat {
   tntp,
   graphml,
   matrix,
+  networkx,
+  pajek,
+  gml,
+  npz,
 };
 
 /// "auto", "edges", "edges-bin", "dense-u8", "mtx", "dimacs", and so on.
@@ -40,6 +44,16 @@ enum class FirstLine { automatic, counts, header, edge };
 /// matrix marks missing edges in some other way, and otherwise refuses to guess.
 enum class Zero { automatic, edge, none };
 
+/// What stands between the fields of a table. `space` is any run of spaces and tabs.
+enum class Separator { automatic, comma, semicolon, tab, bar, space };
+
+/// The decimal mark of a table's numbers. Once it is named, the other mark may group thousands.
+enum class DecimalMark { automatic, point, comma };
+
+/// What the ends in an edge list are. As `text`, `2.0` is not `2`, and `NA` is a vertex. As
+/// `numbers`, every spelling of a whole number is one vertex.
+enum class LabelKind { automatic, text, numbers };
+
 struct ReadOptions {
   GraphFormat format = GraphFormat::automatic;
   Direction direction = Direction::automatic;
@@ -54,6 +68,16 @@ struct ReadOptions {
   int threads = 0;          ///< 0 is one for each core.
   Monitor monitor;
   bool through_zones = false;  ///< Paths may cross the nodes below a TNTP file's FIRST THRU NODE.
+  /// That of a text file with no byte-order mark, such as "cp1251". Empty for UTF-8.
+  std::string encoding;
+  /// The column of an edge list that says which way each link runs, or "none".
+  std::string direction_column;
+  Separator separator = Separator::automatic;
+  DecimalMark decimal = DecimalMark::automatic;
+  LabelKind labels = LabelKind::automatic;
+  std::int64_t skip_lines = 0;  ///< Lines at the top of a table that are no part of it.
+  /// Further columns of numbers to keep in GraphFile::links, each by name or by number from 1.
+  std::vector<std::string> kept_columns;
 };
 
 /// How a file was read.
@@ -68,6 +92,19 @@ struct ReadRecord {
   /// Why the graph is directed or not, as a phrase for people: "as the file says".
   std::string direction_reason;
   std::int64_t skipped_lines = 0;  ///< Titles, comments and empty lines.
+  std::string direction_column;    ///< The column that said which way each link runs, if any.
+};
+
+struct LinkColumn {
+  std::string name;
+  std::vector<double> values;  ///< For each link; NaN where the file has none.
+};
+
+/// The edges as the file lists them, before duplicates are merged. One that can be crossed both
+/// ways is two links in a row.
+struct LinkTable {
+  std::vector<Edge> links;
+  std::vector<LinkColumn> columns;
 };
 
 struct GraphFile {
@@ -75,6 +112,7 @@ struct GraphFile {
   ReadRecord record;
   std::int64_t zones = 0;           ///< In a TNTP file, this many of the first vertices are zones.
   std::vector<Position> positions;  ///< Of each vertex, where the file has them; else empty.
+  LinkTable links;                  ///< Empty unless ReadOptions::kept_columns names some.
 };
 
 /// Reads a file or a pipe; "-" is standard input. Throws InputError, as "file:line: cause", for
@@ -100,8 +138,8 @@ struct MatrixFile {
 
 /// Reads a matrix of any shape from .npy or text. Every entry stands for itself, 0 too; `inf` or
 /// an empty cell is +infinity. Otherwise as read_graph.
-[[nodiscard]] MatrixFile read_matrix(const std::filesystem::path& path,
-                                     const Monitor& monitor = {});
+[[nodiscard]] MatrixFile read_matrix(const std::filesystem::path& path, const Monitor& monitor = {},
+                                     const ReadOptions& options = {});
 
 enum class MatrixFormat {
   automatic,  ///< By extension: .npy, .csv, or .bin and .out for int32.
