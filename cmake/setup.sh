@@ -14,7 +14,7 @@ build_packages=(
   libglfw3-dev libimgui-dev libstb-dev libgl1 libglx-mesa0 fonts-inter fonts-dejavu-core
 )
 test_packages=(
-  libgtest-dev librapidcheck-dev glslang-tools clang-format-19 clang-tidy-19 libomp-19-dev
+  libgtest-dev librapidcheck-dev glslang-tools clang-format-19 clang-tidy-19
   shellcheck ccache python3-dev python3-venv xvfb xauth xdotool dpkg-dev file desktop-file-utils
   libopenmpi-dev openmpi-bin
 )

@@ -1,12 +1,14 @@
 find_package(glm REQUIRED)
-find_package(OpenMP REQUIRED COMPONENTS CXX)
+find_package(Threads REQUIRED)
 
 # Each folder adds its own sources.
 add_library(runnel STATIC backends.cpp)
 add_library(runnel::runnel ALIAS runnel)
 target_compile_features(runnel PUBLIC cxx_std_20)
 target_include_directories(runnel PUBLIC include PRIVATE .)
-target_link_libraries(runnel PUBLIC glm::glm PRIVATE fmt::fmt OpenMP::OpenMP_CXX)
+target_link_libraries(runnel PUBLIC glm::glm PRIVATE fmt::fmt Threads::Threads)
+# OpenMP's pragmas for vectorising, without its threads.
+target_compile_options(runnel PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fopenmp-simd>)
 # Nothing reads the floating-point exception flags, and keeping them stops loops from vectorising.
 target_compile_options(runnel PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fno-trapping-math>)
 # Nothing replaces the library's functions at load time, so they may be inlined.

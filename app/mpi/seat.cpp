@@ -9,6 +9,7 @@
 #include <cstdlib>
 
 #include "core/parallel.hpp"
+#include "core/process_limits.hpp"
 #include "mpi/bands.hpp"
 #include "mpi/rounds.hpp"
 #include "runnel/error.hpp"
@@ -123,12 +124,15 @@ int fair_threads(Cluster& cluster) {
   cpu_set_t own{};
   ::sched_getaffinity(0, sizeof own, &own);
   const std::vector<cpu_set_t> all = cluster.gather(cluster.node(), own);
-  if (std::getenv("OMP_NUM_THREADS") != nullptr) return detail::thread_count(0);
+  if (detail::threads_in_environment() > 0) return detail::thread_count(0);
   double cores = 0;
   for (int core = 0; core < CPU_SETSIZE; ++core) {
     const auto has_core = [&](const cpu_set_t& set) { return CPU_ISSET(core, &set); };
     if (has_core(own)) cores += 1.0 / static_cast<double>(std::ranges::count_if(all, has_core));
   }
+  // The ranks of a node are taken to share one quota, as they do in a container.
+  const auto quota = static_cast<double>(detail::ControlGroups::of_this_process().cores());
+  cores = std::min(cores, quota / static_cast<double>(all.size()));
   constexpr double rounding = 1e-6;
   return std::max(1, static_cast<int>(cores + rounding));
 }

@@ -28,12 +28,13 @@ double handled_on_host(Lane lane, int threads) {
               1 / (read_a_core * threads));
 }
 
-/// `relaxations` is the rate in 32 bits, and `bus_bytes` that of sending and of fetching.
+/// `relaxations` is the rate in 32 bits, and `bus_bytes` that of sending and of fetching. The other
+/// lanes are taken to compare with those as they do on an H100.
 Speed speed_over_a_bus(double relaxations, double bus_bytes, Lane lane, int threads) {
   const double entry_seconds =
       1 / handled_on_host(lane, threads) + 2 * lane_bytes(lane) / bus_bytes;
   return {.relaxations = relaxations * (lane == Lane::u16   ? 2
-                                        : lane == Lane::f64 ? 0.1
+                                        : lane == Lane::f64 ? 0.33
                                                             : 1),
           .copied_entries = relaxations / 50,
           .launches = 200e3,
@@ -87,19 +88,29 @@ Speed cpu_speed(Lane lane, int threads) {
           .gap = cpu_grain.gap};
 }
 
-Speed gpu_speed(const DeviceInfo& device, Lane lane, int threads) {
-  if (device.backend == Backend::cuda) {
-    const auto limit = std::ranges::find(device.limits, "multiprocessors", &DeviceLimit::name);
-    const double multiprocessors = limit == device.limits.end() ? 1 : 1.0 * limit->value;
-    return speed_over_a_bus(110e9 * multiprocessors, 35e9, lane, threads);
+Speed gpu_speed(Engine& engine, Device& device, Lane lane) {
+  const DeviceScope scope(device);
+  const DeviceInfo& info = device.info();
+  const Variant& tuned = *engine.registry().find("apsp", info.backend, tuned_variant);
+  if (lane == Lane::u16 && !(tuned.supports(lane) && engine.gains_by_u16(device))) lane = Lane::i32;
+
+  Speed speed;
+  if (const std::optional<double> stated = device.relaxation_rate(Lane::i32)) {
+    speed = speed_over_a_bus(*stated, 35e9, lane, engine.threads());
+    speed.relaxations = engine.relaxation_rate(tuned, lane);
+  } else if (info.software) {
+    speed = speed_over_a_bus(0.5e9 * engine.threads(), 2e9, lane, engine.threads());
+  } else {
+    // GL tells a GPU's class only by its memory. An integrated one is about as fast as its host.
+    const bool large = info.memory_bytes >= std::int64_t{6} << 30;
+    const double stage_share = info.backend == Backend::gl_fragment ? 0.05 : 1;
+    speed = speed_over_a_bus((large ? 8e12 : 150e9) * stage_share, 12e9, lane, engine.threads());
+    speed.launches /= 7;
+    if (lane == Lane::f64 && tuned.supports(lane)) {
+      speed.relaxations = engine.relaxation_rate(tuned, lane);
+    }
   }
-  if (lane == Lane::u16) lane = Lane::i32;
-  if (device.software) return speed_over_a_bus(0.5e9 * threads, 2e9, lane, threads);
-  // GL tells a GPU's class only by its memory. An integrated one is about as fast as its host.
-  const bool large = device.memory_bytes >= std::int64_t{6} << 30;
-  const double stage_share = device.backend == Backend::gl_fragment ? 0.05 : 1;
-  Speed speed = speed_over_a_bus((large ? 8e12 : 150e9) * stage_share, 12e9, lane, threads);
-  speed.launches /= 7;
+  speed.room = entries_with_room(engine, device, lane);
   return speed;
 }
 

@@ -1,14 +1,13 @@
 // How long a solve is expected to take, from host memory to host memory. The estimates only choose
-// among methods and devices, so they need be no better than a third or so, and they read no clock:
-// one input on one machine always takes one course.
+// among methods and devices, so they need be no better than a third or so, and they read no clock,
+// so that one input on one machine takes one course. Only float64 in OpenGL has to be timed.
 #pragma once
 
 #include <cstdint>
 
 #include "apsp/sparse_plan.hpp"
 #include "apsp/value_range.hpp"
-#include "core/lane.hpp"
-#include "runnel/context.hpp"
+#include "core/engine.hpp"
 
 namespace runnel::detail::apsp {
 
@@ -26,7 +25,8 @@ struct Speed {
 };
 
 [[nodiscard]] Speed cpu_speed(Lane lane, int threads);
-[[nodiscard]] Speed gpu_speed(const DeviceInfo& device, Lane lane, int threads);
+/// In `lane`, or in i32 where the device would run a job for u16 in that.
+[[nodiscard]] Speed gpu_speed(Engine& engine, Device& device, Lane lane);
 /// As fast as any GPU, for deciding whether to start one and see.
 [[nodiscard]] Speed best_gpu_speed(Lane lane, int threads);
 

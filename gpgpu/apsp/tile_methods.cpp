@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <new>
 #include <vector>
 
 #include "apsp/asked_distances.hpp"
@@ -21,6 +22,8 @@
 
 namespace runnel::detail::apsp {
 namespace {
+
+constexpr const char* no_room_reason = "the matrix does not fit in memory";
 
 /// A method on a processor.
 struct Bid {
@@ -53,7 +56,7 @@ class Auction {
   [[nodiscard]] Bid hold(double search_seconds) {
     bids_.push_back({Method::dijkstra, false, search_seconds});
     const auto n = static_cast<double>(graph_.vertex_count());
-    const double bytes = n * n * lane_bytes(lane_);
+    const double bytes = resident_entries(graph_.vertex_count()) * lane_bytes(lane_);
     const std::int64_t room = available_host_bytes();
     if (search_seconds < infinity && bytes > 0.9 * static_cast<double>(room)) {
       return best();
@@ -64,7 +67,7 @@ class Auction {
 
     const Backend named = engine_.options().backend;
     if (named != Backend::automatic && named != Backend::cpu) {
-      gather(speed_of(engine_.device(named)), true, gpu_grain);
+      gather(gpu_speed(engine_, engine_.device(named), lane_), true, gpu_grain);
       return best();
     }
     gather(cpu_speed(lane_, engine_.threads()), false, cpu_grain);
@@ -88,21 +91,11 @@ class Auction {
           to_string(bid.method), bid.on_gpu ? " on the GPU" : "");
       before = &bid == bids.data() ? ", against " : " and ";
     }
-    return bids.size() == 1 && bids.front().method == Method::dijkstra
-               ? "the matrix does not fit in memory"
-               : text;
+    return bids.size() == 1 && bids.front().method == Method::dijkstra ? no_room_reason : text;
   }
 
  private:
   [[nodiscard]] Bid best() const { return std::ranges::min(bids_, {}, &Bid::seconds); }
-
-  [[nodiscard]] Speed speed_of(Device& gpu) const {
-    const DeviceScope scope(gpu);
-    const bool lacks_u16 = gpu.info().backend != Backend::cuda;
-    Speed speed = gpu_speed(gpu.info(), lane_, engine_.threads());
-    speed.room = entries_with_room(engine_, gpu, lacks_u16 ? std::max(lane_, Lane::i32) : lane_);
-    return speed;
-  }
 
   [[nodiscard]] bool holds_matrix(const Speed& speed) const {
     return resident_entries(graph_.vertex_count()) <= speed.room;
@@ -131,7 +124,11 @@ class Auction {
   }
 
   void gather(const Speed& speed, bool on_gpu, const Grain& grain) {
-    if (!plan_ && is_worth_planning(speed)) plan_.emplace(graph_, grain.pivot, job_.monitor);
+    try {
+      if (!plan_ && is_worth_planning(speed)) plan_.emplace(graph_, grain.pivot, job_.monitor);
+    } catch (const MemoryError&) {
+      if (method_ == Method::sparse) throw;
+    }
     std::ranges::copy(bids_at(speed, on_gpu), std::back_inserter(bids_));
   }
 
@@ -142,9 +139,12 @@ class Auction {
       if (hope + gpu_delay_seconds(engine_, backend) >= best().seconds) continue;
       try {
         Device& device = engine_.device(backend);
-        if (!device.info().software) return gather(speed_of(device), true, gpu_grain);
+        if (device.info().software) continue;
+        return gather(gpu_speed(engine_, device, lane_), true, gpu_grain);
       } catch (const DeviceError&) {
         continue;  // This machine has no such device.
+      } catch (const MemoryError&) {
+        continue;  // Other work has filled it.
       }
     }
   }
@@ -159,10 +159,8 @@ class Auction {
   std::vector<Bid> bids_;
 };
 
-}  // namespace
-
-TileAnswer solve_by_tiles(Engine& engine, const Graph& graph, const JobOptions& job,
-                          const PathOptions& paths, double search_seconds) {
+TileAnswer solve_by_best_bid(Engine& engine, const Graph& graph, const JobOptions& job,
+                             const PathOptions& paths, double search_seconds) {
   const Stopwatch watch;
   const Graph split = split_terminals(graph);
   // The rungs of the ladder are there to be compared on the dense method.
@@ -198,6 +196,22 @@ TileAnswer solve_by_tiles(Engine& engine, const Graph& graph, const JobOptions& 
   solved.run.seconds.setup += choosing_seconds;
   solved.run.method_reason = reason;
   return {std::move(solved), reason};
+}
+
+}  // namespace
+
+TileAnswer solve_by_tiles(Engine& engine, const Graph& graph, const JobOptions& job,
+                          const PathOptions& paths, double search_seconds) {
+  // The lanes may prove wider than expected, and a driver may take the room that there was.
+  const bool can_search = paths.method == Method::automatic && search_seconds < infinity;
+  try {
+    return solve_by_best_bid(engine, graph, job, paths, search_seconds);
+  } catch (const MemoryError&) {
+    if (!can_search) throw;
+  } catch (const std::bad_alloc&) {
+    if (!can_search) throw;
+  }
+  return {.reason = no_room_reason};
 }
 
 }  // namespace runnel::detail::apsp

@@ -1,3 +1,3 @@
 target_sources(runnel PRIVATE
   context.cpp courier.cpp engine.cpp host_memory.cpp matrix.cpp pacer.cpp parallel.cpp placement.cpp
-  registry.cpp)
+  process_limits.cpp registry.cpp)

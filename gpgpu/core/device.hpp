@@ -9,6 +9,7 @@
 #include <string_view>
 #include <tuple>
 
+#include "core/lane.hpp"
 #include "runnel/context.hpp"
 
 namespace runnel::detail {
@@ -112,6 +113,7 @@ struct LimitCaps {
   std::int64_t batch_work = none;    ///< See Device::batch_work.
   /// Blocks that fill a GPU. Work with fewer is given smaller tiles.
   std::int64_t resident_blocks = none;
+  bool always_u16 = false;  ///< Uses u16 lanes even on a device where i32 is faster.
 };
 
 struct DeviceRequest {
@@ -152,9 +154,15 @@ class Device {
   /// Empty where the driver does not say.
   [[nodiscard]] virtual std::optional<std::int64_t> free_bytes() = 0;
 
-  /// How many arithmetic steps one submission may hold and still end well inside a desktop's
-  /// two-second watchdog, on the slowest device of this kind.
+  /// The most arithmetic steps in one submission. In 32 bits, they end inside a 640 ms watchdog on
+  /// the slowest device of this kind. A Pacer submits fewer where its kernels prove slower.
   [[nodiscard]] virtual std::int64_t batch_work() const = 0;
+  /// The relaxations a second of a tuned min-plus product. Empty where only timing it can tell.
+  [[nodiscard]] virtual std::optional<double> relaxation_rate(Lane /*lane*/) const {
+    return std::nullopt;
+  }
+  /// Whether the driver is known to have reset the device, whose buffers and kernels are then gone.
+  [[nodiscard]] virtual bool is_lost() const { return false; }
 
  private:
   friend class DeviceScope;
@@ -177,8 +185,8 @@ class DeviceScope {
 
 /// For destructors: destroys something of a device's in a DeviceScope. If the device is lost, it
 /// has taken that thing's resources with it.
-template <typename T>
-void destroy_on(Device& device, std::unique_ptr<T>& owned) noexcept {
+template <typename T, typename Deleter>
+void destroy_on(Device& device, std::unique_ptr<T, Deleter>& owned) noexcept {
   try {
     const DeviceScope scope(device);
     owned.reset();

@@ -11,7 +11,6 @@ namespace runnel::detail {
 
 Engine::Engine(const ContextOptions& options, Registry registry, const LimitCaps& caps)
     : options_(options), registry_(std::move(registry)), caps_(caps) {
-  constexpr int most_threads = 4096;
   if (options.device < 0) throw InputError("devices are numbered from 0");
   if (options.memory_bytes < 0) throw InputError("a limit on memory cannot be negative");
   if (options.threads < 0 || options.threads > most_threads) {
@@ -21,9 +20,11 @@ Engine::Engine(const ContextOptions& options, Registry registry, const LimitCaps
 }
 
 Engine::~Engine() {
-  for (auto& [backend, open] : open_) {
+  const auto close = [](OpenDevice& open) {
     for (auto& [key, kernels] : open.kernels) destroy_on(*open.device, kernels);
-  }
+  };
+  for (auto& [backend, open] : open_) close(open);
+  std::ranges::for_each(lost_, close);
 }
 
 int Engine::threads() const {
@@ -39,6 +40,9 @@ const BackendEntry& Engine::entry(Backend backend) const {
 }
 
 Device& Engine::device(Backend backend) {
+  if (is_open(backend) && open_[backend].device->is_lost()) {
+    lost_.push_back(std::move(open_.extract(backend).mapped()));
+  }
   if (!open_.contains(backend) && !failures_.contains(backend)) {
     try {
       auto device = entry(backend).open({options_.device, threads(), caps_});
@@ -57,12 +61,28 @@ std::optional<std::int64_t> Engine::room_on(Device& device) const {
   return std::min(free.value_or(options_.memory_bytes), options_.memory_bytes);
 }
 
+bool Engine::gains_by_u16(const Device& device) const {
+  return caps_.always_u16 || device.relaxation_rate(Lane::u16) >= device.relaxation_rate(Lane::i32);
+}
+
+double Engine::relaxation_rate(const Variant& variant, Lane lane) {
+  Device& owner = device(variant.backend);
+  if (const std::optional<double> stated = owner.relaxation_rate(lane)) return *stated;
+  double& rate = open_[variant.backend].timed_rates[{&variant, lane}];
+  if (rate == 0) {
+    const DeviceScope scope(owner);
+    rate = variant.time_relaxations(owner, build(variant, lane), lane);
+  }
+  return rate;
+}
+
 Kernels& Engine::build(const Variant& variant, Lane lane) {
   Device& owner = device(variant.backend);
   std::unique_ptr<Kernels>& kernels = open_[variant.backend].kernels[{&variant, lane}];
   if (!kernels) {
     const DeviceScope scope(owner);
     kernels = variant.build(owner, lane);
+    kernels->steps_a_second = owner.relaxation_rate(lane).value_or(kernels->steps_a_second);
   }
   return *kernels;
 }

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "core/device.hpp"
 #include "core/registry.hpp"
@@ -25,11 +26,17 @@ class Engine : public std::enable_shared_from_this<Engine> {
   [[nodiscard]] int threads() const;
   [[nodiscard]] const BackendEntry& entry(Backend backend) const;
 
-  /// Opens the back end's device on first use. Throws DeviceError with the reason if it cannot.
+  /// Opens the back end's device on first use, and anew once it is lost. Throws DeviceError with
+  /// the reason if it cannot.
   Device& device(Backend backend);
   [[nodiscard]] bool is_open(Backend backend) const { return open_.contains(backend); }
   /// The bytes that a job may allocate on a current device; empty where nothing says.
   [[nodiscard]] std::optional<std::int64_t> room_on(Device& device) const;
+
+  /// Whether whole numbers are better off in u16 lanes than in i32, where a variant has both.
+  [[nodiscard]] bool gains_by_u16(const Device& device) const;
+  /// What the variant's device says of itself, or else what timing the variant once has shown.
+  [[nodiscard]] double relaxation_rate(const Variant& variant, Lane lane);
 
   /// Builds a variant of this registry on first use, as the interface that its job declares.
   template <typename JobKernels>
@@ -44,6 +51,7 @@ class Engine : public std::enable_shared_from_this<Engine> {
   struct OpenDevice {
     std::unique_ptr<Device> device;
     std::map<std::pair<const Variant*, Lane>, std::unique_ptr<Kernels>> kernels;
+    std::map<std::pair<const Variant*, Lane>, double> timed_rates;
   };
 
   Kernels& build(const Variant& variant, Lane lane);
@@ -52,6 +60,7 @@ class Engine : public std::enable_shared_from_this<Engine> {
   Registry registry_;
   LimitCaps caps_;
   std::map<Backend, OpenDevice> open_;
+  std::vector<OpenDevice> lost_;  ///< Streams and matchers may still refer to them.
   std::map<Backend, std::string> failures_;
   std::weak_ptr<void> stream_runtime_;
 };

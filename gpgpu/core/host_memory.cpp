@@ -7,52 +7,13 @@
 #include <algorithm>
 #include <cstdlib>
 #include <cstring>
-#include <filesystem>
-#include <fstream>
-#include <limits>
-#include <optional>
 
 #include "core/device.hpp"
 #include "core/parallel.hpp"
+#include "core/process_limits.hpp"
 #include "runnel/error.hpp"
 
 namespace runnel::detail {
-namespace {
-
-/// The number after `key` in a file of "key number" lines, or the first number if `key` is empty.
-std::optional<std::int64_t> read_number(const std::filesystem::path& path,
-                                        std::string_view key = {}) {
-  std::ifstream file(path);
-  std::string word;
-  while (!key.empty() && file >> word && word != key) {
-    file.ignore(std::numeric_limits<std::streamsize>::max(), '\n');
-  }
-  std::int64_t number = 0;
-  if (file >> number) return number;
-  return std::nullopt;
-}
-
-/// The least room under the memory limit of this process's control group and those above it.
-std::int64_t control_group_room() {
-  std::int64_t room = std::numeric_limits<std::int64_t>::max();
-  std::ifstream groups("/proc/self/cgroup");
-  for (std::string line; std::getline(groups, line);) {
-    if (!line.starts_with("0::/")) continue;
-    for (std::filesystem::path group = line.substr(4);; group = group.parent_path()) {
-      const std::filesystem::path folder = "/sys/fs/cgroup" / group;
-      if (const auto limit = read_number(folder / "memory.max")) {
-        // The page cache is given up on demand, so only anonymous and shared memory count.
-        const std::int64_t used = read_number(folder / "memory.stat", "anon").value_or(0) +
-                                  read_number(folder / "memory.stat", "shmem").value_or(0);
-        room = std::min(room, std::max<std::int64_t>(0, *limit - used));
-      }
-      if (!group.has_relative_path()) break;
-    }
-  }
-  return room;
-}
-
-}  // namespace
 
 std::int64_t total_host_bytes() {
   return sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
@@ -60,7 +21,10 @@ std::int64_t total_host_bytes() {
 
 std::int64_t available_host_bytes() {
   const auto kibibytes = read_number("/proc/meminfo", "MemAvailable:");
-  return std::min(kibibytes ? *kibibytes * 1024 : total_host_bytes(), control_group_room());
+  return std::min(
+      {kibibytes ? *kibibytes * 1024 : total_host_bytes(),
+       ControlGroups::of_this_process().memory_room(),
+       std::max<std::int64_t>(0, address_space_room() - address_space_owed_to_threads())});
 }
 
 std::string format_bytes(double bytes) {

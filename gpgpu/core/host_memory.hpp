@@ -11,8 +11,8 @@
 
 namespace runnel::detail {
 
-/// What this process could still take without swapping: the lesser of the machine's available
-/// memory and the room under its control group's limit.
+/// What this process could still take without swapping: the least of the machine's available
+/// memory, the room under its control groups' limits, and the address space that it has left.
 [[nodiscard]] std::int64_t available_host_bytes();
 [[nodiscard]] std::int64_t total_host_bytes();
 

@@ -18,6 +18,10 @@ class Kernels {
   Kernels(const Kernels&) = delete;
   Kernels& operator=(const Kernels&) = delete;
   virtual ~Kernels() = default;
+
+  /// The steps of Device::batch_work that they do in a second, which a Pacer keeps up to date. It
+  /// starts at the rate of the slowest there is: float64 that an integrated GPU emulates.
+  double steps_a_second = 1e9;
 };
 
 /// The name of each back end's default variant.
@@ -33,6 +37,8 @@ struct Variant {
   std::string lane_limit;  ///< Why it has no other lanes; empty if it has them all.
   std::function<std::unique_ptr<Kernels>(Device&, Lane)> build;
   bool stands_for_tuned = false;  ///< Makes it the default, even under a name of its own.
+  /// Times its kernels, for Engine::relaxation_rate. Null for jobs without relaxations.
+  std::function<double(Device&, Kernels&, Lane)> time_relaxations;
 
   /// Whether it is its back end's default for the job.
   [[nodiscard]] bool is_tuned() const { return stands_for_tuned || name == tuned_variant; }

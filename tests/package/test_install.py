@@ -39,7 +39,7 @@ def test_the_desktop_entry_starts_the_app(prefix):
 
 
 def test_a_plain_cxx_project_finds_the_package(prefix, tmp_path):
-    hidden = ("CUDAToolkit", "OpenMP", "ZLIB", "fmt", "hwy", "nlohmann_json", "pugixml")
+    hidden = ("CUDAToolkit", "ZLIB", "fmt", "hwy", "nlohmann_json", "pugixml")
     without = {f"CMAKE_DISABLE_FIND_PACKAGE_{name}": "ON" for name in hidden}
     # Reach it through a link, as CMake reaches /usr/lib through /lib.
     Path("linked").mkdir()
@@ -84,5 +84,5 @@ def test_the_debian_package_holds_it_all_and_declares_what_it_needs(prefix, buil
 
     depends = output_of("dpkg-deb", "--field", package, "Depends")
     names = {entry.split()[0] for entry in depends.split(",")}
-    assert {"libgomp1", "libglfw3", "libegl1", "libgl1-mesa-dri", "fonts-inter"} <= names
+    assert {"libmetis5", "libglfw3", "libegl1", "libgl1-mesa-dri", "fonts-inter"} <= names
     assert [name for name in names if name.endswith("-dev") or "cuda" in name] == ["libglm-dev"]

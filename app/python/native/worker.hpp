@@ -1,8 +1,7 @@
 // The one way in which a call from Python runs: on a thread that owns a Context, while the caller
 // waits without the GIL and watches for signals.
 //
-// The caller's thread thus never touches a driver, which leaves its GL context alone, nor OpenMP,
-// whose threads a forked child would wait for in vain.
+// The caller's thread thus never touches a driver, which leaves its GL context alone.
 #pragma once
 
 #include <functional>
