@@ -9,9 +9,12 @@
 
 #include "core/host_memory.hpp"
 #include "core/pitched_buffer.hpp"
+#include "core/process_limits.hpp"
 #include "cuda/check.hpp"
 #include "cuda/copy.hpp"
+#include "cuda/driver.hpp"
 #include "cuda/owned.hpp"
+#include "cuda/rates.hpp"
 #include "cuda/transfer.hpp"
 
 namespace runnel::detail::cuda {
@@ -22,7 +25,14 @@ int device_count() {
   check(cudaDriverGetVersion(&driver), "find its driver");
   if (driver == 0) throw DeviceError("no NVIDIA driver is installed");
   int count = 0;
-  check(cudaGetDeviceCount(&count), "find a GPU");
+  const cudaError_t status = cudaGetDeviceCount(&count);
+  if (status != cudaSuccess && status != cudaErrorNoDevice && address_space_limit() != unlimited) {
+    cudaGetLastError();
+    throw DeviceError(fmt::format(
+        "CUDA could not start: {}; it reserves much address space, which ulimit has limited",
+        cudaGetErrorString(status)));
+  }
+  check(status, "find a GPU");
   return count;
 }
 
@@ -49,6 +59,23 @@ DeviceInfo describe_device(int index) {
                  {"l2_cache_bytes", properties.l2CacheSize}},
       .uuid = fmt::format(
           "{:02x}", fmt::join(std::bit_cast<std::array<std::uint8_t, 16>>(properties.uuid), ""))};
+}
+
+Hardware hardware_of(int index) {
+  return {.multiprocessors = attribute(cudaDevAttrMultiProcessorCount, index),
+          .capability = 10 * attribute(cudaDevAttrComputeCapabilityMajor, index) +
+                        attribute(cudaDevAttrComputeCapabilityMinor, index),
+          .float64_ratio = attribute(cudaDevAttrSingleToDoublePrecisionPerfRatio, index)};
+}
+
+/// The context that every user of the runtime API shares on a GPU. As with them, it is kept until
+/// the process ends.
+CUcontext primary_context(int index) {
+  CUdevice device = 0;
+  CUcontext context = nullptr;
+  check_driver(RUNNEL_FIND(driver(), cuDeviceGet)(&device, index), "find a GPU");
+  check_driver(RUNNEL_FIND(driver(), cuDevicePrimaryCtxRetain)(&context, device), "start the GPU");
+  return context;
 }
 
 Owned<cudaStream_t, cudaStreamDestroy> create_stream() {
@@ -129,12 +156,20 @@ class CudaDevice final : public Device {
  public:
   explicit CudaDevice(const DeviceRequest& request)
       : info_(describe_device(request.index)),
-        multiprocessors_(attribute(cudaDevAttrMultiProcessorCount, request.index)),
-        request_(request) {
+        hardware_(hardware_of(request.index)),
+        request_(request),
+        context_(primary_context(request.index)) {
     const DeviceScope scope(*this);
     check_kernels_load();
+    auto pool = create_pool(request.index);
     queue_ = std::make_unique<CudaQueue>(request.threads);
-    pool_ = create_pool(request.index);
+    pool_ = std::move(pool);
+  }
+
+  /// With no context current, any call of the runtime would start one on GPU 0.
+  ~CudaDevice() override {
+    destroy_on(*this, queue_);
+    destroy_on(*this, pool_);
   }
 
   [[nodiscard]] const DeviceInfo& info() const override { return info_; }
@@ -144,9 +179,8 @@ class CudaDevice final : public Device {
   }
   [[nodiscard]] LaunchTarget target() const {
     return {queue_->stream(),
-            std::min<std::int64_t>(2 * multiprocessors_, request_.caps.resident_blocks),
-            10 * attribute(cudaDevAttrComputeCapabilityMajor, info_.index) +
-                attribute(cudaDevAttrComputeCapabilityMinor, info_.index)};
+            std::min<std::int64_t>(2 * hardware_.multiprocessors, request_.caps.resident_blocks),
+            hardware_.capability};
   }
 
   /// Rows are padded to whole cache lines, so kernels may read aligned vectors up to a row's end.
@@ -185,7 +219,11 @@ class CudaDevice final : public Device {
 
   /// At most a tenth of a second on a multiprocessor that lacks the fused add-min.
   [[nodiscard]] std::int64_t batch_work() const override {
-    return std::min(request_.caps.batch_work, (std::int64_t{1} << 31) * multiprocessors_);
+    return std::min(request_.caps.batch_work, (std::int64_t{1} << 31) * hardware_.multiprocessors);
+  }
+
+  [[nodiscard]] std::optional<double> relaxation_rate(Lane lane) const override {
+    return hardware_.relaxation_rate(lane);
   }
 
  private:
@@ -206,23 +244,28 @@ class CudaDevice final : public Device {
     }
   }
 
+  /// The runtime works in whichever context is current. Going back by cudaSetDevice would start a
+  /// context on the caller's GPU, which is number 0 if it has never chosen one.
   void enter() override {
     if (depth_ == 0) {
-      check(cudaGetDevice(&callers_device_), "find the current GPU");
-      check(cudaSetDevice(info_.index), "start the GPU");
+      check_driver(get_context_(&callers_context_), "find the current GPU");
+      check_driver(set_context_(context_), "start the GPU");
     }
     ++depth_;
   }
 
   void leave() noexcept override {
-    if (--depth_ == 0 && callers_device_ != info_.index) cudaSetDevice(callers_device_);
+    if (--depth_ == 0) set_context_(callers_context_);
   }
 
   DeviceInfo info_;
-  int multiprocessors_;
+  Hardware hardware_;
   DeviceRequest request_;
+  CUcontext context_;
+  CUcontext callers_context_ = nullptr;
+  decltype(cuCtxGetCurrent)* get_context_ = RUNNEL_FIND(driver(), cuCtxGetCurrent);
+  decltype(cuCtxSetCurrent)* set_context_ = RUNNEL_FIND(driver(), cuCtxSetCurrent);
   int depth_ = 0;
-  int callers_device_ = 0;
   Owned<cudaMemPool_t, cudaMemPoolDestroy> pool_;
   std::unique_ptr<CudaQueue> queue_;
 };

@@ -29,7 +29,7 @@ class OnBackend : public testing::TestWithParam<Backend> {
  protected:
   explicit OnBackend(const detail::LimitCaps& caps = {})
       : context_(std::make_unique<detail::Engine>(ContextOptions{.backend = GetParam()},
-                                                  detail::builtin_registry(), caps)) {}
+                                                  detail::builtin_registry(), with_u16(caps))) {}
 
   void SetUp() override {
     try {
@@ -43,6 +43,12 @@ class OnBackend : public testing::TestWithParam<Backend> {
   detail::Device& device() { return context_.engine().device(GetParam()); }
 
  private:
+  /// So that a job takes the same lanes on every generation of GPU.
+  static detail::LimitCaps with_u16(detail::LimitCaps caps) {
+    caps.always_u16 = true;
+    return caps;
+  }
+
   Context context_;
 };
 

@@ -6,10 +6,11 @@
 
 #include <algorithm>
 #include <array>
+#include <filesystem>
 #include <memory>
 #include <vector>
 
-#include "cuda/stream/shared_library.hpp"
+#include "cuda/shared_library.hpp"
 #include "stream/stream_kernels.hpp"
 
 namespace runnel::detail::cuda {
@@ -17,10 +18,27 @@ namespace {
 
 /// Of the toolkit's own major version, which the driver is known to support. It is sought on the
 /// loader's path, and then where toolkits are usually put.
-const SharedLibrary& library() {
+SharedLibrary open_nvrtc() {
   const std::string file = fmt::format("libnvrtc.so.{}", CUDART_VERSION / 1000);
-  static const SharedLibrary nvrtc(
-      {file, RUNNEL_CUDA_LIBRARY_DIR "/" + file, "/usr/local/cuda/lib64/" + file});
+  SharedLibrary nvrtc({file, RUNNEL_CUDA_LIBRARY_DIR "/" + file, "/usr/local/cuda/lib64/" + file});
+
+  // NVRTC asks the loader for its builtins by their bare name. They lie beside it, which may be off
+  // the loader's path, but the loader also answers with a library of that name that is open
+  // already.
+  int major = 0;
+  int minor = 0;
+  auto* const get_version = RUNNEL_FIND(nvrtc, nvrtcVersion);
+  get_version(&major, &minor);
+  Dl_info found{};
+  dladdr(reinterpret_cast<void*>(get_version), &found);
+  const std::string builtins = fmt::format("libnvrtc-builtins.so.{}.{}", major, minor);
+  const SharedLibrary stays_open(
+      {builtins, std::filesystem::path(found.dli_fname).replace_filename(builtins)});
+  return nvrtc;
+}
+
+const SharedLibrary& library() {
+  static const SharedLibrary nvrtc = open_nvrtc();
   return nvrtc;
 }
 

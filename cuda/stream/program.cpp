@@ -10,8 +10,8 @@
 
 #include "core/pitched_buffer.hpp"
 #include "cuda/device.hpp"
+#include "cuda/driver.hpp"
 #include "cuda/stream/nvrtc.hpp"
-#include "cuda/stream/shared_library.hpp"
 
 namespace runnel::detail::cuda {
 namespace {
@@ -69,18 +69,6 @@ std::string accessors_of(const stream::Pass& pass) {
 }
 
 /// The runtime API of CUDA 12.0 cannot load compiled code, so that is asked of the driver.
-const SharedLibrary& driver() {
-  static const SharedLibrary library({"libcuda.so.1"});
-  return library;
-}
-
-void check_driver(CUresult result, const char* action) {
-  if (result == CUDA_SUCCESS) return;
-  const char* cause = "unknown error";
-  RUNNEL_FIND(driver(), cuGetErrorString)(result, &cause);
-  throw DeviceError(fmt::format("CUDA could not {}: {}", action, cause != nullptr ? cause : ""));
-}
-
 class CudaProgram final : public stream::StreamProgram {
  public:
   CudaProgram(const LaunchTarget& target, const stream::Pass& pass) : stream_(target.stream) {

@@ -114,7 +114,7 @@ RunRecord solve_in_place(Engine& engine, Buffer& matrix, Lane stored, const JobO
   LaneSolver wide_solver(engine, wide, lanes, matrix);
   std::optional<LaneSolver> narrow_solver;
   if (stored == Lane::i32 && options.precision == Precision::automatic &&
-      wide.variant.supports(Lane::u16)) {
+      wide.variant.supports(Lane::u16) && engine.gains_by_u16(wide.device)) {
     narrow_solver.emplace(engine, narrow, lanes, matrix);
   }
   run.seconds.setup = watch.lap();

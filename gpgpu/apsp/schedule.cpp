@@ -54,6 +54,16 @@ Region take_rows(Region& region, std::int64_t rows) {
   return taken;
 }
 
+/// The same for the first columns, of which there are at least as many as rows.
+Region take_columns(Region& region, std::int64_t columns) {
+  Region taken = region;
+  taken.columns = std::min(columns, region.columns);
+  region.column += taken.columns;
+  region.columns -= taken.columns;
+  region.upper_only = false;
+  return taken;
+}
+
 }  // namespace
 
 Schedule::Schedule(Device& device, TileKernels& kernels, Shape shape, std::int64_t depth)
@@ -73,7 +83,8 @@ double Schedule::panel_entries(std::int64_t rows, std::int64_t columns, std::int
 
 void Schedule::solve(View matrix, Symmetry symmetry, const Monitor& monitor) {
   const auto n = static_cast<double>(matrix.rows);
-  Pacer pacer(device_, monitor, "solving", n * n * n / (symmetry == Symmetry::symmetric ? 2 : 1));
+  Pacer pacer(device_, kernels_, monitor, "solving",
+              n * n * n / (symmetry == Symmetry::symmetric ? 2 : 1));
   if (!matrix.empty()) close(matrix, tiling_.pivot_depth, symmetry, pacer);
   pacer.finish();
 }
@@ -81,13 +92,13 @@ void Schedule::solve(View matrix, Symmetry symmetry, const Monitor& monitor) {
 void Schedule::solve_observed(View matrix, int pivot_depth, const PhaseObserver& observer,
                               const Monitor& monitor) {
   const auto n = static_cast<double>(matrix.rows);
-  Pacer pacer(device_, monitor, "solving", n * n * n);
+  Pacer pacer(device_, kernels_, monitor, "solving", n * n * n);
   if (!matrix.empty()) close(matrix, pivot_depth, Symmetry::none, pacer, observer);
   pacer.finish();
 }
 
 void Schedule::multiply(View c, View a, View b, const Monitor& monitor) {
-  Pacer pacer(device_, monitor, "multiplying",
+  Pacer pacer(device_, kernels_, monitor, "multiplying",
               static_cast<double>(c.rows * c.columns) * static_cast<double>(a.columns));
   for (std::int64_t first = 0; first < a.columns && !c.empty(); first += tiling_.pivot_depth) {
     const std::int64_t depth = std::min<std::int64_t>(tiling_.pivot_depth, a.columns - first);
@@ -195,9 +206,10 @@ void Schedule::mirror(View matrix) {
 }
 
 /// Hands the regions to the kernels together, or in slabs of rows where they exceed one batch.
+/// On a slow device even the lowest slab may take several batches, and is cut across.
 void Schedule::relax(View c, View a, View b, const std::vector<Region>& regions, Pacer& pacer) {
   const std::int64_t entry_cost = std::max(a.rows, memory_bound_depth);
-  const std::int64_t batch_area = pacer.batch_work() / entry_cost;
+  const auto batch_area = [&] { return pacer.batch_work() / entry_cost; };
   const std::int64_t slab_step = std::max<std::int64_t>(tiling_.pivot_depth, memory_bound_depth);
 
   std::vector<Region> batch;
@@ -211,13 +223,17 @@ void Schedule::relax(View c, View a, View b, const std::vector<Region>& regions,
   };
   for (Region rest : regions) {
     while (rest.rows > 0 && rest.columns > 0) {
-      const std::int64_t rows = std::max<std::int64_t>(batch_area / rest.columns, 1);
-      const Region slab = take_rows(rest, round_up(rows, slab_step));
-      if (queued_area + area(slab) > batch_area || batch.size() == TileKernels::max_regions) {
-        submit();
+      const std::int64_t rows = std::max<std::int64_t>(batch_area() / rest.columns, 1);
+      for (Region slab = take_rows(rest, round_up(rows, slab_step)); slab.columns > 0;) {
+        const std::int64_t columns =
+            area(slab) <= 2 * batch_area() ? slab.columns : batch_area() / slab.rows;
+        const Region piece = take_columns(slab, round_up(std::max(columns, slab.rows), slab_step));
+        if (queued_area + area(piece) > batch_area() || batch.size() == TileKernels::max_regions) {
+          submit();
+        }
+        batch.push_back(piece);
+        queued_area += area(piece);
       }
-      batch.push_back(slab);
-      queued_area += area(slab);
     }
   }
   submit();

@@ -51,25 +51,48 @@ Lane choose_lane(const Variant& variant, const Demand& demand) {
                          std::move(remedies));
 }
 
-Placement place_on(Engine& engine, const Variant& variant, const Demand& demand) {
-  const Lane lane = choose_lane(variant, demand);
+Placement place_in(Engine& engine, const Variant& variant, const Demand& demand, Lane lane) {
   const std::string what = fmt::format("this job in {} lanes", to_string(lane));
   const double host_bytes = demand.host_entries * lane_bytes(lane);
   const double device_bytes = demand.device_entries * lane_bytes(lane);
   // Asking how much is free takes longer than a small job, so one that claims nothing does not.
   if (host_bytes == 0 && device_bytes == 0) return {engine.device(variant.backend), variant, lane};
-  const std::int64_t host_room = available_host_bytes();
-  require_memory(what, "on the host", host_bytes, host_room, demand.past_host);
+  require_memory(what, "on the host", host_bytes, available_host_bytes(), demand.past_host);
 
   Device& device = engine.device(variant.backend);
   const DeviceScope scope(device);
   if (device.info().software) {
-    require_memory(what, "on the host", host_bytes + device_bytes, host_room, demand.past_host);
+    constexpr double compiler_bytes = 48e6;  // What llvmpipe takes to build the kernels.
+    require_memory(what, "on the host", host_bytes + device_bytes + compiler_bytes,
+                   available_host_bytes(), demand.past_host);
   }
   if (const auto room = engine.room_on(device); room && !device.borrows_host_memory()) {
     require_memory(what, "on " + device.info().name, device_bytes, *room, demand.past_device);
   }
   return {device, variant, lane};
+}
+
+Placement place_on(Engine& engine, const Variant& variant, const Demand& demand) {
+  const Placement narrowest = place_in(engine, variant, demand, choose_lane(variant, demand));
+  if (narrowest.lane != Lane::u16 || engine.gains_by_u16(narrowest.device) ||
+      std::ranges::count(demand.lanes, Lane::i32) == 0) {
+    return narrowest;
+  }
+  try {
+    return place_in(engine, variant, demand, Lane::i32);
+  } catch (const MemoryError&) {
+    return narrowest;  // It is slower, but takes half the memory.
+  }
+}
+
+/// Most GPUs have a small part of their arithmetic in float64, and some only emulate it.
+bool is_slower_than_cpu(Engine& engine, const Placement& placement) {
+  if (placement.device.info().software) return true;
+  // The cpu is only device 0, so asking for another number asks for a GPU.
+  return placement.lane == Lane::f64 && placement.variant.time_relaxations &&
+         engine.options().device == 0 &&
+         engine.relaxation_rate(placement.variant, Lane::f64) <
+             engine.device(Backend::cpu).relaxation_rate(Lane::f64);
 }
 
 /// The variants that could take the job, in the order to try them.
@@ -114,7 +137,7 @@ Placement place(Engine& engine, const Demand& demand) {
     // Of several refusals, one about the job says more than one about a missing device.
     try {
       const Placement placement = place_on(engine, *variant, demand);
-      if (!placement.device.info().software) return placement;
+      if (variants.size() == 1 || !is_slower_than_cpu(engine, placement)) return placement;
       if (!last_resort) last_resort.emplace(placement);
     } catch (const DeviceError&) {
       if (!refusal) refusal = std::current_exception();

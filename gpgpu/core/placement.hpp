@@ -32,7 +32,8 @@ struct Placement {
 
 /// A back end that the engine names takes the job, or this throws the reason why it cannot. With
 /// Backend::automatic, the first that can takes it; but a GPU is not started for a job that the CPU
-/// would finish sooner, and a software renderer comes last.
+/// would finish sooner, and a software renderer comes last, as does a GPU whose float64 is slower
+/// than the CPU's. A device that emulates u16 lanes gets i32, if that fits.
 [[nodiscard]] Placement place(Engine& engine, const Demand& demand);
 
 /// What a GPU costs before it gains anything: starting its driver and building kernels, or, once it

@@ -9,6 +9,7 @@
 #include <fstream>
 #include <thread>
 
+#include "apsp/lane_choice.hpp"
 #include "core/host_memory.hpp"
 #include "core/parallel.hpp"
 #include "core/pitched_buffer.hpp"
@@ -123,6 +124,10 @@ class CpuDevice final : public Device {
         request_.caps.batch_work,
         work_a_thread *
             std::min<std::int64_t>(threads(), std::max(1U, std::thread::hardware_concurrency())));
+  }
+
+  [[nodiscard]] std::optional<double> relaxation_rate(Lane lane) const override {
+    return threads() / apsp::cpu_seconds_for(1, lane);
   }
 
  private:

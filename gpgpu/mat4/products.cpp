@@ -105,7 +105,7 @@ RunRecord Multiplier::run(const Products& products, std::int64_t iterations) con
     start->wait();
     run.seconds.upload += watch.lap();
 
-    Pacer pacer(*device_, stop_only, {}, 0);
+    Pacer pacer(*device_, *kernels_, stop_only, {}, 0);
     for (std::int64_t iteration = 0; iteration < iterations; ++iteration) {
       batch->multiply();
       pacer.advance(0, chunk.count() * product_cost);

@@ -15,7 +15,7 @@ namespace runnel::detail::measure {
 
 /// For the testbed. The cases are too small to fill a GPU, and would otherwise never reach the
 /// large tiles that real work runs on.
-inline constexpr LimitCaps verify_caps{.resident_blocks = 6};
+inline constexpr LimitCaps verify_caps{.resident_blocks = 6, .always_u16 = true};
 
 enum class Status { pass, fail, skip };
 
