@@ -60,7 +60,8 @@ std::vector<Band> bands_of(const View& view) {
 
 std::byte* map(const Api& gl, GLenum target, std::int64_t bytes, GLbitfield access) {
   void* memory = gl.MapBufferRange(target, 0, bytes, access);
-  check(gl, "map a buffer");
+  check_finished(gl, "map a buffer");
+  if (memory == nullptr) throw DeviceError("OpenGL could not map a buffer");
   return static_cast<std::byte*>(memory);
 }
 
@@ -112,6 +113,7 @@ std::unique_ptr<Buffer> ComputeDevice::allocate(Shape shape) {
   const std::int64_t side = panel_side(shape.element_bytes).value();
   return std::make_unique<StorageBuffer>(shape, side, [&](std::int64_t rows, std::int64_t columns) {
     StoragePanel panel{BufferObject(gl), columns, round_up(columns, stride_step)};
+    require_driver_headroom(rows * panel.stride * shape.element_bytes);
     gl.BindBuffer(GL_SHADER_STORAGE_BUFFER, panel.buffer.name());
     gl.BufferData(GL_SHADER_STORAGE_BUFFER, rows * panel.stride * shape.element_bytes, nullptr,
                   GL_STATIC_COPY);
@@ -120,9 +122,9 @@ std::unique_ptr<Buffer> ComputeDevice::allocate(Shape shape) {
   });
 }
 
-/// A third of a second on an integrated GPU. A large one is several times faster.
+/// A third of a second on an old integrated GPU. A large one is many times faster.
 std::int64_t ComputeDevice::batch_work() const {
-  return batch_work_for(std::int64_t{1} << (is_large() ? 37 : 35));
+  return batch_work_for(std::int64_t{1} << (is_large() ? 37 : 33));
 }
 
 void ComputeDevice::upload(View to, const void* from, std::int64_t pitch) {
@@ -142,6 +144,7 @@ void ComputeDevice::upload_piece(View to, const std::byte* from, std::int64_t pi
   gl.MemoryBarrier(GL_BUFFER_UPDATE_BARRIER_BIT);
   gl.BindBuffer(GL_COPY_READ_BUFFER, objects_->upload_staging.name());
   for (const Band& band : bands_of(to)) {
+    require_driver_headroom(band.bytes());
     gl.BufferData(GL_COPY_READ_BUFFER, band.bytes(), nullptr, GL_STREAM_DRAW);
     copy_rows({map(gl, GL_COPY_READ_BUFFER, band.bytes(), GL_MAP_WRITE_BIT), band.pitch},
               {from + band.first_row * pitch, pitch}, band.rows, band.row_bytes, request().threads);
@@ -162,6 +165,7 @@ void ComputeDevice::download_piece(std::byte* to, std::int64_t pitch, View from)
   gl.MemoryBarrier(GL_BUFFER_UPDATE_BARRIER_BIT);
   gl.BindBuffer(GL_COPY_WRITE_BUFFER, objects_->download_staging.name());
   for (const Band& band : bands_of(from)) {
+    require_driver_headroom(band.bytes());
     gl.BufferData(GL_COPY_WRITE_BUFFER, band.bytes(), nullptr, GL_STREAM_READ);
     gl.BindBuffer(GL_COPY_READ_BUFFER, band.buffer);
     gl.CopyBufferSubData(GL_COPY_READ_BUFFER, GL_COPY_WRITE_BUFFER, band.offset, 0, band.bytes());
@@ -169,7 +173,7 @@ void ComputeDevice::download_piece(std::byte* to, std::int64_t pitch, View from)
               {map(gl, GL_COPY_WRITE_BUFFER, band.bytes(), GL_MAP_READ_BIT), band.pitch}, band.rows,
               band.row_bytes, request().threads);
     unmap(gl, GL_COPY_WRITE_BUFFER);
-    check(gl, "download a buffer");
+    check_finished(gl, "download a buffer");
   }
 }
 
@@ -208,6 +212,7 @@ void ComputeDevice::bind(const Program& program, const char* uniform, GLuint bin
 void ComputeDevice::dispatch(const Program& program, std::int64_t blocks) const {
   constexpr std::int64_t most_an_axis = 65535;
   const std::int64_t rows = ceil_div(blocks, most_an_axis);
+  require_driver_headroom();
   program.set("block_count", {blocks});
   api().DispatchCompute(ceil_div(blocks, rows), rows, 1);
   api().MemoryBarrier(GL_SHADER_STORAGE_BARRIER_BIT);

@@ -10,7 +10,10 @@
 namespace runnel::detail::gl {
 
 /// The GL functions of one context.
-using Api = GladGLContext;
+struct Api : GladGLContext {
+  /// A driver may tell of a reset only once, so the checks in object.hpp remember it here.
+  mutable bool was_reset = false;
+};
 
 struct Version {
   int major = 0;
@@ -35,7 +38,7 @@ class GlContext {
   [[nodiscard]] bool is_software() const { return is_software_; }
 
   /// Makes the context current on this thread. Calls nest, and the last release() puts back the
-  /// EGL context that the thread had before.
+  /// EGL or GLX context that the thread had before.
   void acquire();
   void release() noexcept;
 
@@ -48,8 +51,9 @@ class GlContext {
     void* context = nullptr;
     unsigned client_api = 0;
   };
+  class SuspendedGlx;
 
-  GlContext(void* display, void* context) : display_(display), context_(context) {}
+  GlContext(void* display, void* context);
   [[nodiscard]] static std::unique_ptr<GlContext> create_on(void* display, Version version,
                                                             void* shared = nullptr);
 
@@ -59,6 +63,7 @@ class GlContext {
   bool is_software_ = false;
   int depth_ = 0;
   Binding before_;
+  std::unique_ptr<SuspendedGlx> glx_before_;
 };
 
 }  // namespace runnel::detail::gl

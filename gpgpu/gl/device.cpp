@@ -37,7 +37,7 @@ class TimestampEvent final : public Event {
   [[nodiscard]] GLuint64 nanoseconds() const {
     GLuint64 time = 0;
     gl_.GetQueryObjectui64v(query_.name(), GL_QUERY_RESULT, &time);
-    check(gl_, "finish its work");
+    check_finished(gl_, "finish its work");
     return time;
   }
 
@@ -69,6 +69,9 @@ GlDevice::GlDevice(std::unique_ptr<GlContext> context, Backend backend,
     gl.GetUnsignedBytei_vEXT(GL_DEVICE_UUID_EXT, 0, uuid.data());
     info_.uuid = fmt::format("{:02x}", fmt::join(uuid, ""));
   }
+  GLint on_reset = 0;
+  if (gl.ARB_robustness != 0) gl.GetIntegerv(GL_RESET_NOTIFICATION_STRATEGY_ARB, &on_reset);
+  info_.limits.push_back({"reports_resets", on_reset == GL_LOSE_CONTEXT_ON_RESET_ARB ? 1 : 0});
   check(gl, "describe its device");
 }
 
@@ -114,14 +117,14 @@ std::optional<std::int64_t> GlDevice::free_bytes() {
 std::unique_ptr<Event> GlDevice::record() {
   if (!info_.software) return std::make_unique<TimestampEvent>(api());
   api().Finish();
-  check(api(), "finish its work");
+  check_finished(api(), "finish its work");
   return std::make_unique<WallClockEvent>();
 }
 
 /// Another context is sure to see a change only after glFinish, and once it binds the object anew.
 void GlDevice::hand_over() {
   api().Finish();
-  check(api(), "finish its work");
+  check_finished(api(), "finish its work");
 }
 
 std::string_view GlDevice::timer() const {

@@ -23,6 +23,7 @@ class GlDevice : public Device, public Queue {
   Queue& queue() override { return *this; }
   std::unique_ptr<Buffer> borrow(void* data, Shape shape, std::int64_t pitch) override;
   std::optional<std::int64_t> free_bytes() override;
+  [[nodiscard]] bool is_lost() const override { return api().was_reset; }
 
   std::unique_ptr<Event> record() override;
   void hand_over() override;

@@ -80,6 +80,8 @@ Target FragmentDevice::make_target(const TargetFormat& format) const {
   const auto width = static_cast<GLsizei>(format.columns);
   const auto height = static_cast<GLsizei>(format.rows);
 
+  require_driver_headroom(format.rows * format.columns * format.layers * format.channels *
+                          word_bytes);
   Target target{Texture(gl), Framebuffer(gl), kind};
   gl.BindTexture(kind, target.texture.name());
   // An integer texture with any other filter reads as zeros.
@@ -152,7 +154,7 @@ void FragmentDevice::download(void* to, std::int64_t pitch, View from) {
                   texels.channels, texels.type, static_cast<std::byte*>(to) + offset);
   });
   read_from(0);  // An attached texture would outlive its buffer.
-  check(gl, "download a texture");
+  check_finished(gl, "download a texture");
 }
 
 void FragmentDevice::copy(View to, View from, Transpose transpose) {
@@ -206,6 +208,7 @@ void FragmentDevice::draw(const Piece<Target>& corner, std::int64_t rows,
   gl.BindFramebuffer(GL_FRAMEBUFFER, corner.panel.framebuffer.name());
   gl.Viewport(static_cast<GLint>(corner.column), static_cast<GLint>(corner.row),
               static_cast<GLsizei>(columns), static_cast<GLsizei>(rows));
+  require_driver_headroom();
   gl.DrawArrays(GL_TRIANGLES, 0, 3);
   check(gl, "draw a pass");
 }

@@ -1,6 +1,7 @@
-// Move-only handles to GL objects, and the error check.
+// Move-only handles to GL objects, and the error checks.
 #pragma once
 
+#include <cstdint>
 #include <utility>
 
 #include "gl/context.hpp"
@@ -10,6 +11,13 @@ namespace runnel::detail::gl {
 /// Throws if any GL call has failed since the last check: GL keeps an error until it is asked for
 /// it. `action` completes the words "OpenGL could not".
 void check(const Api& gl, const char* action);
+/// The same after a wait for the GPU, whose work is not to be trusted if the driver has reset it.
+void check_finished(const Api& gl, const char* action);
+
+/// The address space that a driver may want in any call, as when llvmpipe compiles a shader late.
+inline constexpr std::int64_t driver_headroom = 64 << 20;
+/// Throws MemoryError unless that much is left beyond `bytes`, since a driver crashes without it.
+void require_driver_headroom(std::int64_t bytes = 0);
 
 /// Owns one of the objects that GL makes and deletes by arrays of names.
 template <auto Generate, auto Delete>

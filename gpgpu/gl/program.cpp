@@ -33,13 +33,14 @@ ShaderSource cover_shader() {
 
 Program::Program(const Api& gl, const ShaderSource& source) : gl_(gl), name_(gl.CreateProgram()) {
   try {
+    require_driver_headroom();
     if (source.stage == Stage::fragment) attach(cover_shader());
     attach(source);
     gl.LinkProgram(name_);
     GLint linked = GL_FALSE;
     gl.GetProgramiv(name_, GL_LINK_STATUS, &linked);
-    if (linked == GL_FALSE) throw_log(source, gl.GetProgramInfoLog, name_);
     check(gl, "build a shader");
+    if (linked == GL_FALSE) throw_log(source, gl.GetProgramInfoLog, name_);
   } catch (...) {
     gl.DeleteProgram(name_);
     throw;
@@ -60,6 +61,7 @@ void Program::attach(const ShaderSource& source) const {
   GLint compiled = GL_FALSE;
   gl_.GetShaderiv(shader, GL_COMPILE_STATUS, &compiled);
   gl_.DeleteShader(shader);  // It lives on until the program is deleted.
+  check(gl_, "compile a shader");
   if (compiled == GL_FALSE) throw_log(source, gl_.GetShaderInfoLog, shader);
 }
 

@@ -17,7 +17,7 @@ constexpr ImGuiWindowFlags never_scrolls =
 
 }  // namespace
 
-Shell::Shell(const GladGLContext& gl, std::vector<ViewEntry> entries, const Launch& launch,
+Shell::Shell(const detail::gl::Api& gl, std::vector<ViewEntry> entries, const Launch& launch,
              Settings& settings, std::function<void()> wake)
     : entries_(std::move(entries)),
       settings_(settings),

@@ -19,7 +19,7 @@ namespace runnel::gui {
 class Shell {
  public:
   /// `wake` is called, on any thread, when update() has something to do.
-  Shell(const GladGLContext& gl, std::vector<ViewEntry> entries, const Launch& launch,
+  Shell(const detail::gl::Api& gl, std::vector<ViewEntry> entries, const Launch& launch,
         Settings& settings, std::function<void()> wake);
   Shell(const Shell&) = delete;
   Shell& operator=(const Shell&) = delete;

@@ -16,13 +16,15 @@
 #include "gui/shell/tasks.hpp"
 #include "gui/shell/workspace.hpp"
 
-struct GladGLContext;
+namespace runnel::detail::gl {
+struct Api;
+}
 
 namespace runnel::gui {
 
 /// Outlives every view.
 struct Services {
-  const GladGLContext& gl;  ///< The window's context, which is always current on this thread.
+  const detail::gl::Api& gl;  ///< The window's context, which is always current on this thread.
   Tasks& tasks;
   Settings& settings;
   Messages& messages;
