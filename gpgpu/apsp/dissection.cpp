@@ -2,6 +2,7 @@
 // vertices, those nearest the cut, to the separator: a vertex may always be put off until later.
 #include "apsp/dissection.hpp"
 
+#include <dlfcn.h>
 #include <metis.h>
 
 #include <algorithm>
@@ -9,7 +10,9 @@
 #include <limits>
 #include <mutex>
 #include <numeric>
+#include <string>
 
+#include "core/host_memory.hpp"
 #include "core/progress.hpp"
 #include "runnel/error.hpp"
 
@@ -21,6 +24,20 @@ using Vertices = std::vector<std::int32_t>;
 /// The values that METIS gives to the two halves and the separator.
 constexpr int separator_side = 2;
 constexpr std::int32_t unplaced = std::numeric_limits<std::int32_t>::max();
+
+/// METIS seeds and draws from rand(), whose sequence belongs to the host program, on any of its
+/// threads. So the library that we link is loaded a second time, with a C library of its own.
+auto* load_private_metis() {
+  Dl_info linked{};
+  dladdr(reinterpret_cast<void*>(&METIS_ComputeVertexSeparator), &linked);
+  void* const library = dlmopen(LM_ID_NEWLM, linked.dli_fname, RTLD_NOW);
+  if (library == nullptr) {
+    throw MemoryError(std::string("METIS could not be loaded: ") + dlerror(),
+                      {{"method", "dense"}, {"method", "dijkstra"}});
+  }
+  return reinterpret_cast<decltype(METIS_ComputeVertexSeparator)*>(
+      dlsym(library, "METIS_ComputeVertexSeparator"));
+}
 
 std::vector<idx_t> sides_of(const Links& links) {
   idx_t count = links.vertex_count();
@@ -38,9 +55,10 @@ std::vector<idx_t> sides_of(const Links& links) {
   // METIS keeps its random numbers in a global, and one graph must always give one order.
   static std::mutex mutex;
   const std::scoped_lock lock(mutex);
+  static auto* const find_separator = load_private_metis();
   idx_t separator_size = 0;
-  if (METIS_ComputeVertexSeparator(&count, starts.data(), ends.data(), nullptr, options.data(),
-                                   &separator_size, sides.data()) != METIS_OK) {
+  if (find_separator(&count, starts.data(), ends.data(), nullptr, options.data(), &separator_size,
+                     sides.data()) != METIS_OK) {
     throw MemoryError("METIS could not order the graph");
   }
   return sides;
@@ -157,6 +175,10 @@ Links links_of(std::int64_t vertex_count, std::span<const Edge> arcs) {
 }
 
 Vertices dissection_order(const Links& links, std::int64_t tile, const Monitor& monitor) {
+  // METIS ends the process when an allocation fails. All of its coarser graphs fit in this.
+  require_memory("ordering the graph", "on the host",
+                 256.0 * links.vertex_count() + 96.0 * std::ssize(links.ends),
+                 available_host_bytes());
   Vertices all(links.vertex_count());
   std::iota(all.begin(), all.end(), 0);
   Dissector dissector(links, tile, monitor);
