@@ -22,10 +22,7 @@ if(RUNNEL_CUDA_ARCHITECTURES STREQUAL "distribution")
 endif()
 target_compile_options(runnel_cuda PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:${options}>")
 
-include(${PROJECT_SOURCE_DIR}/cmake/cuda_architectures.cmake)
-runnel_cuda_architectures("${RUNNEL_CUDA_ARCHITECTURES}" ${CMAKE_CUDA_COMPILER} architectures)
-message(STATUS "CUDA architectures: ${architectures}")
-set_target_properties(runnel_cuda PROPERTIES CUDA_ARCHITECTURES "${architectures}")
+set_target_properties(runnel_cuda PROPERTIES CUDA_ARCHITECTURES "${RUNNEL_CUDA_TARGETS}")
 
 target_link_libraries(runnel_cuda PRIVATE fmt::fmt CUDA::cudart_static)
 set_source_files_properties(stream/nvrtc.cpp

@@ -17,7 +17,8 @@ Registry builtin_registry() {
 #ifdef RUNNEL_HAS_CUDA
   cuda::add_backend(registry);
 #else
-  constexpr const char* reason = "this build was made without the CUDA toolkit";
+  constexpr const char* reason =
+      "this build was made without the CUDA toolkit, or on a machine with a GPU older than Turing";
   registry.backends.push_back(
       {Backend::cuda, []() -> std::vector<DeviceInfo> { throw DeviceError(reason); },
        [](const DeviceRequest&) -> std::unique_ptr<Device> { throw DeviceError(reason); }});

@@ -2,6 +2,7 @@ import pytest
 
 pytest.register_assert_rewrite("program")
 
+from backend_fixtures import backends  # noqa: E402, F401
 from cmake_project import BUILD, output_of  # noqa: E402  # Must follow the line above.
 
 

@@ -34,6 +34,7 @@ def test_a_parent_gets_the_library_alone_and_keeps_its_settings(way, cuda, tmp_p
 
 
 UP_TO_HOPPER = "sm_75 sm_80 sm_86 sm_89 sm_90"
+FROM_PASCAL = f"sm_61 sm_70 {UP_TO_HOPPER}"
 UP_TO_BLACKWELL = f"{UP_TO_HOPPER} sm_100 sm_103 sm_120"
 
 
@@ -51,6 +52,10 @@ UP_TO_BLACKWELL = f"{UP_TO_HOPPER} sm_100 sm_103 sm_120"
             "exit 9",
             "75-real;80-real;86-real;89-real;90;100-real;120-real",
         ),
+        ("auto", FROM_PASCAL, "echo 6.1; echo 8.6", "86"),
+        ("auto", FROM_PASCAL, "echo 7.0", ""),
+        ("native", UP_TO_HOPPER, "echo 6.1", ""),
+        ("61-real;75;120", FROM_PASCAL, "exit 9", "75;120"),
         ("80;89-real", UP_TO_HOPPER, "echo 8.6", "80;89-real"),
     ],
 )
@@ -65,3 +70,15 @@ def test_architectures(choice, toolkit, nvidia_smi, expected, tmp_path, monkeypa
         runnel_cuda_architectures("{choice}" nvcc architectures)
         message(STATUS "${{architectures}}")""")
     assert output_of("cmake", "-P", "choose.cmake") == f"-- {expected}\n"
+
+
+def test_a_gpu_older_than_turing_leaves_cuda_out_and_says_so(backends, tmp_path, monkeypatch):
+    if "without the CUDA toolkit" in (backends["cuda"]["reason"] or ""):
+        pytest.skip("this machine builds without CUDA anyway")
+    Path("nvidia-smi").write_text("#!/bin/sh\necho 6.1\n")
+    Path("nvidia-smi").chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path), prepend=os.pathsep)
+    monkeypatch.delenv("CUDAARCHS", raising=False)
+    said = output_of("cmake", "-S", ROOT, "-B", "build", "-G", "Ninja", "-DRUNNEL_BUILD_APP=OFF")
+    assert "older than Turing: building without the cuda back end" in said
+    assert "runnel_cuda" not in Path("build/build.ninja").read_text()
