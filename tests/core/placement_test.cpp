@@ -5,25 +5,12 @@
 
 #include <set>
 
+#include "apsp/cost_model.hpp"
+#include "core/mock_gpu.hpp"
 #include "on_backend.hpp"
 
 namespace runnel::detail {
 namespace {
-
-class DescribedDevice final : public Device {
- public:
-  explicit DescribedDevice(DeviceInfo info) : info_(std::move(info)) {}
-
-  [[nodiscard]] const DeviceInfo& info() const override { return info_; }
-  std::optional<std::int64_t> free_bytes() override { return info_.memory_bytes; }
-  [[nodiscard]] std::int64_t batch_work() const override { return 1; }
-  Queue& queue() override { throw std::logic_error("placement does no work"); }
-  std::unique_ptr<Buffer> allocate(Shape) override { throw std::logic_error("nor allocates"); }
-  std::unique_ptr<Buffer> borrow(void*, Shape, std::int64_t) override { return allocate({}); }
-
- private:
-  DeviceInfo info_;
-};
 
 /// The real variants of the GL and cpu back ends, with a GL device of a megabyte.
 class Auto : public testing::Test {
@@ -35,8 +22,8 @@ class Auto : public testing::Test {
       if (entry.backend == Backend::cpu) continue;
       entry.open = [this, software, backend = entry.backend](const DeviceRequest&) {
         opened_.insert(backend);
-        return std::make_unique<DescribedDevice>(
-            DeviceInfo{.backend = backend, .software = software, .memory_bytes = 1'000'000});
+        return std::make_unique<MockGpu>(
+            MockGpuTraits{{.backend = backend, .software = software, .memory_bytes = 1'000'000}});
       };
     }
     engine_ = std::make_unique<Engine>(ContextOptions{.backend = named}, std::move(registry));
@@ -82,6 +69,65 @@ TEST_F(Auto, ANamedBackEndRefusesRatherThanHandsOver) {
   EXPECT_THROW(
       std::ignore = place_job({.variant = "tiled-32", .lanes = {Lane::i32}}, false, Backend::cpu),
       UnsupportedError);
+}
+
+TEST_F(Auto, ABackEndWithoutFloat64NamesTheJobsWayPastThat) {
+  try {
+    std::ignore = place_job({.lanes = {Lane::f64}, .past_lanes = {{"precision", "f32"}}}, false,
+                            Backend::gl_fragment);
+    ADD_FAILURE();
+  } catch (const UnsupportedError& error) {
+    ASSERT_EQ(error.remedies().size(), 2U);
+    EXPECT_EQ(error.remedies().back().option, "precision");
+  }
+}
+
+/// A mock GPU of a gigabyte, beside the real cpu with four threads.
+std::unique_ptr<Engine> engine_with_gpu(std::map<Lane, double> rates, bool states_rates,
+                                        Backend named = Backend::automatic) {
+  Registry registry = builtin_registry();
+  const auto is_of_a_gpu = [](const auto& entry) { return entry.backend != Backend::cpu; };
+  std::erase_if(registry.backends, is_of_a_gpu);
+  std::erase_if(registry.variants, is_of_a_gpu);
+  MockGpu::add_to(
+      registry,
+      {{.backend = Backend::cuda, .memory_bytes = 1'000'000'000}, std::move(rates), states_rates});
+  return std::make_unique<Engine>(ContextOptions{.backend = named, .threads = 4},
+                                  std::move(registry));
+}
+
+TEST(Float64, GoesToAGpuOnlyIfThatIsFasterInIt) {
+  for (const bool is_stated : {false, true}) {
+    for (const double rate : {2e9, 5e11}) {
+      const auto engine = engine_with_gpu({{Lane::i32, 5e12}, {Lane::f64, rate}}, is_stated);
+      const auto backend_for = [&](Lane lane) {
+        return place(*engine, {.job = "minplus", .lanes = {lane}, .cpu_seconds = long_job})
+            .variant.backend;
+      };
+      EXPECT_EQ(backend_for(Lane::i32), Backend::cuda);
+      EXPECT_EQ(backend_for(Lane::f64), rate < 1e10 ? Backend::cpu : Backend::cuda);
+      const apsp::Speed speed = apsp::gpu_speed(*engine, engine->device(Backend::cuda), Lane::f64);
+      EXPECT_NEAR(speed.relaxations / rate, 1, 0.42);
+    }
+  }
+}
+
+TEST(Float64, StaysOnASlowGpuThatIsNamed) {
+  const auto engine = engine_with_gpu({{Lane::f64, 2e9}}, true, Backend::cuda);
+  EXPECT_EQ(place(*engine, {.job = "apsp", .lanes = {Lane::f64}}).variant.backend, Backend::cuda);
+}
+
+TEST(U16, IsPassedOverWhereItIsEmulatedUnlessNothingElseFits) {
+  const auto lane_for = [](double u16_rate, double entries) {
+    const auto engine =
+        engine_with_gpu({{Lane::u16, u16_rate}, {Lane::i32, 5e12}}, true, Backend::cuda);
+    return place(*engine,
+                 {.job = "apsp", .lanes = {Lane::u16, Lane::i32}, .device_entries = entries})
+        .lane;
+  };
+  EXPECT_EQ(lane_for(10e12, 1e6), Lane::u16);
+  EXPECT_EQ(lane_for(2.5e12, 1e6), Lane::i32);
+  EXPECT_EQ(lane_for(2.5e12, 4e8), Lane::u16);
 }
 
 }  // namespace
