@@ -79,7 +79,7 @@ class ComputeStreams final : public stream::StreamKernels {
   [[nodiscard]] stream::StreamLimits limits() const override {
     // A software renderer keeps one back, to report on loops.
     const int bindings = device_.storage_bindings() - (device_.info().software ? 1 : 0);
-    return {.most_bindings = bindings, .most_targets = bindings};
+    return {.most_bindings = bindings, .most_targets = bindings, .flow = flow_limits(device_)};
   }
 
   std::unique_ptr<stream::StreamProgram> compile(const stream::Pass& pass) override {

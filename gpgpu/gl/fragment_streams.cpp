@@ -113,7 +113,8 @@ class FragmentStreams final : public stream::StreamKernels {
   [[nodiscard]] stream::StreamLimits limits() const override {
     return {.draws = true,
             .most_bindings = device_.texture_units(),
-            .most_targets = device_.render_targets()};
+            .most_targets = device_.render_targets(),
+            .flow = flow_limits(device_)};
   }
 
   std::unique_ptr<stream::StreamProgram> compile(const stream::Pass& pass) override {

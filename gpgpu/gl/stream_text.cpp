@@ -17,6 +17,13 @@ void throw_loops_cut_short(const GlDevice& device) {
       device.info().name));
 }
 
+/// OpenGL has no query for it. Mesa's are LP_MAX_TGSI_NESTING and TGSI_EXEC_MAX_NESTING. NVIDIA's
+/// driver 580 computes a switch of 256 returns rightly, and one of 400 wrongly.
+stream::FlowLimits flow_limits(const GlDevice& device) {
+  if (!device.info().software) return {256, false};
+  return {device.info().name.find("softpipe") == std::string::npos ? 80 : 32, true};
+}
+
 std::unique_ptr<Program> build_pass(const GlDevice& device, Stage stage, const stream::Pass& pass,
                                     const std::string& accessors, std::string_view main_file) {
   const ShaderSource source{

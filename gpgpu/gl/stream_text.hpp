@@ -17,6 +17,8 @@ namespace runnel::detail::gl {
 [[nodiscard]] bool watches_loops(const GlDevice& device, const stream::Pass& pass);
 [[noreturn]] void throw_loops_cut_short(const GlDevice& device);
 
+[[nodiscard]] stream::FlowLimits flow_limits(const GlDevice& device);
+
 /// Builds a pass from the back end's `accessors` for its bindings, and a `main` under shaders/.
 [[nodiscard]] std::unique_ptr<Program> build_pass(const GlDevice& device, Stage stage,
                                                   const stream::Pass& pass,

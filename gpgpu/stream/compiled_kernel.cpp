@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "stream/language/large_stack.hpp"
 #include "stream/launches.hpp"
 #include "stream/storage.hpp"
 
@@ -119,7 +120,14 @@ void CompiledKernel::run(std::vector<Operand> operands, const Extents& domain,
     for_each_launch(
         entry_, pass, operands, domain,
         file_.has_loops(entry_) ? most_elements_with_loops : most_elements_without_loops,
-        [&](const Launch& launch) { program.run(launch); });
+        [&](const Launch& launch) {
+          // A software renderer compiles as it runs.
+          if (runtime_.device().info().software) {
+            on_large_stack([&] { program.run(launch); });
+          } else {
+            program.run(launch);
+          }
+        });
     if (observer) observer(pass);
   }
 }
@@ -159,7 +167,8 @@ StreamProgram& CompiledKernel::program_for(const PassPlan& plan) {
   std::unique_ptr<StreamProgram>& program = programs_[plan];
   if (!program) {
     try {
-      program = runtime_.kernels().compile(write_pass(file_, entry_, plan, limits_));
+      on_large_stack(
+          [&] { program = runtime_.kernels().compile(write_pass(file_, entry_, plan, limits_)); });
     } catch (const CompileFailure& failure) {
       throw file_.compile_error(failure.what());
     }

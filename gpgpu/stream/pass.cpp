@@ -223,7 +223,15 @@ Pass write_pass(const KernelFile& file, const EntryPoint& kernel, const PassPlan
   for (int index = 0; index < std::ssize(kernel.parameters); ++index) {
     writer.add(index, kernel.parameters[index]);
   }
-  return std::move(writer).finish(file.translate(kernel, limits.dialect), file.has_loops(kernel));
+  // Our own code takes a few levels: `main`, built-in functions, and a gather's choice of panel.
+  constexpr int own_levels = 6;
+  std::optional<FlowLimits> flow = limits.flow;
+  if (flow) {
+    flow->most_nested -=
+        own_levels + std::ranges::max(plan.parameters, {}, &ParameterPlan::panels).panels;
+  }
+  return std::move(writer).finish(file.translate(kernel, limits.dialect, flow),
+                                  file.has_loops(kernel));
 }
 
 }  // namespace runnel::detail::stream

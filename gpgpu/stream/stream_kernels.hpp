@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <stdexcept>
 #include <string>
 #include <vector>
@@ -21,6 +22,7 @@ struct StreamLimits {
   bool draws = false;
   int most_bindings = 0;  ///< Buffers that one pass can use, not counting render targets.
   int most_targets = 0;   ///< Buffers that one pass can write.
+  std::optional<FlowLimits> flow;
 };
 
 /// One buffer, or one panel of it, that a pass reads or writes. It moves a piece at a time: one,

@@ -289,3 +289,19 @@ def test_loops_that_a_software_renderer_cuts_short_are_refused(backend, is_softw
     loop = f"for (int i = 0; i != {bound}; {step}) r = r * 0.5 + x;"
     write("k.kernel", f"kernel void f(in float x, out float r) {{ {loop} }}")
     assert "loop" in refusal(2, "kernel", "k.kernel", "x=1,2", "--backend", backend)
+
+
+@on_each_gpu_backend
+def test_the_kernels_of_release_0_1_give_what_they_did(backend):
+    def released(stem, *inputs):
+        path = ROOT / "tests" / "released" / "0.1" / f"{stem}.kernel"
+        return run("kernel", path, *inputs, "--backend", backend, "--quiet").split()
+
+    assert released("literals", "x=1") == ["r", "=", "2654435762"]
+    assert released("own_names", "x=1,2") == ["result", "=", "9", "12"]
+    assert released("range", "x=3,-1,4,1,5")[2::3] == ["-1", "5"]
+    np.save("image", np.array([[0, 16], [0, 0]], np.float32))
+    released("blur", "image=image.npy", "-o", "blurred.npy")
+    assert np.load("blurred.npy").tolist() == [[3, 9], [1, 3]]
+    released("nbody", "softening=4", "bodies=0,0,0,1,3,0,0,125", "-o", "forces.npy")
+    assert_close(np.load("forces.npy"), [[3, 0, 0], [-3, 0, 0]], 1e-5)

@@ -171,10 +171,10 @@ TEST_P(KernelTrials, FollowsTheOpeningCommandAndThenTheControls) {
 }
 
 TEST_P(KernelTrials, PlacesACompilersComplaint) {
-  const Trial trial = attempt("kernel void f(out float r) {\n  r = 1.0 + missing;\n}");
+  const Trial trial = attempt("kernel void f(out vec2 r) {\n  r += vec2(1.0, 2.0, 3.0);\n}");
   EXPECT_FALSE(trial.comparison);
   ASSERT_EQ(trial.problems.size(), 1U);
-  EXPECT_EQ(trial.problems[0].place(), "Line 2, column 13");
+  EXPECT_TRUE(trial.problems[0].place().starts_with("Line 2")) << trial.problems[0].place();
   EXPECT_EQ(trial.problems[0].backends, to_string(GetParam()));
 }
 

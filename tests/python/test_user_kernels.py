@@ -130,10 +130,10 @@ def test_mistakes_in_the_text_have_their_lines(gpu_backend, tmp_path):
     with pytest.raises(runnel.InputError, match=r"^<kernel>:2: "):
         runnel.Kernel("kernel void f(out float y) {\n  double x;\n}", backend=gpu_backend)
     path = tmp_path / "typo.kernel"
-    path.write_text("kernel void f(in float x, out float y) {\n\n  y = z;\n}")
+    path.write_text("kernel void f(in float x, out float y) {\n\n  y = vec3(x, x).x;\n}")
     kernel = runnel.Kernel.from_file(path, backend=gpu_backend)
     for _ in range(2):
-        with pytest.raises(runnel.InputError, match=r"typo\.kernel:3: .*z"):
+        with pytest.raises(runnel.InputError, match=r"typo\.kernel:3: "):
             kernel([1])
 
 

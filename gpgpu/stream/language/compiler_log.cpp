@@ -98,9 +98,6 @@ Complaint read_compiler_log(std::string_view log) {
     rest.remove_prefix(std::min(rest.size(), line.size() + 1));
     if (const std::optional<Complaint> error = read_error(line)) {
       std::string cause = error->cause;
-      if (cause.find("rn_array_index") != nowhere) {
-        return {error->line, "an array index must be an int or a uint; write int(...)"};
-      }
       // NVRTC goes on with the types of a call or an operator that it could not match.
       const std::string_view next = trimmed(rest.substr(0, rest.find('\n')));
       if (next.starts_with("argument types") || next.starts_with("operand types")) {

@@ -1,4 +1,4 @@
-// A text goes through tokenize, simplify, outline and check once, and through translate for each
+// A text goes through tokenize, outline and parse once, and through translate for each
 // kernel that runs.
 #include "stream/language/kernel_file.hpp"
 
@@ -6,11 +6,11 @@
 
 #include <fmt/format.h>
 
-#include "stream/language/check.hpp"
 #include "stream/language/compiler_log.hpp"
 #include "stream/language/entry_points.hpp"
-#include "stream/language/outline.hpp"
-#include "stream/language/simplify.hpp"
+#include "stream/language/inlining.hpp"
+#include "stream/language/large_stack.hpp"
+#include "stream/language/parse.hpp"
 #include "stream/language/translate.hpp"
 
 namespace runnel::detail::stream {
@@ -26,21 +26,24 @@ InputError error_at(const std::string& file, int line, std::string_view cause) {
 struct KernelFile::Parsed {
   std::string text;
   std::string file;
-  Outline outline;
+  Module module;
   std::vector<EntryPoint> entry_points;
 };
 
 KernelFile::KernelFile(std::string text, std::string file) {
-  Parsed parsed{std::move(text), std::move(file)};
+  const auto parsed = std::make_shared<Parsed>();
+  parsed->text = std::move(text);
+  parsed->file = std::move(file);
   try {
-    parsed.outline = read_outline(simplify_expressions(tokenize(parsed.text)));
-    parsed.entry_points = describe_entry_points(parsed.outline);
-    simplify_declarations(parsed.outline);
-    check_code(parsed.outline);
+    on_large_stack([&] {
+      parse_module(read_outline(tokenize(parsed->text)), parsed->module);
+      check_calls(parsed->module);
+      parsed->entry_points = describe_entry_points(parsed->module);
+    });
   } catch (const Refusal& refusal) {
-    throw error_at(parsed.file, refusal.line(), refusal.what());
+    throw error_at(parsed->file, refusal.line(), refusal.what());
   }
-  parsed_ = std::make_shared<const Parsed>(std::move(parsed));
+  parsed_ = parsed;
 }
 
 const std::string& KernelFile::text() const {
@@ -56,10 +59,9 @@ const std::vector<EntryPoint>& KernelFile::entry_points() const {
 }
 
 bool KernelFile::has_loops(const EntryPoint& kernel) const {
-  return std::ranges::any_of(parsed_->outline.functions, [&](const Function& function) {
-    if (function.kind == FunctionKind::kernel && !function.name.is(kernel.name)) return false;
-    return std::ranges::any_of(function.body,
-                               [](const Token& token) { return token.is_any({"for", "while"}); });
+  return std::ranges::any_of(parsed_->module.routines, [&](const Routine& routine) {
+    return routine.has_loops &&
+           (routine.kind != FunctionKind::kernel || routine.name.is(kernel.name));
   });
 }
 
@@ -81,13 +83,25 @@ const EntryPoint& KernelFile::find(std::string_view name, bool is_reduction) con
   throw error_at(file(), 0, fmt::format("{}; the file has {}", problem, fmt::join(names, ", ")));
 }
 
-Translation KernelFile::translate(const EntryPoint& kernel, Dialect dialect) const {
-  for (const Function& function : parsed_->outline.functions) {
-    if (function.kind == FunctionKind::kernel && function.name.is(kernel.name)) {
-      return translate_kernel(parsed_->outline, function, dialect);
-    }
+Translation KernelFile::translate(const EntryPoint& kernel, Dialect dialect,
+                                  const std::optional<FlowLimits>& limits) const {
+  const auto& routines = parsed_->module.routines;
+  const auto routine = std::ranges::find_if(routines, [&](const Routine& some) {
+    return some.kind == FunctionKind::kernel && some.name.is(kernel.name);
+  });
+  if (routine == routines.end()) {
+    throw std::logic_error(fmt::format("'{}' is not a kernel of {}", kernel.name, file()));
   }
-  throw std::logic_error(fmt::format("'{}' is not a kernel of {}", kernel.name, file()));
+  Translation translation;
+  try {
+    on_large_stack([&] {
+      const FlowPlan flow = limits ? plan_flow(*routine, *limits) : FlowPlan{};
+      translation = translate_kernel(parsed_->module, *routine, dialect, flow);
+    });
+  } catch (const Refusal& refusal) {
+    throw UnsupportedError(error_at(file(), refusal.line(), refusal.what()).what());
+  }
+  return translation;
 }
 
 InputError KernelFile::compile_error(std::string_view log) const {

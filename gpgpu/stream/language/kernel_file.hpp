@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -48,9 +49,16 @@ struct EntryPoint {
 
 enum class Dialect { glsl, cuda };
 
+/// What an OpenGL driver can do with control flow.
+struct FlowLimits {
+  int most_nested = 0;  ///< Conditions inside each other.
+  bool is_software = false;
+};
+
 /// A kernel in one dialect. The runtime puts its own code before, between and after the two parts.
 /// GLSL has all of it at file scope; CUDA has it inside one struct, after cuda_prelude(). Names
 /// that begin with rn_ or RN_ are the runtime's, and no name of the user's can clash with them.
+/// `ivec4 rn_data[]` must be declared before both.
 struct Translation {
   /// The structs, constants and helper functions, `reduce` functions among them.
   std::string declarations;
@@ -81,7 +89,9 @@ class KernelFile {
   [[nodiscard]] const EntryPoint& find(std::string_view name, bool is_reduction) const;
 
   /// Each part sets its own #line, and ends with one that marks what follows as not the user's.
-  [[nodiscard]] Translation translate(const EntryPoint& kernel, Dialect dialect) const;
+  /// GLSL is made to fit the limits. UnsupportedError says that it cannot be.
+  [[nodiscard]] Translation translate(const EntryPoint& kernel, Dialect dialect,
+                                      const std::optional<FlowLimits>& limits = std::nullopt) const;
 
   /// Turns the log of a GL driver or NVRTC into "file:line: cause", in the user's own names.
   [[nodiscard]] InputError compile_error(std::string_view log) const;

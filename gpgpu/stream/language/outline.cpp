@@ -1,98 +1,15 @@
 #include "stream/language/outline.hpp"
 
-#include <algorithm>
 #include <set>
 
+#include "stream/language/reader.hpp"
 #include "stream/language/vocabulary.hpp"
 
 namespace runnel::detail::stream {
 namespace {
 
-/// Takes tokens from the front of a span, which must not be empty to begin with.
-class Reader {
- public:
-  explicit Reader(TokenSpan tokens) : rest_(tokens), last_(&tokens.front()) {}
-
-  [[nodiscard]] bool done() const { return rest_.empty(); }
-  [[nodiscard]] const Token& next(std::size_t ahead = 0) const { return peek(rest_, ahead); }
-
-  TokenSpan take(std::size_t count) {
-    const TokenSpan taken = rest_.first(count);
-    rest_ = rest_.subspan(count);
-    if (count > 0) last_ = &taken.back();
-    return taken;
-  }
-
-  bool accept(std::string_view spelling) { return next().is(spelling) && !take(1).empty(); }
-
-  void expect(std::string_view spelling) {
-    if (!accept(spelling)) refuse(*last_, "expected '{}' after '{}'", spelling, last_->text);
-  }
-
-  TokenSpan until(std::string_view symbol) { return take(find_outside_brackets(rest_, 0, symbol)); }
-
-  /// A pair of brackets, and all between them.
-  TokenSpan group(std::string_view bracket) {
-    if (!next().is(bracket)) expect(bracket);
-    return take(partner(rest_, 0) + 1);
-  }
-
-  Tokens type() {
-    if (done()) refuse(*last_, "expected a type after '{}'", last_->text);
-    if (next().kind != TokenKind::type) refuse_as_type(next());
-    Tokens type{take(1).front()};
-    add_size(type);
-    return type;
-  }
-
-  /// If brackets come next, makes the type an array.
-  void add_size(Tokens& type) {
-    while (next().is("[")) {
-      if (type.size() > 1) refuse(next(), "only a gather array can have several dimensions");
-      const TokenSpan size = group("[");
-      type.insert(type.end(), size.begin(), size.end());
-    }
-  }
-
-  Token name() {
-    if (next().is_any({"*", "&"})) {
-      refuse(next(), "kernels have no pointers or references: use an out or inout parameter");
-    }
-    if (next().kind == TokenKind::builtin || is_position_query(rest_, 0)) {
-      refuse(next(), "'{}' is a built-in function: choose another name", next().text);
-    }
-    if (next().kind == TokenKind::keyword || next().kind == TokenKind::type) {
-      refuse(next(), "expected a name, but '{}' is a {}", next().text,
-             next().kind == TokenKind::type ? "type" : "keyword");
-    }
-    if (next().kind != TokenKind::name) refuse(*last_, "expected a name after '{}'", last_->text);
-    return take(1).front();
-  }
-
- private:
-  TokenSpan rest_;
-  const Token* last_;
-};
-
-TokenSpan without_brackets(TokenSpan group) {
-  return group.subspan(1, group.size() - 2);
-}
-
-bool lacks_size(TokenSpan type) {
-  return peek(type, 2).is("]");
-}
-
 void require_size(TokenSpan type) {
-  if (lacks_size(type)) refuse(type.front(), "this array needs a size");
-}
-
-/// In `float a[] = float[3](...)`, the constructor has the size.
-void take_size_from_value(Variable& variable) {
-  const TokenSpan value = variable.value;
-  if (peek(value, 0).is(variable.type.front().text) && peek(value, 1).is("[")) {
-    const TokenSpan size = inside(value, 1);
-    variable.type.insert(variable.type.begin() + 2, size.begin(), size.end());
-  }
+  if (peek(type, 2).is("]")) refuse(type.front(), "this array needs a size");
 }
 
 void declare_once(std::set<std::string>& names, const Token& name) {
@@ -208,14 +125,6 @@ void check_global_names(const Outline& outline) {
 
 }  // namespace
 
-const FunctionParameter* Function::gather_array(const Token& token) const {
-  if (token.kind != TokenKind::name) return nullptr;
-  const auto found = std::ranges::find_if(parameters, [&](const FunctionParameter& parameter) {
-    return parameter.rank > 0 && parameter.name.is(token.text);
-  });
-  return found == parameters.end() ? nullptr : &*found;
-}
-
 Outline read_outline(TokenSpan tokens) {
   Outline outline;
   if (tokens.empty()) return outline;
@@ -241,12 +150,6 @@ bool begins_declaration(TokenSpan tokens, std::size_t place) {
   return !peek(tokens, place + 1).is_any({"(", ")"});
 }
 
-bool is_position_query(TokenSpan tokens, std::size_t place) {
-  const Token& token = peek(tokens, place);
-  return token.kind == TokenKind::name && token.is_any({"index", "extent"}) &&
-         peek(tokens, place + 1).is("(");
-}
-
 std::vector<Variable> read_variables(TokenSpan declaration) {
   Reader reader(declaration);
   reader.accept("const");
@@ -260,8 +163,7 @@ std::vector<Variable> read_variables(TokenSpan declaration) {
       if (value.empty()) refuse(variable.name, "expected a value after '='");
       variable.value.assign(value.begin(), value.end());
     }
-    if (lacks_size(variable.type)) take_size_from_value(variable);
-    require_size(variable.type);
+    if (variable.value.empty()) require_size(variable.type);
     variables.push_back(std::move(variable));
     if (reader.done()) return variables;
     if (!reader.accept(",")) reader.expect(";");

@@ -26,8 +26,6 @@ struct FunctionParameter {
   Tokens type;
   Token name;
   int rank = 0;  ///< Its pairs of empty brackets, which make it a gather array.
-
-  [[nodiscard]] bool is_written() const { return qualifier.is_any({"out", "inout"}); }
 };
 
 enum class FunctionKind { helper, reduction, kernel };
@@ -38,9 +36,6 @@ struct Function {
   Token name;
   std::vector<FunctionParameter> parameters;
   Tokens body;  ///< With its braces.
-
-  /// The gather array of that name, or null.
-  [[nodiscard]] const FunctionParameter* gather_array(const Token& token) const;
 };
 
 /// Prototypes are left out: every function can call every other, wherever it stands.
@@ -54,9 +49,6 @@ struct Outline {
 
 /// Whether a type and then a name stand at `place`.
 [[nodiscard]] bool begins_declaration(TokenSpan tokens, std::size_t place);
-
-/// Whether a call of index() or extent() stands at `place`.
-[[nodiscard]] bool is_position_query(TokenSpan tokens, std::size_t place);
 
 /// The variables of a declaration such as `const int a = 1, b = 2`, which must not be empty.
 [[nodiscard]] std::vector<Variable> read_variables(TokenSpan declaration);

@@ -4,6 +4,7 @@
 #include <charconv>
 #include <set>
 
+#include "stream/language/bounds.hpp"
 #include "stream/language/token.hpp"
 #include "stream/language/vocabulary.hpp"
 
@@ -16,9 +17,6 @@ constexpr std::string_view short_symbols = "()[]{}.,;:?+-*/%<>=!~&|^";
 constexpr std::array<std::string_view, 23> long_symbols = {
     "<<=", ">>=", "<<", ">>", "<=", ">=", "==", "!=", "&&", "||", "^^", "++",
     "--",  "+=",  "-=", "*=", "/=", "%=", "&=", "|=", "^=", "::", "->"};
-
-/// Bounds the recursion of everything that walks the tokens.
-constexpr std::size_t deepest_nesting = 200;
 
 void check_fraction(const Token& token) {
   std::string_view digits = token.text;
@@ -137,7 +135,9 @@ void check_brackets(TokenSpan tokens) {
   std::vector<const Token*> open;
   for (const Token& token : tokens) {
     if (token.opens()) open.push_back(&token);
-    if (open.size() > deepest_nesting) refuse(token, "brackets are nested too deeply");
+    if (std::ssize(open) > deepest_nesting) {
+      refuse(token, "brackets are nested more than {} deep", deepest_nesting);
+    }
     if (!token.closes()) continue;
     if (open.empty()) refuse(token, "this '{}' closes nothing", token.text);
     const Token& opening = *open.back();
@@ -173,6 +173,10 @@ void classify_words(Tokens& tokens) {
 }  // namespace
 
 Tokens tokenize(std::string_view text) {
+  if (text.size() > most_text_bytes) {
+    throw Refusal(
+        0, fmt::format("the text has {} bytes, and the limit is {}", text.size(), most_text_bytes));
+  }
   Tokens tokens = Scanner(text).scan();
   check_brackets(tokens);
   classify_words(tokens);

@@ -16,8 +16,11 @@ namespace {
 
 /// The translation, with stand-ins for what the runtime would supply.
 std::string complete(const KernelFile& file, std::string_view kernel, Dialect dialect) {
-  const Translation translation = file.translate(file.find(kernel, false), dialect);
-  return translation.declarations +
+  const Translation translation = file.translate(file.find(kernel, false), dialect,
+                                                 dialect == Dialect::glsl && kernel == "deep"
+                                                     ? std::optional(FlowLimits{80, true})
+                                                     : std::nullopt);
+  return "ivec4 rn_data[2];\n" + translation.declarations +
          "int rn_index(int axis) { return axis; }\n"
          "float rn_gather_0(int place) { return float(place); }\n" +
          translation.kernel;
@@ -86,7 +89,7 @@ class OfflineCompiler : public testing::TestWithParam<std::string> {
 
 TEST_P(OfflineCompiler, AcceptsTheWholeLanguage) {
   const KernelFile file(conformance::text(), "all.kernel");
-  for (const char* kernel : {"builtins", "constructs"}) {
+  for (const char* kernel : {"builtins", "constructs", "deep"}) {
     const std::optional<std::string> log = complaint(file, kernel);
     EXPECT_FALSE(log) << *log;
   }

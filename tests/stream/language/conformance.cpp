@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iterator>
 
 #include <glm/glm.hpp>
 
@@ -39,6 +40,12 @@ void leave(out float x) {}
 float bump(inout float a, inout float b) { a += 1; float seen = b; b += 1; return seen; }
 float spoil(float values[count]) { values[0] = 100; return values[0]; }
 float[2] pair(float x) { return float[2](x, -x); }
+float unfinished(float x) { if (x > 1) return x; }
+Body no_body() {}
+void both(out float a, out float b) { a = 1; b = 2; }
+const int minus_one = -7 % 3;
+const ivec2 halves = ivec2(-7, 7) / 2, rests = ivec2(-7, 7) % ivec2(4, -4);
+struct Heap { int count; Point points[201]; };
 vec4 gather(float a, float b, float c, float d) { return vec4(a, b, c, d); }
 )";
 
@@ -49,6 +56,57 @@ std::string kernel_of(std::string_view name, std::string_view inputs, std::span<
     text += fmt::format("if (index(0) == {}) {{ {} }}\n", which, cases[which].code);
   }
   return text + "}\n";
+}
+
+/// What GLSL leaves open, and the kernel language does not.
+std::vector<Case> settled_cases() {
+  return {
+      // Variables start at zero, each time that they are declared.
+      {"float a, b = one, c; int i; uint u; bool t; result = vec4(a + c, b, i + int(u), t);",
+       {0, 1, 0, 0}},
+      {"vec3 v; mat3 m; bvec2 t; ivec2 a[3]; v += one; result = vec4(v.z, m[2][2], any(t), "
+       "a[int(one)].y);",
+       {1, 0, 0, 0}},
+      {"Body b[2]; b[1].hits[2]++; result = vec4(b[1].hits[2], b[0].at.r, b[0].alive, b[0] == "
+       "no_body());",
+       {1, 0, 0, 1}},
+      {"for (int i; i < 3; ++i) { float s; s += one; Heap h; h.points[int(200 * one)].r += 2; "
+       "result += vec4(s, h.points[200].r, h.count, 1); }",
+       {3, 6, 0, 3}},
+      {"switch (int(one)) { case 1: { vec2 v; result.x = v.y + 5; } } result.y = unfinished(one); "
+       "result.z = unfinished(2 * one);",
+       {5, 0, 2, 0}},
+      // Division truncates, wherever it stands.
+      {"int n = -int(7 * one); result = vec4(n / 2, n % 4, -n % -4, n % (n + 3));",
+       {-3, -3, 3, -3}},
+      {"ivec2 n = ivec2(-7, 9 * one); result = vec4(n % -4, -20 % n);", {-3, 1, -6, -2}},
+      {"ivec2 n = ivec2(-7, -9 * one); int a[] = int[](-5, -6), i; n %= 4; n.x /= 2; a[i++] %= 4; "
+       "result = vec4(n, a[0], i);",
+       {-1, -1, -1, 1}},
+      {"result = vec4(halves, rests);", {-3, 3, -3, 3}},
+      {"float a[2 - -7 % 3]; switch (-int(one)) { case -9 % 4: result = vec4(a.length(), "
+       "minus_one, -7 / 2, 1); }",
+       {3, -1, -3, 1}},
+      {"int zero = int(one) - 1; result = vec4(7 / zero, -7 % zero, 7 / 0, (ivec2(7) % ivec2(2, "
+       "zero)).y);",
+       {-1, -1, -1, -1}},
+      // An int that meets a uint becomes one, and a large literal keeps its bits.
+      {"int n = -int(one); uint u = 1; result = vec4(min(n, u), n < u, (n % 7u), mix(0, 4, 0.25));",
+       {1, 0, 3, 1}},
+      {"int n = int(one); result = vec4(uint(2654435761) >> 28, max(n, -2147483648), (n * "
+       "2654435761 >> 28) & 15, (n - 2 & 0xF0000000) == 0xF0000000);",
+       {9, 1, 9, 1}},
+      // Operands go from left to right.
+      {"float s = one; int i = int(2 * one); result = vec4(next(s) - 10 * next(s), s + next(s), "
+       "i++ * i, i * i++);",
+       {-28, 7, 6, 9}},
+      {"int i = int(one) - 1, a[3]; a[i++] = i + 5; a[i] = i++; vec2 v; both(v.x, v.x); result = "
+       "vec4(a[0], a[1], a[2], v.x);",
+       {6, 1, 0, 2}},
+      {"int n = 0; while (bool more = n < 2 * one) ++n; result.x = n > 2 ? n++ : n > 1 ? n-- : 9; "
+       "result.y = n;",
+       {2, 1, 0, 0}},
+  };
 }
 
 }  // namespace
@@ -63,10 +121,10 @@ std::vector<Case> builtin_cases() {
 }
 
 std::vector<Case> construct_cases() {
-  return {
+  std::vector<Case> cases{
       // Literals and conversions.
       {"result = vec4(1., .5, 2e1, 1.5E-1f);", {1, 0.5, 20, 0.15}},
-      {"result = vec4(010, 0x1E+1, 0xFFFFFFFF, 7u);", {8, 31, -1, 7}},
+      {"result = vec4(010, 0x1E+1, int(0xFFFFFFFF), 7u);", {8, 31, -1, 7}},
       {"result = vec4(one * 0.1 == 0.1, 7 / 2, 7 / 2.0, int(-2.7 * one));", {1, 3, 3.5, -2}},
       {"result = vec4(pow(3 * one, 2), max(-one, 0), min(2, 2.5 * one), sqrt(4));", {9, 0, 2, 2}},
       {"vec2 v = ivec2(1, 2); result = vec4(v * 2, ivec2(3, 5) * (0.5 * one));", {2, 4, 1.5, 2.5}},
@@ -142,12 +200,17 @@ std::vector<Case> construct_cases() {
        "3), length, index, extent);",
        {1, 5, 6, 7}},
   };
+  std::ranges::move(settled_cases(), std::back_inserter(cases));
+  return cases;
 }
 
 std::string text() {
+  std::string deep;
+  for (int level = 0; level < 80; ++level) deep += "if (one < 0) return; ";
   return std::string(shared_declarations) +
          kernel_of("builtins", RUNNEL_EXPAND_AND_QUOTE(RUNNEL_BUILTIN_INPUTS), builtin_cases()) +
-         kernel_of("constructs", "", construct_cases());
+         kernel_of("constructs", "", construct_cases()) +
+         kernel_of("deep", deep, construct_cases());
 }
 
 void expect_results(std::span<const Case> cases, std::span<const glm::vec4> results) {
@@ -166,20 +229,16 @@ void expect_results(std::span<const Case> cases, std::span<const glm::vec4> resu
 std::vector<Mistake> mistakes() {
   const std::string head = "kernel void k(in float table[], out float result) {";
   return {
-      {head + " result = missing; }", 1, "missing"},
-      {"/* two\nlines */\n\n" + head + "\n  result = 1.0;\n  result += missing;\n}", 6, "missing"},
-      {head + "\r\n  result = f(1.0);\r\n}\r\nfloat f(float x) {\r\n  return x * gain;\r\n}", 5,
-       "gain"},
-      {head + "\n  vec2 v = vec2(1.0);\n  result = cross(v, v).x;\n}", 3, ""},
-      {head + "\n  result = (vec2(1.0) + vec3(1.0)).x;\n}", 2, ""},
-      {head + "\n\n  result = table[0.5];\n}", 3, "array index"},
-      {"struct S { float mass; };\n" + head + "\n  result = S(1.0).weight;\n}", 3, ""},
+      {head + " result = cross(vec2(1.0), vec2(2.0)).x; }", 1},
+      {"/* two\nlines */\n\n" + head + "\n  result = 1.0;\n  result %= 2.0;\n}", 6},
+      {head + "\r\n  result = f(1.0);\r\n}\r\nfloat f(float x) {\r\n  return vec3(x, x).x;\r\n}",
+       5},
+      {head + "\n  result = (vec2(1.0) + vec3(1.0)).x;\n}", 2},
   };
 }
 
 void expect_message(const Mistake& mistake, const std::string& message) {
   EXPECT_TRUE(message.starts_with(fmt::format("mine.kernel:{}: ", mistake.line))) << message;
-  EXPECT_NE(message.find(mistake.mention), std::string::npos) << message;
   for (const char* internal : {"usr", "rn_", "glsl::"}) {
     EXPECT_EQ(message.find(internal), std::string::npos) << message;
   }

@@ -19,7 +19,8 @@ struct Case {
 [[nodiscard]] std::vector<Case> construct_cases();
 
 /// Has the kernels `builtins` and `constructs`, both (uniform float one, out vec4 result), whose
-/// element i is the value of case i.
+/// element i is the value of case i. `deep` is `constructs` after more early returns than llvmpipe
+/// can nest.
 [[nodiscard]] std::string text();
 
 void expect_results(std::span<const Case> cases, std::span<const glm::vec4> results);
@@ -28,7 +29,6 @@ void expect_results(std::span<const Case> cases, std::span<const glm::vec4> resu
 struct Mistake {
   std::string text;
   int line = 0;
-  std::string mention;  ///< Something that every compiler's message has.
 };
 
 [[nodiscard]] std::vector<Mistake> mistakes();

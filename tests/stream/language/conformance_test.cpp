@@ -24,6 +24,10 @@ TEST_P(KernelLanguage, ConstructsMeanWhatTheyDoInGlsl) {
   check_cases("constructs", construct_cases());
 }
 
+TEST_P(KernelLanguage, ConstructsMeanTheSameDeepInAKernel) {
+  check_cases("deep", construct_cases());
+}
+
 TEST_P(KernelLanguage, GathersNestAndPositionsAreKnown) {
   const Kernel kernel(context(), R"(
     kernel void k(in int order[], uniform int offset, in ivec2 table[][], out ivec4 result) {

@@ -1,4 +1,5 @@
 // What is refused before any compiler sees it.
+#include <fmt/core.h>
 #include <gtest/gtest.h>
 
 #include <initializer_list>
@@ -48,7 +49,7 @@ TEST(KernelRefusals, Characters) {
                             {"const float π = 3.0;", "0xCF"},
                             {"void f() { \"text\"; }", "only in a comment"},
                             {"const int a__b = 1;", "two underscores"}});
-  EXPECT_NE(refusal_of(std::string(100'000, '(')).find("nested too deeply"), std::string::npos);
+  EXPECT_NE(refusal_of(std::string(100'000, '(')).find("nested more than 200"), std::string::npos);
 }
 
 TEST(KernelRefusals, Numbers) {
@@ -60,25 +61,95 @@ TEST(KernelRefusals, Numbers) {
                               {"v.x = 4294967296;", "32-bit"}});
 }
 
+TEST(KernelRefusals, LiteralsThatWouldWrap) {
+  expect_refusals(in_kernel, {{"v.x /= 4294967295;", "would count as -1: write 4294967295u"},
+                              {"v.x = float(0xFFFFFFFF);", "too large"},
+                              {"v = vec4(1, 2, 3, 2147483648);", "too large"},
+                              {"v.x = -3000000000;", "too large"},
+                              {"v.x = index(0) * 3000000000;", "too large"},
+                              {"v.x = v.y > 0 ? 1 : 3000000000;", "too large"},
+                              {"v.x = sqrt(3000000000);", "too large"},
+                              {"int i = 3000000000;", "too large"},
+                              {"ivec2 i = ivec2(3000000000);", "too large"},
+                              {"uint u = uint(4294967295 / 2);", "too large"},
+                              {"uint u = uint(0x80000000 >> 1);", "too large"},
+                              {"int i = index(0) % 4294967291;", "too large"},
+                              {"int i = min(index(0), 4294967295);", "too large"},
+                              {"bool b = index(0) < 3000000000;", "too large"},
+                              {"bool b = index(0) == 4294967295;", "too large"},
+                              {"v.xy == grid[3000000000][0];", "too large"}});
+  for (const char* line :
+       {"uint u = 4294967295; u = u / 4294967291 + uvec2(2654435761).x;",
+        "int i = -2147483648, mask = 0xFF000000; i = i * 2654435761 ^ 2654435769;",
+        "v.x = intBitsToFloat(0xFF800000) + uintBitsToFloat(4286578688);"}) {
+    EXPECT_EQ(refusal_of(in_kernel(line)), "accepted") << line;
+  }
+}
+
+TEST(KernelRefusals, Types) {
+  expect_refusals(in_kernel, {{"v.x = missing;", "'missing' is not declared"},
+                              {"v.x = v.weight;", "vec4 has no member 'weight'"},
+                              {"int i = 1.5;", "where int is needed: write int(...)"},
+                              {"int i; i *= 1.5;", "where int is needed"},
+                              {"if (v.x) return;", "where bool is needed"},
+                              {"v.x = grid[0.5][0].x;", "must be an int or a uint"},
+                              {"set(v);", "no function 'set' takes (vec4)"},
+                              {"v.x = 1u / 0u;", "divides by zero"},
+                              {"break;", "outside any loop"},
+                              {"switch (1) { case 2: case 1 + 1: break; }", "this case already"}});
+}
+
+TEST(KernelRefusals, TextPastALimit) {
+  const auto repeated = [](const char* pattern, int count) {
+    std::string text;
+    for (int i = 0; i < count; ++i) text += fmt::format(fmt::runtime(pattern), i, i + 1);
+    return text;
+  };
+  for (const auto& [text, cause] : std::initializer_list<std::pair<std::string, const char*>>{
+           {std::string(1 << 20, ' ') + ";", "limit is 1048576"},
+           {in_kernel("v = v" + repeated(" + v", 20'000) + ";"), "more than 1024 operators"},
+           {in_kernel("v = v" + repeated(".wzyx", 20'000) + ";"), "more than 1024 operators"},
+           {in_kernel("v = " + repeated("- ", 20'000) + "v;"), "more than 200 deep"},
+           {in_kernel(repeated("v = ", 20'000) + "v;"), "more than 200 deep"},
+           {in_kernel("v = " + repeated("true ? v : ", 20'000) + "v;"),
+            "more than 1024 conditions"},
+           {in_kernel(repeated("if (true) ", 20'000) + ";"), "more than 200 deep"},
+           {in_kernel(repeated("if (true); else ", 20'000) + ";"), "more than 1024 branches"},
+           {in_kernel("switch (1) {" + repeated("case {}: ", 20'000) + "}"), "1024 branches"},
+           {in_kernel(repeated("v += v; ", 50'000)), "operations"},
+           {in_kernel("v.xy = ivec2(1)" + repeated(" % 3", 100) + ";"), "operations"},
+           {in_kernel("vec4 a[20000];"), "more than 65536 numbers"},
+           {"void f0() {}" + repeated("void f{1}() {{ f{0}(); f{0}(); }}", 100), "operations"},
+           {"void f0() {}" + repeated("void f{1}() {{ f{0}(); }}", 5000), "more than 200 deep"},
+           {repeated("void f{0}() {{ f{1}(); }}", 5000) + "void f5000() {}", "more than 200 deep"},
+           {"struct S0 { int a; };" + repeated("struct S{1} {{ S{0} a; }};", 5000), "200 deep"},
+           {"struct S0 { int a; };" + repeated("struct S{1} {{ S{0} a, b; }};", 100), "65536"}}) {
+    const std::string message = refusal_of(text);
+    EXPECT_NE(message.find(cause), std::string::npos) << text.substr(0, 120) << " gave " << message;
+  }
+}
+
 TEST(KernelRefusals, Globals) {
-  expect_refusals(in_file, {{"float total = 0.0;", "must be const"},
-                            {"uniform float gain;", "belongs on a parameter"},
-                            {"const float a;", "needs a value"},
-                            {"const int a = 1, a = 2;", "declared twice"},
-                            {"const float a = f(); float f() { return 1.0; }", "cannot call 'f'"},
-                            {"const float a[2] = {1.0, 2.0};", "use a constructor"},
-                            {"struct S { vec2 st; };", "read as a swizzle"},
-                            {"struct S { S next; };", "contain itself"},
-                            {"struct S {};", "at least one member"},
-                            {"struct S { float a = 1.0; };", "initialiser"},
-                            {"struct S { float a; }", "expected ';'"},
-                            {"struct { float a; };", "needs a name"},
-                            {"float mix(float a) { return a; }", "built-in function"},
-                            {"void f(float& a) {}", "references"},
-                            {"void f(float a[]) {}", "only a kernel"},
-                            {"void f(sampler2D image) {}", "use a gather array"},
-                            {"int f() { return index(0); }", "only in the body of a kernel"},
-                            {"int f() { return g(); } int g() { return f(); }", "no recursion"}});
+  expect_refusals(
+      in_file, {{"float total = 0.0;", "must be const"},
+                {"uniform float gain;", "belongs on a parameter"},
+                {"const float a;", "needs a value"},
+                {"const int a = 1, a = 2;", "declared twice"},
+                {"const float a = f(); float f() { return 1.0; }", "cannot call 'f'"},
+                {"const float a[2] = {1.0, 2.0};", "use a constructor"},
+                {"struct S { vec2 st; };", "read as a swizzle"},
+                {"struct S { S next; };", "contain itself"},
+                {"struct S {};", "at least one member"},
+                {"struct S { float a = 1.0; };", "initialiser"},
+                {"struct S { float a; }", "expected ';'"},
+                {"struct { float a; };", "needs a name"},
+                {"float mix(float a) { return a; }", "built-in function"},
+                {"void f(float& a) {}", "references"},
+                {"void f(float a[]) {}", "only a kernel"},
+                {"void f(sampler2D image) {}", "use a gather array"},
+                {"int f() { return index(0); }", "only in the body of a kernel"},
+                {"int f(int a) { return f(1.0); } int f(float a) { return f(1); }", "no recursion"},
+                {"int f() { return g(); } int g() { return f(); }", "no recursion"}});
 }
 
 TEST(KernelRefusals, Signatures) {

@@ -1,0 +1,291 @@
+#include "stream/language/parse_expression.hpp"
+
+#include "stream/language/bounds.hpp"
+#include "stream/language/fold.hpp"
+#include "stream/language/reader.hpp"
+#include "stream/language/vocabulary.hpp"
+
+namespace runnel::detail::stream {
+namespace {
+
+class ExpressionParser {
+ public:
+  using Node = Typing::Node;
+
+  ExpressionParser(TokenSpan tokens, const Token& before, const Scope& scope, Typing& typing)
+      : reader_(tokens, before), scope_(scope), typing_(typing) {}
+
+  Node whole() {
+    Operands steps{assignment()};
+    while (reader_.accept(",")) steps.push_back(assignment());
+    if (!reader_.done()) {
+      refuse(reader_.last(), "expected an operator or ';' between '{}' and '{}'",
+             reader_.last().text, reader_.next().text);
+    }
+    const Node last = steps.back();
+    if (steps.size() == 1) return last;
+    return typing_.add({.form = Form::sequence,
+                        .token = last->token,
+                        .type = last->type,
+                        .operands = std::move(steps),
+                        .wrapped = last->wrapped});
+  }
+
+ private:
+  const Token& take() { return reader_.take(1).front(); }
+
+  /// What recurses without brackets.
+  void descend() {
+    if (++depth_ > deepest_nesting) {
+      refuse(reader_.last(), "operators are nested more than {} deep", deepest_nesting);
+    }
+  }
+
+  Node enclosed(std::string_view bracket) {
+    const TokenSpan group = reader_.group(bracket);
+    return part(without_brackets(group), group.front());
+  }
+
+  Node part(TokenSpan tokens, const Token& before) {
+    ExpressionParser inner(tokens, before, scope_, typing_);
+    inner.depth_ = depth_;
+    return inner.whole();
+  }
+
+  Operands arguments() {
+    const TokenSpan group = reader_.group("(");
+    Operands values;
+    if (group.size() == 3 && group[1].is("void")) return values;
+    for (const TokenSpan tokens : split(without_brackets(group), ",")) {
+      values.push_back(part(tokens, group.front()));
+    }
+    return values;
+  }
+
+  Node assignment() {
+    const Node left = conditional();
+    if (!reader_.next().assigns()) return left;
+    const Token& symbol = take();
+    return typing_.assignment(symbol, left, nested_assignment());
+  }
+
+  Node nested_assignment() {
+    descend();
+    const Node value = assignment();
+    --depth_;
+    return value;
+  }
+
+  Node conditional() {
+    Operands operands{binary(1)};
+    const Token& symbol = reader_.next();
+    while (reader_.accept("?")) {
+      if (std::ssize(operands) / 2 == longest_chain) {
+        refuse(reader_.last(), "this expression chains more than {} conditions", longest_chain);
+      }
+      Node chosen = nested_assignment();
+      while (reader_.accept(",")) {
+        const Node next = nested_assignment();
+        chosen = typing_.add({Form::sequence, next->token, next->type, {chosen, next}});
+      }
+      reader_.expect(":");
+      operands.insert(operands.end(), {chosen, binary(1)});
+    }
+    if (operands.size() == 1) return operands.front();
+    if (reader_.next().assigns()) {
+      const Token& assigner = take();
+      operands.back() = typing_.assignment(assigner, operands.back(), nested_assignment());
+    }
+    return typing_.conditional(symbol, std::move(operands));
+  }
+
+  Node binary(int loosest) {
+    Node left = prefix();
+    while (precedence(reader_.next()) >= loosest) {
+      const Token& symbol = take();
+      left = typing_.binary(symbol, left, binary(precedence(symbol) + 1));
+    }
+    return left;
+  }
+
+  Node prefix() {
+    if (!reader_.next().is_any({"+", "-", "!", "~", "++", "--"})) return postfix();
+    const Token& symbol = take();
+    descend();
+    const Node operand = prefix();
+    --depth_;
+    return typing_.unary(Form::prefix, symbol, operand);
+  }
+
+  Node postfix() {
+    for (Node value = primary();;) {
+      const Token& token = reader_.next();
+      if (token.is("[")) {
+        value = typing_.index(value, token, enclosed("["));
+      } else if (token.is_any({"++", "--"})) {
+        value = typing_.unary(Form::postfix, take(), value);
+      } else if (reader_.accept(".")) {
+        value = member(value);
+      } else {
+        return value;
+      }
+    }
+  }
+
+  Node member(Node whole) {
+    if (reader_.next().kind != TokenKind::member) refuse(reader_.last(), "expected a member");
+    const Token& name = take();
+    if (!reader_.next().is("(")) return typing_.member(whole, name);
+    if (!name.is("length") || !arguments().empty()) {
+      refuse(name, "'{}' is not a method: the only one is an array's length()", name.text);
+    }
+    return typing_.length(whole, name);
+  }
+
+  Node primary() {
+    const Token& token = reader_.next();
+    if (reader_.done()) refuse(reader_.last(), "expected a value after '{}'", reader_.last().text);
+    if (token.is("(")) return enclosed("(");
+    if (token.kind == TokenKind::type) return construction();
+    take();
+    if (token.kind == TokenKind::integer || token.kind == TokenKind::fraction ||
+        token.is_any({"true", "false"})) {
+      return typing_.literal(token);
+    }
+    if (token.kind == TokenKind::builtin) return typing_.builtin(token, arguments());
+    if (token.kind == TokenKind::name) return reader_.next().is("(") ? call(token) : named(token);
+
+    if (token.is_any({"*", "&"})) {
+      refuse(token, "kernels have no pointers or references: use an out or inout parameter");
+    }
+    if (token.is("{")) {
+      refuse(token, "braces do not make a value: use a constructor, such as float[](1.0, 2.0)");
+    }
+    if (token.is_any({"uniform", "in", "out", "inout"})) {
+      refuse(token, "'{}' belongs on a parameter", token.text);
+    }
+    refuse(token, "expected a value, not '{}'", token.text);
+  }
+
+  Node construction() {
+    const Tokens type = reader_.type();
+    if (reader_.done()) {
+      refuse(type.front(), "kernels have no casts: write {0}(x), not ({0})x", type.front().text);
+    }
+    Operands values = arguments();
+    const Type made = parse_type(type, scope_, typing_, values.size());
+    return typing_.construction(type.front(), made, std::move(values));
+  }
+
+  /// What was declared under the name, or null.
+  [[nodiscard]] Node declared(const Token& name) const {
+    const auto found = scope_.variables.find(name.text);
+    if (found == scope_.variables.end() || found->second.empty()) return nullptr;
+    // A name is in scope in its own initialiser in C++, but not in GLSL.
+    const Node use = found->second.back().use;
+    if (use == nullptr) refuse(name, "'{}' is used in its own initialiser", name.text);
+    return use;
+  }
+
+  [[nodiscard]] int rank_of(Node array) const {
+    return scope_.routine->parameters[array->number].rank;
+  }
+
+  Node named(const Token& name) {
+    const Node declaration = declared(name);
+    if (declaration == nullptr) refuse(name, "'{}' is not declared", name.text);
+    Expression use = *declaration;
+    use.token = name;
+    const int rank = use.form == Form::gather ? rank_of(declaration) : 0;
+    for (int axis = 0; axis < rank; ++axis) {
+      const Node place = reader_.next().is("[") ? enclosed("[") : nullptr;
+      if (place == nullptr || place->form == Form::sequence) {
+        refuse(name, "the gather array '{0}' needs all its indices, as in {0}{1}", name.text,
+               std::string_view("[i][j][k][l]").substr(0, std::size_t{3} * rank));
+      }
+      use.operands.push_back(Typing::subscript(place));
+    }
+    return typing_.add(std::move(use));
+  }
+
+  Node call(const Token& name) {
+    if (name.is_any({"index", "extent"})) return position(name);
+    const auto found = scope_.overloads.find(name.text);
+    if (found == scope_.overloads.end()) {
+      refuse(name, "'{}' is neither a built-in function nor a helper defined in this file",
+             name.text);
+    }
+    if (scope_.routine == nullptr) {
+      refuse(name, "a constant expression cannot call '{}'", name.text);
+    }
+    const Node made = typing_.call(name, found->second, arguments());
+    scope_.routine->calls.push_back(made);
+    return made;
+  }
+
+  Node position(const Token& name) {
+    if (scope_.routine == nullptr || scope_.routine->kind != FunctionKind::kernel) {
+      refuse(name, "{}() exists only in the body of a kernel: pass its value as an argument",
+             name.text);
+    }
+    const std::vector<TokenSpan> given = split(without_brackets(reader_.group("(")), ",");
+    const bool names_array = name.is("extent") && given.size() == 2 && given.front().size() == 1;
+    const Node array = names_array ? declared(given.front().front()) : nullptr;
+    if (given.size() != (array != nullptr && array->form == Form::gather ? 2U : 1U)) {
+      refuse(name, "expected {}",
+             name.is("index") ? "index(axis)" : "extent(axis) or extent(gather_array, axis)");
+    }
+    const Node axis = Typing::subscript(part(given.back(), name));
+    const std::int64_t known = axis->bits ? folded_value(*axis) : 0;
+    const int axes = array == nullptr ? 4 : rank_of(array);
+    if (known < 0) refuse(name, "axes are counted from 0, the outermost first");
+    if (known >= axes) refuse(name, "there is no axis {}: the last is {}", known, axes - 1);
+    return typing_.add({.form = Form::position,
+                        .token = name,
+                        .type = {Scalar::signed_integer},
+                        .operands = {axis},
+                        .number = array == nullptr ? -1 : array->number});
+  }
+
+  Reader reader_;
+  const Scope& scope_;
+  Typing& typing_;
+  int depth_ = 0;
+};
+
+}  // namespace
+
+const Expression* parse_expression(TokenSpan tokens, const Token& before, const Scope& scope,
+                                   Typing& typing) {
+  return ExpressionParser(tokens, before, scope, typing).whole();
+}
+
+Type parse_type(TokenSpan tokens, const Scope& scope, Typing& typing, std::size_t length) {
+  const Token& name = tokens.front();
+  Type type;
+  if (is_builtin_type(name.text)) {
+    type = Type::builtin(name.text);
+  } else if (const auto found = scope.structures.find(name.text); found != scope.structures.end()) {
+    type.structure = found->second;
+  } else {
+    refuse_as_type(name);
+  }
+  if (tokens.size() == 1) return type;
+
+  auto elements = static_cast<std::int64_t>(length);
+  if (const TokenSpan written = inside(tokens, 1); !written.empty()) {
+    const Expression* size = parse_expression(written, name, scope, typing);
+    if (!size->bits || !size->type.is_integer_scalar()) {
+      refuse(name, "an array's size is made of integer literals, integer constants and operators");
+    }
+    elements = folded_value(*Typing::subscript(size));
+  }
+  if (elements <= 0) refuse(name, "this array needs a size above zero");
+  if (elements * type.words() > most_variable_words) {
+    refuse(name, "this array holds more than {} numbers: use a gather array", most_variable_words);
+  }
+  type.length = static_cast<int>(elements);
+  return type;
+}
+
+}  // namespace runnel::detail::stream

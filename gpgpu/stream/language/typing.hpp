@@ -1,0 +1,47 @@
+// Makes the nodes of expressions, by GLSL 4.30's rules for types. Each conversion becomes a node,
+// because GLSL 3.30 and C++ would choose others. Operands of the wrong size, which every compiler
+// refuses, are left to the compilers.
+#pragma once
+
+#include <span>
+
+#include "stream/language/syntax.hpp"
+
+namespace runnel::detail::stream {
+
+/// Each function throws Refusal.
+class Typing {
+ public:
+  using Node = const Expression*;
+
+  explicit Typing(Module& module) : module_(module) {}
+
+  /// Stores a node that has its type, and works out the rest from its operands.
+  Node add(Expression node);
+
+  Node literal(const Token& token);
+  Node unary(Form form, const Token& symbol, Node operand);
+  Node binary(const Token& symbol, Node left, Node right);
+  Node assignment(const Token& symbol, Node target, Node value);
+  Node conditional(const Token& symbol, Operands operands);
+  Node member(Node whole, const Token& name);
+  Node length(Node whole, const Token& name);
+  Node index(Node whole, const Token& bracket, Node place);
+  Node construction(const Token& name, const Type& type, Operands arguments);
+  Node builtin(const Token& name, Operands arguments);
+  Node call(const Token& name, std::span<const Routine* const> overloads, Operands arguments);
+
+  /// The value as a variable of that type would hold it.
+  Node stored(Node value, const Type& type);
+  /// Checks an index, or an axis.
+  static Node subscript(Node place);
+
+ private:
+  Node converted(Node value, Scalar scalar);
+  /// Converts the numbers among the operands to the widest kind there, and at least to `least`.
+  Scalar unify(Operands& operands, Scalar least = Scalar::none);
+
+  Module& module_;
+};
+
+}  // namespace runnel::detail::stream
