@@ -16,7 +16,7 @@ build_packages=(
 test_packages=(
   libgtest-dev librapidcheck-dev glslang-tools clang-format-19 clang-tidy-19
   shellcheck ccache python3-dev python3-venv xvfb xauth xdotool dpkg-dev file desktop-file-utils
-  libopenmpi-dev openmpi-bin
+  libopenmpi-dev openmpi-bin strace
 )
 
 say() {

@@ -158,10 +158,11 @@ ContextOptions choose_device(ContextOptions options, int rank_in_node, double cp
 }
 
 detail::Placement place_share(Cluster& cluster, const Layout& layout, detail::Engine& engine,
-                              const std::string& variant, std::vector<detail::Lane> lanes) {
+                              const std::string& variant, std::vector<detail::Lane> lanes,
+                              const std::vector<Remedy>& past_lanes) {
   while (true) {
-    const detail::Placement placement =
-        place(engine, {.job = "apsp", .variant = variant, .lanes = lanes});
+    const detail::Placement placement = place(
+        engine, {.job = "apsp", .variant = variant, .lanes = lanes, .past_lanes = past_lanes});
     const auto [narrowest, widest] =
         std::ranges::minmax(cluster.gather(cluster.world(), placement.lane));
     if (narrowest == widest) {

@@ -27,6 +27,7 @@ void leave_default_core();
 /// not fit beside each other in those. All ranks call it, before any allocates.
 [[nodiscard]] detail::Placement place_share(Cluster& cluster, const Layout& layout,
                                             detail::Engine& engine, const std::string& variant,
-                                            std::vector<detail::Lane> lanes);
+                                            std::vector<detail::Lane> lanes,
+                                            const std::vector<Remedy>& past_lanes);
 
 }  // namespace runnel::mpi

@@ -120,7 +120,8 @@ class ShareSolver {
     std::vector<Lane> lanes =
         allowed_lanes(weights, static_cast<double>(graph_.vertex_count()), job_.precision);
     // What cannot fit even in the narrowest lanes is refused before any work on the graph.
-    std::ignore = place_share(cluster_, layout_, engine_, job_.variant, lanes);
+    std::ignore =
+        place_share(cluster_, layout_, engine_, job_.variant, lanes, ways_past_float64(weights));
     run_.seconds.setup += watch_.lap();
 
     const apsp::ReducedGraph reduced(graph_, {});
@@ -131,7 +132,7 @@ class ShareSolver {
 
     while (true) {
       const detail::Placement placement =
-          place_share(cluster_, layout_, engine_, job_.variant, lanes);
+          place_share(cluster_, layout_, engine_, job_.variant, lanes, ways_past_float64(weights));
       const Lane lane = placement.lane;
       LaneMatrix share = solve_in_lanes(placement, reduced);
       const std::optional<double> magnitude = prove(share, reduced, exact);

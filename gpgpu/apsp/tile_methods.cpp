@@ -38,9 +38,9 @@ Lane likely_lane(const GraphData& graph, Precision precision) {
   const std::vector<Lane> lanes = allowed_lanes(graph.weights, n, precision);
   const double hops =
       n * n / std::max(1.0, static_cast<double>(graph.weights.count)) > 64 ? std::sqrt(n) / 8 : 1;
-  const bool too_narrow =
-      lanes.front() == Lane::u16 && graph.weights.magnitude() * hops > cap_of(Lane::u16);
-  return too_narrow ? Lane::i32 : lanes.front();
+  const auto holds = [&](Lane lane) { return graph.weights.magnitude() * hops <= cap_of(lane); };
+  const auto likely = std::ranges::find_if(lanes, holds);
+  return likely != lanes.end() ? *likely : lanes.back();
 }
 
 /// Gathers bids, and spends on ordering the graph or on starting a GPU only where that might pay.

@@ -22,7 +22,7 @@ std::shared_ptr<Compiled> compile(const std::shared_ptr<Runtime>& runtime,
 
 KernelSource read_kernel(const std::filesystem::path& path) {
   const detail::io::InputFile file(path, {});
-  return {std::string(file.bytes()), file.name()};
+  return file.if_unchanged(KernelSource{std::string(file.bytes()), file.name()});
 }
 
 Kernel::Kernel(Context& context, const KernelSource& source, std::string_view name)

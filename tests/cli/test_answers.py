@@ -25,6 +25,9 @@ def rows_of(folder):
     return [pytest.param(row, id=f"{row['file']} {row['flags']}".strip()) for row in rows]
 
 
+LONG_FRACTIONS = {"full_symmetric.mtx", "piedmont.graphml", "Anaheim_net.tntp"}
+
+
 def check_row(folder, row, backend="auto", method="auto"):
     arguments = ["apsp", folder / row["file"], *row["flags"].split(), "--backend", backend]
     if "--method" not in row["flags"]:
@@ -36,6 +39,10 @@ def check_row(folder, row, backend="auto", method="auto"):
         # It has no lanes that hold such distances exactly, and must say so rather than round.
         assert "f64" in refusal(2, *arguments)
         return
+
+    if backend == "gl-fragment" and row["file"] in LONG_FRACTIONS:
+        assert "--precision f32" in refusal(2, *arguments)
+        arguments += ["--precision", "f32"]
 
     summary = run_json(*arguments)
     vertices = int(row["vertices"])
@@ -136,11 +143,11 @@ def test_negative_weights_are_exact(backend):
 
 
 @pytest.mark.parametrize(
-    ("precision", "dtype", "error"), [("auto", np.float32, 1e-5), ("f64", np.float64, 1e-13)]
+    ("precision", "dtype", "error"), [("f32", np.float32, 1e-5), ("auto", np.float64, 1e-13)]
 )
 def test_fractional_weights_are_within_rounding(backend, precision, dtype, error):
     weights = sparse_weights(131, seed=4) / 7
-    if (backend, precision) == ("gl-fragment", "f64"):
+    if (backend, precision) == ("gl-fragment", "auto"):
         assert "f64" in refusal(2, "apsp", "--precision", "f64", "--backend", backend)
         return
     found = solve(weights, "--precision", precision, "--backend", backend)

@@ -75,7 +75,7 @@ def test_graph_flags():
     assert run_json("apsp", "g.gr")["min"] == 7
     run("generate", "grid", "--size", 40, "--undirected", "--fractional", "-o", "g.mtx")
     summary = run_json("apsp", "g.mtx")
-    assert (summary["directed"], summary["type"]) == (False, "f32")
+    assert (summary["directed"], summary["type"]) == (False, "f64")
 
 
 def test_graph_can_be_piped_into_apsp():

@@ -74,7 +74,8 @@ def test_sum_is_exact_beyond_64_bits():
 
 
 def test_float32_distances_have_their_shortest_digits():
-    text = run("apsp", write("one.csv", "from,to,cost\na,b,0.1\n"), "--path", "a", "b", "--json")
+    graph = write("one.csv", "from,to,cost\na,b,0.1\n")
+    text = run("apsp", graph, "--path", "a", "b", "--precision", "f32", "--json")
     digits = json.loads(text, parse_float=str)
     assert [digits[key] for key in ("type", "min", "max", "distance")] == ["f32", *["0.1"] * 3]
 
@@ -148,8 +149,8 @@ def test_reading_flags_apply_to_the_sample():
 
 def test_weights_that_float32_would_swamp_draw_a_warning():
     graph = write("wide.csv", "from,to,cost\na,b,-100000.5\nc,b,0.001\n")
-    assert "--precision f64" in attempt("apsp", graph).stderr
-    assert attempt("apsp", graph, "--precision", "f64").stderr == ""
+    assert "--precision f64" in attempt("apsp", graph, "--precision", "f32").stderr
+    assert attempt("apsp", graph).stderr == ""
 
 
 def test_a_date_is_no_end_and_a_speed_no_weight():

@@ -106,7 +106,7 @@ def test_interrupt_while_solving(backend, is_software):
     size = 8000 if backend == "cpu" or is_software else 30000
     older = write("out.npy", "older")
     flags = ["-o", older, "--method", "dense", "--backend", backend, "--threads", 1]
-    with on_terminal("apsp", slow_graph(size), *flags) as terminal:
+    with on_terminal("apsp", slow_graph(size), "--precision", "f32", *flags) as terminal:
         terminal.wait_for("solving")
         terminal.interrupt()
     assert older.read_text() == "older"

@@ -65,7 +65,8 @@ def test_whole_numbers_get_narrow_lanes_and_fractions_those_of_their_dtype():
         graph = runnel.Graph.from_edges(["a", "b"], ["b", "c"], [weight, 1])
         return runnel.distances(graph, method="dense", backend="cpu", **options).run.type
 
-    assert [lanes(3.0), lanes(0.5), lanes(0.5, dtype="float32")] == ["u16", "f64", "f32"]
+    assert [lanes(3.0), lanes(0.5), lanes(1 / 3)] == ["u16", "u16", "f64"]
+    assert lanes(0.5, dtype="float32") == "f32"
 
 
 @pytest.mark.parametrize(
@@ -167,13 +168,15 @@ def test_a_table_may_hold_times_as_labels_and_decimals_or_text_as_weights():
 
 
 def test_fractions_are_solved_in_float64_or_offered_float32(backend):
-    graph = runnel.Graph.from_edges(["a", "b"], ["b", "c"], [0.1, 0.2])
+    graph = runnel.Graph.from_edges(["a", "b"], ["b", "c"], [1 / 7, 2 / 7])
     if backend == "gl-fragment":
-        with pytest.raises(runnel.UnsupportedError, match='Try dtype="float32" or backend="auto"'):
+        with pytest.raises(runnel.UnsupportedError, match='Try backend="auto" or dtype="float32"'):
             runnel.distances(graph, backend=backend)
     else:
-        assert runnel.distances(graph, backend=backend)["a", "c"] == 0.1 + 0.2
-    assert runnel.distances(graph, backend=backend, dtype="float32")["a", "c"] == pytest.approx(0.3)
+        assert runnel.distances(graph, backend=backend)["a", "c"] == 1 / 7 + 2 / 7
+    assert runnel.distances(graph, backend=backend, dtype="float32")["a", "c"] == pytest.approx(
+        3 / 7
+    )
 
 
 @pytest.mark.parametrize(

@@ -36,7 +36,7 @@ def test_float32_factors_give_float32_sums(backend):
 def test_float64_is_computed_in_full_or_refused(backend):
     a, b = factors(40, 33, 70, whole=False)
     if backend == "gl-fragment":
-        with pytest.raises(runnel.UnsupportedError, match='dtype="float32" or backend="auto"'):
+        with pytest.raises(runnel.UnsupportedError, match='backend="auto" or dtype="float32"'):
             runnel.minplus(a, b, backend=backend)
         with pytest.raises(runnel.UnsupportedError, match='Try backend="auto"'):
             runnel.minplus([[0, 2**40]], [[0], [2**40]], backend=backend)
