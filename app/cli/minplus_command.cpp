@@ -3,8 +3,10 @@
 
 #include <memory>
 #include <tuple>
+#include <unordered_map>
 
 #include "command.hpp"
+#include "core/matrix_source.hpp"
 #include "core/stopwatch.hpp"
 #include "io/matrix_writers.hpp"
 #include "io/output_check.hpp"
@@ -31,8 +33,48 @@ std::string shape_text(const Matrix& matrix) {
   return fmt::format("{} x {}", grouped(matrix.rows()), grouped(matrix.columns()));
 }
 
-bool inner_labels_differ(const MatrixLabels& left, const MatrixLabels& right) {
-  return !left.columns.empty() && !right.rows.empty() && left.columns != right.rows;
+class ReorderedRows final : public detail::MatrixSource {
+ public:
+  ReorderedRows(Matrix matrix, std::vector<std::int64_t> order)
+      : MatrixSource(matrix.rows(), matrix.columns(), matrix.is_float64()),
+        matrix_(std::move(matrix)),
+        order_(std::move(order)) {}
+
+  void read(std::int64_t row, std::int64_t first_column, std::span<double> values) const override {
+    matrix_.source()->read(order_[row], first_column, values);
+  }
+
+ private:
+  Matrix matrix_;
+  std::vector<std::int64_t> order_;
+};
+
+/// B, with each row at the place of A's column of the same label.
+Matrix rows_to_meet(const MatrixFile& a, const MatrixFile& b, Console& console) {
+  const std::vector<std::string>& columns = a.labels.columns;
+  const std::vector<std::string>& rows = b.labels.rows;
+  if (columns.size() != rows.size() || columns == rows) return b.matrix;
+  std::unordered_map<std::string_view, std::int64_t> row_of;
+  for (const std::string& label : rows) row_of.emplace(label, std::ssize(row_of));
+  std::vector<std::int64_t> order;
+  std::string_view unmet;
+  for (const std::string& label : columns) {
+    if (row_of.contains(label)) {
+      order.push_back(row_of.at(label));
+    } else {
+      unmet = label;
+    }
+  }
+  if (!order.empty() && !unmet.empty()) {
+    throw InputError(
+        fmt::format("A has a column '{}', but B has no such row; they share other labels", unmet));
+  }
+  console.remark(
+      fmt::format("runnel: A's columns and B's rows have different labels at the same places; they "
+                  "meet by {}\n",
+                  order.empty() ? "position, since no label is in both" : "label"));
+  return order.empty() ? b.matrix
+                       : Matrix(std::make_shared<ReorderedRows>(b.matrix, std::move(order)));
 }
 
 ExitCode run_minplus(const MinPlusRequest& request, const CommonOptions& common, Console& console) {
@@ -57,13 +99,8 @@ ExitCode run_minplus(const MinPlusRequest& request, const CommonOptions& common,
 
   Context context(with_memory(common.context, request.memory_bytes));
   const auto [product, run] =
-      min_plus(context, left.matrix, right.matrix,
+      min_plus(context, left.matrix, rows_to_meet(left, right, console),
                {.precision = request.precision, .variant = common.variant, .monitor = monitor});
-  if (inner_labels_differ(left.labels, right.labels)) {
-    console.remark(
-        "runnel: warning: A's columns and B's rows have different labels; they were paired by "
-        "position\n");
-  }
 
   const detail::Stopwatch stopwatch;
   write_matrix(request.output_path, product, writing);

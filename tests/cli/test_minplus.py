@@ -60,12 +60,20 @@ def test_labels_come_from_the_outer_sides():
     assert Path("c.csv").read_text().splitlines() == [",beach", "home,8", "work,5"]
 
 
-def test_inner_labels_that_differ_get_a_warning():
+@pytest.mark.parametrize(
+    ("rows", "way", "product"), [("port,3\nhub,9", "label", 8), ("x,3\ny,9", "position", 4)]
+)
+def test_inner_labels_meet_by_name_if_they_can(rows, way, product):
     write("a.csv", ",hub,port\nhome,1,5\n")
-    write("b.csv", ",beach\nport,3\nhub,9\n")
-    outcome = attempt("minplus", "a.csv", "b.csv", "-o", "c.csv")
-    assert outcome.code == 0
-    assert "different labels" in outcome.stderr
+    write("b.csv", f",beach\n{rows}\n")
+    assert f"by {way}" in attempt("minplus", "a.csv", "b.csv", "-o", "c.csv").stderr
+    assert Path("c.csv").read_text() == f",beach\nhome,{product}\n"
+
+
+def test_inner_labels_that_meet_in_part_are_refused():
+    write("a.csv", ",hub,port\nhome,1,5\n")
+    write("b.csv", ",beach\nport,3\ndock,9\n")
+    assert "'hub'" in refusal(2, "minplus", "a.csv", "b.csv", "-o", "c.csv")
 
 
 def test_shapes_must_agree():
