@@ -11,7 +11,6 @@
 
 #include "apsp/decimals.hpp"
 #include "apsp/graph_data.hpp"
-#include "apsp/mixed_graph.hpp"
 #include "core/parallel.hpp"
 #include "runnel/error.hpp"
 
@@ -230,25 +229,14 @@ Graph detail::rearranged(const Graph& graph, std::int64_t vertex_count, std::vec
                          GraphOptions options) {
   GraphData other = from_edges(vertex_count, std::move(arcs), std::move(options));
   other.weights.float32 = graph.data().weights.float32;
-  other.weights.scaled = graph.data().weights.scaled;
+  other.weights.factor = graph.data().weights.factor;
   return Graph(std::make_shared<const GraphData>(std::move(other)));
 }
 
-Graph detail::mixed_graph(std::int64_t vertex_count, std::vector<Edge> edges,
-                          std::span<const std::size_t> undirected, GraphOptions options) {
-  if (undirected.empty() || !options.directed) {
-    return {vertex_count, std::move(edges), std::move(options)};
-  }
-  std::vector<Edge> arcs;
-  for (std::size_t place = 0; place < edges.size(); ++place) {
-    const Edge edge = edges[place];
-    arcs.push_back(edge);
-    if (undirected.empty() || undirected.front() != place) continue;
-    undirected = undirected.subspan(1);
-    if (edge.source != edge.target) arcs.push_back({edge.target, edge.source, edge.weight});
-  }
-  GraphData graph = from_edges(vertex_count, std::move(arcs), std::move(options));
-  graph.edge_count = std::ssize(edges);
+Graph detail::counted_as(std::int64_t edge_count, std::int64_t vertex_count,
+                         std::vector<Edge> edges, GraphOptions options) {
+  GraphData graph = from_edges(vertex_count, std::move(edges), std::move(options));
+  graph.edge_count = edge_count;
   return Graph(std::make_shared<const GraphData>(std::move(graph)));
 }
 

@@ -38,6 +38,10 @@ struct GraphData {
 [[nodiscard]] Graph rearranged(const Graph& graph, std::int64_t vertex_count,
                                std::vector<Edge> arcs, GraphOptions options);
 
+/// A graph with this edge_count(), for a file in which one edge may stand for two arcs or none.
+[[nodiscard]] Graph counted_as(std::int64_t edge_count, std::int64_t vertex_count,
+                               std::vector<Edge> edges, GraphOptions options);
+
 /// Whether each arc has a reverse of the same weight. A directed matrix is not looked into.
 [[nodiscard]] bool has_symmetric_arcs(const Graph& graph);
 

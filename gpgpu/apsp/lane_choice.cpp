@@ -34,7 +34,7 @@ std::vector<Lane> allowed_lanes(const Weights& values, double terms, Precision p
 }
 
 std::vector<Remedy> ways_past_float64(const Weights& values) {
-  if ((values.whole && !values.scaled) || !float32_holds(values, 2)) return {};
+  if ((values.whole && !values.scaled()) || !float32_holds(values, 2)) return {};
   return {{"precision", "f32"}};
 }
 
@@ -75,7 +75,7 @@ bool worth_narrowing(const LaneRange& weights) {
 }
 
 bool must_be_exact(const Weights& values, Precision precision) {
-  return values.whole && precision != (values.scaled ? Precision::f32 : Precision::f64);
+  return values.whole && precision != (values.scaled() ? Precision::f32 : Precision::f64);
 }
 
 double result_limit(Lane lane, bool exact) {
@@ -90,7 +90,7 @@ bool caps_are_unreachable(const LaneRange& distances, double heaviest_edge, Lane
 
 bool needs_float64(const Weights& values, Precision precision, Lane lane, double magnitude) {
   if (!must_be_exact(values, precision)) return lane == Lane::f64;
-  return values.scaled || magnitude > result_limit(Lane::f32, true);
+  return values.scaled() || magnitude > result_limit(Lane::f32, true);
 }
 
 double cpu_seconds_for(double relaxations, Lane lane) {

@@ -250,6 +250,20 @@ class BellmanFord {
   std::deque<std::int32_t> queue_;
 };
 
+/// Whether the graph is a matrix whose only negative value is -1.
+bool may_mark_no_edge_by_minus_one(const Graph& graph) {
+  const GraphData& data = graph.data();
+  const double minus_one = -data.weights.factor;
+  if (!data.matrix || data.weights.lowest != minus_one) return false;
+  std::vector<double> row(data.vertex_count);
+  for (std::int64_t source = 0; source < data.vertex_count; ++source) {
+    data.matrix->read_row(source, row);
+    if (std::ranges::any_of(row, [&](double weight) { return weight < 0 && weight > minus_one; }))
+      return false;
+  }
+  return true;
+}
+
 }  // namespace
 
 Cycle cycle_among(std::span<const std::int64_t> parents) {
@@ -277,11 +291,12 @@ void throw_cycle(const Graph& graph, Cycle cycle) {
   }
   if (cycle.size() > most_named) names += fmt::format("({} more) -> ", cycle.size() - most_named);
   names += graph.label(cycle.front());
-  const bool one_edge = !graph.directed() && cycle.size() == 2;
-  throw NegativeCycleError(
-      fmt::format("negative cycle: {}{}", names,
-                  one_edge ? " (an undirected edge can be crossed both ways)" : ""),
-      std::move(cycle));
+  if (may_mark_no_edge_by_minus_one(graph)) {
+    names += " (the matrix's only negative value is -1; if that means no edge, write inf for it)";
+  } else if (!graph.directed() && cycle.size() == 2) {
+    names += " (an undirected edge can be crossed both ways)";
+  }
+  throw NegativeCycleError("negative cycle: " + names, std::move(cycle));
 }
 
 std::vector<double> find_potentials(const Graph& graph, const Monitor& monitor) {

@@ -90,7 +90,8 @@ Weights to_units(Weights weights, const Scale& scale) {
   for (double* bound : {&weights.lowest, &weights.highest, &weights.finest}) {
     *bound = scale.to_units(*bound);
   }
-  weights.whole = weights.scaled = true;
+  weights.whole = true;
+  weights.factor = scale.factor();
   weights.places = 0;
   return weights;
 }

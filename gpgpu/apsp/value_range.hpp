@@ -49,11 +49,13 @@ struct ValueRange {
 struct Weights : ValueRange {
   int places = 0;        ///< The most decimal places that any has, or `not_decimal`.
   bool float32 = false;  ///< Whether they were given as float32.
-  bool scaled = false;   ///< Whether they are decimals that now count whole units.
+  double factor = 1;     ///< Over 1 where they are decimals that now count whole units.
+
+  [[nodiscard]] bool scaled() const { return factor > 1; }
 
   void add(std::span<const double> values);
   void add(double value);
-  /// `float32` and `scaled` stay as they are.
+  /// `float32` and `factor` stay as they are.
   void merge(const Weights& other);
 };
 

@@ -6,6 +6,7 @@ target_sources(runnel PRIVATE
   edges_bin.cpp encoding.cpp fields.cpp input_file.cpp metis.cpp mtx.cpp npy.cpp numbers.cpp
   positions.cpp preamble.cpp preview.cpp read.cpp table.cpp text.cpp text_matrix.cpp tntp.cpp
   vertex_labels.cpp)
+target_sources(runnel PRIVATE heading.cpp link_directions.cpp)
 
 target_sources(runnel PRIVATE
   binary_writers.cpp csv_writers.cpp graph_writer.cpp label_files.cpp output_file.cpp output_set.cpp

@@ -8,7 +8,7 @@
 #include <span>
 #include <utility>
 
-#include "apsp/mixed_graph.hpp"
+#include "apsp/graph_data.hpp"
 #include "core/matrix_source.hpp"
 #include "core/parallel.hpp"
 #include "core/progress.hpp"
@@ -44,7 +44,7 @@ class ReinterpretedSource final : public MatrixSource {
   bool unweighted_;
 };
 
-/// Checks every entry. True if there is a zero off the diagonal and no infinity anywhere.
+/// Checks every entry. True if there is a zero off the diagonal and no infinity there.
 bool survey(const InputFile& file, const Matrix& matrix, int threads, const Monitor& monitor) {
   if (matrix.columns() == 0) return false;
   std::atomic<bool> has_zero = false;
@@ -59,9 +59,9 @@ bool survey(const InputFile& file, const Matrix& matrix, int threads, const Moni
         file.fail(fmt::format("the entry at [{}, {}] is {}", row, bad - values.begin(), *bad));
       }
       if (has_infinity) continue;
+      if (row < matrix.columns()) values[row] = 1;
       if (std::ranges::find(values, infinity) != values.end()) has_infinity = true;
       if (has_zero) continue;
-      if (row < matrix.columns()) values[row] = 1;
       if (std::ranges::find(values, 0.0) != values.end()) has_zero = true;
     }
   };
@@ -87,23 +87,28 @@ GraphOptions settle_options(Findings& findings, const ReadOptions& options) {
           .terminals = std::move(findings.terminals)};
 }
 
+/// The edges in order, each two-way one followed by its way back.
 LinkTable list_links(std::span<const Edge> edges, const Findings& findings, bool directed) {
   LinkTable table;
-  if (findings.kept.empty()) return table;
   for (const LinkColumn& column : findings.kept) table.columns.push_back({.name = column.name});
-  const auto add = [&](const Edge& link, std::size_t place) {
+  const auto add = [&](const Edge& link, const std::vector<LinkColumn>& columns,
+                       std::size_t place) {
     if (link.weight == infinity) return;
     table.links.push_back(link);
-    for (std::size_t i = 0; i < table.columns.size(); ++i) {
-      table.columns[i].values.push_back(findings.kept[i].values[place]);
-    }
+    for (std::size_t i = 0; i < columns.size(); ++i)
+      table.columns[i].values.push_back(columns[i].values[place]);
   };
+  std::span<const std::size_t> two_way = findings.undirected_edges;
   for (std::size_t place = 0; place < edges.size(); ++place) {
     const auto [source, target, weight] = edges[place];
-    add(edges[place], place);
-    const bool is_two_way =
-        !directed || std::ranges::binary_search(findings.undirected_edges, place);
-    if (is_two_way && source != target) add({target, source, weight}, place);
+    add(edges[place], findings.kept, place);
+    const bool is_two_way = !two_way.empty() && two_way.front() == place;
+    if (is_two_way) two_way = two_way.subspan(1);
+    if (is_two_way && !findings.weights_back.empty()) {
+      add({target, source, findings.weights_back[place]}, findings.kept_back, place);
+    } else if ((is_two_way || !directed) && source != target) {
+      add({target, source, weight}, findings.kept, place);
+    }
   }
   return table;
 }
@@ -117,13 +122,22 @@ GraphFile assemble(const InputFile& file, std::int64_t vertex_count, std::vector
     for (Edge& edge : edges) edge.weight = edge.weight == infinity ? infinity : 1;
   }
   const std::vector<std::size_t>& undirected = findings.undirected_edges;
-  if (!edges.empty() && undirected.size() == edges.size()) {
+  if (!edges.empty() && undirected.size() == edges.size() && findings.weights_back.empty()) {
     findings.direction = Direction::undirected;
   }
   GraphOptions settled = settle_options(findings, options);
-  LinkTable links = list_links(edges, findings, settled.directed);
+  const std::int64_t edge_count = std::ssize(edges);
+  LinkTable links =
+      findings.kept.empty() ? LinkTable() : list_links(edges, findings, settled.directed);
+  if (settled.directed && !undirected.empty()) {
+    edges = findings.kept.empty() ? list_links(edges, findings, true).links : links.links;
+  } else if (!findings.weights_back.empty()) {
+    for (const std::size_t place : undirected) {
+      edges[place].weight = std::min(edges[place].weight, findings.weights_back[place]);
+    }
+  }
   try {
-    return {.graph = mixed_graph(vertex_count, std::move(edges), undirected, std::move(settled)),
+    return {.graph = counted_as(edge_count, vertex_count, std::move(edges), std::move(settled)),
             .record = std::move(findings.record),
             .links = std::move(links)};
   } catch (const InputError& error) {

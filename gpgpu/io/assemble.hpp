@@ -21,6 +21,9 @@ struct Findings {
   std::vector<std::size_t> undirected_edges;
   /// The columns that ReadOptions::kept_columns names, with a value for each edge.
   std::vector<LinkColumn> kept;
+  /// The same for each edge's way back, if that has numbers of its own.
+  std::vector<double> weights_back;
+  std::vector<LinkColumn> kept_back;
 };
 
 [[nodiscard]] GraphFile assemble(const InputFile& file, std::int64_t vertex_count,

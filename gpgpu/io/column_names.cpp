@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <numeric>
 #include <utility>
 
 #include "io/numbers.hpp"
@@ -93,106 +94,81 @@ Meaning meaning_of(std::string_view name) {
   return {end == Role::none ? Role::weight : Role::none, core == "weight"};
 }
 
+/// Whether the names differ in one word of several, as "city1" and "city2" do.
+bool are_alike(std::string_view name, std::string_view other) {
+  const Words words = words_of(name);
+  const Words others = words_of(other);
+  return words.size() > 1 && words.size() == others.size() &&
+         std::inner_product(words.begin(), words.end(), others.begin(), 0, std::plus(),
+                            std::not_equal_to()) == 1;
+}
+
 class ColumnChooser {
  public:
-  explicit ColumnChooser(const Heading& heading) : heading_(heading) {
+  ColumnChooser(const Heading& heading, std::span<const std::size_t> reserved)
+      : heading_(heading),
+        is_named_(!heading.names.empty() && !are_default_names(heading.names)),
+        is_free_(heading.width, true) {
     for (const std::string& name : heading.names) meanings_.push_back(meaning_of(name));
     meanings_.resize(heading.width);
+    for (const std::size_t column : reserved) take(column);
   }
 
   EdgeColumns choose(const ReadOptions& options) {
     Column source = take_asked(options.source_column, "source-column");
     Column target = take_asked(options.target_column, "target-column");
-    Column weight = take_asked(options.weight_column, "weight");
+    const Column weight = take_asked(options.weight_column, "weight");
     if (!source) source = take_named(Role::source, "source", {{"source-column", "COLUMN"}});
     if (!target) target = take_named(Role::target, "target", {{"target-column", "COLUMN"}});
-    if (starts_with_row_number(source, target)) taken_.push_back(0);
+    if (starts_with_row_number(source, target)) take(0);
 
-    EdgeColumns columns{.direction = take_direction()};
+    EdgeColumns columns;
     const bool asked = !options.source_column.empty() || !options.target_column.empty();
     if (!source || !target) check_ends_are_clear(source, target, asked);
     columns.source = source ? *source : take_first("source");
     columns.target = target ? *target : take_first("target");
-    if (options.unweighted) {
-      columns.ignored_weight = weight ? weight : weight_if_clear();
-    } else {
-      columns.weight = weight ? weight : find_weight();
+    try {
+      (options.unweighted ? columns.ignored_weight : columns.weight) =
+          weight ? weight : find_weight();
+    } catch (const InputError&) {
+      if (!options.unweighted) throw;
     }
     for (const std::string& name : options.kept_columns)
-      columns.kept.push_back(find_asked(name, {}));
+      columns.kept.push_back(heading_.find(name, {}));
     return columns;
   }
 
  private:
-  [[noreturn]] void fail(std::string_view cause, std::vector<Remedy> remedies) const {
-    constexpr std::size_t most_listed = 20;
-    const bool named = !heading_.names.empty();
-    std::string list;
-    for (std::size_t column = 0; column < std::min(heading_.width, most_listed); ++column) {
-      list += fmt::format("{}{} {}", column == 0 ? "" : ", ", column + 1,
-                          excerpt((named ? heading_.names : heading_.first_row)[column]));
-    }
-    heading_.line.fail(fmt::format("{}; the columns {} {}{}", cause, named ? "are" : "begin with",
-                                   list, heading_.width > most_listed ? ", ..." : ""),
-                       std::move(remedies));
-  }
-
-  [[nodiscard]] bool is_free(std::size_t column) const {
-    return std::ranges::find(taken_, column) == taken_.end();
-  }
-
   std::size_t take(std::size_t column) {
-    taken_.push_back(column);
+    is_free_[column] = false;
     return column;
-  }
-
-  [[nodiscard]] std::size_t find_asked(const std::string& asked,
-                                       const std::vector<Remedy>& remedies) const {
-    std::vector<std::size_t> matches;
-    for (const bool exact : {true, false}) {
-      for (std::size_t column = 0; column < heading_.names.size(); ++column) {
-        const std::string& name = heading_.names[column];
-        if (exact ? name == asked : lower_case(name) == lower_case(asked))
-          matches.push_back(column);
-      }
-      if (!matches.empty()) break;
-    }
-    const auto number = static_cast<std::size_t>(parse_count(asked).value_or(0));
-    if (matches.empty() && number >= 1 && number <= heading_.width) matches.push_back(number - 1);
-
-    if (matches.empty()) fail(fmt::format("there is no column {}", excerpt(asked)), remedies);
-    if (matches.size() > 1) fail(fmt::format("several columns are {}", excerpt(asked)), remedies);
-    return matches[0];
   }
 
   Column take_asked(const std::string& asked, const std::string& option) {
     if (asked.empty()) return std::nullopt;
     const std::vector<Remedy> remedies{{option, "COLUMN"}};
-    const std::size_t column = find_asked(asked, remedies);
-    if (!is_free(column)) fail(fmt::format("column {} is used twice", excerpt(asked)), remedies);
+    const std::size_t column = heading_.find(asked, remedies);
+    if (!is_free_[column])
+      heading_.fail(fmt::format("column {} is used twice", excerpt(asked)), remedies);
     return take(column);
   }
 
   Column take_named(Role role, std::string_view what, std::vector<Remedy> remedies) {
     std::vector<std::size_t> matches;
     for (std::size_t column = 0; column < heading_.width; ++column) {
-      if (meanings_[column].role == role && is_free(column)) matches.push_back(column);
+      if (meanings_[column].role == role && is_free_[column]) matches.push_back(column);
     }
     if (matches.empty()) return std::nullopt;
     if (matches.size() > 1) std::erase_if(matches, [&](auto at) { return !meanings_[at].plain; });
     if (matches.size() != 1) {
-      fail(fmt::format("more than one column could be the {}", what), std::move(remedies));
+      heading_.fail(fmt::format("more than one column could be the {}", what), std::move(remedies));
     }
     return take(matches[0]);
   }
 
-  [[nodiscard]] bool is_id(std::size_t column) const {
-    return column < heading_.names.size() && has_word(heading_.names[column], "id");
-  }
-
   /// "link_id" numbers the rows, but "stop_id" may be an end, unless the ends lie elsewhere.
   [[nodiscard]] bool starts_with_row_number(Column source, Column target) const {
-    if (heading_.names.empty() || !is_free(0)) return false;
+    if (heading_.names.empty()) return false;
     const Words first = words_of(heading_.names[0]);
     const std::string core = core_of(first);
     if (first.empty() || first == Words{"id"} ||
@@ -200,73 +176,79 @@ class ColumnChooser {
                          "arc", "unnamed0"})) {
       return true;
     }
-    if (!is_id(0) || heading_.width == 2) return false;
+    if (!has_any(first, {"id"}) || heading_.width == 2) return false;
     return (source && target) || source == 1U ||
-           (!is_id(1) && is_one_of(core, {"route", "road", "segment", "way", "trip", "record"}));
+           (!has_word(heading_.names[1], "id") &&
+            is_one_of(core, {"route", "road", "segment", "way", "trip", "record"}));
+  }
+
+  /// Whether the first two of several columns are the ends, by their names or by their cells, and
+  /// no other column has as good a claim.
+  [[nodiscard]] bool leads_with_ends(const std::vector<std::size_t>& columns,
+                                     bool one_is_known) const {
+    const auto alike = [&](std::size_t i, std::size_t j) {
+      return is_named_ && are_alike(heading_.names[columns[i]], heading_.names[columns[j]]);
+    };
+    const auto share = [&](std::size_t i, std::size_t j) {
+      return heading_.share_a_value(columns[i], columns[j]);
+    };
+    if (heading_.rows.empty() || (one_is_known && share(0, 1))) return true;
+    // Of three bare columns, the last is the weight if it can be.
+    if (!is_named_ && columns.size() == 3 && columns[2] + 1 == heading_.width &&
+        (heading_.is_numeric(columns[2]) || heading_.first_row.back().empty())) {
+      return true;
+    }
+    for (std::size_t i = 2; i < columns.size(); ++i) {
+      // Weights and times may happen to equal ids.
+      const bool may_be_end = !alike(0, 1) && (is_named_ || !heading_.is_numeric(columns[i]));
+      if ((alike(i - 1, i) && (i == 2 || !alike(0, 1))) ||
+          (may_be_end && (share(0, i) || share(1, i))))
+        return false;
+    }
+    return one_is_known || alike(0, 1) ||
+           (share(0, 1) && !heading_.counts_up(columns[0]) && (is_named_ || columns.size() == 3));
   }
 
   /// An end with no usual name is known only by its place among the first two columns.
   void check_ends_are_clear(Column source, Column target, bool asked) const {
-    std::vector<std::size_t> candidates;
+    std::vector<std::size_t> columns;
     for (std::size_t column = 0; column < heading_.width; ++column) {
-      const bool could_be_end = is_free(column) && meanings_[column].role != Role::weight;
-      if (could_be_end || column == source || column == target) candidates.push_back(column);
+      const bool could_be_end = is_free_[column] && meanings_[column].role != Role::weight;
+      if (could_be_end || column == source || column == target) columns.push_back(column);
     }
-    if (candidates.size() < 2) return;
-    const std::vector<Remedy> remedies{{"source-column", "COLUMN"}, {"target-column", "COLUMN"}};
-    if (!source && !target) {
-      // "user_id, item_id, rating" starts with its two ends.
-      if (candidates.size() > 2 && candidates[0] == 0 && is_id(0) && (!is_id(1) || is_id(2))) {
-        fail("the first column could be the source or the id of the row", remedies);
-      }
-      return;
-    }
-    const bool in_order = source == candidates[0] || target == candidates[1];
-    const bool swapped = source == candidates[1] || target == candidates[0];
-    if (in_order || (swapped && asked && (candidates.size() == 2 || heading_.names.empty())))
-      return;
-    fail(fmt::format("no column is known to be the {}", source ? "target" : "source"), remedies);
-  }
-
-  Column take_direction() {
-    for (std::size_t column = 0; column < heading_.names.size(); ++column) {
-      if (is_free(column) && lower_case(heading_.names[column]) == "type" &&
-          is_one_of(lower_case(heading_.first_row[column]), {"directed", "undirected", ""})) {
-        return take(column);
-      }
-    }
-    return std::nullopt;
+    if (columns.size() < 2) return;
+    const bool one_is_known = source || target;
+    const bool swapped = source == columns[1] || target == columns[0];
+    const bool in_place = !one_is_known || source == columns[0] || target == columns[1] ||
+                          (swapped && asked && (columns.size() == 2 || !is_named_));
+    if (in_place && (columns.size() == 2 || leads_with_ends(columns, one_is_known))) return;
+    heading_.fail(one_is_known
+                      ? fmt::format("no column is known to be the {}", source ? "target" : "source")
+                      : "if each row is an edge, it is not clear which columns are its ends",
+                  {{"source-column", "COLUMN"}, {"target-column", "COLUMN"}});
   }
 
   std::size_t take_first(std::string_view end) {
     for (std::size_t column = 0; column < heading_.width; ++column) {
-      if (is_free(column) && meanings_[column].role != Role::weight) return take(column);
+      if (is_free_[column] && meanings_[column].role != Role::weight) return take(column);
     }
-    fail(fmt::format("no column is left to be the {}", end),
-         {{fmt::format("{}-column", end), "COLUMN"}});
+    heading_.fail(fmt::format("no column is left to be the {}", end),
+                  {{fmt::format("{}-column", end), "COLUMN"}});
   }
 
   Column find_weight() {
-    std::vector<Remedy> remedies{{"weight", "COLUMN"}, {"unweighted", ""}};
+    const std::vector<Remedy> remedies{{"weight", "COLUMN"}, {"unweighted", ""}};
     if (const Column named = take_named(Role::weight, "weight", remedies)) return named;
-    if (taken_.size() == heading_.width) return std::nullopt;
-    if (heading_.names.empty() && heading_.width == 3 && is_free(2)) return 2;
-    const bool may_be_matrix = heading_.names.empty() || heading_.names[0].empty();
-    if (may_be_matrix) remedies.push_back({"format", "matrix"});
-    fail("no column is known to be the weight", remedies);
-  }
-
-  Column weight_if_clear() {
-    try {
-      return find_weight();
-    } catch (const InputError&) {
-      return std::nullopt;
-    }
+    const auto left = std::ranges::count(is_free_, true);
+    if (left == 0) return std::nullopt;
+    if (!is_named_ && left == 1 && is_free_.back()) return heading_.width - 1;
+    heading_.fail("no column is known to be the weight", remedies);
   }
 
   const Heading& heading_;
+  bool is_named_;
   std::vector<Meaning> meanings_;
-  std::vector<std::size_t> taken_;
+  std::vector<bool> is_free_;
 };
 
 }  // namespace
@@ -277,6 +259,24 @@ bool names_both_ends(const std::vector<std::string>& cells) {
                                [&](const auto& cell) { return meaning_of(cell).role == role; });
   };
   return has(Role::source) && has(Role::target);
+}
+
+bool has_usual_names(const std::vector<std::string>& cells) {
+  return std::ranges::none_of(cells, is_number) &&
+         (names_both_ends(cells) || (cells.size() > 2 && names_weight(cells[2])));
+}
+
+bool are_default_names(std::span<const std::string> cells) {
+  if (!cells.empty() && cells.front().empty()) cells = cells.subspan(1);
+  const std::string stem = cells.empty() ? "" : cells[0].substr(0, cells[0].size() - 1);
+  for (std::size_t i = 0; i < cells.size(); ++i) {
+    if (cells[i] != stem + std::to_string(stem.empty() ? i : i + 1)) return false;
+  }
+  return cells.size() > 1 && is_one_of(stem, {"", "V", "X", "Column"});
+}
+
+bool names_end(std::string_view cell) {
+  return end_named_by({lower_case(cell)}) != Role::none;
 }
 
 bool names_weight(std::string_view cell) {
@@ -295,13 +295,9 @@ ReadRecord EdgeColumns::record(GraphFormat format, const Heading& heading) const
           .weighted = weight.has_value()};
 }
 
-std::string Heading::name_of(std::size_t column) const {
-  const bool named = !names.empty() && !names[column].empty() && is_printable(names[column]);
-  return named ? names[column] : std::to_string(column + 1);
-}
-
-EdgeColumns choose_columns(const Heading& heading, const ReadOptions& options) {
-  return ColumnChooser(heading).choose(options);
+EdgeColumns choose_columns(const Heading& heading, const ReadOptions& options,
+                           std::span<const std::size_t> reserved) {
+  return ColumnChooser(heading, reserved).choose(options);
 }
 
 }  // namespace runnel::detail::io

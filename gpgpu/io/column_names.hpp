@@ -3,11 +3,12 @@
 
 #include <cstddef>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "io/lines.hpp"
+#include "io/heading.hpp"
 #include "io/numbers.hpp"
 #include "runnel/io.hpp"
 
@@ -15,20 +16,15 @@ namespace runnel::detail::io {
 
 /// Whether the cells name both a source and a target.
 [[nodiscard]] bool names_both_ends(const std::vector<std::string>& cells);
+/// Whether they are names that no edge would have for its cells.
+[[nodiscard]] bool has_usual_names(const std::vector<std::string>& cells);
+/// Whether they only count the columns, as pandas' 0, 1, 2 and R's V1, V2, V3 do. An empty one may
+/// come first.
+[[nodiscard]] bool are_default_names(std::span<const std::string> cells);
+[[nodiscard]] bool names_end(std::string_view cell);
 [[nodiscard]] bool names_weight(std::string_view cell);
 /// Whether a word, given in lower case, is one of those that make up the name.
 [[nodiscard]] bool has_word(std::string_view name, std::string_view word);
-
-/// The top of an edge list.
-struct Heading {
-  Lines line;                      ///< The header, or else the first row.
-  std::vector<std::string> names;  ///< Empty without a header.
-  std::vector<std::string> first_row;
-  std::size_t width = 0;
-
-  /// Its name in the header, or else its number from 1.
-  [[nodiscard]] std::string name_of(std::size_t column) const;
-};
 
 /// Positions from 0.
 struct EdgeColumns {
@@ -37,12 +33,12 @@ struct EdgeColumns {
   std::optional<std::size_t> weight;
   /// What would be the weight, where weights are ignored. Its `inf` still means no edge.
   std::optional<std::size_t> ignored_weight;
-  std::optional<std::size_t> direction;  ///< Gephi's "Type".
-  std::vector<std::size_t> kept;         ///< Those that ReadOptions::kept_columns names.
+  std::vector<std::size_t> kept;  ///< Those that ReadOptions::kept_columns names.
 
   /// Empty columns with their names, for keep() to fill.
   [[nodiscard]] std::vector<LinkColumn> start_kept(const Heading& heading) const {
     std::vector<LinkColumn> columns;
+    columns.reserve(kept.size());
     for (const std::size_t column : kept) columns.push_back({.name = heading.name_of(column)});
     return columns;
   }
@@ -64,7 +60,9 @@ struct EdgeColumns {
   [[nodiscard]] ReadRecord record(GraphFormat format, const Heading& heading) const;
 };
 
-/// Fails, listing the columns, unless the options and the names leave only one choice.
-[[nodiscard]] EdgeColumns choose_columns(const Heading& heading, const ReadOptions& options);
+/// Fails, listing the columns, unless the options and the names leave only one choice. The
+/// `reserved` columns have another use.
+[[nodiscard]] EdgeColumns choose_columns(const Heading& heading, const ReadOptions& options,
+                                         std::span<const std::size_t> reserved = {});
 
 }  // namespace runnel::detail::io

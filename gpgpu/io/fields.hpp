@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -24,6 +25,12 @@ class Fields {
   /// The size without any empty fields at the end.
   [[nodiscard]] std::size_t filled_size() const;
   [[nodiscard]] std::string_view operator[](std::size_t index) const { return fields_[index]; }
+  [[nodiscard]] bool is_quoted(std::size_t index) const {
+    const std::less_equal<> in_order;
+    const char* const field = fields_[index].data();
+    return in_order(unquoted_.data(), field) &&
+           in_order(field, unquoted_.data() + unquoted_.size());
+  }
   [[nodiscard]] auto begin() const { return fields_.begin(); }
   [[nodiscard]] auto end() const { return fields_.end(); }
 

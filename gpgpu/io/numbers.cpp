@@ -50,11 +50,20 @@ std::optional<double> parse_short_decimal(std::string_view text) {
   return static_cast<double>(*whole * scale + *fraction) / static_cast<double>(scale);
 }
 
-/// As in 12,345 but not 0,345 or 12,5.
-bool could_group_thousands(std::string_view text) {
-  text.remove_prefix(text.find_first_of(",0123456789"));
-  const std::size_t comma = text.find(',');
-  return comma >= 1 && comma <= 3 && text.size() == comma + 4 && text.front() != '0';
+/// As the comma does in 12,345 and 1,234,567, but not in 0,345 or 12,5.
+bool could_group_thousands(std::string_view text, char mark) {
+  text.remove_prefix(std::min(text.find_first_of(".,0123456789"), text.size()));
+  const std::size_t first = text.find(mark);
+  if (first < 1 || first > 3 || text.front() == '0' || (text.size() - first) % 4 != 0) return false;
+  for (std::size_t at = first; at < text.size(); ++at) {
+    if ((at - first) % 4 == 0 ? text[at] != mark : !is_digit(text[at])) return false;
+  }
+  return true;
+}
+
+/// The part of a number before its decimal mark.
+std::string_view before(std::string_view text, char mark) {
+  return text.substr(0, text.find(mark));
 }
 
 }  // namespace
@@ -79,13 +88,24 @@ bool is_number(std::string_view text) {
 
 double WeightParser::parse_any(std::string_view text, const Lines& lines) {
   if (mark_ == '.') {
-    if (const std::optional<double> decimal = parse_short_decimal(text)) return *decimal;
+    if (const std::optional<double> decimal = parse_short_decimal(text)) {
+      if (!point_is_decimal_) note_point(text);
+      return *decimal;
+    }
   }
   text = trim(text);
+  const bool is_mark_named = decimal_.value_or(DecimalMark::automatic) != DecimalMark::automatic;
+  const std::string ungrouped = is_mark_named ? without_grouping(text, lines) : "";
+  if (is_mark_named) text = ungrouped;
   if (text.empty()) lines.fail("the weight is missing", {{"unweighted", ""}});
   const std::optional<double> number = parse_number(text);
   if (!number || std::isnan(*number)) {
-    lines.fail(fmt::format("the {} {} is not a number", noun_, excerpt(text)));
+    std::vector<Remedy> remedies;
+    if (decimal_ && could_group_thousands(before(text, '.'), ','))
+      remedies = {{"decimal", "point"}};
+    if (decimal_ && could_group_thousands(before(text, ','), '.'))
+      remedies = {{"decimal", "comma"}};
+    lines.fail(fmt::format("the {} {} is not a number", noun_, excerpt(text)), remedies);
   }
   if (std::isinf(*number)) {
     if (text.find_first_of("iI") == std::string_view::npos) {
@@ -95,8 +115,28 @@ double WeightParser::parse_any(std::string_view text, const Lines& lines) {
   } else if (std::abs(*number) >= exact_limit && was_rounded(text, *number)) {
     lines.fail(fmt::format("the {} {} is too large to hold exactly", noun_, excerpt(text)));
   }
-  note_decimal_mark(text, lines);
+  if (!is_mark_named) note_decimal_mark(text, lines);
   return *number;
+}
+
+std::string WeightParser::without_grouping(std::string_view text, const Lines& lines) const {
+  const char mark = decimal_ == DecimalMark::point ? '.' : ',';
+  const char grouping = mark == '.' ? ',' : '.';
+  const std::string_view whole = before(text, mark);
+  const std::size_t last = text.rfind(grouping);
+  if (last != std::string_view::npos &&
+      (last > whole.size() || !could_group_thousands(whole, grouping))) {
+    lines.fail(fmt::format("the {} in the {} {} neither groups thousands nor is the decimal mark",
+                           mark == '.' ? "comma" : "point", noun_, excerpt(text)));
+  }
+  std::string digits(text);
+  std::erase(digits, grouping);
+  return digits;
+}
+
+void WeightParser::note_point(std::string_view text) {
+  point_is_decimal_ = point_is_decimal_ || !could_group_thousands(text, '.');
+  has_last_zero_ = has_last_zero_ || text.ends_with('0');
 }
 
 void WeightParser::note_decimal_mark(std::string_view text, const Lines& lines) {
@@ -108,19 +148,32 @@ void WeightParser::note_decimal_mark(std::string_view text, const Lines& lines) 
       first_marked_ = text;
     } else if (letter != mark_) {
       lines.fail(fmt::format("the {}s mix decimal points and commas: {} here, {} on line {}", noun_,
-                             excerpt(text), excerpt(first_marked_), first_mark_line_));
+                             excerpt(text), excerpt(first_marked_), first_mark_line_),
+                 decimal_remedies());
     }
-    if (letter == ',' && !could_group_thousands(text)) comma_is_decimal_ = true;
+    if (letter == ',' && !could_group_thousands(text, ',')) comma_is_decimal_ = true;
+    if (letter == '.') note_point(text);
     return;
   }
 }
 
+std::vector<Remedy> WeightParser::decimal_remedies() const {
+  if (!decimal_) return {};
+  return {{"decimal", "point"}, {"decimal", "comma"}};
+}
+
 void WeightParser::finish(const InputFile& file) const {
-  if (mark_ != ',' || comma_is_decimal_) return;
+  // Semicolons go with decimal commas. Elsewhere, whoever writes 1.250 for a fraction would also
+  // write 800.000, and whoever groups thousands would not write 1500.
+  const bool doubts_point = !point_is_decimal_ && largest_count_ < 1000 &&
+                            (has_semicolons_ || (has_last_zero_ && largest_count_ > 0));
+  if (mark_ == 0 || (mark_ == ',' ? comma_is_decimal_ : !doubts_point)) return;
   file.fail_at(first_mark_line_,
-               fmt::format("the comma in {} could mark decimals or thousands; write the {}s "
-                           "with decimal points and no grouping",
-                           excerpt(first_marked_), noun_));
+               fmt::format("the {} in {} could mark decimals or thousands{}",
+                           mark_ == ',' ? "comma" : "point", excerpt(first_marked_),
+                           decimal_ ? "; say which is the decimal mark"
+                                    : "; write numbers with decimal points and no grouping"),
+               decimal_remedies());
 }
 
 void append_number(std::string& text, double value, bool is_float64) {

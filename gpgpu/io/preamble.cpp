@@ -3,9 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <span>
 #include <string>
-#include <unordered_set>
 
 #include "io/numbers.hpp"
 #include "io/text.hpp"
@@ -15,244 +13,163 @@ namespace {
 
 using Rows = std::span<const SampleRow>;
 
-/// The table's width, less any columns at its end that are empty all the way down.
-std::size_t filled_width(const Table& table) {
-  std::size_t width = 0;
-  for (const SampleRow& row : table.sample) {
-    if (row.cells.size() == table.width) width = std::max(width, row.filled_size);
-  }
-  return width;
-}
-
 bool spans(const SampleRow& row, std::size_t width) {
   return row.cells.size() >= width && row.filled_size <= width && row.filled_size >= 2;
 }
 
-std::vector<bool> numeric_columns(Rows rows, std::size_t width) {
-  std::vector<bool> numeric(width);
-  for (std::size_t column = 0; column < width; ++column) {
-    for (const SampleRow& row : rows) {
-      if (!spans(row, width) || row.cells[column].empty()) continue;
-      numeric[column] = is_number(row.cells[column]);
-      if (!numeric[column]) break;
-    }
-  }
-  return numeric;
-}
-
-bool has_text_above_numbers(const SampleRow& row, const std::vector<bool>& numeric) {
-  for (std::size_t column = 0; column < std::min(numeric.size(), row.cells.size()); ++column) {
-    if (numeric[column] && is_text(row.cells[column])) return true;
+bool has_text_above_numbers(const SampleRow& row, const Heading& below) {
+  for (std::size_t column = 0; column < std::min(below.width, row.cells.size()); ++column) {
+    const std::string& cell = row.cells[column];
+    if (is_text(cell) && !may_be_missing(cell) && below.is_numeric(column)) return true;
   }
   return false;
 }
 
-bool has_usual_names(const SampleRow& row) {
-  return std::ranges::none_of(row.cells, is_number) &&
-         (names_both_ends(row.cells) || (row.filled_size > 2 && names_weight(row.cells[2])));
-}
-
-/// Whether the first row has one usual name for an end, and no cell that comes again as a vertex.
-bool names_one_end(Rows rows) {
-  const std::vector<std::string>& cells = rows[0].cells;
-  const auto is_end = [](const std::string& cell) {
-    return is_one_of(lower_case(cell),
-                     {"source", "src", "from", "origin", "target", "to", "destination", "dst"});
-  };
-  if (std::ranges::any_of(cells, is_number) || std::ranges::none_of(cells, is_end)) return false;
-  const std::unordered_set<std::string_view> names(cells.begin(), cells.end());
-  return std::ranges::none_of(rows.subspan(1), [&](const SampleRow& row) {
-    return std::ranges::any_of(
-        row.cells, [&](const std::string& cell) { return !cell.empty() && names.contains(cell); });
-  });
-}
-
 /// Where the header is, among rows of which the first spans the table.
 std::optional<std::size_t> find_header(Rows rows, std::size_t width) {
+  const auto below = [&](std::size_t index) {
+    return Heading{.line = rows[index].line, .width = width, .rows = rows.subspan(index + 1)};
+  };
   // A title can have as many words as the table has columns; usual names below give it away.
   constexpr std::size_t most_titles = 8;
   for (std::size_t index = 0; index < std::min(rows.size(), most_titles); ++index) {
-    if (!spans(rows[index], width) || !has_usual_names(rows[index])) continue;
-    const std::vector<bool> numeric = numeric_columns(rows.subspan(index + 1), width);
     const auto is_title = [&](const SampleRow& row) {
-      return row.filled_size < 2 || has_text_above_numbers(row, numeric);
+      return row.filled_size < 2 || has_text_above_numbers(row, below(index));
     };
-    if (std::ranges::all_of(rows.first(index), is_title)) return index;
+    if (spans(rows[index], width) && has_usual_names(rows[index].cells) &&
+        std::ranges::all_of(rows.first(index), is_title)) {
+      return index;
+    }
   }
-  if (has_text_above_numbers(rows[0], numeric_columns(rows.subspan(1), width))) return 0;
-  if (names_one_end(rows)) return 0;
-  return std::nullopt;
+  const auto cells = std::span(rows[0].cells).first(width);
+  // pandas' 0,1,2 is known for a header only beside an index, or above ends that are text.
+  const bool is_default =
+      are_default_names(cells) &&
+      (!is_number(cells[0]) || !(below(0).is_numeric(0) || below(0).is_numeric(1)));
+  // "Origin,City" is a header, but "source,a" is an edge if either comes again.
+  const auto comes_again = [&](const SampleRow& row) {
+    return std::ranges::find_first_of(row.cells, cells) != row.cells.end();
+  };
+  const bool names_an_end = std::ranges::any_of(cells, names_end) &&
+                            std::ranges::none_of(cells, is_number) &&
+                            std::ranges::none_of(below(0).rows, comes_again);
+  const bool is_header =
+      rows.size() > 1 && (is_default || names_an_end || has_text_above_numbers(rows[0], below(0)));
+  return is_header ? std::optional<std::size_t>(0) : std::nullopt;
 }
 
-/// pandas writes "0,1,2" above columns that have no names. Only ends that are text give it away.
-bool numbers_its_columns(Rows rows, std::size_t width) {
-  for (std::size_t column = 0; column < width; ++column) {
-    if (rows[0].cells[column] != std::to_string(column)) return false;
-  }
-  return rows.size() > 1 && std::ranges::all_of(rows.subspan(1), [&](const SampleRow& row) {
-           return spans(row, width) && is_text(row.cells[0]) && is_text(row.cells[1]);
-         });
+/// R's write.table puts no cell above the row names, which it quotes or counts from 1.
+bool lacks_corner(const SampleRow& header, const Heading& below) {
+  const bool are_row_names = trim(below.line.text()).starts_with('"')
+                                 ? below.is_numeric(0) && trim(header.line.text()).starts_with('"')
+                                 : below.counts_up(0) && below.rows[0].cells[0] == "1" &&
+                                       (below.width > 3 || !below.is_numeric(1));
+  return header.cells.size() + 1 == below.width && below.width > 2 && are_row_names &&
+         std::ranges::all_of(header.cells, is_text);
 }
 
 /// The words of a line, whichever separators it uses.
 std::vector<std::string> loose_words(std::string_view line) {
   std::string spaced(line);
-  for (char& letter : spaced) {
-    if (std::string_view(",;|\"").find(letter) != std::string_view::npos) letter = ' ';
-  }
+  for (const char separator : {',', ';', ':', '|', '"'})
+    std::ranges::replace(spaced, separator, ' ');
   Fields words;
   words.split(spaced);
   return {words.begin(), words.end()};
 }
 
-std::optional<CountsLine> as_counts(const SampleRow& row) {
-  const std::vector<std::string> words = loose_words(row.line.text());
-  const auto is_count = [](const std::string& word) { return parse_count(word).has_value(); };
-  if (words.size() < 2 || words.size() > 3 || !std::ranges::all_of(words, is_count)) {
-    return std::nullopt;
-  }
-  return CountsLine{.line = row.line,
-                    .vertices = parse_count(words[0]).value_or(0),
-                    .edges = parse_count(words[1]).value_or(0)};
+std::optional<CountsLine> as_counts(const Lines& line) {
+  std::vector<std::int64_t> counts;
+  for (const std::string& word : loose_words(line.text()))
+    counts.push_back(parse_count(word).value_or(-1));
+  if (counts.size() < 2 || counts.size() > 3 || std::ranges::min(counts) < 0) return std::nullopt;
+  return CountsLine{.line = line, .vertices = counts[0], .edges = counts[1]};
 }
 
-/// Fails if a line above the first row, with no header between them, is more like a row or a
-/// header than a title.
-void check_title(const SampleRow& title, const Preamble& preamble) {
-  const std::vector<std::string> words = loose_words(title.line.text());
-  const std::size_t width = preamble.heading.width;
-  if (words.size() < 2) return;
-  const bool starts_as_row = is_number(words[0]) && is_number(words[1]);
-  const bool touches_rows = title.line.number() + 1 == preamble.heading.line.number();
-  const bool nearly_fits = title.filled_size > 1 && title.filled_size <= width + 1;
-  const bool named_ends = !preamble.numeric[0] || !preamble.numeric[1];
-  // Labels that hold the separator make a row wider, but leave its weight in sight.
-  const bool has_weight =
-      title.filled_size > width && preamble.numeric.back() &&
-      (is_number(title.cells[title.filled_size - 1]) || is_number(title.cells[width - 1]));
-  const bool like_row = named_ends && (nearly_fits || has_weight);
-  if (starts_as_row || (touches_rows && (like_row || (nearly_fits && has_usual_names(title))))) {
-    title.line.fail(
-        fmt::format("this line has {} fields, but the rows have {}; if it is a title, "
-                    "start it with \"# \", and if it is an edge, put its labels in quotes",
-                    title.filled_size, width));
-  }
-}
-
-/// Fails if a comment that touches the rows could be one of them, from a vertex such as "#ai".
-void check_last_comment(const Lines& comment, char separator, const Preamble& preamble) {
-  const std::string_view line = trim(comment.text());
-  const std::size_t after_mark = line.find_first_not_of("#%/");
-  if (after_mark == std::string_view::npos || is_space(line[after_mark])) return;
-  const std::size_t width = preamble.heading.width;
-  Fields fields(separator);
-  if (!fields.split(line) || fields.filled_size() != width) return;
-  for (std::size_t column = 0; column < width; ++column) {
-    if (preamble.numeric[column] && !is_number(fields[column])) return;
-  }
-  comment.fail(
-      fmt::format("{} could be a comment or an edge; put a space after its {}, or its first field "
-                  "in quotes",
-                  excerpt(line), line.substr(0, after_mark)));
-}
-
-/// SNAP's "Nodes: 5 Edges: 6", or the "6 5 5" of KONECT's second line.
-std::optional<std::int64_t> declared_edges(std::string text, bool is_konect_size) {
-  const bool is_snap_size = text.starts_with("nodes:");
-  std::ranges::replace(text, ':', ' ');
-  const std::vector<std::string> words = loose_words(text);
-  if (is_snap_size && words.size() >= 4 && words[2] == "edges") return parse_count(words[3]);
-  if (is_konect_size && words.size() == 3 && std::ranges::all_of(words, is_number)) {
-    return parse_count(words[0]);
-  }
-  return std::nullopt;
-}
-
-/// Reads SNAP's and KONECT's word on direction and on the number of edges.
-void read_comments(const Table& table, Preamble& preamble) {
+/// Reads what SNAP and KONECT declare in comments, and a header in the last of them.
+void read_comments(const Table& table, bool may_name_columns, Preamble& preamble) {
+  Heading& heading = preamble.heading;
   bool is_konect = false;
-  for (Lines lines = table.start;
-       lines.next() && lines.number() < preamble.heading.line.number();) {
-    if (!is_comment(trim(lines.text()))) continue;
-    const std::string lower = lower_case(comment_text(lines.text()));
-    const bool opens = lines.number() == 1 && lines.text().starts_with('%');
-    const std::string first_word = opens ? lower.substr(0, lower.find_first_of(" \t")) : "";
-    if (first_word == "bip") {
+  std::optional<Lines> before_last;  // Empty lines and rules such as "# ----" do not count.
+  for (Lines before = table.start, lines = before;
+       lines.next() && lines.number() < heading.line.number(); before = lines) {
+    if (lines.text().find_first_not_of("#%/-=_*+~,;| \t") == std::string_view::npos) continue;
+    before_last = is_comment(trim(lines.text())) ? std::optional(before) : std::nullopt;
+    const std::string text = lower_case(comment_text(lines.text()));
+    std::vector<std::string> words = loose_words(text);
+    words.resize(std::max<std::size_t>(words.size(), 4));
+    const std::string kind = lines.number() == 1 && lines.text().starts_with('%') ? words[0] : "";
+    if (kind == "bip")
       lines.file().refuse("KONECT's bipartite graphs number each side apart, and cannot be read");
-    }
-    if (lower.starts_with("undirected graph") || lower == "undirected" || first_word == "sym") {
+    if (text.starts_with("undirected graph") || text == "undirected" || kind == "sym") {
       preamble.direction = Direction::undirected;
-    } else if (lower.starts_with("directed graph") || first_word == "asym") {
+    } else if (text.starts_with("directed graph") || kind == "asym") {
       preamble.direction = Direction::directed;
     }
-    is_konect = is_konect || is_one_of(first_word, {"sym", "asym"});
-    if (const auto edges = declared_edges(lower, is_konect && lines.number() == 2)) {
+    is_konect = is_konect || kind == "sym" || kind == "asym";
+    const bool is_snap_size = words[0] == "nodes" && words[2] == "edges";
+    if (const auto edges = parse_count(words[is_snap_size ? 3 : 0]);
+        edges && before_last && (is_snap_size || (is_konect && lines.number() == 2))) {
       preamble.commented_counts = CountsLine{.line = lines, .edges = *edges};
     }
   }
-}
+  if (!heading.names.empty()) return;
+  if (is_konect && heading.width == 4) heading.names = {"from", "to", "weight", "timestamp"};
+  Lines last = before_last.value_or(table.start);
+  if (!before_last || !last.next()) return;
 
-/// The comment with nothing but empty lines and rules such as "# ----" between it and the rows.
-std::optional<Lines> find_last_comment(const Table& table, const Heading& heading) {
-  std::optional<Lines> last;
-  for (Lines lines = table.start; lines.next() && lines.number() < heading.line.number();) {
-    if (lines.text().find_first_not_of("#%/-=_*+~,;| \t") == std::string_view::npos) continue;
-    last = is_comment(trim(lines.text())) ? std::optional(lines) : std::nullopt;
-  }
-  return last;
-}
-
-/// Above rows with no header, the last comment may be one.
-void read_last_comment(const Table& table, FirstLine first_line, Preamble& preamble) {
-  Heading& heading = preamble.heading;
-  const std::optional<Lines> comment = find_last_comment(table, heading);
-  if (!comment) return;
-  const std::string_view text = comment_text(comment->text());
   Fields fields(table.separator);
-  const std::vector<std::string> names =
-      fields.split(text) && fields.size() == heading.width
-          ? std::vector<std::string>(fields.begin(), fields.end())
-          : loose_words(text);
-  if (names.size() != heading.width || !names_both_ends(names)) {
-    if (comment->number() + 1 == heading.line.number()) {
-      check_last_comment(*comment, table.separator, preamble);
-    }
-  } else if (first_line != FirstLine::edge) {
+  const bool fits = fields.split(comment_text(last.text())) && fields.size() == heading.width;
+  const auto names = fits ? std::vector<std::string>(fields.begin(), fields.end())
+                          : loose_words(comment_text(last.text()));
+  if (names.size() == heading.width && names_both_ends(names)) {
+    if (!may_name_columns) return;
     heading.names = names;
-    heading.line = *comment;
+    heading.line = last;
+    --preamble.skipped_lines;
+  } else if (last.number() + 1 == heading.line.number() &&
+             trim(last.text()).substr(1) == comment_text(last.text())) {
+    // "#ai,#ml,4" may be an edge, so it is judged as a comment among the rows is.
+    preamble.body = *before_last;
     --preamble.skipped_lines;
   }
 }
 
-/// The first row. An empty cell says nothing of its column, so a later one stands in for it.
-std::vector<std::string> first_cells(Rows rows, std::size_t width) {
-  std::vector<std::string> cells(width);
-  for (const SampleRow& row : rows) {
-    for (std::size_t column = 0; column < std::min(width, row.cells.size()); ++column) {
-      if (cells[column].empty()) cells[column] = row.cells[column];
-    }
-  }
-  return cells;
-}
-
-/// Sorts the lines above the header or the first row into titles and a line of counts.
-void read_titles(Rows titles, FirstLine first_line, Preamble& preamble) {
+/// Above a header, any line is a title. Above bare rows it may be a row that has lost a field, or
+/// part of an unknown format, so it must have nothing of a row about it.
+void read_titles(const Table& table, Rows titles, FirstLine first_line, Preamble& preamble) {
+  const Heading& heading = preamble.heading;
+  int spaced_titles = 0;
   for (const SampleRow& title : titles) {
-    const std::optional<CountsLine> counts = as_counts(title);
-    if (counts && !preamble.counts && first_line != FirstLine::edge) {
-      preamble.counts = counts;
-      --preamble.skipped_lines;
-    } else if (preamble.heading.names.empty()) {
-      check_title(title, preamble);
+    if (!preamble.counts && first_line != FirstLine::edge) {
+      preamble.counts = as_counts(title.line);
+      preamble.skipped_lines -= preamble.counts ? 1 : 0;
+      if (preamble.counts) continue;
     }
+    const std::vector<std::string> words = loose_words(title.line.text());
+    const bool is_spaced = table.separator == whitespace;
+    const bool is_no_row =
+        (title.filled_size == 1 || (is_spaced && heading.is_numeric(0) && heading.is_numeric(1))) &&
+        (words.size() < 2 || !is_number(words[0])) && !has_usual_names(title.cells);
+    if (!heading.names.empty() || (is_no_row && (!is_spaced || ++spaced_titles == 1))) continue;
+    title.line.fail(
+        fmt::format(
+            "this line has {} fields, but the rows from line {} have {} and no header; if it is an "
+            "edge, mend it or put its labels in quotes",
+            title.filled_size, heading.line.number(), heading.width),
+        {{"skip-lines", "N"}});
   }
 }
 
 }  // namespace
 
 Preamble read_preamble(const Table& table, FirstLine first_line) {
+  table.require_one_separator();
   const Rows sample = table.sample;
-  std::size_t width = filled_width(table);
+  std::size_t width = 0;  // Without any columns at the end that are empty all the way down.
+  for (const SampleRow& row : sample) {
+    if (row.cells.size() == table.width) width = std::max(width, row.filled_size);
+  }
   std::size_t top = 0;
   while (top < sample.size() && !spans(sample[top], width)) ++top;
   if (top == sample.size()) {
@@ -260,42 +177,52 @@ Preamble read_preamble(const Table& table, FirstLine first_line) {
                                         excerpt(sample.back().line.text())));
   }
 
+  Heading heading{.line = sample[top].line, .width = width, .rows = sample.subspan(top)};
+  const bool is_r_table =
+      first_line != FirstLine::edge && top > 0 && lacks_corner(sample[top - 1], heading);
   std::optional<std::size_t> header;
-  if (first_line == FirstLine::header) {
-    header = 0;
-  } else if (first_line != FirstLine::edge) {
-    header = find_header(sample.subspan(top), width);
+  if (is_r_table || first_line == FirstLine::header) {
+    header = is_r_table ? top - 1 : top;
+  } else if (const auto found = find_header(heading.rows, width);
+             found && first_line != FirstLine::edge) {
+    header = top + *found;
   }
-  // An empty third column may have lost its weights, so it must not pass for a hop count.
-  if (!header && width == 2 && sample[top].cells.size() > 2) width = 3;
-  top += header.value_or(0);
-  const Rows titles = sample.first(top);
-  if (!header && first_line == FirstLine::automatic && sample[top].cells.size() >= width &&
-      numbers_its_columns(sample.subspan(top), width)) {
-    ++top;
+  if (header) {
+    top = *header;
+    heading = {.line = sample[top].line,
+               .names = sample[top].cells,
+               .width = width,
+               .rows = sample.subspan(top + 1)};
+    if (is_r_table) heading.names.insert(heading.names.begin(), "");
+    heading.names.resize(width);
+  } else if (width == 2 && sample[top].cells.size() > 2) {
+    heading.width = 3;  // An empty third column may have lost its weights: it is no hop count.
   }
-  const Rows rows = sample.subspan(header ? top + 1 : top);
-  Preamble preamble{.heading = {.line = sample[top].line, .width = width},
-                    .body = header ? sample[top].line : sample[top].before,
-                    .numeric = numeric_columns(rows, width),
-                    .skipped_lines = sample[top].before.number()};
-  Heading& heading = preamble.heading;
-  if (header) heading.names.assign(sample[top].cells.data(), sample[top].cells.data() + width);
-  heading.first_row = first_cells(rows, width);
+  for (std::size_t column = 0; column < heading.width; ++column) {
+    const std::vector<std::string_view> cells = heading.cells_in(column);
+    heading.first_row.emplace_back(cells.empty() ? "" : cells.front());
+  }
 
-  read_titles(titles, first_line, preamble);
+  Preamble preamble{.heading = heading,
+                    .body = header ? sample[top].line : sample[top].before,
+                    .skipped_lines = sample[top].before.number()};
+  read_comments(table, first_line != FirstLine::edge, preamble);
+  read_titles(table, sample.first(top), first_line, preamble);
   // Unknown words with spaces between them may be a title, which counts can follow.
-  const bool may_be_title = header && first_line != FirstLine::header && !rows.empty() &&
-                            table.separator == whitespace && !has_usual_names(sample[top]);
+  const bool may_be_title = first_line != FirstLine::header && !heading.rows.empty() &&
+                            table.separator == whitespace && !has_usual_names(sample[top].cells);
   if ((!header || may_be_title) && !preamble.counts && first_line != FirstLine::edge) {
-    preamble.counts = as_counts(rows.front());
+    preamble.counts = as_counts(heading.rows[0].line);
     if (preamble.counts) preamble.counts->could_be_edge = true;
   }
   if (first_line == FirstLine::counts && !preamble.counts) {
     heading.line.fail("expected the counts of vertices and edges", {{"first-line", "edge"}});
   }
-  read_comments(table, preamble);
-  if (!header) read_last_comment(table, first_line, preamble);
+  if (first_line == FirstLine::automatic && preamble.heading.names.empty() && width > 2 &&
+      table.separator != whitespace && heading.rows.size() > 1 &&
+      are_default_names(heading.first_row)) {
+    heading.fail_as_header_or_edge("this line could be pandas' header or an edge");
+  }
   return preamble;
 }
 

@@ -3,7 +3,6 @@
 
 #include <cstdint>
 #include <optional>
-#include <vector>
 
 #include "io/column_names.hpp"
 #include "io/table.hpp"
@@ -25,12 +24,11 @@ struct Preamble {
   std::optional<CountsLine> counts;
   /// SNAP's or KONECT's count of edges, in a comment. More rows than that may follow.
   std::optional<CountsLine> commented_counts;
-  std::vector<bool> numeric;                   ///< Whether each column holds numbers.
   Direction direction = Direction::automatic;  ///< What the comments say.
   std::int64_t skipped_lines = 0;
 };
 
-/// Fails rather than pass over a line that may be a damaged row.
+/// Fails rather than pass over a line that may be a damaged row. The table must outlive the result.
 [[nodiscard]] Preamble read_preamble(const Table& table, FirstLine first_line);
 
 }  // namespace runnel::detail::io

@@ -1,6 +1,9 @@
 #include "io/table.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
+#include <array>
 #include <map>
 #include <utility>
 
@@ -15,14 +18,18 @@ constexpr std::size_t most_sample_rows = 200;
 constexpr std::size_t fewest_sample_rows = 16;
 constexpr std::size_t enough_sample_bytes = 1 << 18;
 
+/// In the order of the Separator enumeration, after `automatic`.
+constexpr std::string_view separators = ",;\t| ";
+constexpr std::array separator_names{"comma", "semicolon", "tab", "bar", "space"};
+
 /// How well a separator cuts the sample into rows of one width.
 struct Fit {
   char separator = whitespace;
   std::size_t width = 1;
   std::size_t rows = 0;
-  bool fits_last_row = false;  ///< That row is the least likely to be a title.
+  std::vector<std::string> last_row;  ///< The row that is least likely to be a title, if it fits.
 
-  [[nodiscard]] auto score() const { return std::pair(rows, fits_last_row); }
+  [[nodiscard]] auto score() const { return std::pair(rows, !last_row.empty()); }
 };
 
 Fit fit_of(const std::vector<SampleRow>& sample, char separator) {
@@ -36,38 +43,47 @@ Fit fit_of(const std::vector<SampleRow>& sample, char separator) {
     fit.width = width;
     fit.rows = rows_by_width[width];
   }
-  fit.fits_last_row = width == fit.width;
+  if (width == fit.width) fit.last_row.assign(fields.begin(), fields.end());
   return fit;
 }
 
-/// Whether a line such as "1 2<tab>5" or "a b 2,5" is really cut by its spaces.
-bool is_spaced_out(std::string_view line) {
-  Fields words;
-  if (!words.split(line) || words.size() < 3) return false;
-  const std::string_view last = words[words.size() - 1];
-  const bool lone_decimal_comma = std::ranges::count(line, ',') == 1 &&
-                                  std::ranges::count(last, ',') == 1 && is_number(last) &&
-                                  line.find_first_of("\t;|") == std::string_view::npos;
-  const auto is_whole_word_number = [](std::string_view word) {
-    return is_number(word) && !word.ends_with(',') && !word.starts_with(',');
+/// Whether `fit` leaves nothing for `other`'s separator to do, though both cut every row alike.
+bool outranks(const Fit& fit, const Fit& other) {
+  const auto& cells = fit.last_row;
+  const auto is_plain = [](const std::string& cell) {
+    return cell.find(',') == std::string::npos ||
+           (is_number(cell) && cell.front() != ',' && cell.back() != ',');
   };
-  return lone_decimal_comma || std::ranges::all_of(words, is_whole_word_number);
+  // The commas of "a;b;2,5" and "a b 2,5" are decimal, and the tab of "1 2<tab>5" is a space.
+  const bool is_spaced = fit.separator == whitespace;
+  if (other.separator == ',' && std::ranges::all_of(cells, is_plain))
+    return !is_spaced || fit.width > 2;
+  if (is_spaced) {
+    return other.separator == '\t' && fit.width > other.width &&
+           std::ranges::all_of(cells, is_number);
+  }
+  if (other.separator != whitespace) {
+    return std::ranges::any_of(cells, is_number) && std::ranges::none_of(other.last_row, is_number);
+  }
+  // Other spaces belong to labels, but "a b<tab>5" may have two ends or three fields.
+  return !outranks(other, fit) &&
+         !(fit.separator == '\t' && fit.width == 2 && other.width == 3 && is_number(cells.back()));
 }
 
-/// Of separators that fit equally, the one least likely to be part of a label or a number wins.
-Fit best_fit(const std::vector<SampleRow>& sample) {
-  Fit best;
-  for (const char separator : {'\t', ';', '|', ','}) {
-    const Fit fit = fit_of(sample, separator);
-    // A label may as well hold a semicolon as a bar, so between those two the wider table wins.
-    const bool wider = separator == '|' && best.separator == ';' && fit.width > best.width;
-    if (fit.score() > best.score() || (wider && fit.score() == best.score())) best = fit;
-  }
-  const Fit spaces = fit_of(sample, whitespace);
-  const bool tied = spaces.score() == best.score() && spaces.width > best.width;
-  return spaces.score() > best.score() || (tied && is_spaced_out(sample.back().line.text()))
-             ? spaces
-             : best;
+/// The separators that fit best. There is always one.
+std::vector<Fit> best_fits(const std::vector<SampleRow>& sample) {
+  std::vector<Fit> fits;
+  for (const char separator : std::string_view("\t;|, ")) fits.push_back(fit_of(sample, separator));
+  const auto best = std::ranges::max(fits, {}, &Fit::score).score();
+  if (best.first == 0) return {Fit{}};
+  std::erase_if(fits, [&](const Fit& fit) { return fit.score() < best; });
+  std::vector<Fit> left = fits;
+  std::erase_if(left, [&](const Fit& fit) {
+    return best.second && std::ranges::any_of(fits, [&](const Fit& other) {
+             return other.separator != fit.separator && outranks(other, fit);
+           });
+  });
+  return left.empty() ? fits : left;
 }
 
 }  // namespace
@@ -76,8 +92,19 @@ std::string_view comment_text(std::string_view line) {
   return trim(line.substr(std::min(line.find_first_not_of("#%/ \t"), line.size())));
 }
 
-Table sample_table(const InputFile& file, const Monitor& monitor, const ReadOptions& /*options*/) {
-  Table table{.start = Lines(file, monitor)};
+void Table::require_one_separator() const {
+  if (rival_separator == 0) return;
+  const char* const one = separator_names[separators.find(separator)];
+  const char* const other = separator_names[separators.find(rival_separator)];
+  sample.back().line.fail(
+      fmt::format("a {} or a {} could be what separates the fields", one, other),
+      {{"separator", one}, {"separator", other}});
+}
+
+Table sample_table(const InputFile& file, const Monitor& monitor, const ReadOptions& options) {
+  Table table{.start = Lines(file, monitor), .decimal = options.decimal};
+  while (table.start.number() < options.skip_lines && table.start.next()) {
+  }
   std::size_t bytes = 0;
   for (Lines before = table.start, lines = before; lines.next(); before = lines) {
     const std::string_view text = trim(lines.text());
@@ -89,9 +116,13 @@ Table sample_table(const InputFile& file, const Monitor& monitor, const ReadOpti
   }
   if (table.sample.empty()) file.fail("the file holds no data");
 
-  const Fit fit = best_fit(table.sample);
-  table.separator = fit.separator;
-  table.width = fit.width;
+  const std::vector<Fit> fits =
+      options.separator == Separator::automatic
+          ? best_fits(table.sample)
+          : std::vector{fit_of(table.sample, separators[static_cast<int>(options.separator) - 1])};
+  table.separator = fits.front().separator;
+  table.width = fits.front().width;
+  if (fits.size() > 1) table.rival_separator = fits[1].separator;
   Fields fields(table.separator);
   for (SampleRow& row : table.sample) {
     if (!fields.split(row.line.text())) row.line.fail(bad_quotes);

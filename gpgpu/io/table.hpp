@@ -35,6 +35,10 @@ struct Table {
   std::vector<SampleRow> sample;
   /// How many cells most of them have.
   std::size_t width = 0;
+  char rival_separator = 0;  ///< Another that cuts the rows as well, if there is one.
+  DecimalMark decimal = DecimalMark::automatic;
+
+  void require_one_separator() const;
 };
 
 /// Fails if the file holds no rows.

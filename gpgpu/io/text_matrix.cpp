@@ -15,6 +15,20 @@ namespace {
 
 using Labels = std::vector<std::string>;
 
+bool is_no_entry(std::string_view cell) {
+  return cell.empty() || cell == "NA";
+}
+
+/// Whether it is neither an entry nor the lack of one.
+bool is_name(std::string_view cell) {
+  return cell != "NA" && is_text(cell);
+}
+
+/// R puts a letter before a column's name where that is a number, or where it has none.
+bool is_same_label(const std::string& column, const std::string& row) {
+  return column == row || (parse_count(row) && (column == "V" + row || column == "X" + row));
+}
+
 bool is_title(const Table& table, std::size_t index) {
   const std::vector<SampleRow>& sample = table.sample;
   const Labels& cells = sample[index].cells;
@@ -26,7 +40,7 @@ bool is_title(const Table& table, std::size_t index) {
   }
   // R leaves the corner out of its header.
   const bool lacks_corner = cells.size() + 1 == table.width && index + 1 < sample.size() &&
-                            sample[index + 1].cells[0] == cells[0];
+                            is_same_label(cells[0], sample[index + 1].cells[0]);
   return !lacks_corner && (sample[index].filled_size == 1 || std::ranges::any_of(cells, is_text));
 }
 
@@ -45,6 +59,7 @@ struct Outline {
   std::size_t filled_width = 0;  ///< Without any empty columns at the end.
   bool zero_diagonal = true;
   bool empty_diagonal = true;
+  std::size_t zeros_under_diagonal = 0;
   std::int64_t line_count = 0;
 };
 
@@ -63,11 +78,13 @@ Outline trace(const Table& table, bool keep_empty_rows, std::size_t most_rows) {
 
     const std::size_t row = outline.rows.size();
     const std::string_view diagonal = row < fields.size() ? fields[row] : "";
-    if (!diagonal.empty()) outline.empty_diagonal = false;
+    if (!is_no_entry(diagonal)) outline.empty_diagonal = false;
     const std::string_view mantissa = diagonal.substr(0, diagonal.find_first_of("eE"));
     if (!is_number(diagonal) || mantissa.find_first_not_of("+-0.,") != std::string_view::npos) {
       outline.zero_diagonal = false;
     }
+    if (row > 0 && row <= fields.size() && parse_number(fields[row - 1]) == 0)
+      ++outline.zeros_under_diagonal;
     if (row == 0) outline.first_row.assign(fields.begin(), fields.end());
     outline.first_column.emplace_back(fields[0]);
     outline.filled_width = std::max(outline.filled_width, fields.filled_size());
@@ -83,9 +100,10 @@ bool labels_repeat(const Outline& outline) {
   const std::size_t width = outline.width;
   if (outline.rows.size() != width || width < 2) return false;
   const std::span<const std::string> side = std::span(outline.first_column).subspan(1);
-  if (outline.first_row.size() + 1 == width) return std::ranges::equal(outline.first_row, side);
-  return !is_number(outline.first_row[0]) &&
-         std::ranges::equal(std::span(outline.first_row).subspan(1), side);
+  if (outline.first_row.size() + 1 == width)
+    return std::ranges::equal(outline.first_row, side, is_same_label);
+  return !is_number(outline.first_row[0]) && outline.first_row[0] != "NA" &&
+         std::ranges::equal(std::span(outline.first_row).subspan(1), side, is_same_label);
 }
 
 /// Whether all but the first count up from 0 or from 1.
@@ -95,6 +113,12 @@ bool counts_up(const Labels& cells) {
     if (cells[index] != std::to_string(first + index - 1)) return false;
   }
   return true;
+}
+
+/// Whether a square table lies under the names that R or pandas give columns that have none.
+bool has_default_header(const Outline& outline) {
+  return outline.rows.size() == outline.width + 1 && !outline.first_row[0].empty() &&
+         are_default_names(outline.first_row) && outline.zeros_under_diagonal == outline.width;
 }
 
 struct Margins {
@@ -108,13 +132,14 @@ Margins find_margins(const Outline& outline) {
   const bool repeats = labels_repeat(outline);
   const auto named = [](const Labels& cells) {
     const auto rest = std::span(cells).subspan(1);
-    return std::ranges::any_of(rest, is_text) &&
+    return std::ranges::any_of(rest, is_name) &&
            std::ranges::none_of(rest, [](const std::string& cell) { return cell.empty(); }) &&
            (!is_number(cells[0]) || std::ranges::all_of(rest, is_text));
   };
   const Margins margins{.header = named(top), .side = named(outline.first_column)};
   if (top.size() + 1 == width && repeats) return {true, true};
-  if (is_number(top[0]) || width == 1) return {};
+  if (has_default_header(outline)) return {.header = true};
+  if (is_number(top[0]) || top[0] == "NA" || width == 1) return {};
   if (margins.header || margins.side) {
     const bool both = repeats || top[0].empty() || (margins.side && counts_up(top));
     return both ? Margins{true, true} : margins;
@@ -139,8 +164,7 @@ Labels read_labels(std::span<const std::string> cells, const Lines& first_line) 
   for (const std::string& cell : cells) {
     if (cell.empty()) first_line.fail("a label of the matrix is missing");
     if (!is_printable(cell)) {
-      first_line.fail(fmt::format("the label {} is not plain UTF-8 text; save the file as UTF-8",
-                                  excerpt(cell)));
+      first_line.fail(fmt::format("the label {} holds a control character", excerpt(cell)));
     }
     if (!seen.insert(cell).second) {
       first_line.fail(fmt::format("the label {} is used twice", excerpt(cell)));
@@ -152,6 +176,7 @@ Labels read_labels(std::span<const std::string> cells, const Lines& first_line) 
 
 MatrixFile read_entries(const Table& table, const Outline& outline) {
   const InputFile& file = table.start.file();
+  table.require_one_separator();
   if (outline.rows.empty()) file.fail("the file holds no matrix");
   const Margins margins = find_margins(outline);
   const std::size_t first_row = margins.header ? 1 : 0;
@@ -172,7 +197,7 @@ MatrixFile read_entries(const Table& table, const Outline& outline) {
   }
 
   Fields fields(table.separator);
-  WeightParser weights(table.separator);
+  WeightParser weights(table.separator, table.decimal);
   std::vector<double> values;
   values.reserve(std::min(rows.size() * columns, file.bytes().size()));
   for (const Lines& row : rows) {
@@ -182,7 +207,7 @@ MatrixFile read_entries(const Table& table, const Outline& outline) {
       row.fail(fmt::format("expected {} fields, but found {}", table.width, fields.size()));
     }
     for (std::size_t column = first_column; column < outline.width; ++column) {
-      values.push_back(fields[column].empty() ? infinity : weights.parse(fields[column], row));
+      values.push_back(is_no_entry(fields[column]) ? infinity : weights.parse(fields[column], row));
     }
   }
   weights.finish(file);
@@ -208,11 +233,12 @@ Outline trace_square(const Table& table, std::size_t most_rows) {
 constexpr std::size_t all_rows = std::numeric_limits<std::size_t>::max();
 
 bool is_square_matrix(const Table& table) {
-  const Outline outline = trace_square(table, table.width + 1);
+  const Outline outline = trace_square(table, table.width + 2);
+  if (outline.width > 3 && has_default_header(outline)) return true;
   if (outline.rows.size() != outline.width || outline.width < 2) return false;
   const std::span<const SampleRow> sample = below_titles(table);
   const auto has_text = [](std::span<const std::string> cells) {
-    return std::ranges::any_of(cells, is_text);
+    return std::ranges::any_of(cells, is_name);
   };
   // Names on both sides of an empty corner are a matrix's too, though they may not agree.
   const bool has_named_sides =
@@ -232,7 +258,7 @@ bool is_square_matrix(const Table& table) {
 const SampleRow* find_repeated_labels(const Table& table) {
   constexpr std::size_t most_titles = 8;
   const std::span<const SampleRow> sample = table.sample;
-  if (std::ranges::any_of(std::span(sample.back().cells).subspan(1), is_text)) return nullptr;
+  if (std::ranges::any_of(std::span(sample.back().cells).subspan(1), is_name)) return nullptr;
   const std::size_t titles = std::min(sample.size() - below_titles(table).size(), most_titles);
   for (std::size_t index = 0; index <= titles && index < sample.size(); ++index) {
     const SampleRow& header = sample[index];
@@ -272,8 +298,8 @@ GraphFile read_text_matrix_graph(const Table& table, const ReadOptions& options)
   }
   const Outline outline = trace_square(table, all_rows);
   auto [matrix, labels] = read_entries(table, outline);
-  if (labels.rows.size() == labels.columns.size() && labels.rows != labels.columns) {
-    const auto [row, column] = std::ranges::mismatch(labels.rows, labels.columns);
+  if (const auto [column, row] = std::ranges::mismatch(labels.columns, labels.rows, is_same_label);
+      labels.rows.size() == labels.columns.size() && row != labels.rows.end()) {
     outline.rows[1 + (row - labels.rows.begin())].fail(fmt::format(
         "this row is labelled {}, but its column is {}", excerpt(*row), excerpt(*column)));
   }

@@ -3,8 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <bit>
+#include <cmath>
 #include <functional>
+#include <unordered_map>
 #include <utility>
 
 #include "io/text.hpp"
@@ -83,6 +86,18 @@ bool is_whole(std::string_view label) {
   return !label.empty() && std::ranges::all_of(label, is_digit);
 }
 
+/// The plain digits of a whole number that is written with a decimal mark or an exponent.
+std::optional<std::string> plain_digits(std::string_view label) {
+  const std::string_view digits = label.substr(label.starts_with('-') ? 1 : 0);
+  const bool is_padded = digits.size() > 1 && digits[0] == '0' && is_digit(digits[1]);
+  if (digits.empty() || !is_digit(digits.front()) || !is_digit(digits.back()) || is_padded ||
+      is_whole(label))
+    return std::nullopt;
+  const double value = parse_number(label).value_or(0.5);
+  if (value != std::trunc(value) || std::abs(value) >= 0x1p53) return std::nullopt;
+  return std::to_string(static_cast<std::int64_t>(value));
+}
+
 /// Orders whole numbers of any length.
 bool is_less(std::string_view left, std::string_view right) {
   const auto magnitude = [](std::string_view number) {
@@ -133,10 +148,44 @@ Vertices sort_plain_numbers(std::span<Edge> edges, const std::vector<std::int32_
 
 std::int32_t VertexLabels::add_name(const Request& request, const Lines& lines) {
   if (!is_printable(request.label)) {
-    lines.fail(fmt::format("the label {} is not plain UTF-8 text; save the file as UTF-8",
-                           excerpt(request.label)));
+    lines.fail(fmt::format("the label {} holds a control character", excerpt(request.label)));
   }
   return table_.add(request.label, request.hash);
+}
+
+void VertexLabels::merge_spellings(std::span<Edge> edges, LabelKind kind, const Lines& lines) {
+  const std::vector<std::string>& names = table_.names();
+  const auto is_respelt = [](const std::string& name) { return plain_digits(name).has_value(); };
+  if (kind == LabelKind::text || std::ranges::none_of(names, is_respelt)) return;
+
+  VertexLabels merged;
+  std::vector<std::int32_t> keys;
+  std::unordered_map<std::int32_t, const std::string*> spellings;
+  std::optional<std::array<std::string, 2>> clash;
+  bool are_all_whole = true;
+  for (const std::string& name : names) {
+    const std::optional<std::string> digits = plain_digits(name);
+    keys.push_back(merged.key_of(digits.value_or(name), lines));
+    const auto [first, is_new] = spellings.emplace(keys.back(), &name);
+    if (!is_new && !clash) clash = {*first->second, name};
+    // 1.000 may as well be a thousand.
+    const bool may_be_grouped =
+        name.size() > 4 && name.find_last_of(".,") == name.size() - 4 && name.ends_with("000");
+    are_all_whole = are_all_whole && (digits ? !may_be_grouped : is_whole(name));
+  }
+  for_each_end(edges, [&](std::int32_t key) {
+    if (!clash && key >= 0 && spellings.contains(key))
+      clash = {std::to_string(key), *spellings.at(key)};
+  });
+
+  if (kind == LabelKind::automatic && !clash) return;
+  if (kind == LabelKind::automatic && !are_all_whole) {
+    lines.file().fail(fmt::format("the labels {} and {} could be one vertex or two",
+                                  excerpt(clash->front()), excerpt(clash->back())),
+                      {{"labels", "numbers"}, {"labels", "text"}});
+  }
+  for_each_end(edges, [&](std::int32_t& key) { key = key < 0 ? keys[~key] : key; });
+  *this = std::move(merged);
 }
 
 Vertices VertexLabels::number_vertices(std::span<Edge> edges) const {

@@ -11,7 +11,7 @@
 #include "io/lines.hpp"
 #include "io/name_table.hpp"
 #include "io/numbers.hpp"
-#include "runnel/graph.hpp"
+#include "runnel/io.hpp"
 
 namespace runnel::detail::io {
 
@@ -59,6 +59,10 @@ class VertexLabels {
   [[nodiscard]] bool has_name(std::string_view name) const {
     return table_.find(name, NameTable::hash_of(name)).has_value();
   }
+
+  /// Gives `2.0` and `2e0` the key of `2`. Unless `kind` says so, it does that only if some number
+  /// has two spellings, and fails if the other labels leave in doubt that they are one vertex.
+  void merge_spellings(std::span<Edge> edges, LabelKind kind, const Lines& lines);
 
   /// Replaces the keys in `edges` by vertex numbers: in numeric order if every label is a whole
   /// number, and otherwise in order of appearance.

@@ -23,7 +23,7 @@ TEST_F(EdgeList, ReadsOneGraphHoweverItIsSaved) {
            "\xEF\xBB\xBFLinks;;\r\n;;\r\nFrom;To;Distance\r\na;b;1,5\r\nb;c;2\r\n;;\r\n",
            "sep=;\nSOURCE;TARGET;WEIGHT\na;b;1.5\nb;c;2\n",
            "My road links\nfrom to cost\na b 1.5\nb c 2\n",
-           "Roads, as surveyed\n\na,b,1.5\nb,c,2\n",
+           "Roads as surveyed\n\na,b,1.5\nb,c,2\n",
            "# roads\n2\na b 1.5\n% the old bridge is shut\nb c 2\n",
            "3 2\na b 1.5\nb c 2\n",
            "travelTime,toNode,fromNode\n1.5,b,a\n2,c,b\n",
@@ -102,7 +102,7 @@ TEST_F(EdgeList, ChoosesColumnsOrListsThem) {
   EXPECT_TRUE(holds(read("from,to,x,x\na,b,1,2\n", {.weight_column = "x"}), "several columns"));
   EXPECT_TRUE(holds(read("from,to,line\n1,2,7\n"), "no column is known to be the weight"));
   EXPECT_TRUE(holds(read("from,to,start_time\n1,2,7\n"), "no column is known to be the weight"));
-  EXPECT_TRUE(holds(read("1 2 3 4\n5 6 7 8\n"), "no column is known to be the weight"));
+  EXPECT_TRUE(holds(read("1 2 3 4\n5 6 7 8\n"), "which columns are its ends"));
   EXPECT_EQ(read("a,b,\nb,c,\n"), "InputError g:1: the weight is missing [unweighted]");
   EXPECT_TRUE(holds(read("from_x,from_y,to\n1,2,7\n"), "could be the source"));
   EXPECT_TRUE(holds(read("id,name,weight\n1,2,7\n"), "no column is left to be the target"));
@@ -144,7 +144,7 @@ TEST_F(EdgeList, NamesTheLineOfABadRow) {
            {"\"b,c,1", "a quote is not closed"},
            {"#b,c,1", "\"#b,c,1\" could be a comment or an edge"},
            {"b,c,9.007199254740993e15", "the weight \"9.007199254740993e15\" is too large"},
-           {"K\x1Bln,c,1", "the label \"K\\x1bln\" is not plain UTF-8"},
+           {"K\x1Bln,c,1", "the label \"K\\x1bln\" holds a control"},
        }) {
     EXPECT_TRUE(holds(read(fmt::format("from,to,weight\na,b,1.5\n{}\nc,d,1\n", row)),
                       fmt::format("InputError g:3: {}", cause)));
@@ -159,7 +159,7 @@ TEST_F(EdgeList, IgnoresWeightsButNotMissingEdges) {
   const ReadOptions unweighted{.unweighted = true};
   EXPECT_EQ(read("a,b,5\nb,c,inf\nc,a,?\n", unweighted), "a b c: a>b=1 c>a=1");
   EXPECT_EQ(read("from,to,line,cost\na,b,inf,\nb,c,2,Infinity\n", unweighted), "a b c: a>b=1");
-  EXPECT_TRUE(holds(read("1,2,n/a\n2,3,5\n", unweighted), "g:1: this line could be a header"));
+  EXPECT_EQ(read("1,2,n/a\n2,3,5\n", unweighted), "1 2 3: 1>2=1 2>3=1");
 }
 
 TEST_F(EdgeList, NeverTakesADamagedFirstRowForATitle) {
@@ -191,7 +191,7 @@ TEST_F(EdgeList, DropsAFirstIdOnlyIfItCannotBeAnEnd) {
   const char* const hops = "node_id,neighbor,hops\na,b,5\n";
   for (const char* content : {hops, "stop_id,next_stop,line,time\na,b,red,5\n",
                               "run_id,stop_id,next_id,time\nx,a,b,5\n"}) {
-    EXPECT_TRUE(holds(read(content), "could be the source or the id of the row")) << content;
+    EXPECT_TRUE(holds(read(content), "which columns are its ends")) << content;
   }
   EXPECT_EQ(read(hops, {.weight_column = "hops"}), "a b: a>b=5");
   EXPECT_EQ(read("node_id,neighbor,weight\na,b,5\n"), "a b: a>b=5");
@@ -219,8 +219,9 @@ TEST_F(EdgeList, NeverTakesAFirstRowForAHeader) {
   const char* const flags = "[first-line header] [first-line edge]";
   EXPECT_TRUE(holds(read("depot,1\n1,2\n2,3\n"), flags));
   EXPECT_EQ(read("depot,1\n1,2\n", {.first_line = FirstLine::edge}), "depot 1 2: depot>1=1 1>2=1");
-  EXPECT_TRUE(holds(read("1,2,NA\n2,3,2\n", {.weight_column = "3"}), flags));
-  EXPECT_TRUE(holds(read("a,b,NA\nc,d,2\n", {.weight_column = "3"}), flags));
+  EXPECT_TRUE(holds(read("1,2,NA\n2,3,2\n", {.weight_column = "3"}), "g:1: the weight"));
+  EXPECT_TRUE(holds(read("a,b,?\nc,d,2\n", {.weight_column = "3"}), flags));
+  EXPECT_TRUE(holds(read("from,to,2020\nc,d,2\n"), flags));
 }
 
 TEST_F(EdgeList, RefusesFewerRowsThanACommentDeclares) {

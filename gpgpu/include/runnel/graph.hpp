@@ -61,7 +61,7 @@ class Graph {
   [[nodiscard]] const std::vector<std::int64_t>& terminals() const noexcept;
 
   [[nodiscard]] std::string label(std::int64_t vertex) const;
-  /// The vertex whose label is exactly `label`.
+  /// The vertex whose label is `label`, as it stands or composed, as the labels of a file are.
   [[nodiscard]] std::optional<std::int64_t> find(std::string_view label) const;
 
   /// The edges that leave `vertex`, duplicates merged, in order of target.

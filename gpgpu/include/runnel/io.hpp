@@ -68,7 +68,8 @@ struct ReadOptions {
   int threads = 0;          ///< 0 is one for each core.
   Monitor monitor;
   bool through_zones = false;  ///< Paths may cross the nodes below a TNTP file's FIRST THRU NODE.
-  /// That of a text file with no byte-order mark, such as "cp1251". Empty for UTF-8.
+  /// That of a text file with no byte-order mark, such as "cp1251". Empty for UTF-8, or
+  /// for what an XML file declares.
   std::string encoding;
   /// The column of an edge list that says which way each link runs, or "none".
   std::string direction_column;
