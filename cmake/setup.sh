@@ -10,7 +10,7 @@ venv=$root/build-test/venv
 build_packages=(
   g++ cmake ninja-build pkg-config python3-glad libegl1 libgl1-mesa-dri
   libcli11-dev libfmt-dev nlohmann-json3-dev libfast-float-dev libglm-dev libhwy-dev zlib1g-dev
-  libpugixml-dev libmetis-dev
+  libpugixml-dev libmetis-dev libspng-dev libutf8proc-dev
   libglfw3-dev libimgui-dev libstb-dev libgl1 libglx-mesa0 fonts-inter fonts-dejavu-core
 )
 test_packages=(

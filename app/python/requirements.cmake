@@ -4,7 +4,7 @@ set(missing "")
 foreach(pair IN ITEMS
     fast_float/fast_float.h=libfast-float-dev fmt/core.h=libfmt-dev glm/glm.hpp=libglm-dev
     hwy/highway.h=libhwy-dev metis.h=libmetis-dev nlohmann/json.hpp=nlohmann-json3-dev
-    pugixml.hpp=libpugixml-dev zlib.h=zlib1g-dev)
+    pugixml.hpp=libpugixml-dev spng.h=libspng-dev utf8proc.h=libutf8proc-dev zlib.h=zlib1g-dev)
   string(REPLACE "=" ";" pair ${pair})
   list(POP_FRONT pair header package)
   unset(found)

@@ -15,7 +15,8 @@ set_source_files_properties(binary_writers.cpp TARGET_DIRECTORY runnel
                             PROPERTIES COMPILE_OPTIONS -fno-trapping-math)
 
 find_package(ZLIB REQUIRED)
-target_link_libraries(runnel PRIVATE ZLIB::ZLIB)
+find_library(RUNNEL_SPNG spng REQUIRED)
+target_link_libraries(runnel PRIVATE ZLIB::ZLIB ${RUNNEL_SPNG})
 target_sources(runnel PRIVATE gzip.cpp png.cpp)
 
 # pugixml's default build needs none of the definitions that its target would add.
