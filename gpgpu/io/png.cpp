@@ -1,17 +1,11 @@
-// A PNG file is a signature and then chunks. The pixels are one zlib stream, in which each row is
-// first replaced by its difference from a prediction.
 #include "io/png.hpp"
 
-#define ZLIB_CONST
 #include <fmt/core.h>
-#include <zlib.h>
+#include <spng.h>
 
 #include <cstdlib>
-#include <limits>
+#include <memory>
 #include <new>
-#include <span>
-#include <string>
-#include <string_view>
 
 #include "core/progress.hpp"
 #include "io/output_file.hpp"
@@ -19,92 +13,6 @@
 
 namespace runnel::detail {
 namespace {
-
-using PixelRow = std::span<const std::uint8_t>;
-
-std::string big_endian_word(std::uint64_t value) {
-  return {static_cast<char>(value >> 24), static_cast<char>(value >> 16),
-          static_cast<char>(value >> 8), static_cast<char>(value)};
-}
-
-void append_chunk(io::OutputFile& file, std::string_view type, std::string_view data) {
-  const std::string body = std::string(type).append(data);
-  const uLong checksum = crc32_z(0, reinterpret_cast<const Bytef*>(body.data()), body.size());
-  file.append(big_endian_word(data.size()) + body + big_endian_word(checksum));
-}
-
-/// What a byte is predicted from. The values are the format's own.
-enum class RowFilter : std::uint8_t { none, left, above, average, paeth };
-
-int predict_byte(RowFilter filter, int left, int above, int corner) {
-  switch (filter) {
-    case RowFilter::none: return 0;
-    case RowFilter::left: return left;
-    case RowFilter::above: return above;
-    case RowFilter::average: return (left + above) / 2;
-    case RowFilter::paeth: break;
-  }
-  const auto error = [&](int guess) { return std::abs(left + above - corner - guess); };
-  if (error(left) <= error(above) && error(left) <= error(corner)) return left;
-  return error(above) <= error(corner) ? above : corner;
-}
-
-/// The filter's number and the row's differences, under the filter that leaves the smallest.
-std::vector<std::uint8_t> filter_row(PixelRow row, PixelRow above, std::size_t channels) {
-  std::vector<std::uint8_t> best(row.size() + 1);
-  std::vector<std::uint8_t> trial(row.size() + 1);
-  std::int64_t least = std::numeric_limits<std::int64_t>::max();
-  for (const RowFilter filter :
-       {RowFilter::above, RowFilter::left, RowFilter::none, RowFilter::paeth, RowFilter::average}) {
-    trial[0] = static_cast<std::uint8_t>(filter);
-    std::int64_t cost = 0;
-    for (std::size_t i = 0; i < row.size() && cost < least; ++i) {
-      const int left = i < channels ? 0 : row[i - channels];
-      const int corner = i < channels ? 0 : above[i - channels];
-      trial[i + 1] = row[i] - predict_byte(filter, left, above[i], corner);
-      cost += std::abs(static_cast<std::int8_t>(trial[i + 1]));
-    }
-    if (cost < least) {
-      least = cost;
-      best.swap(trial);
-    }
-  }
-  return best;
-}
-
-/// Compresses what it is given into the file's data chunks.
-class PixelChunks {
- public:
-  explicit PixelChunks(io::OutputFile& file) : file_(file), chunk_(1 << 18, '\0') {
-    if (deflateInit(&stream_, Z_DEFAULT_COMPRESSION) != Z_OK) throw std::bad_alloc();
-  }
-  PixelChunks(const PixelChunks&) = delete;
-  PixelChunks& operator=(const PixelChunks&) = delete;
-  ~PixelChunks() { deflateEnd(&stream_); }
-
-  void append(PixelRow bytes, bool is_last) {
-    stream_.next_in = bytes.data();
-    stream_.avail_in = static_cast<uInt>(bytes.size());
-    for (bool ended = false; !ended && (is_last || stream_.avail_in > 0);) {
-      stream_.next_out = reinterpret_cast<Bytef*>(chunk_.data() + filled_);
-      stream_.avail_out = static_cast<uInt>(chunk_.size() - filled_);
-      const int status = deflate(&stream_, is_last ? Z_FINISH : Z_NO_FLUSH);
-      if (status == Z_STREAM_ERROR) file_.destination().fail("zlib could not compress it");
-      ended = status == Z_STREAM_END;
-      filled_ = chunk_.size() - stream_.avail_out;
-      if (ended || filled_ == chunk_.size()) {
-        append_chunk(file_, "IDAT", {chunk_.data(), filled_});
-        filled_ = 0;
-      }
-    }
-  }
-
- private:
-  io::OutputFile& file_;
-  z_stream stream_{};
-  std::string chunk_;
-  std::size_t filled_ = 0;
-};
 
 void check_image(const Image& image) {
   constexpr std::int64_t longest_side = 1 << 29;  // Keeps a row's bytes within zlib's 32 bits.
@@ -121,23 +29,36 @@ void check_image(const Image& image) {
 
 void write_png(io::OutputFile& file, const Image& image, const Monitor& monitor) {
   check_image(image);
-  file.append("\x89PNG\r\n\x1a\n");
-  const char bits = 8;
-  const char colour_type = image.channels == 3 ? 2 : 6;
-  append_chunk(file, "IHDR",
-               big_endian_word(image.width) + big_endian_word(image.height) +
-                   std::string{bits, colour_type, 0, 0, 0});
-
-  PixelChunks chunks(file);
-  const std::vector<std::uint8_t> zeros(image.width * image.channels);
-  PixelRow above = zeros;
+  const auto check = [&](int status) {
+    if (status == SPNG_EMEM) throw std::bad_alloc();
+    if (status != SPNG_OK && status != SPNG_EOI) file.destination().fail(spng_strerror(status));
+  };
+  const std::unique_ptr<spng_ctx, void (*)(spng_ctx*)> encoder(spng_ctx_new(SPNG_CTX_ENCODER),
+                                                               spng_ctx_free);
+  if (!encoder) throw std::bad_alloc();
+  const spng_color_type colours =
+      image.channels == 3 ? SPNG_COLOR_TYPE_TRUECOLOR : SPNG_COLOR_TYPE_TRUECOLOR_ALPHA;
+  spng_ihdr header{.width = static_cast<std::uint32_t>(image.width),
+                   .height = static_cast<std::uint32_t>(image.height),
+                   .bit_depth = 8,
+                   .color_type = static_cast<std::uint8_t>(colours)};
+  check(spng_set_option(encoder.get(), SPNG_ENCODE_TO_BUFFER, 1));
+  check(spng_set_ihdr(encoder.get(), &header));
+  // Row by row, so that a large picture shows progress and can be stopped.
+  check(spng_encode_image(encoder.get(), nullptr, 0, SPNG_FMT_PNG,
+                          SPNG_ENCODE_PROGRESSIVE | SPNG_ENCODE_FINALIZE));
+  const std::int64_t row_bytes = image.width * image.channels;
   for (std::int64_t y = 0; y < image.height; ++y) {
     report_progress(monitor, "writing", static_cast<double>(y) / image.height);
-    const PixelRow row = PixelRow(image.pixels).subspan(y * zeros.size(), zeros.size());
-    chunks.append(filter_row(row, above, image.channels), y + 1 == image.height);
-    above = row;
+    check(spng_encode_row(encoder.get(), &image.pixels[y * row_bytes], row_bytes));
   }
-  append_chunk(file, "IEND", {});
+
+  std::size_t size = 0;
+  int status = SPNG_OK;
+  const std::unique_ptr<void, void (*)(void*)> bytes(
+      spng_get_png_buffer(encoder.get(), &size, &status), std::free);
+  check(status);
+  file.append({static_cast<const char*>(bytes.get()), size});
 }
 
 void write_png(const std::filesystem::path& path, const Image& image, const Monitor& monitor) {
