@@ -13,6 +13,7 @@
 #include "apsp/graph_data.hpp"
 #include "apsp/mixed_graph.hpp"
 #include "core/parallel.hpp"
+#include "core/unicode.hpp"
 #include "runnel/error.hpp"
 
 namespace runnel {
@@ -302,7 +303,11 @@ std::string Graph::label(std::int64_t vertex) const {
 
 std::optional<std::int64_t> Graph::find(std::string_view label) const {
   if (!data_->labels.empty()) {
-    const auto found = std::ranges::find(data_->labels, label);
+    auto found = std::ranges::find(data_->labels, label);
+    // The labels of a file are composed, in whichever form it has them.
+    if (found == data_->labels.end()) {
+      found = std::ranges::find(data_->labels, detail::composed(label));
+    }
     if (found == data_->labels.end()) return std::nullopt;
     return found - data_->labels.begin();
   }

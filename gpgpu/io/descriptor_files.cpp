@@ -155,11 +155,7 @@ DescriptorFile read_any(const InputFile& file, const Monitor& monitor) {
   }
   file.refuse_encoded();
   if (extension == ".npy") file.fail("the file does not start as .npy does; it may be cut short");
-  if (!file.is_text()) {
-    file.fail(
-        "the file is not text or .npy, and its name does not end in .fvecs, .bvecs, .fbin or "
-        ".u8bin");
-  }
+  file.require_text("nor .npy, and its name does not end in .fvecs, .bvecs, .fbin or .u8bin");
   return read_descriptor_text(file, monitor);
 }
 

@@ -1,4 +1,5 @@
 #include "io/descriptor_folder.hpp"
+#include "core/unicode.hpp"
 
 #include <fmt/core.h>
 
@@ -64,9 +65,12 @@ bool looks_like_descriptors(const fs::directory_entry& entry, const Monitor& mon
   if (!entry.is_regular_file(ignored) || (is_zipped && !should_be_text)) return should_be_text;
   if (is_one_of(extension, {".pbm", ".pgm", ".ppm", ".pnm", ".svg", ".ivecs"})) return false;
 
-  const InputFile file(path, monitor);
+  InputFile file(path, monitor);
   if (looks_like_npy(file)) return true;
   if (file.size() == 0 || !file.is_text()) return file.if_unchanged(should_be_text);
+  // Notes in any encoding may lie beside descriptors. Only their digits matter here.
+  if (!file.can_decode()) file = InputFile(path, monitor, "latin1");
+  if (!file.can_decode()) return should_be_text;
   const Lines lines(file, monitor);
   return file.if_unchanged(!holds_matches(lines) && (is_table || holds_numbers(lines)));
 }
@@ -98,8 +102,8 @@ std::vector<FilePair> read_file_pairs(const fs::path& pair_list, const Descripto
   std::multimap<std::string, std::size_t, std::less<>> places;
   for (std::size_t place = 0; place < folder.files.size(); ++place) {
     const fs::path& path = folder.files[place];
-    places.emplace(path.filename().string(), place);
-    if (path.has_extension()) places.emplace(image_name_of(path), place);
+    places.emplace(composed(path.filename().string()), place);
+    if (path.has_extension()) places.emplace(composed(image_name_of(path)), place);
   }
 
   const InputFile file(pair_list, monitor);

@@ -1,6 +1,7 @@
-// From text as it was saved to UTF-8.
+// From text as it was saved to UTF-8. An encoding is never guessed.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -15,18 +16,11 @@ namespace runnel::detail::io {
   return text;
 }
 
-/// Such as "UTF-16LE", by the byte-order mark or else by the first characters. Null if the bytes
-/// are neither UTF-16 nor UTF-32.
-[[nodiscard]] const char* wide_encoding_of(std::string_view bytes);
+/// What the byte-order mark says, or else `asked`, or else the XML declaration. Empty if none does.
+[[nodiscard]] std::string declared_encoding(std::string_view bytes, std::string_view asked);
 
-/// Whether it is lines of mostly ASCII in UTF-32LE, whose first two characters can pass for counts.
-[[nodiscard]] bool looks_like_utf32_lines(std::string_view bytes);
-
-/// The name of the encoding, or null for UTF-8. Text with letters beyond ASCII, none of which is
-/// UTF-8, is Windows-1252, which has all the letters of Latin-1.
-[[nodiscard]] const char* encoding_of(std::string_view bytes);
-
-/// Fails, with the line, at bytes that mean nothing in the encoding.
-[[nodiscard]] std::string to_utf8(const InputFile& file, const char* encoding);
+/// The file's text as composed UTF-8, or nothing if its bytes are that already. Fails, with the
+/// line, at a NUL and at bytes that mean nothing in the file's encoding.
+[[nodiscard]] std::optional<std::string> decode(const InputFile& file);
 
 }  // namespace runnel::detail::io

@@ -5,6 +5,8 @@
 #include <poll.h>
 #include <sys/stat.h>
 
+#include <algorithm>
+#include <tuple>
 #include <utility>
 
 #include "core/host_memory.hpp"
@@ -18,12 +20,15 @@
 namespace runnel::detail::io {
 
 InputFile::InputFile(const std::filesystem::path& path, const Monitor& monitor,
-                     std::string_view /*encoding*/)
+                     std::optional<std::string_view> encoding)
     : name_(path == "-" ? "standard input" : path.string()),
       extension_(lower_case(path.extension().string())) {
   if (extension_ == ".gz") extension_ = lower_case(path.stem().extension().string());
   load(path, monitor);
   if (looks_like_gzip(bytes_)) hold(gunzip(*this, monitor));
+  encoding_ = declared_encoding(bytes_, encoding.value_or(""));
+  // A byte-order mark overrules whatever is asked for.
+  takes_encoding_ = encoding && declared_encoding(bytes_, "any") == "any";
 }
 
 void InputFile::load(const std::filesystem::path& path, const Monitor& monitor) {
@@ -82,21 +87,32 @@ void InputFile::append_if_it_fits(std::string& content, std::string_view more) c
 }
 
 bool InputFile::is_text() const {
-  return bytes_.substr(0, 1 << 12).find('\0') == std::string_view::npos ||
-         wide_encoding_of(bytes_) != nullptr;
+  return !encoding_.empty() || bytes_.substr(0, 1 << 12).find('\0') == std::string_view::npos;
+}
+
+void InputFile::require_text(std::string_view nor) const {
+  if (is_text()) return;
+  fail_decoding(bytes_.substr(0, bytes_.find('\0')),
+                fmt::format("with a NUL byte, the file is not text in UTF-8, {}", nor));
+}
+
+bool InputFile::can_decode() const {
+  try {
+    std::ignore = text();
+    return true;
+  } catch (const InputError&) {
+    return false;
+  }
 }
 
 std::string_view InputFile::text() const {
   if (text_) return *text_;
   refuse_encoded();
-  std::string_view text = bytes_;
-  if (const char* const encoding = encoding_of(bytes_)) {
-    converted_ = std::make_shared<const std::string>(to_utf8(*this, encoding));
-    text = *converted_;
+  if (std::optional<std::string> decoded = decode(*this)) {
+    converted_ = std::make_shared<const std::string>(std::move(*decoded));
   }
-  text = without_byte_order_mark(text);
-  text_ = text;
-  return text;
+  text_ = without_byte_order_mark(converted_ ? std::string_view(*converted_) : bytes_);
+  return *text_;
 }
 
 void InputFile::refuse_encoded() const {
@@ -121,6 +137,20 @@ void InputFile::fail_at(std::int64_t line, std::string_view cause,
                         std::vector<Remedy> remedies) const {
   check_unchanged();
   throw InputError(fmt::format("{}:{}: {}", name_, line, cause), std::move(remedies));
+}
+
+void InputFile::fail_decoding(std::string_view before, std::string_view cause) const {
+  const std::int64_t line =
+      1 + std::max(std::ranges::count(before, '\n'), std::ranges::count(before, '\r'));
+  const char* const way_on =
+      takes_encoding_ ? "name the file's encoding, such as cp1252 or utf-16le, or save it as UTF-8"
+                      : "save the file as UTF-8";
+  fail_at(line, fmt::format("{}; {}", cause, way_on), encoding_remedies());
+}
+
+std::vector<Remedy> InputFile::encoding_remedies() const {
+  if (!takes_encoding_) return {};
+  return {{"encoding", "NAME"}};
 }
 
 void InputFile::refuse(std::string_view cause, std::vector<Remedy> remedies) const {

@@ -18,9 +18,10 @@ namespace runnel::detail::io {
 class InputFile {
  public:
   /// Maps a regular file and reads anything else to its end, and unpacks either if it is gzipped.
-  /// "-" is standard input.
+  /// "-" is standard input. `encoding` is as in ReadOptions; leave it out where the user has no way
+  /// to name one.
   InputFile(const std::filesystem::path& path, const Monitor& monitor,
-            std::string_view encoding = {});
+            std::optional<std::string_view> encoding = {});
 
   [[nodiscard]] const std::string& name() const { return name_; }
   /// In lower case, with its dot, and looking past ".gz".
@@ -31,7 +32,7 @@ class InputFile {
   [[nodiscard]] const std::shared_ptr<const void>& owner() const { return storage_; }
 
   /// Throws InputError if the file has been cut short or written to, so that what was read from it
-  /// is not its content. Every reader ends with this, and the three errors below begin with it.
+  /// is not its content. Every reader ends with this, and the errors below begin with it.
   void check_unchanged() const;
   /// For a reader's last line: `result`, if the file is unchanged.
   template <typename Result>
@@ -40,10 +41,16 @@ class InputFile {
     return result;
   }
 
-  /// Whether it is UTF-16 or UTF-32, or starts with no zero byte.
+  /// What the file or the user says that it is. Empty if neither does, which means UTF-8.
+  [[nodiscard]] const std::string& encoding() const { return encoding_; }
+  /// Whether it has an encoding, or starts with no zero byte.
   [[nodiscard]] bool is_text() const;
-  /// The content as UTF-8 with no byte-order mark, in whichever encoding it was saved. The first
-  /// call converts it, so one thread must make that call alone.
+  /// Throws InputError unless is_text(). `nor` says what else the file might have been.
+  void require_text(std::string_view nor) const;
+  /// Whether text() will succeed.
+  [[nodiscard]] bool can_decode() const;
+  /// The content as composed UTF-8, with no NUL and no byte-order mark. The first call checks and
+  /// converts it, so one thread must make that call alone.
   [[nodiscard]] std::string_view text() const;
   /// Throws UnsupportedError for an archive, and for any compression but gzip.
   void refuse_encoded() const;
@@ -56,6 +63,9 @@ class InputFile {
   /// Throws InputError as "file:line: cause".
   [[noreturn]] void fail_at(std::int64_t line, std::string_view cause,
                             std::vector<Remedy> remedies = {}) const;
+  /// Throws InputError for what follows the text `before`, with its line and a way on.
+  [[noreturn]] void fail_decoding(std::string_view before, std::string_view cause) const;
+  [[nodiscard]] std::vector<Remedy> encoding_remedies() const;
   /// Throws UnsupportedError as "file: cause".
   [[noreturn]] void refuse(std::string_view cause, std::vector<Remedy> remedies = {}) const;
 
@@ -66,6 +76,8 @@ class InputFile {
 
   std::string name_;
   std::string extension_;
+  std::string encoding_;
+  bool takes_encoding_ = false;  ///< Whether naming one would help.
   std::string_view bytes_;
   std::shared_ptr<const void> storage_;
   mutable std::optional<std::string_view> text_;

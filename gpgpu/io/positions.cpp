@@ -219,8 +219,9 @@ PositionsFile read_table_positions(const Table& table, const Graph& graph) {
 }  // namespace io
 
 PositionsFile read_positions(const std::filesystem::path& path, const Graph& graph,
-                             const Monitor& monitor) {
-  const io::InputFile file(path, monitor);
+                             const Monitor& monitor, std::string_view encoding) {
+  const io::InputFile file(path, monitor,
+                           encoding.empty() ? std::nullopt : std::optional(encoding));
   io::require_text(file);
   io::Lines lines(file, monitor);
   io::Fields fields;

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <string_view>
 #include <vector>
 
 #include "runnel/graph.hpp"
@@ -18,8 +19,9 @@ struct PositionsFile {
 
 /// Reads DIMACS's .co, a TNTP node file, or a table of labels and coordinates, and matches its rows
 /// to the vertices by label. Throws InputError for a damaged row, for a vertex in two places, and
-/// if no vertex is placed.
+/// if no vertex is placed. `encoding` is that of the graph's file.
 [[nodiscard]] PositionsFile read_positions(const std::filesystem::path& path, const Graph& graph,
-                                           const Monitor& monitor = {});
+                                           const Monitor& monitor = {},
+                                           std::string_view encoding = {});
 
 }  // namespace runnel::detail

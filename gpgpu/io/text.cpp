@@ -6,23 +6,14 @@
 #include <bit>
 #include <cstddef>
 
+#include "core/unicode.hpp"
+
 namespace runnel::detail::io {
 
 std::size_t printable_length(std::string_view text) {
-  const auto lead = static_cast<unsigned char>(text.front());
-  if (lead < 0x80) return (lead >= ' ' && lead != 0x7F) || lead == '\t' ? 1 : 0;
-  const std::size_t length = std::countl_one(lead);
-  if (length < 2 || length > 4 || length > text.size()) return 0;
-
-  char32_t code = lead & (0x7FU >> length);
-  for (const char letter : text.substr(1, length - 1)) {
-    const auto next = static_cast<unsigned char>(letter);
-    if (std::countl_one(next) != 1) return 0;
-    code = (code << 6U) | (next & 0x3FU);
-  }
-  const char32_t least = length == 2 ? 0xA0 : 1U << (5 * length - 4);
-  const bool surrogate = code >= 0xD800 && code <= 0xDFFF;
-  return code >= least && code <= 0x10FFFF && !surrogate ? length : 0;
+  const auto [code, bytes] = first_character(text);
+  const bool is_control = (code < ' ' && code != '\t') || (code >= 0x7F && code < 0xA0);
+  return is_control ? 0 : bytes;
 }
 
 std::string lower_case(std::string_view text) {

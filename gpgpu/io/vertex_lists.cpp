@@ -249,7 +249,7 @@ class ListReader {
 
 VertexList read_vertex_list(const std::filesystem::path& path, const Graph& graph,
                             const ListOptions& options) {
-  const InputFile file(path, options.monitor);
+  const InputFile file(path, options.monitor, options.encoding);
   return file.if_unchanged(ListReader(file, graph, options).read());
 }
 

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "runnel/graph.hpp"
@@ -21,6 +22,7 @@ struct ListOptions {
   std::size_t labels_per_line = 1;    ///< 1 or 2.
   std::optional<std::int64_t> zones;  ///< Only this many of the first vertices may be named.
   Monitor monitor;
+  std::string encoding;  ///< As in ReadOptions.
 };
 
 /// Throws InputError, with the line, for a label that the graph lacks, and for an empty list.

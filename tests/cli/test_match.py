@@ -210,7 +210,7 @@ def rows_in(path):
 
 def test_folder_matches_every_pair_and_names_what_it_leaves_out(images):
     Path("in/a.jpg").write_bytes(b"\xff\xd8\xff\xe0\0\x10JFIF")
-    write("in/README.txt", "Taken in 2024, on 3 days\n")
+    Path("in/README.txt").write_text("Taken in 2024, at 3 cafés\n", encoding="latin-1")
     Path("in/older").mkdir()
     run("match", "--folder", "in", "-o", "in/m.txt")
     for _ in range(2):  # The second run finds its own output there.
@@ -245,6 +245,7 @@ def test_folder_takes_pairs_by_file_or_image_name(images):
         ("d.jpg.txt", b"2 8\n1 1 1 1 1 2 3 4 5 6 7 8\n", "d.jpg.txt:2: the file is cut short"),
         ("d.jpg.key.gz", b"\x1f\x8b\x08\0", "gzip"),
         ("d.jpg.txt", "0 128\n".encode("utf-16")[:-1], "UTF-16"),
+        ("d.jpg.dat", b"# caf\xe9\n1 2 3 4 5 6 7 8\n", "save the file as UTF-8"),
         ("d.jpg.txt", b"5 128\n", "cut short"),
         ("d.jpg.txt", b"", "empty"),
         ("d.jpg.csv", b"NA,0,1,2,3,4,5,6\n1,2,3,4,5,6,7,9\n", "d.jpg.csv:1"),

@@ -4,3 +4,4 @@ target_sources(runnel-tests PRIVATE
   mapped_file_test.cpp readers_property_test.cpp
   output_file_test.cpp scratch_folder.cpp shared_graphs_test.cpp text_matrix_test.cpp write_test.cpp)
 target_compile_definitions(runnel-tests PRIVATE RUNNEL_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+target_link_libraries(runnel-tests PRIVATE ${RUNNEL_UTF8PROC})

@@ -1,9 +1,18 @@
-// gzip, and text in other encodings than UTF-8.
+// gzip, text in other encodings than UTF-8, and normal forms.
+#include <utf8proc.h>
 #include <zlib.h>
 
+#include <array>
+#include <cstdlib>
+#include <memory>
+#include <random>
+#include <tuple>
+
+#include "core/unicode.hpp"
 #include "io/binary.hpp"
 #include "io/npy.hpp"
 #include "io/scratch_folder.hpp"
+#include "io/vertex_lists.hpp"
 #include "runnel/match_io.hpp"
 
 namespace runnel::file_tests {
@@ -35,14 +44,20 @@ class Encodings : public ScratchFolder {
   }
 };
 
-TEST_F(Encodings, WideTextNeedsNoMark) {
+TEST_F(Encodings, WideTextNeedsItsMarkOrItsName) {
   constexpr std::u16string_view narrower = u"\uFEFF東京,Köln𝄞,2\r\n";
   constexpr std::u32string_view wider = U"\uFEFF東京,Köln𝄞,2\r\n";
+  const char* const expected = "東京 Köln𝄞: 東京>Köln𝄞=2";
   for (const bool big_endian : {false, true}) {
-    for (const std::size_t start : {0, 1}) {
-      const char* const expected = "東京 Köln𝄞: 東京>Köln𝄞=2";
-      EXPECT_EQ(read(utf16(narrower.substr(start), big_endian)), expected);
-      EXPECT_EQ(read(units_as_bytes(wider.substr(start), big_endian)), expected);
+    for (const auto& [name, mark, bytes] :
+         {std::tuple(std::string("utf-16"), 2, utf16(narrower, big_endian)),
+          {"utf_32_", 4, units_as_bytes(wider, big_endian)}}) {
+      EXPECT_EQ(read(bytes), expected);
+      EXPECT_EQ(read(bytes, {.encoding = "cp1251"}), expected);
+      EXPECT_EQ(read(bytes.substr(mark), {.encoding = name + (big_endian ? "be" : "le")}),
+                expected);
+      EXPECT_TRUE(holds(read(bytes.substr(mark)), "g:1: with a NUL byte"));
+      EXPECT_TRUE(holds(read(bytes.substr(mark)), "[encoding NAME]"));
     }
   }
 }
@@ -54,26 +69,120 @@ TEST_F(Encodings, Utf32OfTheSizeOfBinaryEdgesIsText) {
   EXPECT_EQ(read(units_as_bytes<char32_t>(text, false)), "a b: a>b=2");
 }
 
-TEST_F(Encodings, OtherBytesAreWindows1252) {
-  EXPECT_EQ(read("K\xF6ln;\x80uro;2\r"), "Köln €uro: Köln>€uro=2");
-  EXPECT_EQ(read("<?xml version='1.0' encoding='ISO-8859-1'?><graphml><graph><node id='K\xF6ln'/>"
-                 "</graph></graphml>"),
-            "Köln:");
+TEST_F(Encodings, ACountSpelledLikeAByteOrderMarkIsACount) {
+  std::string bytes;
+  for (const std::int32_t word : {0xFEFF, 1, 0, 1, 5}) detail::io::append_bytes(bytes, word);
+  EXPECT_EQ(read_graph(put("g", bytes)).graph.vertex_count(), 65'279);
 }
 
-TEST_F(Encodings, DamagedTextIsAnError) {
-  EXPECT_TRUE(holds(read("Köln,a,1\nK\xF6ln,b,2\n"), "g:2: the label \"K\\xf6ln\" is not plain"));
-  EXPECT_TRUE(holds(read("a,b,1\n\x81,b,2\n"), "g:2: the text is neither UTF-8 nor Windows-1252"));
-  EXPECT_TRUE(holds(read(utf16(u"a,b,1\nb,c,2") + "5"), "g:2: the file is cut short"));
-  EXPECT_TRUE(holds(read(utf16(u"\uFEFFa,b,1\n\xD800,c,2")), "g:2: the text is neither"));
-  EXPECT_TRUE(holds(read(units_as_bytes<char32_t>(U"\x64\x50\x1\x2\x30", false)), "is not text"));
+TEST_F(Encodings, OtherBytesNeedAName) {
+  const std::string text = "a;b;1\r\xCF\xF1\xEA\xEE\xE2;b;2\r";
+  EXPECT_TRUE(holds(read(text), R"(InputError g:2: "\xcf\xf1\xea\xee\xe2" is not UTF-8)"));
+  EXPECT_TRUE(holds(read(text), "[encoding NAME]"));
+  EXPECT_EQ(read(text, {.encoding = "cp1251"}), "a b Псков: a>b=1 Псков>b=2");
+  EXPECT_EQ(read("K\xF6ln,b,2", {.encoding = "latin-1"}), "Köln b: Köln>b=2");
+  EXPECT_EQ(read("Köln,b,2", {.encoding = "utf-8-sig"}), "Köln b: Köln>b=2");
+  // The converter holds this last letter back, in case an accent follows.
+  EXPECT_EQ(read("from,to\na,\xE0", {.encoding = "cp1255"}), "a א: a>א=1");
+  EXPECT_TRUE(holds(read("a,b,1\n", {.encoding = "cp0"}), "there is no encoding \"cp0\""));
+}
+
+TEST_F(Encodings, XmlIsWhatItDeclares) {
+  const auto xml = [](const std::string& encoding, const std::string& id) {
+    return "<?xml version='1.0' encoding = '" + encoding + "'?><graphml><graph><node id='" + id +
+           "'/></graph></graphml>";
+  };
+  EXPECT_EQ(read(xml("ISO-8859-1", "K\xF6ln")), "Köln:");
+  EXPECT_EQ(read(xml("windows-1251", "\xCF\xF1")), "Пс:");
+  EXPECT_EQ(read(xml("utf-16", "Köln")), "Köln:");
+  EXPECT_TRUE(holds(read(xml("UTF-8", "K\xF6ln")), "is not UTF-8"));
+  EXPECT_EQ(read(xml("UTF-8", "K\xF6ln"), {.encoding = "cp1252"}), "Köln:");
+}
+
+TEST_F(Encodings, DamagedTextIsAnErrorWhereverItLies) {
+  using namespace std::string_literals;
+  // A NUL, a stray byte, one cut short, an overlong form, a surrogate, and one past the last.
+  for (const std::string& bad :
+       {"\0"s, "\x81"s, "\xE6\x9D"s, "\xC0\xAF"s, "\xED\xA0\x80"s, "\xF4\x90\x80\x80"s}) {
+    for (std::size_t padding = 5000; padding < 5009; ++padding) {
+      const std::string top = "Köln,b,1\n#" + std::string(padding, '-') + "\n# ";
+      EXPECT_TRUE(holds(read(top + bad), "InputError g:3: "));
+      EXPECT_TRUE(holds(read(top + bad + "\nb,c,22222222\n"), "[encoding NAME]"));
+    }
+  }
+  EXPECT_TRUE(
+      holds(read("a,b,1\n\x81,b,2\n", {.encoding = "cp1252"}), "g:2: the text is not cp1252"));
+  EXPECT_TRUE(holds(read(utf16(u"\uFEFFa,b,1\nb,c,2") + "5"), "g:2: the file is cut short"));
+  // The mark overrules any name, so none is suggested.
+  EXPECT_EQ(read(utf16(u"\uFEFFa,b,1\n\xD800,c,2")),
+            "InputError g:2: the text is not UTF-16; save the file as UTF-8");
+  EXPECT_EQ(error_of([&] { std::ignore = read_descriptors(put("d", "# \xE9\n1,2\n")); }),
+            R"(InputError d:1: "\xe9" is not UTF-8; save the file as UTF-8)");
+}
+
+TEST_F(Encodings, NormalFormsAreOneLabel) {
+  const std::string expected = "a Köln b: a>Köln=1 Köln>b=2";
+  EXPECT_EQ(read("a,Köln,1\nKo\u0308ln,b,2\n"), expected);
+  EXPECT_EQ(read(utf16(u"\uFEFFa,Ko\u0308ln,1\nKöln,b,2\n")), expected);
+  EXPECT_EQ(read("<graphml><graph edgedefault='directed'><node id='a'/><node id='Ko&#776;ln'/>"
+                 "<edge source='a' target='Ko&#776;ln'/></graph></graphml>"),
+            "a Köln: a>Köln=1");
+  EXPECT_EQ(read("from,to,länge,x\na,b,1,2\n", {.weight_column = "la\u0308nge"}), "a b: a>b=1");
+  EXPECT_EQ(read("from;to\na\u037E;b\n"), "a\u037E b: a\u037E>b=1");
+
+  const Graph graph = read_graph(put("g", "a,Ko\u0308ln,1\n")).graph;
+  EXPECT_EQ(graph.find("Köln"), 1);
+  EXPECT_EQ(graph.find("Ko\u0308ln"), 1);
+  EXPECT_EQ(detail::io::read_vertex_list(put("list", "Ko\u0308ln\nKöln\n"), graph, {}).vertices,
+            (std::vector<std::int64_t>{1, 1}));
+}
+
+std::string utf8_of(std::int32_t code) {
+  std::array<utf8proc_uint8_t, 4> bytes{};
+  return {bytes.begin(), bytes.begin() + utf8proc_encode_char(code, bytes.data())};
+}
+
+/// In one call, with no short cuts.
+std::string normal_form(const std::string& text, decltype(utf8proc_NFC) form) {
+  const std::unique_ptr<void, void (*)(void*)> result(
+      form(reinterpret_cast<const utf8proc_uint8_t*>(text.c_str())), std::free);
+  return static_cast<const char*>(result.get());
+}
+
+TEST(Composing, AgreesWithTheLibraryOnEveryCharacterAndOnMixtures) {
+  std::string all;
+  std::vector<std::string> pieces{"a", "e", "o", ",", "plain words "};
+  for (std::int32_t code = 1; code < 0x30000; ++code) {
+    if (!utf8proc_codepoint_valid(code) || code == 0x37E) continue;
+    const std::string character = utf8_of(code);
+    const std::string parts = normal_form(character, utf8proc_NFD);
+    all.append(character).append(" ").append(parts).append("\n");
+    const bool is_korean = code >= 0xAC00 && code <= 0xD7A3;
+    if ((parts != character && !is_korean) || (code >= 0x300 && code < 0x370)) {
+      pieces.insert(pieces.end(), {character, parts});
+    }
+  }
+  constexpr unsigned seed = 15;
+  std::mt19937 random(seed);
+  for (int count = 1; count <= 50'000; ++count) {
+    all += pieces[random() % pieces.size()];
+    all += utf8_of(static_cast<std::int32_t>(count % 8 == 0 ? '\n' : 0x300 + random() % 0x30));
+  }
+  EXPECT_TRUE(detail::composed(all) == normal_form(all, utf8proc_NFC)) << "seed " << seed;
+  EXPECT_FALSE(detail::compose(normal_form(all, utf8proc_NFC)).changed);
+}
+
+TEST(Composing, TakesLinearTimeOnAPileOfMarks) {
+  std::string text = "x";
+  for (int count = 0; count < 500'000; ++count) text += "\u0301\u0323";
+  EXPECT_EQ(detail::composed(text).size(), text.size());
 }
 
 TEST_F(Encodings, HoldForEveryKindOfFile) {
   const std::string table = gzipped(utf16(u"\uFEFF5;6,5\r7;8\r"));
   EXPECT_EQ(describe(read_matrix(put("m", table)).matrix), "5 6.5 / 7 8");
   EXPECT_EQ(read_descriptors(path("m")).descriptors.count(), 2);
-  EXPECT_EQ(read(utf16(u"p sp 2 1\na 1 2 3\n")), "1 2: 1>2=3");
+  EXPECT_EQ(read(utf16(u"\uFEFFp sp 2 1\na 1 2 3\n")), "1 2: 1>2=3");
   const std::string npy = detail::io::npy_header("|u1", {1, 2}) + "\3\4";
   EXPECT_EQ(describe(read_matrix(put("m", gzipped(npy))).matrix), "3 4");
 }

@@ -135,14 +135,15 @@ class ReaderProperty : public ScratchFolder {
     return text;
   }
 
-  /// The same text with any line ends, in any encoding. Its letters must all be in Latin-1.
+  /// The same text with any line ends, in any encoding that has a mark. Its letters must all be in
+  /// Latin-1.
   std::string disguised(const std::string& text) {
     const std::string line_end = any_of({"\n", "\r\n", "\r"});
     std::string utf8;
     for (const char letter : text) utf8 += letter == '\n' ? line_end : std::string(1, letter);
     if (coin()) return perhaps_gzipped(any_of({"", "\xEF\xBB\xBF"}) + utf8);
 
-    const int width = 1 << below(3);
+    const int width = 2 << below(2);
     const bool big_endian = coin();
     std::string bytes;
     const auto add = [&](unsigned point) {
@@ -150,7 +151,7 @@ class ReaderProperty : public ScratchFolder {
       if (big_endian) std::ranges::reverse(unit);
       bytes += unit;
     };
-    if (width > 1 && coin()) add(0xFEFF);
+    add(0xFEFF);
     for (std::size_t at = 0; at < utf8.size(); ++at) {
       const unsigned lead = static_cast<unsigned char>(utf8[at]);
       add(lead < 0x80 ? lead : (lead & 0x1F) << 6 | (utf8[++at] & 0x3F));

@@ -9,7 +9,7 @@
 
 namespace runnel::gui {
 
-/// Finds vertices by a part of their labels, whatever the case of Latin, Greek or Cyrillic letters.
+/// Finds vertices by a part of their labels, whatever the case or the normal form of its letters.
 class LabelIndex {
  public:
   explicit LabelIndex(Graph graph);

@@ -56,12 +56,12 @@ SolvedGraph solve_again(Context& context, std::shared_ptr<const OpenGraph> open,
 
 PlacedGraph placed_by(const std::filesystem::path& coordinates, OpenGraph open,
                       const Monitor& monitor) {
-  const detail::PositionsFile file =
-      detail::read_positions(coordinates, open.loaded.graph, monitor);
+  auto* const source = std::get_if<FileSource>(&open.loaded.source);
+  const detail::PositionsFile file = detail::read_positions(
+      coordinates, open.loaded.graph, monitor, source != nullptr ? source->options.encoding : "");
   open.positions = map_of(file.positions, open.skeleton);
   open.placed = file.placed;
-  if (auto* source = std::get_if<FileSource>(&open.loaded.source))
-    source->coordinates = coordinates;
+  if (source != nullptr) source->coordinates = coordinates;
   return {std::make_shared<OpenGraph>(std::move(open)), file.unknown_labels};
 }
 
