@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <utility>
 
+#include "core/unicode.hpp"
 #include "io/numbers.hpp"
 #include "io/text.hpp"
 
@@ -146,8 +147,9 @@ class ColumnChooser {
     return column;
   }
 
-  [[nodiscard]] std::size_t find_asked(const std::string& asked,
+  [[nodiscard]] std::size_t find_asked(const std::string& typed,
                                        const std::vector<Remedy>& remedies) const {
+    const std::string asked = composed(typed);
     std::vector<std::size_t> matches;
     for (const bool exact : {true, false}) {
       for (std::size_t column = 0; column < heading_.names.size(); ++column) {

@@ -5,7 +5,6 @@
 
 #include "core/progress.hpp"
 #include "io/assemble.hpp"
-#include "io/encoding.hpp"
 #include "io/npy.hpp"
 #include "io/readers.hpp"
 #include "io/text.hpp"
@@ -20,7 +19,8 @@ namespace io = detail::io;
 GraphFormat recognise(const io::InputFile& file, const Monitor& monitor) {
   if (io::looks_like_npy(file)) return GraphFormat::matrix;
   if (io::has_dense_u8_size(file) && !io::is_valid_edges_bin(file)) return GraphFormat::dense_u8;
-  if (io::has_edges_bin_size(file) && !io::looks_like_utf32_lines(file.bytes())) {
+  // A count of 65,279 vertices is spelled like the byte-order mark of UTF-32.
+  if (io::has_edges_bin_size(file) && (file.encoding().empty() || !file.can_decode())) {
     return GraphFormat::edges_bin;
   }
   io::require_text(file);
@@ -88,11 +88,9 @@ GraphFile read_as(const io::InputFile& file, GraphFormat format, const ReadOptio
 void io::require_text(const InputFile& file) {
   if (file.size() == 0) file.fail("the file is empty");
   file.refuse_encoded();
-  if (!file.is_text()) {
-    file.fail(
-        "the file is not text, nor .npy, nor of the size that an edges-bin or dense-u8 header "
-        "would give it; it may be cut short");
-  }
+  file.require_text(
+      "nor .npy, nor of the size that an edges-bin or dense-u8 header would give it, so it may be "
+      "cut short");
 }
 
 GraphFormat io::format_of(const InputFile& file, const ReadOptions& options) {
