@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "core/host_memory.hpp"
+#include "core/unicode.hpp"
 #include "io/text.hpp"
 
 namespace runnel::detail::io {
@@ -36,6 +37,19 @@ std::string_view text_in_data(pugi::xml_node data) {
   return data.child_value();
 }
 
+/// A reference such as "&#776;" may spell an accent apart from its letter.
+class Composer : public pugi::xml_tree_walker {
+  bool for_each(pugi::xml_node& node) override {
+    const auto compose_value = [](auto holder) {
+      const std::optional<std::string> changed = compose(holder.value()).changed;
+      if (changed && !holder.set_value(changed->c_str())) throw std::bad_alloc();
+    };
+    compose_value(node);
+    for (const pugi::xml_attribute attribute : node.attributes()) compose_value(attribute);
+    return true;
+  }
+};
+
 void parse_xml(GraphmlDocument& document) {
   const InputFile& file = document.start.file();
   const std::string_view text = file.text();
@@ -48,6 +62,7 @@ void parse_xml(GraphmlDocument& document) {
   if (result.status == pugi::status_out_of_memory) {
     throw MemoryError(fmt::format("not enough memory on the host to read {}", file.name()));
   }
+  if (Composer composer; result && text.find("&#") != text.npos) document.xml.traverse(composer);
   if (result) return;
   Lines lines = document.start;
   lines.advance_to(result.offset);
