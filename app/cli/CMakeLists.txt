@@ -1,6 +1,6 @@
 find_package(CLI11 REQUIRED)
 
-# All but main(), so that runnel-mpi can share it.
+# All but main(), so that runnel-gui and runnel-mpi can share it.
 add_library(runnel_commands STATIC
   apsp_answer.cpp
   apsp_command.cpp

@@ -1,7 +1,6 @@
 // `runnel bench`: makes a run or reads a stored one, and then shows, writes and compares it.
 #include <fmt/core.h>
 
-#include <charconv>
 #include <filesystem>
 #include <limits>
 #include <memory>
@@ -37,12 +36,9 @@ struct BenchRequest {
 };
 
 std::int64_t parse_problem_size(const std::string& word) {
-  std::int64_t size = 0;
-  const char* const end = word.data() + word.size();
-  if (std::from_chars(word.data(), end, size).ptr != end || size < 1) {
-    throw InputError(fmt::format("--size takes whole numbers from 1, not '{}'", word));
-  }
-  return size;
+  if (const auto size = whole_number(word, 1, std::numeric_limits<std::int64_t>::max()))
+    return *size;
+  throw InputError(fmt::format("--size takes whole numbers from 1, not '{}'", word));
 }
 
 Parameter sizes_flag(std::vector<std::int64_t>& sizes) {

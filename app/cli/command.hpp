@@ -4,6 +4,7 @@
 
 #include <functional>
 #include <memory>
+#include <span>
 #include <string>
 #include <utility>
 #include <vector>
@@ -23,7 +24,7 @@ struct CommonOptions {
   std::string variant;
   bool json = false;
   bool quiet = false;
-  bool no_arguments = false;  ///< Whether this is a plain `runnel`.
+  std::span<const char* const> words;  ///< All that follows the program's name.
 };
 
 struct Example {
@@ -59,7 +60,6 @@ template <typename Request>
   };
 }
 
-[[nodiscard]] Command gui_command();
 [[nodiscard]] Command apsp_command();
 [[nodiscard]] Command minplus_command();
 [[nodiscard]] Command match_command();

@@ -1,5 +1,6 @@
 // The table of commands, and the flags that they all take.
 #include "command.hpp"
+#include "gui_command.hpp"
 
 namespace runnel::cli {
 namespace {
@@ -17,7 +18,7 @@ Program runnel_program(CommonOptions& options) {
           "on a GPU or a CPU.",
       .commands = {apsp_command(), minplus_command(), match_command(), mat4_command(),
                    kernel_command(), generate_command(), devices_command(), verify_command(),
-                   bench_command(), gui_command()},
+                   bench_command(), gui_command(std::make_shared<GuiRequest>())},
       .common = common_parameters(options),
   };
 }

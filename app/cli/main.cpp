@@ -17,8 +17,8 @@ ExitCode run(std::span<const char* const> arguments, const std::stop_token& stop
   CommonOptions options;
   const Program program = runnel_program(options);
   const std::array<const char*, 2> open_the_app{"runnel", "gui"};
-  options.no_arguments = arguments.size() < 2;
-  if (options.no_arguments) arguments = open_the_app;
+  if (arguments.size() > 1) options.words = arguments.subspan(1);
+  if (options.words.empty()) arguments = open_the_app;
   const Invocation invocation = parse(arguments, program);
 
   detail::set_default_thread_count(options.context.threads);

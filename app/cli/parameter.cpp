@@ -1,11 +1,11 @@
 #include "parameter.hpp"
 
 #include <fmt/format.h>
+#include <CLI/CLI.hpp>
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
-#include <optional>
+#include <cstdlib>
 
 #include "io/text.hpp"
 #include "runnel/error.hpp"
@@ -16,17 +16,13 @@ namespace {
 
 using Words = std::span<const std::string>;
 
-template <typename Number>
-std::optional<Number> parse_number(const std::string& word) {
-  Number value{};
-  const char* const end = word.data() + word.size();
-  const auto [stop, error] = std::from_chars(word.data(), end, value);
-  if (error != std::errc() || stop != end) return std::nullopt;
-  return value;
-}
-
 [[noreturn]] void refuse(std::string_view name, std::string_view wanted, std::string_view word) {
   throw InputError(fmt::format("{} must be {}, not '{}'", name, wanted, word));
+}
+
+/// CLI11's ranges let NaN pass, and it is all that an empty one does.
+CLI::Validator between(long double least, long double most) {
+  return CLI::Range(least, most) & !CLI::Range(1.0, 0.0);
 }
 
 /// A parameter that takes one word.
@@ -39,20 +35,22 @@ Parameter single(std::string name, std::string value_name, std::string help,
 }
 
 template <typename Target>
-Parameter finite_number(std::string name, std::string value_name, std::string help,
-                        Target& target) {
-  auto accept = [name, &target](const std::string& word) {
-    const double value = parse_number<double>(word).value_or(std::nan(""));
-    if (!std::isfinite(value)) refuse(name, "a number", word);
-    target = value;
+Parameter bounded_number(std::string name, std::string value_name, std::string help, Target& target,
+                         double least, double most) {
+  const std::string wanted =
+      most < DBL_MAX ? fmt::format("from {} to {}", least, most) : "a number";
+  auto accept = [=, &target](const std::string& word) {
+    if (!between(least, most)(word).empty()) refuse(name, wanted, word);
+    target = std::strtod(word.c_str(), nullptr);
   };
   return single(std::move(name), std::move(value_name), std::move(help), std::move(accept));
 }
 
-/// In bytes, or 0 if it is no size.
+/// In bytes, or 0 if it is no size. Those of CLI11 have no fractions, or keep only six digits.
 double parse_size(const std::string& word) {
   const std::size_t digits = std::min(word.find_first_not_of("0123456789."), word.size());
-  const double number = parse_number<double>(word.substr(0, digits)).value_or(0);
+  if (!CLI::Number(word.substr(0, digits)).empty()) return 0;
+  const double number = std::strtod(word.c_str(), nullptr);
   const std::string unit = detail::io::lower_case(detail::io::trim(word.substr(digits)));
   if (unit.empty() || unit == "b") return number;
   const std::size_t prefix = std::string_view("kmgt").find(unit.front());
@@ -63,6 +61,15 @@ double parse_size(const std::string& word) {
 }
 
 }  // namespace
+
+std::optional<std::int64_t> whole_number(const std::string& word, std::int64_t least,
+                                         std::int64_t most) {
+  // As an integer, CLI11 would take 010 for octal.
+  const bool is_whole =
+      std::ranges::all_of(word.substr(word.starts_with('-')), detail::io::is_digit);
+  if (!is_whole || !between(least, most)(word).empty()) return std::nullopt;
+  return std::stoll(word);
+}
 
 Parameter required(Parameter parameter) {
   parameter.required = true;
@@ -123,12 +130,14 @@ Parameter list_flag(std::string name, std::vector<std::string> value_names, std:
 }
 
 Parameter number_flag(std::string name, std::string value_name, std::string help, double& target) {
-  return finite_number(std::move(name), std::move(value_name), std::move(help), target);
+  return bounded_number(std::move(name), std::move(value_name), std::move(help), target, -DBL_MAX,
+                        DBL_MAX);
 }
 
 Parameter number_flag(std::string name, std::string value_name, std::string help,
-                      std::optional<double>& target) {
-  return finite_number(std::move(name), std::move(value_name), std::move(help), target);
+                      std::optional<double>& target, double least, double most) {
+  return bounded_number(std::move(name), std::move(value_name), std::move(help), target, least,
+                        most);
 }
 
 Parameter size_flag(std::string name, std::string help, std::int64_t& target) {
@@ -143,13 +152,27 @@ Parameter size_flag(std::string name, std::string help, std::int64_t& target) {
 Parameter integer_parameter(std::string name, std::string help, std::int64_t least,
                             std::int64_t most, std::function<void(std::int64_t)> accept) {
   auto check = [name, least, most, accept = std::move(accept)](const std::string& word) {
-    const std::optional<std::int64_t> value = parse_number<std::int64_t>(word);
-    if (!value || *value < least || *value > most) {
-      refuse(name, fmt::format("a whole number from {} to {}", least, most), word);
-    }
+    const std::optional<std::int64_t> value = whole_number(word, least, most);
+    if (!value) refuse(name, fmt::format("a whole number from {} to {}", least, most), word);
     accept(*value);
   };
   return single(std::move(name), "N", std::move(help), std::move(check));
+}
+
+Parameter sides_flag(std::string name, std::string value_name, std::string help,
+                     std::array<int, 2>& target, std::array<int, 2> least, int most) {
+  auto accept = [=, &target](const std::string& word) {
+    const std::size_t cross = word.find('x');
+    const auto first = whole_number(word.substr(0, cross), least[0], most);
+    const auto second = whole_number(word.substr(cross + 1), least[1], most);
+    if (cross == std::string::npos || !first || !second) {
+      refuse(name,
+             fmt::format("{0}, from {1}x{2} to {3}x{3}", value_name, least[0], least[1], most),
+             word);
+    }
+    target = {static_cast<int>(*first), static_cast<int>(*second)};
+  };
+  return single(std::move(name), std::move(value_name), std::move(help), std::move(accept));
 }
 
 Parameter word_parameter(std::string name, std::string help, std::vector<std::string> words,
@@ -157,9 +180,8 @@ Parameter word_parameter(std::string name, std::string help, std::vector<std::st
   std::string value_name = fmt::format("{}", fmt::join(words, "|"));
   auto check = [name, words = std::move(words),
                 accept = std::move(accept)](const std::string& word) {
-    const auto found = std::ranges::find(words, word);
-    if (found == words.end()) refuse(name, alternatives(words), word);
-    accept(static_cast<std::size_t>(found - words.begin()));
+    if (!CLI::IsMember(words)(word).empty()) refuse(name, alternatives(words), word);
+    accept(static_cast<std::size_t>(std::ranges::find(words, word) - words.begin()));
   };
   return single(std::move(name), std::move(value_name), std::move(help), std::move(check));
 }

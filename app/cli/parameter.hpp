@@ -2,6 +2,8 @@
 // these descriptions, so a command needs to know of neither.
 #pragma once
 
+#include <array>
+#include <cfloat>
 #include <concepts>
 #include <cstdint>
 #include <functional>
@@ -29,6 +31,10 @@ struct Parameter {
   [[nodiscard]] bool is_operand() const { return !name.starts_with('-'); }
 };
 
+/// Empty unless the word is a whole number in that range.
+[[nodiscard]] std::optional<std::int64_t> whole_number(const std::string& word, std::int64_t least,
+                                                       std::int64_t most);
+
 [[nodiscard]] Parameter required(Parameter parameter);
 [[nodiscard]] Parameter with_short_name(std::string short_name, Parameter parameter);
 [[nodiscard]] std::vector<Parameter> joined(std::initializer_list<std::vector<Parameter>> groups);
@@ -48,7 +54,11 @@ struct Parameter {
 [[nodiscard]] Parameter number_flag(std::string name, std::string value_name, std::string help,
                                     double& target);
 [[nodiscard]] Parameter number_flag(std::string name, std::string value_name, std::string help,
-                                    std::optional<double>& target);
+                                    std::optional<double>& target, double least = -DBL_MAX,
+                                    double most = DBL_MAX);
+/// Takes two whole numbers, as in 2x4.
+[[nodiscard]] Parameter sides_flag(std::string name, std::string value_name, std::string help,
+                                   std::array<int, 2>& target, std::array<int, 2> least, int most);
 /// Takes bytes, as in 4096, 512M, 1.5GiB or 4GB. Only the last of those counts in thousands.
 [[nodiscard]] Parameter size_flag(std::string name, std::string help, std::int64_t& target);
 

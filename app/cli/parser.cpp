@@ -1,5 +1,5 @@
-// The only file that includes CLI11, which takes longer to compile than all the rest of this
-// folder. CLI11 splits the command line into words; the parameters check and store them.
+// The parser of `runnel`, `runnel-gui` and `runnel-mpi`. CLI11 splits the command line into words,
+// and the parameters check them with its validators and store them.
 #include "parser.hpp"
 
 #include <fmt/format.h>

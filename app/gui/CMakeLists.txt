@@ -11,7 +11,8 @@ runnel_warnings(runnel_gui_logic)
 
 add_executable(runnel-gui main.cpp)
 target_include_directories(runnel-gui SYSTEM PRIVATE ${PROJECT_BINARY_DIR}/glad/include)
-target_link_libraries(runnel-gui PRIVATE runnel_gui_logic PkgConfig::imgui glfw ${CMAKE_DL_LIBS})
+target_link_libraries(runnel-gui PRIVATE
+  runnel_gui_logic $<LINK_ONLY:runnel_commands> PkgConfig::imgui glfw ${CMAKE_DL_LIBS})
 target_compile_definitions(runnel-gui PRIVATE GLFW_INCLUDE_NONE)
 # Drawing spends its time in ImGui and the driver, so compile it quickly rather than well.
 target_compile_options(runnel-gui PRIVATE -O1)

@@ -1,12 +1,8 @@
 // `runnel-gui`, the desktop app. `runnel` starts it, and its errors read as the command line's.
-#include <spawn.h>
-#include <sys/wait.h>
-#include <unistd.h>
-
-#include <algorithm>
 #include <csignal>
-#include <cstdio>
 
+#include "cli/gui_command.hpp"
+#include "cli/help.hpp"
 #include "common/interrupt.hpp"
 #include "core/parallel.hpp"
 #include "gui/shell/run.hpp"
@@ -14,27 +10,35 @@
 namespace runnel::gui {
 namespace {
 
-/// The help and the version are the command line's, so it prints them. Says whether it could.
-bool print_from_command_line(std::vector<std::string> words) {
-  std::error_code ignored;
-  words.insert(words.begin(),
-               std::filesystem::read_symlink("/proc/self/exe", ignored).replace_filename("runnel"));
-  std::vector<char*> arguments(words.size() + 1);
-  std::ranges::transform(words, arguments.begin(), [](std::string& word) { return word.data(); });
-  pid_t child = 0;
-  return posix_spawn(&child, arguments[0], nullptr, nullptr, arguments.data(), environ) == 0 &&
-         waitpid(child, nullptr, 0) == child;
+Launch launch_of(const cli::GuiRequest& request, const cli::CommonOptions& options,
+                 std::span<const ViewEntry> views) {
+  Launch launch{.files = {request.files.begin(), request.files.end()},
+                .scale = request.scale,
+                .choice = {options.context.backend, options.context.device, options.variant},
+                .threads = options.context.threads};
+  if (!request.view.empty()) launch.view = named_view(views, request.view);
+  if (!request.screenshot.empty()) launch.screenshot = request.screenshot;
+  if (request.size[0] > 0) launch.size = {request.size[0], request.size[1]};
+  return launch;
 }
 
-int run(std::span<const std::string> words, const std::stop_token& stop) {
-  for (const std::string& word : words) {
-    if (word == "--") break;
-    if (word != "--help" && word != "-h" && word != "--version") continue;
-    if (print_from_command_line({"gui", word})) return 0;
-    throw InputError(word + " needs the program runnel, which belongs beside runnel-gui");
+int run(std::span<const char* const> words, const std::stop_token& stop) {
+  cli::CommonOptions options{.words = words};
+  const auto request = std::make_shared<cli::GuiRequest>();
+  const cli::Program program{.name = "runnel",
+                             .commands = {cli::gui_command(request)},
+                             .common = cli::common_parameters(options)};
+  std::vector<const char*> arguments{"runnel", "gui"};
+  arguments.insert(arguments.end(), words.begin(), words.end());
+  const cli::Invocation invocation = cli::parse(arguments, program);
+  cli::Console console(stop, options.quiet);
+  if (invocation.action != cli::Action::run) {
+    console.print(cli::asked_text(program, invocation));
+    return 0;
   }
+
   const std::vector<ViewEntry> views = all_views();
-  const Launch launch = parse_launch(words, views);
+  const Launch launch = launch_of(*request, options, views);
   detail::set_default_thread_count(launch.threads);
   if (launch.screenshot) {
     const std::optional<common::Failure> failure = take_screenshot(launch, views, stop);
@@ -44,10 +48,7 @@ int run(std::span<const std::string> words, const std::stop_token& stop) {
     run_window(launch, views, stop);
     return 0;
   } catch (const NoDisplay& error) {
-    std::fprintf(stderr, "runnel: there is no display for the desktop app (%s)\n", error.what());
-    // With no arguments, the help is as good an answer as the window.
-    if (print_from_command_line({"--help"}) && words.empty()) return 0;
-    return static_cast<int>(common::ExitCode::no_resource);
+    return static_cast<int>(cli::do_without_display(error.what(), options, console));
   }
 }
 
@@ -59,8 +60,8 @@ int main(int argument_count, char** arguments) {
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
   try {
-    const std::vector<std::string> words(arguments + 1, arguments + argument_count);
-    return runnel::gui::run(words, common::watch_for_interrupts());
+    return runnel::gui::run({arguments + 1, arguments + argument_count},
+                            common::watch_for_interrupts());
   } catch (const std::exception& exception) {
     return common::report(common::explain(exception));
   }

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <filesystem>
 #include <functional>
 #include <utility>
@@ -23,19 +22,9 @@ using Words = std::span<const std::string>;
 constexpr std::int64_t largest_block = 16384;
 
 cli::Parameter grid_flag(Request& request) {
-  const auto store = [&request](Words words) {
-    const char* const end = words[0].data() + words[0].size();
-    const char* const cross = std::from_chars(words[0].data(), end, request.grid_rows).ptr;
-    if (*cross != 'x' || std::from_chars(cross + 1, end, request.grid_columns).ptr != end ||
-        request.grid_rows < 1 || request.grid_columns < 1) {
-      throw InputError(
-          fmt::format("--grid must be rows and columns such as 2x4, not '{}'", words[0]));
-    }
-  };
-  return {.name = "--grid",
-          .value_names = {"RxC"},
-          .help = "Rows and columns of ranks; by default as square as can be",
-          .store = store};
+  return cli::sides_flag("--grid", "RxC",
+                         "Rows and columns of ranks; by default as square as can be", request.grid,
+                         {1, 1}, 1'000'000);
 }
 
 cli::Parameter block_flag(Request& request) {
@@ -150,10 +139,10 @@ std::vector<cli::Parameter> parameters_of(Request& request) {
 void check_request(const Request& request, int ranks) {
   const cli::ApspRequest& apsp = request.apsp;
   cli::check_flags(apsp, {});
-  const std::int64_t places = std::int64_t{request.grid_rows} * request.grid_columns;
+  const std::int64_t places = std::int64_t{request.grid[0]} * request.grid[1];
   if (places != 0 && places != ranks) {
     throw InputError(fmt::format("--grid {}x{} is for {} ranks, and this job has {}",
-                                 request.grid_rows, request.grid_columns, places, ranks));
+                                 request.grid[0], request.grid[1], places, ranks));
   }
   std::error_code missing;  // The reader has the words for that.
   if (apsp.graph_path == "-" || apsp.graph_path == "/dev/stdin" ||
@@ -189,7 +178,7 @@ std::optional<MatrixFormat> output_format(const cli::ApspRequest& request, const
 void check_ranks_agree(Cluster& cluster, const Request& request, std::optional<MatrixFormat> format,
                        const Graph& graph) {
   Fingerprint flags;
-  flags.add(request.grid_rows, request.block, request.apsp.precision,
+  flags.add(request.grid[0], request.block, request.apsp.precision,
             request.apsp.max_distance.value_or(detail::apsp::infinity),
             format.value_or(MatrixFormat::automatic));
   flags.add_all(std::vector(request.apsp.output_path.begin(), request.apsp.output_path.end()));
@@ -207,7 +196,7 @@ void check_ranks_agree(Cluster& cluster, const Request& request, std::optional<M
 
 Layout lay_out(Cluster& cluster, const Request& request, std::int64_t vertices) {
   const Team& world = cluster.world();
-  const int rows = request.grid_rows > 0 ? request.grid_rows : squarest_rows(world.size);
+  const int rows = request.grid[0] > 0 ? request.grid[0] : squarest_rows(world.size);
   const int columns = world.size / rows;
   const std::int64_t block =
       request.block > 0 ? request.block : default_block(vertices, std::max(rows, columns));

@@ -1,6 +1,7 @@
 // What `runnel-mpi apsp` is asked, and what it refuses.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <vector>
@@ -13,8 +14,7 @@ namespace runnel::mpi {
 /// A number that was not given is 0.
 struct Request {
   cli::ApspRequest apsp;
-  int grid_rows = 0;
-  int grid_columns = 0;
+  std::array<int, 2> grid{};  ///< Rows and columns; 0 unless they were given.
   std::int64_t block = 0;
 };
 

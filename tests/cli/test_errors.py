@@ -58,6 +58,15 @@ def test_common_flags_may_precede_the_command():
         (["apsp", "--backend", "metal"], "gl-fragment or cpu, not 'metal'"),
         (["apsp", "--threads", "two"], "--threads must be a whole number"),
         (["apsp", "--device", "-1"], "--device must be a whole number"),
+        (["apsp", "--device", "0x1"], "--device must be a whole number"),
+        (["apsp", "--device", "1.0"], "--device must be a whole number"),
+        (["apsp", "--max-distance", "nan"], "--max-distance must be a number"),
+        (["bench", "--seed", str(2**63)], "--seed must be a whole number"),
+        (["gui", "--scale", "nan"], "--scale must be from 0.5 to 4"),
+        *[
+            (["gui", "--size", size], "--size must be WxH, from 640x400 to 8192x8192")
+            for size in ("800", "800x", "800x600x", "10x10", "99999x600")
+        ],
         (["apsp", "--variant", "fastest"], "fastest"),
         (["apsp", "--directed", "--undirected"], "exclude each other"),
         (["apsp", "--output-format", "csv"], "needs -o"),
@@ -70,6 +79,11 @@ def test_common_flags_may_precede_the_command():
 )
 def test_bad_usage(arguments, phrase):
     assert phrase in refusal(2, *arguments)
+
+
+def test_a_leading_zero_does_not_make_a_number_octal():
+    run("generate", "random", "--size", "010", "--seed", "09", "-o", "g.gr")
+    assert run_json("apsp", "g.gr")["vertices"] == 10
 
 
 def test_bad_input_names_file_and_line():

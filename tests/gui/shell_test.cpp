@@ -250,11 +250,12 @@ TEST_F(GuiFolder, ResolvesWhatIsTyped) {
 class GuiRouting : public file_tests::ScratchFolder {
  protected:
   /// Such as "graphs: a.gr; runs: b.json", or the error.
-  std::string route(const Words& words, std::size_t in_front = 0) {
+  std::string route(const Words& words, std::size_t in_front = 0, std::string_view view = {}) {
     std::string result;
     const std::string error = error_of([&] {
-      const Launch launch = parse_launch(words, views_);
-      for (const Delivery& delivery : route_files(launch.files, views_, launch.view, in_front)) {
+      const std::vector<std::filesystem::path> files(words.begin(), words.end());
+      const auto named = view.empty() ? std::nullopt : std::optional(named_view(views_, view));
+      for (const Delivery& delivery : route_files(files, views_, named, in_front)) {
         result.append(result.empty() ? "" : "; ").append(views_[delivery.view].name + ":");
         for (const auto& file : delivery.files) result.append(" ").append(file);
       }
@@ -272,25 +273,19 @@ TEST_F(GuiRouting, FilesGoByTheirKind) {
   EXPECT_EQ(route({"a.JSON", "b", "c.json.gz"}), "runs: a.JSON c.json.gz; graphs: b");
   EXPECT_EQ(route({"a.npy"}), "graphs: a.npy");
   EXPECT_EQ(route({"a.npy"}, 2), "runs: a.npy");
-  EXPECT_EQ(route({"--", "--view"}), "graphs: --view");
 }
 
 TEST_F(GuiRouting, ANamedViewTakesWhatItListsOrRecognizes) {
   views_[2].recognizes = [](const std::filesystem::path& file) { return file == "run.gr"; };
-  EXPECT_EQ(route({"--view", "runs", "a.npy", "run.gr", "a.gr"}),
-            "runs: a.npy run.gr; graphs: a.gr");
-  EXPECT_EQ(route({"--view", "runs", "roads"}), "graphs: roads");
+  EXPECT_EQ(route({"a.npy", "run.gr", "a.gr"}, 0, "runs"), "runs: a.npy run.gr; graphs: a.gr");
+  EXPECT_EQ(route({"roads"}, 0, "runs"), "graphs: roads");
   EXPECT_EQ(route({"run.gr"}, 2), "graphs: run.gr");
-  EXPECT_EQ(route({"--view", "replay", "a.gr"}), "graphs: a.gr");
+  EXPECT_EQ(route({"a.gr"}, 0, "replay"), "graphs: a.gr");
 }
 
 TEST_F(GuiRouting, SaysWhatIsWrong) {
   EXPECT_TRUE(holds(route({"a.gr", "b.gr"}), "the graphs view opens at most 1 file at a time"));
-  EXPECT_TRUE(holds(route({"--view", "x"}), "must be graphs, replay or runs, not 'x'"));
-  for (const char* size : {"800", "800x", "800x600x", "10x10", "99999x600"}) {
-    EXPECT_TRUE(holds(route({"--size", size}), "--size must be"));
-  }
-  EXPECT_TRUE(holds(route({"--scale", "nan"}), "--scale must be from 0.5 to 4"));
+  EXPECT_TRUE(holds(route({}, 0, "x"), "must be graphs, replay or runs, not 'x'"));
 }
 
 TEST(GuiWording, SizesAndSharesKeepTheirDigitsFew) {

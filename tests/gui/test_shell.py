@@ -52,6 +52,21 @@ def test_the_app_has_the_help_of_its_command():
     assert subprocess.check_output([app, "--help"], text=True) == run("gui", "--help")
 
 
+@pytest.mark.parametrize(
+    "words", [["--threads=many"], ["--size", "9"], ["--fast"], ["--backend", "metal"], ["--view"]]
+)
+def test_the_app_refuses_flags_as_its_command_does(words):
+    app = Path(BINARY).with_name("runnel-gui")
+    outcome = subprocess.run([app, *words], capture_output=True, text=True, check=False)
+    assert (outcome.returncode, outcome.stderr) == (2, attempt("gui", *words).stderr)
+
+
+def test_flags_reach_the_app_from_either_side_of_the_command():
+    write("--view", "a,b,1\n")
+    run("--backend", "cpu", "gui", "--size=700x500", "--screenshot", "shot.png", "--", "--view")
+    assert struct.unpack(">II", Path("shot.png").read_bytes()[16:24]) == (700, 500)
+
+
 def test_the_command_line_stands_without_the_app():
     libraries = subprocess.check_output(["ldd", BINARY], text=True)
     assert not re.search("glfw|X11|libGL", libraries)

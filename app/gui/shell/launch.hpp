@@ -16,9 +16,6 @@ struct PixelSize {
   int height = 0;
 };
 
-inline constexpr float least_scale = 0.5F;
-inline constexpr float most_scale = 4;
-
 struct Launch {
   std::vector<std::filesystem::path> files;
   std::optional<std::size_t> view;  ///< An index into the table of views.
@@ -29,12 +26,10 @@ struct Launch {
   int threads = 0;
 };
 
-/// Reads what `runnel gui` passes on: flags, each with a value, and files. Throws InputError.
-[[nodiscard]] Launch parse_launch(std::span<const std::string> words,
-                                  std::span<const ViewEntry> views);
-
 [[nodiscard]] std::optional<std::size_t> find_view(std::span<const ViewEntry> views,
                                                    std::string_view name);
+/// For --view. Throws InputError if there is none.
+[[nodiscard]] std::size_t named_view(std::span<const ViewEntry> views, std::string_view name);
 
 /// Whether any of these views lists the file's extension.
 [[nodiscard]] bool is_listed(const std::filesystem::path& file, std::span<const ViewEntry> views);

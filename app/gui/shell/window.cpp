@@ -7,6 +7,7 @@
 #include <cstdlib>
 #include <thread>
 
+#include "cli/gui_command.hpp"
 #include "gui/shell/input.hpp"
 #include "gui/shell/read_back.hpp"
 #include "gui/shell/run.hpp"
@@ -182,8 +183,8 @@ class Window {
     FrameInput frame{.seconds = glfwGetTime()};
     glfwGetFramebufferSize(window_, &frame.size.width, &frame.size.height);
     glfwGetWindowContentScale(window_, &frame.scale, nullptr);
-    frame.scale =
-        std::clamp(fixed_scale_.value_or(frame.scale) * shell_.zoom(), least_scale, most_scale);
+    frame.scale = std::clamp(fixed_scale_.value_or(frame.scale) * shell_.zoom(), cli::least_scale,
+                             cli::most_scale);
     input_.feed(frame);
     interface_.lay_out(frame, [this] { shell_.draw(); });
     --frames_due_;
