@@ -46,7 +46,7 @@ std::int64_t find_route_end(const ApspRequest& request, const Graph& graph,
 
 void read_lists(const ApspRequest& request, const GraphFile& file, const Monitor& monitor,
                 Question& question) {
-  detail::io::ListOptions options{.monitor = monitor};
+  detail::io::ListOptions options{.monitor = monitor, .encoding = request.reading.encoding};
   if (request.zones) options.zones = file.zones;
   const auto read = [&](std::string title, const std::string& path, std::int64_t labels_per_line) {
     options.labels_per_line = labels_per_line;

@@ -158,6 +158,7 @@ std::string answers_text(const ApspReport& report) {
 Json::Members summary_members(const ApspReport& report) {
   const Graph& graph = report.file.graph;
   const std::string& weight = report.file.record.weight_column;
+  const std::string& direction = report.file.record.direction_column;
   const ApspAnswer& answer = report.answer;
   const DistanceSummary& summary = answer.summary;
   const bool has_whole_sum = summary.sum && !summary.whole_sum.empty();
@@ -166,6 +167,7 @@ Json::Members summary_members(const ApspReport& report) {
       {"edges", graph.edge_count()},
       {"directed", graph.directed()},
       {"weight", weight.empty() ? Json() : Json(weight)},
+      {"direction_column", direction.empty() ? Json() : Json(direction)},
       {"reachable_pairs", summary.reachable_pairs},
       {"unreachable_pairs", summary.unreachable_pairs},
       {"min", distance_json(summary.min, answer.is_float64)},

@@ -34,17 +34,39 @@ ContextOptions with_memory(ContextOptions options, std::int64_t bytes) {
   return options;
 }
 
-std::vector<Parameter> reading_flags(ReadOptions& options) {
+std::vector<Parameter> table_flags(ReadOptions& options) {
   return {
-      choice(
-          "--format", "The graph's format; by default told from the file", options.format,
-          named({GraphFormat::automatic, GraphFormat::edges, GraphFormat::edges_bin,
-                 GraphFormat::dense_u8, GraphFormat::mtx, GraphFormat::dimacs, GraphFormat::metis,
-                 GraphFormat::tntp, GraphFormat::graphml, GraphFormat::matrix})),
+      text_flag("--encoding", "NAME", "Of text that is not UTF-8, such as cp1252 or shift-jis",
+                options.encoding),
+      choice<Separator>("--separator", "What stands between the cells of a table",
+                        options.separator,
+                        {{"comma", Separator::comma},
+                         {"semicolon", Separator::semicolon},
+                         {"tab", Separator::tab},
+                         {"bar", Separator::bar},
+                         {"space", Separator::space}}),
+      choice<DecimalMark>("--decimal", "The decimal mark; the other one may group thousands",
+                          options.decimal,
+                          {{"point", DecimalMark::point}, {"comma", DecimalMark::comma}}),
+      integer_flag("--skip-lines", "Lines at the top that are no part of the table",
+                   options.skip_lines),
+  };
+}
+
+std::vector<Parameter> reading_flags(ReadOptions& options) {
+  using enum GraphFormat;
+  const Parameter format =
+      choice("--format", "The graph's format; by default told from the file", options.format,
+             named({automatic, edges, edges_bin, dense_u8, mtx, dimacs, metis, tntp, graphml,
+                    matrix, networkx, pajek, gml, npz}));
+  const std::vector<Parameter> graph_flags = {
+      format,
       direction_flag("--undirected", "Add the reverse of every edge", Direction::undirected,
                      options.direction),
       direction_flag("--directed", "Take edges one way, unless the file says otherwise",
                      Direction::directed, options.direction),
+      text_flag("--direction-column", "COLUMN|none", "What says which way each link runs",
+                options.direction_column),
       text_flag("--source-column", "COLUMN", "Where edges start: a name, or a number from 1",
                 options.source_column),
       text_flag("--target-column", "COLUMN", "Where edges end", options.target_column),
@@ -61,9 +83,13 @@ std::vector<Parameter> reading_flags(ReadOptions& options) {
                         {{"counts", FirstLine::counts},
                          {"header", FirstLine::header},
                          {"edge", FirstLine::edge}}),
+      choice<LabelKind>("--labels", "Whether 2.0 and NA are names, or 2 and a missing end",
+                        options.labels,
+                        {{"text", LabelKind::text}, {"numbers", LabelKind::numbers}}),
       choice<Zero>("--zero", "Whether a zero in a matrix is an edge", options.zero,
                    {{"edge", Zero::edge}, {"none", Zero::none}}),
   };
+  return joined({graph_flags, table_flags(options)});
 }
 
 }  // namespace runnel::cli

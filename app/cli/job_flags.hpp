@@ -14,7 +14,9 @@ namespace runnel::cli {
 [[nodiscard]] Parameter memory_flag(std::int64_t& bytes);
 [[nodiscard]] ContextOptions with_memory(ContextOptions options, std::int64_t bytes);
 
-/// How to read a graph file: its format, its columns and its direction.
+/// How to read a table of text: its encoding, its separator, its decimal mark and where it starts.
+[[nodiscard]] std::vector<Parameter> table_flags(ReadOptions& options);
+/// How to read a graph file: those, its format, its columns and its direction.
 [[nodiscard]] std::vector<Parameter> reading_flags(ReadOptions& options);
 
 }  // namespace runnel::cli

@@ -21,6 +21,7 @@ namespace {
 struct MinPlusRequest {
   std::string left_path;
   std::string right_path;
+  ReadOptions reading;
   std::string output_path;
   MatrixFormat output_format = MatrixFormat::automatic;
   Precision precision = Precision::automatic;
@@ -49,8 +50,8 @@ ExitCode run_minplus(const MinPlusRequest& request, const CommonOptions& common,
   writing.format = detail::io::settle_format(request.output_path, writing.format);
 
   const detail::Stopwatch reading;
-  const MatrixFile left = read_matrix(request.left_path, monitor);
-  const MatrixFile right = read_matrix(request.right_path, monitor);
+  const MatrixFile left = read_matrix(request.left_path, monitor, request.reading);
+  const MatrixFile right = read_matrix(request.right_path, monitor, request.reading);
   FileSeconds seconds{.read = reading.seconds()};
   writing.labels = {.rows = left.labels.rows, .columns = right.labels.columns};
   detail::check_matrix_output(request.output_path, writing);
@@ -89,18 +90,19 @@ Command minplus_command() {
   return {
       .name = "minplus",
       .summary = "Compute the min-plus product of two matrices",
-      .parameters =
-          {
-              required(operand("A", "A .npy or text matrix; inf or an empty cell is infinity",
-                               request->left_path)),
-              required(
-                  operand("B", "Another, with a row for each column of A", request->right_path)),
-              required(output_flag("Write the product: .npy, .csv, or .bin for int32",
-                                   request->output_path)),
-              output_format_flag(request->output_format),
-              precision_flag(request->precision),
-              memory_flag(request->memory_bytes),
-          },
+      .parameters = joined(
+          {{
+               required(operand("A", "A .npy or text matrix; inf or an empty cell is infinity",
+                                request->left_path)),
+               required(
+                   operand("B", "Another, with a row for each column of A", request->right_path)),
+               required(output_flag("Write the product: .npy, .csv, or .bin for int32",
+                                    request->output_path)),
+               output_format_flag(request->output_format),
+               precision_flag(request->precision),
+               memory_flag(request->memory_bytes),
+           },
+           table_flags(request->reading)}),
       .examples = {{"minplus a.npy b.npy -o c.npy", "c[i, j] is the least a[i, k] + b[k, j]"},
                    {"minplus to_hubs.csv from_hubs.csv -o via_hubs.csv",
                     "The cheapest trips that change at one hub"}},

@@ -31,8 +31,11 @@ TitledText columns_text(const ReadRecord& record) {
   if (record.source_column.empty()) {
     return record.weighted ? TitledText{} : TitledText{"Weights", weight};
   }
-  return {"Columns", fmt::format("source '{}', target '{}', {}", record.source_column,
-                                 record.target_column, weight)};
+  std::string text = fmt::format("source '{}', target '{}', {}", record.source_column,
+                                 record.target_column, weight);
+  if (!record.direction_column.empty())
+    text += fmt::format(", direction '{}'", record.direction_column);
+  return {"Columns", text};
 }
 
 }  // namespace runnel::common

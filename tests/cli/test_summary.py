@@ -20,6 +20,7 @@ def test_json_has_every_field():
         "edges": 3,
         "directed": True,
         "weight": "cost",
+        "direction_column": None,
         "reachable_pairs": 3,
         "unreachable_pairs": 3,
         "min": 2,
@@ -87,8 +88,9 @@ def test_json_escapes_labels():
 def test_stray_bytes_never_reach_json_or_the_terminal():
     graph = Path("odd\x1b.csv")
     graph.write_bytes(b"from,to,l\xe4nge \x1b cost\na,b,7\n")
-    assert run_json("apsp", graph)["sum"] == 7
-    text = attempt("apsp", graph).stdout
+    assert r'odd\x1b.csv:1: "l\xe4nge" is not UTF-8' in attempt("apsp", graph).stderr
+    assert run_json("apsp", graph, "--encoding", "latin1")["sum"] == 7
+    text = attempt("apsp", graph, "--encoding", "latin1").stdout
     assert b"odd\\x1b.csv" in text
     assert b"\x1b" not in text
 

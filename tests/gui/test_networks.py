@@ -29,7 +29,9 @@ def made(name, content):
 def marked_columns(frame):
     """The name below each mark in the preview's table."""
     marked = {}
-    for mark in frame.find_all(re.compile(r"^(Source|Target|Weight) column$")):
+    for mark in frame.find_all(re.compile(r"^(Source|Target|Weight|Direction) column$")):
+        if mark.box.top >= frame.find_all("Format")[-1].box.top:
+            continue  # The label of a choice.
         below = [
             text
             for text in frame.texts
@@ -77,6 +79,50 @@ def test_the_preview_asks_what_a_zero_means(start_app, meaning, size):
     window.choose("A zero is", meaning)
     window.click("Open")
     assert f"2 vertices, {size}" in window.wait_for("Solved on")
+
+
+def test_the_preview_asks_for_the_encoding(start_app):
+    Path("towns.csv").write_text("from,to,km\nПсков,Тверь,520\n", encoding="cp1251")  # noqa: RUF001
+    window = start_app("towns.csv")
+    frame = window.wait_for("Choose the encoding.")
+    assert "towns.csv:2" in frame
+    assert frame.layout_faults() == []
+    window.choose("Encoding", "Cyrillic (Windows-1251)")
+    frame = window.wait_for("Reads as 2 vertices")
+    assert frame.find_all("Псков")
+    assert frame.layout_faults() == []
+
+    window.choose("Encoding", "UTF-8, or as the file says")
+    assert not window.wait_for("Choose the encoding.").find_all("Псков")
+    window.choose("Encoding", "Cyrillic (Windows-1251)")
+    window.wait_for("Reads as 2 vertices")
+    window.click("Open")
+    assert "from Псков" in window.wait_for("distance 520 in 1 step")
+
+
+def test_the_preview_offers_the_direction_column(start_app):
+    window = start_app(made("links.csv", "from,to,km,direction\na,b,3,0\nb,c,4,1\n"))
+    window.wait_for("no direction column")
+    window.choose("Direction column", "None")
+    assert "Direction" not in marked_columns(window.wait_for("Reads as 3 vertices"))
+    window.choose("Direction column", "direction")
+    assert marked_columns(window.wait_until_idle())["Direction"] == "direction"
+    window.click("Open")
+    assert "direction 'direction'" in window.wait_for("Solved on")
+
+
+def test_the_preview_sets_how_a_table_is_cut_and_read(start_app):
+    window = start_app(made("pair.csv", "north,south,5\n"))
+    window.click("Read as…")
+    window.wait_for("Reads as")
+    made("pair.csv", "7;8;9\n1;2;1.250\n2.0;3;4\n")
+    window.choose("Separator", "Semicolon")
+    window.fill(window.beside("Lines to skip"), "1")
+    window.choose("Decimal mark", "Comma")
+    window.choose("Labels", "Numbers")
+    window.wait_for("Reads as 3 vertices, 2 edges")
+    window.click("Open")
+    window.wait_for("distance 1,254 in 2 steps")
 
 
 def test_coordinates_place_the_graph_with_north_up(start_app):

@@ -42,6 +42,12 @@ def compare(shared, each_rank, output="npy"):
     return spread, alone
 
 
+def test_every_rank_takes_the_reading_flags():
+    Path("towns.csv").write_text("Köln,Bonn,27\nBonn,Mainz,160\n", encoding="cp1252")
+    spread, _ = compare(["towns.csv", "--encoding", "cp1252"], [CPU] * 2)
+    assert spread["max"] == 187
+
+
 @pytest.mark.parametrize("ranks", [1, 2, 3, 4])
 def test_each_back_end_gives_the_single_device_result(backend, ranks):
     spread, _ = compare([random_graph(331, tilt=500)], [("--backend", backend)] * ranks)

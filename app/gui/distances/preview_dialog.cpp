@@ -3,6 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
+#include <limits>
+#include <tuple>
 #include <utility>
 
 #include "common/graph_wording.hpp"
@@ -24,9 +27,14 @@ RoleLook look_of(ColumnRole role) {
                                     : RoleLook{"Target", colour::series[2]};
 }
 
-std::optional<RoleLook> look_of_column(const detail::GraphPreview& preview, std::size_t column) {
+std::optional<RoleLook> look_of_column(const detail::GraphPreview& preview, std::size_t column,
+                                       std::string_view direction) {
   for (const ColumnRole role : column_roles) {
     if (column_of(preview, role) == column) return look_of(role);
+  }
+  if (!direction.empty() && column < preview.columns.size() &&
+      preview.columns[column] == direction) {
+    return RoleLook{"Direction", colour::series[3]};
   }
   return std::nullopt;
 }
@@ -46,17 +54,54 @@ std::vector<Option> format_options(GraphFormat found) {
                                  {"METIS"},
                                  {"TNTP"},
                                  {"GraphML"},
-                                 {"Matrix"}};
+                                 {"Matrix"},
+                                 {"NetworkX edge list"},
+                                 {"Pajek"},
+                                 {"GML"},
+                                 {"SciPy sparse matrix"}};
   if (found != GraphFormat::automatic)
     options[0].label += ": " + options.at(static_cast<int>(found)).label;
   return options;
 }
 
-void draw_column_heads(const detail::GraphPreview& preview, std::size_t width) {
+bool encoding_row(std::string& encoding) {
+  constexpr std::array<std::pair<const char*, const char*>, 18> encodings{{
+      {"", "UTF-8, or as the file says"},
+      {"cp1252", "Western (Windows-1252)"},
+      {"macintosh", "Western (Mac Roman)"},
+      {"cp850", "Western (DOS 850)"},
+      {"cp1250", "Central European (Windows-1250)"},
+      {"iso-8859-2", "Central European (ISO 8859-2)"},
+      {"cp1257", "Baltic (Windows-1257)"},
+      {"cp1251", "Cyrillic (Windows-1251)"},
+      {"cp1253", "Greek (Windows-1253)"},
+      {"cp1254", "Turkish (Windows-1254)"},
+      {"cp1255", "Hebrew (Windows-1255)"},
+      {"cp1256", "Arabic (Windows-1256)"},
+      {"gb18030", "Simplified Chinese (GB 18030)"},
+      {"big5", "Traditional Chinese (Big5)"},
+      {"cp932", "Japanese (Shift JIS)"},
+      {"cp949", "Korean (Windows-949)"},
+      {"utf-16le", "UTF-16, little-endian"},
+      {"utf-16be", "UTF-16, big-endian"},
+  }};
+  std::vector<Option> options;
+  int index = 0;
+  for (const auto& [name, title] : encodings) {
+    if (name == encoding) index = static_cast<int>(options.size());
+    options.push_back({title});
+  }
+  if (!choice_row("Encoding", index, options)) return false;
+  encoding = encodings.at(index).first;
+  return true;
+}
+
+void draw_column_heads(const detail::GraphPreview& preview, std::size_t width,
+                       std::string_view direction) {
   ImGui::TableNextRow(ImGuiTableRowFlags_Headers);
   for (std::size_t column = 0; column < width; ++column) {
     ImGui::TableNextColumn();
-    const std::optional<RoleLook> look = look_of_column(preview, column);
+    const std::optional<RoleLook> look = look_of_column(preview, column, direction);
     const FontScope strong(Font::strong);
     text(look ? fmt::format("{} column", look->title) : "Not used",
          look ? look->ink : colour::faint, Font::small);
@@ -73,12 +118,12 @@ float column_width(const detail::GraphPreview& preview, std::size_t column) {
   }
   if (!preview.columns.empty()) {
     const FontScope strong(Font::strong);
-    width = std::max({width, em(5.5F), text_size(column_title(preview, column)).x});
+    width = std::max({width, em(6.5F), text_size(column_title(preview, column)).x});
   }
   return std::min(width, em(12));
 }
 
-void draw_first_rows(const detail::GraphPreview& preview) {
+void draw_first_rows(const detail::GraphPreview& preview, std::string_view direction) {
   const bool has_columns = !preview.columns.empty();
   const std::size_t width = std::min(preview.rows.front().size(), detail::preview_columns);
   const ImGuiTableFlags flags = ImGuiTableFlags_ScrollX | ImGuiTableFlags_ScrollY |
@@ -93,12 +138,12 @@ void draw_first_rows(const detail::GraphPreview& preview) {
   if (!ImGui::BeginTable("rows", static_cast<int>(width), flags, {}, whole)) return;
   for (const float own : widths) ImGui::TableSetupColumn("", ImGuiTableColumnFlags_WidthFixed, own);
   ImGui::TableSetupScrollFreeze(0, has_columns ? 1 : 0);
-  if (has_columns) draw_column_heads(preview, width);
+  if (has_columns) draw_column_heads(preview, width, direction);
   for (const std::vector<std::string>& cells : preview.rows) {
     ImGui::TableNextRow();
     for (std::size_t column = 0; column < width; ++column) {
       ImGui::TableNextColumn();
-      const std::optional<RoleLook> look = look_of_column(preview, column);
+      const std::optional<RoleLook> look = look_of_column(preview, column, direction);
       if (look) ImGui::TableSetBgColor(ImGuiTableBgTarget_CellBg, with_alpha(look->ink, 0.12F));
       text(elided(cells[column], em(12)), look || !has_columns ? colour::text : colour::muted);
     }
@@ -129,6 +174,7 @@ void PreviewDialog::close() {
 void PreviewDialog::try_options() {
   trial_.cancel();
   is_refused_ = false;
+  direction_column_.clear();
   const auto refuse = [this](const std::exception& failure) {
     is_refused_ = true;
     outcome_ = without_folder(failure.what(), source_->path);
@@ -141,14 +187,23 @@ void PreviewDialog::try_options() {
        .on_cancel = [this] { close(); }},
       [this, source = *source_](Worker& worker) mutable {
         source.options.monitor = worker.monitor();
-        worker.post([this, preview = detail::preview_graph_file(source.path, source.options)] {
-          preview_ = preview;
-        });
+        try {
+          worker.post([this, preview = detail::preview_graph_file(source.path, source.options)] {
+            preview_ = preview;
+          });
+        } catch (const InputError&) {
+          // The old rows would pass for what these choices give.
+          worker.post([this, format = source.options.format] { preview_ = {.format = format}; });
+          throw;
+        }
         const GraphFile file = read_graph(source.path, source.options);
-        return fmt::format("Reads as {}, {}.", common::graph_size_text(file.graph),
-                           common::direction_text(file.graph, file.record));
+        return std::pair(fmt::format("Reads as {}, {}.", common::graph_size_text(file.graph),
+                                     common::direction_text(file.graph, file.record)),
+                         file.record.direction_column);
       },
-      [this](std::string size) { outcome_ = std::move(size); });
+      [this](std::pair<std::string, std::string> found) {
+        std::tie(outcome_, direction_column_) = std::move(found);
+      });
   request_frame();
 }
 
@@ -173,10 +228,31 @@ bool PreviewDialog::draw_column_row(ColumnRole role) {
   return true;
 }
 
+bool PreviewDialog::draw_direction_column_row() {
+  std::vector<Option> options{{"Automatic", "One with a usual name, such as oneway"},
+                              {"None", "No column says which way a link runs"}};
+  std::vector<std::string> meanings{"", "none"};
+  for (std::size_t column = 0; column < preview_.columns.size(); ++column) {
+    if (look_of_column(preview_, column, {})) continue;
+    options.push_back({column_title(preview_, column)});
+    meanings.push_back(column_option(preview_, column));
+  }
+  std::string& chosen = source_->options.direction_column;
+  if (chosen.empty() && !direction_column_.empty()) {
+    options[0].label += ": " + printable(direction_column_);
+  }
+  auto index = static_cast<int>(std::ranges::find(meanings, chosen) - meanings.begin());
+  if (!choice_row("Direction column", index, options)) return false;
+  chosen = meanings[index];
+  return true;
+}
+
 bool PreviewDialog::draw_column_rows() {
   ReadOptions& options = source_->options;
+  const GraphFormat format = preview_.format;
+  const bool is_edge_list = format == GraphFormat::edges && !preview_.columns.empty();
   bool changed = false;
-  if (preview_.format == GraphFormat::edges && !preview_.columns.empty()) {
+  if (is_edge_list) {
     changed |= draw_column_row(ColumnRole::source);
     changed |= draw_column_row(ColumnRole::target);
   }
@@ -186,6 +262,43 @@ bool PreviewDialog::draw_column_rows() {
                       {{"Automatic", "As the file says, or else directed"},
                        {"Directed", "Take edges one way, unless the file says otherwise"},
                        {"Undirected", "Add the reverse of every edge"}});
+  if (is_edge_list) {
+    changed |= draw_direction_column_row();
+    changed |= enum_row("Labels", options.labels,
+                        {{"Automatic"},
+                         {"Text", "2.0 is not 2, and NA is a vertex"},
+                         {"Numbers", "Every spelling of a whole number is one vertex"}});
+  }
+  if (format != GraphFormat::matrix && format != GraphFormat::dense_u8) {
+    changed |=
+        enum_row("Parallel edges", options.duplicates,
+                 {{"Keep the lightest"}, {"Keep the last"}, {"Add them up"}, {"Refuse the file"}});
+  }
+  return changed;
+}
+
+bool PreviewDialog::draw_text_rows() {
+  using enum GraphFormat;
+  ReadOptions& options = source_->options;
+  const GraphFormat format = preview_.format;
+  // A binary file has a format, and no rows.
+  const bool is_binary = format == edges_bin || format == dense_u8 || format == npz ||
+                         (format == matrix && preview_.rows.empty() && !is_refused_);
+  if (is_binary) return false;
+  bool changed = encoding_row(options.encoding);
+  const bool is_table = format == automatic || format == edges || format == matrix;
+  if (is_table) {
+    changed |= enum_row("Separator", options.separator,
+                        {{"Automatic"}, {"Comma"}, {"Semicolon"}, {"Tab"}, {"Bar"}, {"Spaces"}});
+    auto skipped = static_cast<int>(options.skip_lines);
+    changed |= integer_row("Lines to skip", skipped, 0, std::numeric_limits<int>::max());
+    options.skip_lines = skipped;
+  }
+  if (changed) forget_columns(options);
+  if (is_table) {
+    changed |= enum_row("Decimal mark", options.decimal,
+                        {{"Automatic"}, {"Point", "1,250.5"}, {"Comma", "1.250,5"}});
+  }
   return changed;
 }
 
@@ -196,22 +309,20 @@ bool PreviewDialog::draw_format_rows() {
   bool changed = enum_row("Format", options.format,
                           format_options(options.format == automatic ? format : automatic));
   if (changed) {
-    options = {
-        .format = options.format, .direction = options.direction, .duplicates = options.duplicates};
+    options = {.format = options.format,
+               .direction = options.direction,
+               .duplicates = options.duplicates,
+               .encoding = options.encoding};
     preview_ = {};
   }
+  changed |= draw_text_rows();
   if (format == edges && enum_row("First line", options.first_line,
                                   {{"Automatic"}, {"Counts"}, {"A header"}, {"An edge"}})) {
     forget_columns(options);
     changed = true;
   }
-  if (format == matrix || format == dense_u8 || format == mtx) {
+  if (format == matrix || format == dense_u8 || format == mtx || format == npz) {
     changed |= enum_row("A zero is", options.zero, {{"Automatic"}, {"An edge"}, {"No edge"}});
-  }
-  if (format != matrix && format != dense_u8) {
-    changed |=
-        enum_row("Parallel edges", options.duplicates,
-                 {{"Keep the lightest"}, {"Keep the last"}, {"Add them up"}, {"Refuse the file"}});
   }
   if (format == tntp) changed |= zones_row(options);
   return changed;
@@ -224,21 +335,25 @@ void PreviewDialog::draw_outcome() const {
 
 std::optional<FileSource> PreviewDialog::draw() {
   if (!source_) return {};
-  const Dialog dialog("How to read the file", {em(52), em(37)});
+  const Dialog dialog("How to read the file", {em(56), em(42)});
   elided_text(printable(name_of(*source_)), 0, colour::muted);
   const float line = ImGui::GetFrameHeightWithSpacing();
   const float outcome_height = 3 * ImGui::GetTextLineHeight() + em(0.25F);
+  // In a small window, the choices scroll.
+  const float spare = ImGui::GetContentRegionAvail().y - outcome_height - line - em(5);
+  const float choices_height = std::clamp(std::floor(spare / line), 3.0F, 7.0F) * line;
   {
-    const float below = 5 * line + outcome_height + 3 * ImGui::GetStyle().ItemSpacing.y;
+    const float below =
+        choices_height + line + outcome_height + 3 * ImGui::GetStyle().ItemSpacing.y;
     const Card card("first rows", {0, std::max(ImGui::GetContentRegionAvail().y - below, em(4))});
     if (!preview_.rows.empty() && !preview_.rows.front().empty()) {
-      draw_first_rows(preview_);
+      draw_first_rows(preview_, direction_column_);
     } else if (!trial_.running()) {
       text("There are no rows to show.", colour::muted);
     }
   }
 
-  const ImVec2 half(std::floor((ImGui::GetContentRegionAvail().x - em(2)) / 2), 4 * line);
+  const ImVec2 half(std::floor((ImGui::GetContentRegionAvail().x - em(2)) / 2), choices_height);
   begin_child("columns", half);
   bool changed = draw_column_rows();
   ImGui::EndChild();

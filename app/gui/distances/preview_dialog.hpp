@@ -29,7 +29,9 @@ class PreviewDialog {
   // These say whether the user changed an option.
   bool draw_column_rows();
   bool draw_column_row(ColumnRole role);
+  bool draw_direction_column_row();
   bool draw_format_rows();
+  bool draw_text_rows();
 
   void draw_outcome() const;
 
@@ -37,7 +39,8 @@ class PreviewDialog {
   Task trial_;
   std::optional<FileSource> source_;  ///< Empty while the dialog is closed.
   detail::GraphPreview preview_;
-  std::string outcome_;  ///< Of the last trial: the graph's size, or the reader's error.
+  std::string outcome_;           ///< Of the last trial: the graph's size, or the reader's error.
+  std::string direction_column_;  ///< The one that the last trial used, if any.
   bool is_refused_ = false;
 };
 

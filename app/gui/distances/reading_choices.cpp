@@ -6,16 +6,13 @@
 #include "io/text.hpp"
 
 namespace runnel::gui {
-namespace {
 
-/// By name where that is clear, since the reader takes a number for a name if some column has it.
 std::string column_option(const detail::GraphPreview& preview, std::optional<std::size_t> column) {
   if (!column) return {};
   const std::string& name = preview.columns[*column];
-  return std::ranges::count(preview.columns, name) == 1 ? name : std::to_string(*column + 1);
+  const bool is_clear = std::ranges::count(preview.columns, name) == 1 && name != "none";
+  return is_clear ? name : std::to_string(*column + 1);
 }
-
-}  // namespace
 
 std::optional<std::size_t> column_of(const detail::GraphPreview& preview, ColumnRole role) {
   if (role == ColumnRole::weight) return preview.weight;
@@ -43,14 +40,16 @@ void forget_columns(ReadOptions& options) {
   options.source_column.clear();
   options.target_column.clear();
   options.weight_column.clear();
+  if (options.direction_column != "none") options.direction_column.clear();
 }
 
 bool asks_for_a_choice(const std::exception& failure) {
   const auto* const error = dynamic_cast<const InputError*>(&failure);
   return error != nullptr && std::ranges::any_of(error->remedies(), [](const Remedy& remedy) {
-           return detail::io::is_one_of(remedy.option,
-                                        {"source-column", "target-column", "weight", "unweighted",
-                                         "first-line", "zero", "format", "duplicates"});
+           return detail::io::is_one_of(
+               remedy.option, {"source-column", "target-column", "weight", "unweighted",
+                               "first-line", "zero", "format", "duplicates", "encoding",
+                               "separator", "decimal", "skip-lines", "direction-column", "labels"});
          });
 }
 

@@ -20,6 +20,11 @@ inline constexpr std::array column_roles{ColumnRole::source, ColumnRole::target,
 [[nodiscard]] std::optional<std::size_t> column_of(const detail::GraphPreview& preview,
                                                    ColumnRole role);
 
+/// A column as ReadOptions names it: by name where that is clear, since the reader takes a number
+/// for a name if some column has it.
+[[nodiscard]] std::string column_option(const detail::GraphPreview& preview,
+                                        std::optional<std::size_t> column);
+
 /// Gives the role to a column of the preview, or with no column makes every edge count 1. The other
 /// roles stay where the preview shows them, but one that had this column takes the role's old one.
 void choose_column(ReadOptions& options, const detail::GraphPreview& preview, ColumnRole role,

@@ -18,7 +18,7 @@ struct RemedyWording {
   std::string_view words;
 };
 
-constexpr std::array<RemedyWording, 23> remedy_wordings{{
+constexpr std::array<RemedyWording, 35> remedy_wordings{{
     {"backend", "auto", "Let Runnel choose the back end"},
     {"variant", "tuned", "Use the tuned variant"},
     {"method", "auto", "Let Runnel choose the method"},
@@ -42,6 +42,18 @@ constexpr std::array<RemedyWording, 23> remedy_wordings{{
     {"weight", "COLUMN", "Choose the weight column"},
     {"unweighted", "", "Count every edge as 1"},
     {"directed", "", "Take edges one way"},
+    {"encoding", "NAME", "Choose the encoding"},
+    {"separator", "comma", "Split the cells at commas"},
+    {"separator", "semicolon", "Split the cells at semicolons"},
+    {"separator", "tab", "Split the cells at tabs"},
+    {"separator", "bar", "Split the cells at bars"},
+    {"separator", "space", "Split the cells at spaces"},
+    {"decimal", "point", "Take the point as the decimal mark"},
+    {"decimal", "comma", "Take the comma as the decimal mark"},
+    {"direction-column", "COLUMN", "Choose the direction column"},
+    {"direction-column", "none", "Use no direction column"},
+    {"labels", "text", "Take the labels as text"},
+    {"labels", "numbers", "Take the labels as numbers"},
 }};
 
 /// "Do this, do that or do the other."
@@ -63,6 +75,12 @@ std::string remedy_wording(const Remedy& remedy) {
     if (remedy.option == "backend" && remedy.value == to_string(backend)) {
       return "Use the " + backend_title(backend) + " back end";
     }
+  }
+  if (remedy.option == "direction-column")
+    return "Take directions from '" + printable(remedy.value) + "'";
+  if (remedy.option == "skip-lines") {
+    return remedy.value == "1" ? "Skip the first line"
+                               : "Skip the first " + remedy.value + " lines";
   }
   if (remedy.option == "output-format") return "Save as ." + remedy.value;
   std::string option = remedy.option;

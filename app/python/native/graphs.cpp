@@ -97,7 +97,7 @@ nb::bytes bytes_of(const std::vector<T>& values) {
 
 ReadOptions read_options(const nb::dict& flags) {
   const auto text = [&](const char* name) { return nb::cast<std::string>(flags[name]); };
-  return {.format = named(text("format"), GraphFormat::matrix),
+  return {.format = named(text("format"), GraphFormat::npz),
           .direction = among<Direction>(text("direction"), {"auto", "directed", "undirected"}),
           .duplicates = among<Duplicates>(text("duplicates"), {"min", "last", "sum", "error"}),
           .first_line = among<FirstLine>(text("first_line"), {"auto", "counts", "header", "edge"}),
@@ -106,7 +106,14 @@ ReadOptions read_options(const nb::dict& flags) {
           .target_column = text("target_column"),
           .weight_column = text("weight"),
           .unweighted = nb::cast<bool>(flags["unweighted"]),
-          .through_zones = nb::cast<bool>(flags["through_zones"])};
+          .through_zones = nb::cast<bool>(flags["through_zones"]),
+          .encoding = text("encoding"),
+          .direction_column = text("direction_column"),
+          .separator = among<Separator>(text("separator"),
+                                        {"auto", "comma", "semicolon", "tab", "bar", "space"}),
+          .decimal = among<DecimalMark>(text("decimal"), {"auto", "point", "comma"}),
+          .labels = among<LabelKind>(text("labels"), {"auto", "text", "numbers"}),
+          .skip_lines = nb::cast<std::int64_t>(flags["skip_lines"])};
 }
 
 nb::dict read_graph_file(const ContextOptions& options, const nb::bytes& path,
@@ -122,6 +129,7 @@ nb::dict read_graph_file(const ContextOptions& options, const nb::bytes& path,
   nb::dict found;
   found["graph"] = HeldGraph{file->graph};
   found["weight"] = decoded(file->record.weight_column);
+  found["direction_column"] = decoded(file->record.direction_column);
   found["zones"] = file->zones;
   found["positions"] = bytes_of(file->positions);
   return found;

@@ -29,7 +29,7 @@ class OutputError(Error, OSError):
 
 
 _DTYPES = {"f32": "float32", "f64": "float64"}
-_PLACEHOLDERS = {"COLUMN", "FORMAT", "N"}
+_PLACEHOLDERS = {"COLUMN", "FORMAT", "N", "NAME"}
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 

@@ -1,6 +1,7 @@
 """Graphs whose vertices have labels."""
 
 import sys
+import unicodedata
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from functools import cached_property
 from typing import Any, TypeAlias
@@ -89,6 +90,7 @@ class Graph:
     _edge_count: int
     _is_from_file = False
     _weight: str | None = None
+    _direction_column: str | None = None
     _zone_count = 0
     _positions = b""
 
@@ -176,6 +178,11 @@ class Graph:
         return self._weight
 
     @property
+    def direction_column(self) -> str | None:
+        """The column of its file that said which way each link runs, if any."""
+        return self._direction_column
+
+    @property
     def zones(self) -> tuple[Hashable, ...]:
         """The labels of a TNTP network's zones. Other graphs have none."""
         return self._labels[: self._zone_count]
@@ -212,6 +219,8 @@ class Graph:
     def _vertex(self, label: Hashable) -> int:
         is_number = self._is_from_file and isinstance(label, int | np.integer)
         vertex = self._numbers.get(str(label) if is_number else label)
+        if vertex is None and self._is_from_file and isinstance(label, str):
+            vertex = self._numbers.get(unicodedata.normalize("NFC", label))
         if vertex is None:
             hint = f"; its first is {self._labels[0]!r}" if self._labels else ""
             raise InputError(f"the graph has no vertex {label!r}{hint}")
@@ -228,6 +237,7 @@ def graph_from_file(found: dict[str, Any]) -> Graph:
     graph._edge_count = graph._native.edge_count
     graph._is_from_file = True
     graph._weight = found["weight"] or None
+    graph._direction_column = found["direction_column"] or None
     graph._zone_count = found["zones"]
     graph._positions = found["positions"]
     return graph

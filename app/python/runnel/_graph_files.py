@@ -8,11 +8,27 @@ from runnel._graph import Graph, graph_from_file
 from runnel._options import context_options, input_path, one_of, whole_number
 
 _Format = Literal[
-    "auto", "edges", "edges-bin", "dense-u8", "mtx", "dimacs", "metis", "tntp", "graphml", "matrix"
+    "auto",
+    "edges",
+    "edges-bin",
+    "dense-u8",
+    "mtx",
+    "dimacs",
+    "metis",
+    "tntp",
+    "graphml",
+    "matrix",
+    "networkx",
+    "pajek",
+    "gml",
+    "npz",
 ]
 _Duplicates = Literal["min", "last", "sum", "error"]
 _FirstLine = Literal["auto", "counts", "header", "edge"]
 _Zero = Literal["auto", "edge", "none"]
+_Separator = Literal["auto", "comma", "semicolon", "tab", "bar", "space"]
+_Decimal = Literal["auto", "point", "comma"]
+_Labels = Literal["auto", "text", "numbers"]
 
 
 def _column(name: str, column: str | int | None) -> str:
@@ -30,9 +46,15 @@ def read_graph(
     unweighted: bool = False,
     source_column: str | int | None = None,
     target_column: str | int | None = None,
+    direction_column: str | int | None = None,
     duplicates: _Duplicates = "min",
     first_line: _FirstLine = "auto",
     zero: _Zero = "auto",
+    labels: _Labels = "auto",
+    encoding: str | None = None,
+    separator: _Separator = "auto",
+    decimal: _Decimal = "auto",
+    skip_lines: int = 0,
     through_zones: bool = False,
     threads: int = 0,
 ) -> Graph:
@@ -50,6 +72,8 @@ def read_graph(
         own word holds, and a file that does not say is directed.
     weight, source_column, target_column
         Columns, by name or by number from 1. By default they are found by their names.
+    direction_column
+        The column that says which way each link runs, or "none" if no column does.
     unweighted
         Whether every edge counts 1.
     duplicates
@@ -58,11 +82,23 @@ def read_graph(
         What the first line of an edge list holds.
     zero
         Whether a 0 in a matrix is an edge.
+    labels
+        What the ends in an edge list are. As "text", 2.0 is not 2, and NA is a vertex.
+    encoding
+        That of text with no byte-order mark, such as "cp1252". By default it is UTF-8.
+    separator
+        What stands between the cells of a table.
+    decimal
+        The decimal mark of a table's numbers. The other mark may then group thousands.
+    skip_lines
+        How many lines at the top are no part of the table.
     through_zones
         Whether paths may cross the nodes below a TNTP file's FIRST THRU NODE.
     threads
         Host threads to use; 0 is one for each core.
     """
+    if not isinstance(encoding, str | None):
+        raise TypeError(f"encoding must be a name such as 'cp1252', not {encoding!r}")
     options = context_options("cpu", threads=threads)
     flags = {
         "format": one_of("format", format, get_args(_Format)),
@@ -74,6 +110,12 @@ def read_graph(
         "duplicates": one_of("duplicates", duplicates, get_args(_Duplicates)),
         "first_line": one_of("first_line", first_line, get_args(_FirstLine)),
         "zero": one_of("zero", zero, get_args(_Zero)),
+        "direction_column": _column("direction_column", direction_column),
+        "labels": one_of("labels", labels, get_args(_Labels)),
+        "encoding": encoding or "",
+        "separator": one_of("separator", separator, get_args(_Separator)),
+        "decimal": one_of("decimal", decimal, get_args(_Decimal)),
+        "skip_lines": whole_number("skip_lines", skip_lines, 0, 2**31 - 1),
         "through_zones": bool(through_zones),
     }
     return graph_from_file(_native.read_graph(options, os.fsencode(input_path(path)), flags))
