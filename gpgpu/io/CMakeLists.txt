@@ -23,7 +23,15 @@ find_package(pugixml REQUIRED)
 target_link_libraries(runnel PRIVATE $<LINK_ONLY:pugixml::pugixml>)
 get_target_property(pugixml_headers pugixml::pugixml INTERFACE_INCLUDE_DIRECTORIES)
 target_include_directories(runnel SYSTEM PRIVATE ${pugixml_headers})
-target_sources(runnel PRIVATE graphml.cpp graphml_document.cpp)
+target_sources(runnel PRIVATE attributed_graph.cpp foreign.cpp gml.cpp graphml.cpp networkx.cpp
+  pajek.cpp)
+
+# Debian's CMake package of libzip also wants its tools to be installed.
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(libzip REQUIRED libzip)
+target_link_libraries(runnel PRIVATE ${libzip_LINK_LIBRARIES})
+target_include_directories(runnel SYSTEM PRIVATE ${libzip_INCLUDE_DIRS})
+target_sources(runnel PRIVATE npz.cpp)
 
 target_sources(runnel PRIVATE
   descriptor_files.cpp descriptor_folder.cpp descriptor_text.cpp match_writers.cpp vertex_lists.cpp)

@@ -39,16 +39,6 @@ bool needs_no_conversion(const NpyArray& array, char kind) {
          !array.fortran_order && entries.offset % word_bytes == 0;
 }
 
-std::int64_t row_major_place(const NpyArray& array, std::int64_t place_in_file) {
-  if (!array.fortran_order) return place_in_file;
-  std::int64_t place = 0;
-  for (const std::int64_t side : array.shape) {
-    place = place * side + place_in_file % side;
-    place_in_file /= side;
-  }
-  return place;
-}
-
 std::vector<double> read_run(const InputFile& file, ArrayLayout entries, std::int64_t first,
                              std::int64_t last) {
   entries.offset += first * entries.element_bytes;
@@ -72,7 +62,7 @@ std::vector<std::uint32_t> convert(const InputFile& file, const NpyArray& array,
       const double value = values[place - first];
       const std::optional<std::uint32_t> word = to_word(value, kind);
       if (!word) file.fail(fmt::format("the entry {} does not fit {}", value, kind_name(kind)));
-      words[row_major_place(array, place)] = *word;
+      words[array.row_major_place(place)] = *word;
     }
   });
   return words;

@@ -35,10 +35,11 @@ struct Half {
 template <typename T>
 class MappedSource final : public MatrixSource {
  public:
-  MappedSource(InputFile file, const ArrayLayout& layout)
+  MappedSource(InputFile file, const ArrayLayout& layout, const char* bytes)
       : MatrixSource(layout.rows, layout.columns, sizeof(T) > 2 && !std::is_same_v<T, float>),
         file_(std::move(file)),
-        layout_(layout) {}
+        layout_(layout),
+        bytes_(bytes) {}
 
   void read(std::int64_t row, std::int64_t first_column, std::span<double> values) const override {
     convert(row, first_column, values);
@@ -51,7 +52,7 @@ class MappedSource final : public MatrixSource {
   void convert(std::int64_t row, std::int64_t first_column, std::span<double> values) const {
     const std::int64_t start =
         layout_.column_major ? first_column * rows() + row : row * columns() + first_column;
-    const char* const first = file_.bytes().data() + layout_.offset + start * sizeof(T);
+    const char* const first = bytes_ + layout_.offset + start * sizeof(T);
     if (!layout_.column_major && !layout_.big_endian) {
       for (std::size_t i = 0; i < values.size(); ++i) {
         values[i] = widen(load<T>(first + i * sizeof(T)));
@@ -79,30 +80,36 @@ class MappedSource final : public MatrixSource {
 
   InputFile file_;
   ArrayLayout layout_;
+  const char* bytes_;
 };
 
 template <typename T>
-Matrix map_as(const InputFile& file, const ArrayLayout& layout) {
-  return Matrix(std::make_shared<MappedSource<T>>(file, layout));
+Matrix map_as(const InputFile& file, const ArrayLayout& layout, const char* bytes) {
+  return Matrix(std::make_shared<MappedSource<T>>(file, layout, bytes));
 }
 
 template <typename Signed>
-Matrix map_integers(const InputFile& file, const ArrayLayout& layout) {
-  return layout.kind == 'i' ? map_as<Signed>(file, layout)
-                            : map_as<std::make_unsigned_t<Signed>>(file, layout);
+Matrix map_integers(const InputFile& file, const ArrayLayout& layout, const char* bytes) {
+  return layout.kind == 'i' ? map_as<Signed>(file, layout, bytes)
+                            : map_as<std::make_unsigned_t<Signed>>(file, layout, bytes);
 }
 
 }  // namespace
 
-Matrix map_matrix(const InputFile& file, const ArrayLayout& layout) {
+Matrix map_matrix(const InputFile& file, const ArrayLayout& layout, const char* unpacked) {
+  const char* const bytes = unpacked != nullptr ? unpacked : file.bytes().data();
   const bool is_float = layout.kind == 'f';
   switch (layout.element_bytes) {
-    case 1: return map_integers<std::int8_t>(file, layout);
-    case 2: return is_float ? map_as<Half>(file, layout) : map_integers<std::int16_t>(file, layout);
+    case 1: return map_integers<std::int8_t>(file, layout, bytes);
+    case 2:
+      return is_float ? map_as<Half>(file, layout, bytes)
+                      : map_integers<std::int16_t>(file, layout, bytes);
     case 4:
-      return is_float ? map_as<float>(file, layout) : map_integers<std::int32_t>(file, layout);
+      return is_float ? map_as<float>(file, layout, bytes)
+                      : map_integers<std::int32_t>(file, layout, bytes);
     default:
-      return is_float ? map_as<double>(file, layout) : map_integers<std::int64_t>(file, layout);
+      return is_float ? map_as<double>(file, layout, bytes)
+                      : map_integers<std::int64_t>(file, layout, bytes);
   }
 }
 

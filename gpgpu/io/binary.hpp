@@ -43,7 +43,9 @@ struct ArrayLayout {
   bool column_major = false;
 };
 
-/// A matrix over the file's own bytes, which the caller has checked to be enough.
-[[nodiscard]] Matrix map_matrix(const InputFile& file, const ArrayLayout& layout);
+/// A matrix over the file's own bytes, or else over some that were unpacked from it and outlive the
+/// matrix. The caller has checked them to be enough.
+[[nodiscard]] Matrix map_matrix(const InputFile& file, const ArrayLayout& layout,
+                                const char* unpacked = nullptr);
 
 }  // namespace runnel::detail::io

@@ -21,11 +21,8 @@ class CountedEdges {
   /// `lines` is at the line of counts.
   CountedEdges(const Lines& lines, std::string_view vertices, std::string_view edges)
       : counts_line_(lines),
-        vertex_count_(read_count(lines, vertices)),
+        vertex_count_(read_vertex_count(lines, vertices)),
         edge_count_(read_count(lines, edges)) {
-    if (vertex_count_ > most_vertices) {
-      lines.fail(fmt::format("a graph has at most {} vertices, not {}", most_vertices, vertices));
-    }
     constexpr std::int64_t shortest_line = 4;
     edges_.reserve(std::min(edge_count_, lines.file().size() / shortest_line));
   }
@@ -36,10 +33,29 @@ class CountedEdges {
     return *count;
   }
 
+  [[nodiscard]] static std::int64_t read_vertex_count(const Lines& lines, std::string_view text) {
+    const std::int64_t count = read_count(lines, text);
+    if (count > most_vertices) {
+      lines.fail(fmt::format("a graph has at most {} vertices, not {}", most_vertices, text));
+    }
+    return count;
+  }
+
+  /// Gives its number from 0.
+  [[nodiscard]] static std::int32_t read_vertex(const Lines& lines, std::string_view text,
+                                                std::int64_t count) {
+    const std::int64_t vertex = parse_count(text).value_or(0);
+    if (vertex < 1 || vertex > count) {
+      lines.fail(fmt::format("vertex {} is not among 1 to {}", excerpt(text), count));
+    }
+    return static_cast<std::int32_t>(vertex - 1);
+  }
+
   [[nodiscard]] std::int64_t vertex_count() const { return vertex_count_; }
 
   void add(const Lines& lines, std::string_view source, std::string_view target, double weight) {
-    add(lines, {read_vertex(lines, source), read_vertex(lines, target), weight});
+    add(lines, {read_vertex(lines, source, vertex_count_),
+                read_vertex(lines, target, vertex_count_), weight});
   }
 
   void add(const Lines& lines, const Edge& edge) {
@@ -60,14 +76,6 @@ class CountedEdges {
   }
 
  private:
-  [[nodiscard]] std::int32_t read_vertex(const Lines& lines, std::string_view text) const {
-    const std::int64_t vertex = parse_count(text).value_or(0);
-    if (vertex < 1 || vertex > vertex_count_) {
-      lines.fail(fmt::format("vertex {} is not among 1 to {}", excerpt(text), vertex_count_));
-    }
-    return static_cast<std::int32_t>(vertex - 1);
-  }
-
   Lines counts_line_;
   std::int64_t vertex_count_;
   std::int64_t edge_count_;

@@ -37,7 +37,7 @@ Banner read_banner(Lines& lines) {
       !is_one_of(words[2], {"coordinate", "array"})) {
     lines.fail("expected a banner such as \"%%MatrixMarket matrix coordinate real general\"");
   }
-  if (!is_one_of(words[3], {"pattern", "integer", "real", "double"}) ||
+  if (!is_one_of(words[3], {"pattern", "integer", "unsigned-integer", "real", "double"}) ||
       !is_one_of(words[4], {"general", "symmetric"})) {
     lines.file().refuse(fmt::format("a Matrix Market file that is {} and {} is not a graph",
                                     excerpt(words[3]), excerpt(words[4])));

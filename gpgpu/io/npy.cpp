@@ -17,8 +17,7 @@ namespace {
 constexpr std::string_view magic = "\x93NUMPY";
 constexpr std::size_t length_offset = magic.size() + 2;  // After two bytes of version.
 
-std::string_view find_dictionary(const InputFile& file) {
-  const std::string_view bytes = file.bytes();
+std::string_view find_dictionary(const InputFile& file, std::string_view bytes) {
   if (bytes.size() < length_offset + 4) file.fail("the .npy header is cut short");
   const int version = static_cast<unsigned char>(bytes[magic.size()]);
   if (version < 1 || version > 3) file.refuse(fmt::format(".npy version {} is unknown", version));
@@ -71,10 +70,10 @@ std::vector<std::int64_t> read_shape(const InputFile& file, std::string_view val
 }
 
 /// The number of entries, once the file is seen to hold just that many.
-std::int64_t count_entries(const InputFile& file, const NpyArray& array) {
+std::int64_t count_entries(const InputFile& file, const NpyArray& array, std::int64_t size) {
   double promised = 1;  // A double cannot wrap round, and is exact up to the size of any file.
   for (const std::int64_t side : array.shape) promised *= static_cast<double>(side);
-  const std::int64_t held = file.size() - array.entries.offset;
+  const std::int64_t held = size - array.entries.offset;
   if (promised * array.entries.element_bytes != static_cast<double>(held)) {
     const std::string sides = fmt::format("{}", fmt::join(array.shape, " x "));
     file.fail(fmt::format("the header promises {} entries of {} bytes, but {} bytes follow",
@@ -90,14 +89,18 @@ bool looks_like_npy(const InputFile& file) {
 }
 
 NpyArray find_npy_array(const InputFile& file) {
-  const std::string_view dictionary = find_dictionary(file);
+  return find_npy_array(file, file.bytes(), file.size());
+}
+
+NpyArray find_npy_array(const InputFile& file, std::string_view head, std::int64_t size) {
+  const std::string_view dictionary = find_dictionary(file, head);
   NpyArray array;
-  array.entries.offset = dictionary.data() + dictionary.size() - file.bytes().data();
+  array.entries.offset = dictionary.data() + dictionary.size() - head.data();
   array.fortran_order = value_of(file, dictionary, "fortran_order").starts_with("True");
   read_type(file, value_of(file, dictionary, "descr"), array.entries);
   array.shape = read_shape(file, value_of(file, dictionary, "shape"));
   array.entries.rows = 1;
-  array.entries.columns = count_entries(file, array);
+  array.entries.columns = count_entries(file, array, size);
   return array;
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "io/attributed_graph.hpp"
 #include "io/npy.hpp"
 #include "io/preamble.hpp"
 #include "io/readers.hpp"
@@ -101,14 +102,15 @@ GraphPreview preview_graph_file(const std::filesystem::path& path, const ReadOpt
   using enum GraphFormat;
   const io::InputFile file(path, options.monitor, options.encoding);
   GraphPreview preview{.format = io::format_of(file, options)};
-  if (preview.format == edges_bin || preview.format == dense_u8 || io::looks_like_npy(file)) {
+  if (preview.format == edges_bin || preview.format == dense_u8 || preview.format == npz ||
+      io::looks_like_npy(file)) {
     return preview;
   }
   io::require_text(file);
   if (preview.format == tntp) {
     show_columns(io::sample_tntp(file, options, preview_rows), preview);
-  } else if (preview.format == graphml) {
-    show_columns(io::sample_graphml(file, options, preview_rows), preview);
+  } else if (const auto graph = io::parse_attributed(file, preview.format, options.monitor)) {
+    show_columns(io::sample_attributed(*graph, options, preview_rows), preview);
   } else if (preview.format == edges) {
     const io::Table table = io::sample_table(file, options.monitor, options);
     show_columns(sample_edge_list(table, options, preview), preview);

@@ -17,7 +17,7 @@ inline constexpr std::size_t preview_columns = 64;
 
 struct GraphPreview {
   GraphFormat format = GraphFormat::automatic;
-  /// For an edge list, TNTP and GraphML: each column's name, or else its number from 1. Other
+  /// For edge lists, TNTP, GraphML and GML: each column's name, or else its number from 1. Other
   /// formats have no columns to choose.
   std::vector<std::string> columns;
   bool has_header = false;
@@ -38,7 +38,7 @@ struct GraphPreview {
 };
 
 /// Throws as read_graph does only where there is nothing to show: for a file that is missing or
-/// empty, an archive, or damaged XML.
+/// empty, an archive, a format that has no reader, or damaged GraphML, GML or dictionaries.
 [[nodiscard]] GraphPreview preview_graph_file(const std::filesystem::path& path,
                                               const ReadOptions& options = {});
 

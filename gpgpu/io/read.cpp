@@ -1,10 +1,12 @@
 // Tells the formats apart and hands each file to its reader.
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "core/progress.hpp"
 #include "io/assemble.hpp"
+#include "io/attributed_graph.hpp"
 #include "io/encoding.hpp"
 #include "io/npy.hpp"
 #include "io/readers.hpp"
@@ -19,6 +21,7 @@ namespace io = detail::io;
 /// Gives `automatic` for a table of text, which may yet be edges, a matrix or METIS.
 GraphFormat recognise(const io::InputFile& file, const Monitor& monitor) {
   if (io::looks_like_npy(file)) return GraphFormat::matrix;
+  if (io::looks_like_npz(file)) return GraphFormat::npz;
   if (io::has_dense_u8_size(file) && !io::is_valid_edges_bin(file)) return GraphFormat::dense_u8;
   if (io::has_edges_bin_size(file) && !io::looks_like_utf32_lines(file.bytes())) {
     return GraphFormat::edges_bin;
@@ -29,13 +32,20 @@ GraphFormat recognise(const io::InputFile& file, const Monitor& monitor) {
   const std::string& extension = file.extension();
   if (io::looks_like_mtx(lines)) return GraphFormat::mtx;
   if (io::looks_like_dimacs(lines)) return GraphFormat::dimacs;
+  io::refuse_foreign_content(lines);
   if (io::looks_like_xml(lines)) return GraphFormat::graphml;
   if (io::looks_like_tntp(lines)) return GraphFormat::tntp;
+  if (io::looks_like_pajek(lines)) return GraphFormat::pajek;
+  if (io::looks_like_gml(file)) return GraphFormat::gml;
+  if (io::looks_like_networkx(lines)) return GraphFormat::networkx;
+  io::refuse_foreign_extension(file);
   if (extension == ".mtx") return GraphFormat::mtx;
   if (io::is_one_of(extension, {".gr", ".dimacs"})) return GraphFormat::dimacs;
   if (io::is_one_of(extension, {".graph", ".metis"})) return GraphFormat::metis;
   if (extension == ".tntp") return GraphFormat::tntp;
   if (extension == ".graphml") return GraphFormat::graphml;
+  if (extension == ".gml") return GraphFormat::gml;
+  if (extension == ".npz") return GraphFormat::npz;
   return GraphFormat::automatic;
 }
 
@@ -47,36 +57,56 @@ bool has_edge_list_options(const ReadOptions& options) {
 /// An option that the format has no use for shows that the user expected another file.
 void check_options_apply(const io::InputFile& file, GraphFormat format,
                          const ReadOptions& options) {
-  ReadOptions unused = options;
-  if (format == GraphFormat::tntp || format == GraphFormat::graphml) unused.weight_column.clear();
-  if (format != GraphFormat::edges && has_edge_list_options(unused)) {
-    file.fail(
-        fmt::format("only an edge list has columns and a first line to choose, and this is {}",
-                    to_string(format)));
-  }
-  const bool lists_edges = format != GraphFormat::matrix && format != GraphFormat::dense_u8 &&
-                           format != GraphFormat::mtx;
-  if (lists_edges && options.zero == Zero::none) {
+  using enum GraphFormat;
+  const auto is = [&](std::initializer_list<GraphFormat> formats) {
+    return std::ranges::find(formats, format) != formats.end();
+  };
+  const auto refuse_if = [&](bool is_unused, std::string_view cause) {
+    if (is_unused) file.fail(fmt::format("{}, and this is {}", cause, to_string(format)));
+  };
+  if (options.zero == Zero::none && !is({matrix, dense_u8, mtx, npz, pajek})) {
+    std::vector<Remedy> remedies{{"zero", "edge"}};
+    if (format == edges) remedies.insert(remedies.begin(), {"format", "matrix"});
     file.fail(fmt::format("only in a matrix can 0 mean no edge, and this is read as {}",
                           to_string(format)),
-              {{"format", "matrix"}, {"zero", "edge"}});
+              std::move(remedies));
   }
+  if (format == edges) return;
+
+  const bool has_columns = is({tntp, graphml, gml, networkx});
+  ReadOptions unused = options;
+  if (has_columns) unused.weight_column.clear();
+  refuse_if(has_edge_list_options(unused),
+            "only an edge list has columns and a first line to choose");
+  refuse_if(!options.direction_column.empty(), "only an edge list has a direction column");
+  refuse_if(options.labels != LabelKind::automatic,
+            "only an edge list has a kind of label to choose");
+  refuse_if(!options.kept_columns.empty() && !has_columns,
+            "only an edge list, TNTP, GraphML and GML have further columns");
+  const bool shapes_table = options.separator != Separator::automatic ||
+                            options.decimal != DecimalMark::automatic || options.skip_lines != 0;
+  refuse_if(shapes_table && (format != matrix || io::looks_like_npy(file)),
+            "only a table of text has a separator, a decimal mark and lines to skip");
 }
 
 GraphFile read_as(const io::InputFile& file, GraphFormat format, const ReadOptions& options) {
   check_options_apply(file, format, options);
   if (format == GraphFormat::edges_bin) return io::read_edges_bin(file, options);
   if (format == GraphFormat::dense_u8) return io::read_dense_u8(file, options);
+  if (format == GraphFormat::npz) return io::read_npz(file, options);
   if (format == GraphFormat::matrix && io::looks_like_npy(file)) {
     return io::assemble(file, io::read_npy(file), {.record = {.format = format}}, options);
   }
   io::require_text(file);
+  if (const auto graph = io::parse_attributed(file, format, options.monitor)) {
+    return io::read_attributed(*graph, options);
+  }
   switch (format) {
     case GraphFormat::mtx: return io::read_mtx(file, options);
     case GraphFormat::dimacs: return io::read_dimacs(file, options);
     case GraphFormat::metis: return io::read_metis(file, options);
     case GraphFormat::tntp: return io::read_tntp(file, options);
-    case GraphFormat::graphml: return io::read_graphml(file, options);
+    case GraphFormat::pajek: return io::read_pajek(file, options);
     case GraphFormat::matrix:
       return io::read_text_matrix_graph(io::sample_table(file, options.monitor, options), options);
     default: return io::read_edge_list(io::sample_table(file, options.monitor, options), options);

@@ -47,9 +47,18 @@ bool next_dimacs_statement(Lines& lines);
                                        std::size_t rows);
 
 [[nodiscard]] bool looks_like_xml(Lines lines);
-[[nodiscard]] GraphFile read_graphml(const InputFile& file, const ReadOptions& options);
-[[nodiscard]] ColumnSample sample_graphml(const InputFile& file, const ReadOptions& options,
-                                          std::size_t rows);
+[[nodiscard]] bool looks_like_gml(const InputFile& file);
+[[nodiscard]] bool looks_like_networkx(Lines lines);
+
+[[nodiscard]] bool looks_like_pajek(Lines lines);
+[[nodiscard]] GraphFile read_pajek(const InputFile& file, const ReadOptions& options);
+
+[[nodiscard]] bool looks_like_npz(const InputFile& file);
+[[nodiscard]] GraphFile read_npz(const InputFile& file, const ReadOptions& options);
+
+/// These throw UnsupportedError, with a way on, for a well-known format that has no reader.
+void refuse_foreign_content(const Lines& lines);
+void refuse_foreign_extension(const InputFile& file);
 
 [[nodiscard]] bool looks_like_matrix(const Table& table);
 [[nodiscard]] GraphFile read_text_matrix_graph(const Table& table, const ReadOptions& options);

@@ -76,7 +76,15 @@ bool mentions_time(std::string_view comment) {
                              [&](const char* word) { return has_word(comment, word); });
 }
 
-/// The names in a comment, if it is a header with one for each column. They may hold single spaces.
+/// A header that names too few columns is trusted only where the standard order bears it out.
+bool starts_as_standard(const std::vector<std::string>& names) {
+  constexpr std::size_t up_to_time = 5;
+  return names.size() >= up_to_time && names_both_ends({names[0], names[1]}) &&
+         std::equal(names.begin() + 2, names.begin() + up_to_time, standard_columns.begin() + 2);
+}
+
+/// The names in a comment, if it is a header: one for each column, though the last may be empty.
+/// They may hold single spaces.
 std::vector<std::string> names_in(std::string_view comment, std::size_t width) {
   std::string text(link_text(comment.substr(1)));
   for (std::size_t at = text.find("  "); at != std::string::npos; at = text.find("  ", at + 1)) {
@@ -96,10 +104,50 @@ std::vector<std::string> names_in(std::string_view comment, std::size_t width) {
   std::vector<std::string> names = standardised(cells);
   if (names.size() == width && (names_both_ends(names) || has_time(names))) return names;
   names = standardised(join_words(words));
-  if (names.size() != width) names = standardised(words);
+  if (names.size() == width && names_both_ends(names)) return names;
+
+  if (cells.size() > 1) names = standardised(cells);
+  const bool has_gap = link_text(comment.substr(1)).find("\t\t") != std::string_view::npos;
+  if (names.size() < width && !has_gap && starts_as_standard(names)) {
+    names.resize(width);
+    return names;
+  }
+  names = standardised(words);
   if (names.size() == width && names_both_ends(names)) return names;
   return {};
 }
+
+/// Cuts links into fields at spaces and tabs or, where a cell is empty, at each tab.
+class LinkSplitter {
+ public:
+  explicit LinkSplitter(std::string_view first_link) : is_indented_(first_link.starts_with('\t')) {}
+
+  /// Moves to the next link, and gives its fields: `width` of them, if either way finds so many.
+  /// Null at the end of the file.
+  const Fields* next(Lines& lines, std::size_t width) {
+    while (lines.next()) {
+      const std::string_view text = link_text(lines.text());
+      if (text.empty() || is_tntp_comment(text)) continue;
+      if (!words_.split(text)) lines.fail(bad_quotes);
+      return words_.size() < width && count_cells(lines.text()) == width ? &cells_ : &words_;
+    }
+    return nullptr;
+  }
+
+  std::size_t count_cells(std::string_view line) {
+    if (trim(line).ends_with(';')) {
+      line = line.substr(0, line.rfind(';'));
+      if (line.ends_with('\t')) line.remove_suffix(1);
+    }
+    if (is_indented_ && line.starts_with('\t')) line.remove_prefix(1);
+    return cells_.split(line) ? cells_.size() : 0;
+  }
+
+ private:
+  bool is_indented_;
+  Fields words_;
+  Fields cells_{'\t'};
+};
 
 /// All that comes before the first link.
 class TntpHead {
@@ -121,7 +169,7 @@ class TntpHead {
       }
     }
     heading_.line = lines;
-    name_columns(comments, first_link);
+    name_columns(comments, !first_link.empty());
   }
 
   [[nodiscard]] const Lines& body() const { return body_; }
@@ -161,12 +209,33 @@ class TntpHead {
   }
 
  private:
-  void name_columns(const std::vector<Lines>& comments, std::string_view first_link) {
-    Fields fields;
-    fields.split(first_link);
-    heading_.first_row.assign(fields.begin(), fields.end());
-    heading_.width = first_link.empty() ? standard_columns.size() : fields.size();
-    heading_.width = std::max<std::size_t>(heading_.width, 2);
+  /// Two tabs in the first link may be padding. They hold an empty cell if a header or a later link
+  /// has that many columns.
+  [[nodiscard]] std::size_t count_columns(const std::vector<Lines>& comments) const {
+    LinkSplitter links(heading_.line.text());
+    Lines lines = body_;
+    const std::size_t words = links.next(lines, 0)->size();
+    const std::size_t cells = links.count_cells(lines.text());
+    if (cells <= words) return words;
+    for (const Lines& comment : comments) {
+      const std::vector<std::string> names = names_in(link_text(comment.text()), cells);
+      if (!names.empty() && !names.back().empty()) return cells;
+    }
+    while (const Fields* fields = links.next(lines, 0)) {
+      if (fields->size() == cells) return cells;
+    }
+    return words;
+  }
+
+  void name_columns(const std::vector<Lines>& comments, bool has_links) {
+    heading_.width = standard_columns.size();
+    if (has_links) {
+      heading_.width = std::max<std::size_t>(count_columns(comments), 2);
+      LinkSplitter links(heading_.line.text());
+      Lines lines = body_;
+      const Fields& fields = *links.next(lines, heading_.width);
+      heading_.first_row.assign(fields.begin(), fields.end());
+    }
     heading_.first_row.resize(heading_.width);
     for (const Lines& comment : comments) {
       const std::string_view text = link_text(comment.text());
@@ -199,28 +268,23 @@ ReadOptions with_tntp_columns(ReadOptions options, const Heading& heading) {
   } else if (has_time(heading.names) || (heading.width > 2 && !options.unweighted)) {
     options.weight_column = free_flow_time;
   }
+  for (std::string& name : options.kept_columns) name = standard_name(name);
   return options;
 }
 
-bool next_link(Lines& lines, Fields& fields) {
-  while (lines.next()) {
-    const std::string_view text = link_text(lines.text());
-    if (text.empty() || is_tntp_comment(text)) continue;
-    if (!fields.split(text)) lines.fail(bad_quotes);
-    return true;
-  }
-  return false;
-}
-
-/// Calls add(lines, source, target, weight) for each link, and gives the number of lines.
+/// Calls add(lines, source, target, weight) for each link, fills `kept`, and gives the number of
+/// lines.
 template <typename Add>
-std::int64_t read_links(const TntpHead& head, const EdgeColumns& columns, Add add) {
+std::int64_t read_links(const TntpHead& head, const EdgeColumns& columns,
+                        std::vector<LinkColumn>& kept, Add add) {
   const Heading& heading = head.heading();
   const bool links_are_closed = trim(heading.line.text()).ends_with(';');
   Lines lines = head.body();
-  Fields fields;
+  LinkSplitter links(heading.line.text());
   WeightParser weights(whitespace);
-  while (next_link(lines, fields)) {
+  WeightParser kept_values(whitespace, "value");
+  while (const Fields* link = links.next(lines, heading.width)) {
+    const Fields& fields = *link;
     if (fields.size() != heading.width) {
       lines.fail(fmt::format("expected {} fields, but found {} in {}", heading.width, fields.size(),
                              excerpt(link_text(lines.text()))));
@@ -231,8 +295,10 @@ std::int64_t read_links(const TntpHead& head, const EdgeColumns& columns, Add ad
     }
     add(lines, fields[columns.source], fields[columns.target],
         columns.weight_in(fields, weights, lines));
+    columns.keep(fields, kept, kept_values, lines);
   }
   weights.finish(lines.file());
+  kept_values.finish(lines.file());
   return lines.number();
 }
 
@@ -257,9 +323,11 @@ ColumnSample sample_tntp(const InputFile& file, const ReadOptions& options, std:
   ColumnSample sample{.heading = head.heading(),
                       .options = with_tntp_columns(options, head.heading()),
                       .direction = Direction::directed};
-  Fields fields;
-  for (Lines lines = head.body(); sample.rows.size() < rows && next_link(lines, fields);) {
-    sample.rows.emplace_back(fields.begin(), fields.end());
+  LinkSplitter links(sample.heading.line.text());
+  for (Lines lines = head.body(); sample.rows.size() < rows;) {
+    const Fields* const fields = links.next(lines, sample.heading.width);
+    if (fields == nullptr) break;
+    sample.rows.emplace_back(fields->begin(), fields->end());
   }
   return sample;
 }
@@ -278,8 +346,9 @@ GraphFile read_tntp(const InputFile& file, const ReadOptions& options) {
   const EdgeColumns columns = choose_columns(heading, with_tntp_columns(options, heading));
   const bool own_ids = first_through <= 1 && has_own_ids(heading, columns, nodes);
   VertexLabels labels;
+  std::vector<LinkColumn> kept = columns.start_kept(heading);
   const std::int64_t line_count = read_links(
-      head, columns,
+      head, columns, kept,
       [&](const Lines& lines, std::string_view from, std::string_view to, double weight) {
         if (!own_ids) return counted.add(lines, from, to, weight);
         counted.add(lines, {labels.key_of(from, lines), labels.key_of(to, lines), weight});
@@ -296,7 +365,8 @@ GraphFile read_tntp(const InputFile& file, const ReadOptions& options) {
   Findings findings{.record = columns.record(GraphFormat::tntp, heading),
                     .direction = Direction::directed,
                     .labels = std::move(vertices.labels),
-                    .first_label = vertices.first_label};
+                    .first_label = vertices.first_label,
+                    .kept = std::move(kept)};
   findings.record.skipped_lines = line_count - head.tag_count() - std::ssize(edges);
   if (!options.through_zones && first_through > 1) {
     require_memory(file.name(), "on the host", 8.0 * static_cast<double>(first_through),

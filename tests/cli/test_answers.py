@@ -5,10 +5,11 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from program import CASES, NO_PATH_INT32, SHARED, refusal, run, run_json
+from program import CASES, NO_PATH_INT32, SHARED, attempt, refusal, run, run_json
 from scipy.sparse.csgraph import csgraph_from_dense, floyd_warshall
 
 GRAPHS = SHARED / "data" / "graphs"
+FILES = CASES.with_name("files")
 
 # The largest graphs that take about a second on two cores. `auto` gets them all.
 MOST_VERTICES_ON_CPU = {"dense": 3500, "sparse": 5000, "dijkstra": 7500}
@@ -65,6 +66,15 @@ def test_cases_that_other_tools_get_wrong(row, backend):
 @pytest.mark.parametrize("row", rows_of(CASES))
 def test_cases_by_the_other_methods(row, method):
     check_row(CASES, row, method=method)
+
+
+@pytest.mark.parametrize("row", rows_of(FILES))
+def test_files_as_other_tools_save_them(row):
+    arguments = ["apsp", FILES / row["file"], *row["flags"].split()]
+    if row["or_error"] and attempt(*arguments).code != 0:
+        assert row["or_error"] in refusal(2, *arguments).replace(str(FILES / row["file"]), "")
+    else:
+        check_row(FILES, row)
 
 
 @pytest.mark.parametrize("row", rows_of(GRAPHS))

@@ -42,6 +42,7 @@ ReadOptions options_of(const Input& input) {
   if (has(1)) options.duplicates = Duplicates::sum;
   if (has(2)) options.weight_column = "3";
   options.unweighted = has(3);
+  if (has(2) && has(1)) options.kept_columns = {"3"};
   options.zero = static_cast<Zero>((input.choices >> 4 & 3) % 3);
   options.first_line = static_cast<FirstLine>(input.choices >> 6);
   // Each zone that paths must avoid takes memory, so millions would pass the fuzzer's limit.
@@ -58,6 +59,9 @@ void check_graph(const Input& input) {
   require(file.positions.empty() || std::ssize(file.positions) == n, "all or none are placed");
   require(file.zones >= 0 && file.zones <= n, "zones are vertices");
   require(file.record.skipped_lines >= 0, "skipped lines are a count");
+  for (const LinkColumn& column : file.links.columns) {
+    require(column.values.size() == file.links.links.size(), "each link has a kept value");
+  }
   for (std::int64_t vertex = 0; vertex < std::min(n, most_checked); ++vertex) {
     require(graph.find(graph.label(vertex)) == vertex, "a label finds its vertex");
     std::int64_t previous = -1;
@@ -135,9 +139,10 @@ std::string packed(std::initializer_list<T> values) {
   return {reinterpret_cast<const char*>(values.begin()), values.size() * sizeof(T)};
 }
 
-std::string npy_seed(const std::string& type, const std::string& order, const std::string& data) {
+std::string npy_seed(const std::string& type, const std::string& order, const std::string& data,
+                     const std::string& shape = "2, 2") {
   const std::string header =
-      "{'descr': '" + type + "', 'fortran_order': " + order + ", 'shape': (2, 2), }\n";
+      "{'descr': '" + type + "', 'fortran_order': " + order + ", 'shape': (" + shape + "), }\n";
   return "\x93NUMPY" + packed<std::uint16_t>({1, static_cast<std::uint16_t>(header.size())}) +
          header + data;
 }
@@ -173,7 +178,10 @@ std::vector<Seed> counted_seeds() {
           {".txt", "4 2\n2\n1 3\n2\n\n"},
           {".tntp",
            "<NUMBER OF ZONES> 1\n<NUMBER OF NODES> 3\n<FIRST THRU NODE> 2\n<NUMBER OF LINKS> 2\n"
-           "<END OF METADATA>\n~\tinit_node\tterm_node\tfftt\t;\n\t1\t2\t0.5\t;\n\t2\t3\t4\t;\n"}};
+           "<END OF METADATA>\n~\tinit_node\tterm_node\tfftt\t;\n\t1\t2\t0.5\t;\n\t2\t3\t4\t;\n"},
+          {".tntp",
+           "<NUMBER OF NODES> 2\n<NUMBER OF LINKS> 2\n~\tfrom\tto\tcapacity\tlength\tfftt\n"
+           "\t1\t2\t\t3\t4\t5;\n\t2\t1\t2\t3\t4\t5;\n"}};
 }
 
 std::vector<Seed> graphml_seeds() {
@@ -188,6 +196,83 @@ std::vector<Seed> graphml_seeds() {
            "<graph edgedefault='undirected'><node id='1'><data key='n'>a</data><graph>"
            "<node id='2'><data key='n'>b</data></node></graph></node>"
            "<edge source='1' target='2'/></graph></graphml>"}};
+}
+
+std::vector<Seed> gml_seeds() {
+  return {
+      {".gml",
+       "Creator \"Gephi\"\n# x\ngraph [ directed 1\nnode [ id 0 label \"K&#246;ln\" graphics [ x 1 "
+       "y 2.5 ] ]\nnode [ id 1 label \"b\" graphics [ x 3 y 4 ] ]\n"
+       "edge [ source 0 target 1 directed 0 value 2.5 ] ]\n"},
+      {".txt",
+       "graph\n[\nnode [ id 1 name \"a\" x 1 y 2 ] edge [ source 1 target 1 weight NP.INT64(2) "
+       "a [ b 1 ] c 1 c 2 ] ]"}};
+}
+
+std::vector<Seed> networkx_seeds() {
+  return {
+      {".edgelist", "# x\n0 1 {'weight': 4, 'a': [1, {2: '}'}]}\n1 2 {'weight': np.float64(.5)}\n"},
+      {".csv", "Le Mans,Köln,{'length': '2', 'g': <LINE (0 1,...>, \"it's\": None}\n"},
+      {".txt", "(0, 1) (0, 2) {}\n(0, 2) frozenset({1}) {}\n"}};
+}
+
+std::vector<Seed> pajek_seeds() {
+  return {
+      {".net",
+       "% x\n*Vertices 2\n1 \"a b\" .1 .2 .5\n2 c&#34; .3 .4 ellipse\n*Arcs :1 \"r\"\n1 2 2.5 c "
+       "Red\n"
+       "*Edges 1\n1: 2 1\n"},
+      {".net", "*vertices 3\n*Arcslist\n1 2 -3\n*Edgeslist\n2 3\n*Matrix\n0 1 0\n0 0\n2\n3 0 0\n"},
+      {".paj", "*Network n\n*Vertices 3 1\n*Matrix\n1 2\n*Partition p\n*Vertices 3\n1\n2\n2\n"}};
+}
+
+/// A checksum would stop nearly every change that the fuzzer makes to an archive, so it changes the
+/// members instead. They lie in a fixed order, with this between them.
+constexpr std::string_view between_members = "\xFE\xFE";
+
+std::string zip_of(std::string_view members) {
+  std::string entries;
+  std::string directory;
+  std::uint16_t count = 0;
+  for (std::string name :
+       {"format", "shape", "data", "indices", "indptr", "offsets", "row", "col"}) {
+    const std::string_view member = members.substr(0, members.find(between_members));
+    members.remove_prefix(std::min(members.size(), member.size() + between_members.size()));
+    if (member.empty()) continue;
+    name += ".npy";
+    const auto size = static_cast<std::uint32_t>(member.size());
+    const auto sum =
+        static_cast<std::uint32_t>(crc32(0, reinterpret_cast<const Bytef*>(member.data()), size));
+    const std::string fields = packed<std::uint16_t>({20, 0, 0, 0, 0}) + packed({sum, size, size}) +
+                               packed({static_cast<std::uint32_t>(name.size())});
+    directory.append("PK\1\2\24\3").append(fields).append(10, '\0');
+    directory.append(packed({static_cast<std::uint32_t>(entries.size())})).append(name);
+    entries.append("PK\3\4").append(fields).append(name).append(member);
+    ++count;
+  }
+  return entries + directory + "PK\5\6" + packed<std::uint16_t>({0, 0, count, count}) +
+         packed({static_cast<int>(directory.size()), static_cast<int>(entries.size())}) +
+         std::string(2, '\0');
+}
+
+std::vector<Seed> npz_seeds() {
+  const auto list = [](const std::string& bytes) {
+    return npy_seed("|i1", "False", bytes, std::to_string(bytes.size()) + ",");
+  };
+  const auto seed = [&](const std::string& format, std::initializer_list<std::string> members) {
+    std::string content = npy_seed("|S3", "False", format, "");
+    content.append(between_members).append(list("\2\2"));
+    for (const std::string& member : members) content.append(between_members).append(member);
+    return Seed{".npz", content};
+  };
+  const std::string ends = list({0, 1});
+  const Seed csr = seed(
+      "csr", {npy_seed("<f4", "False", packed({1.5F, 2.F}), "2,"), list({1, 0}), list({0, 1, 2})});
+  return {csr,
+          seed("bsr", {npy_seed("|u1", "True", "abcd", "1, 2, 2"), list({'\0'}), ends}),
+          seed("dia", {npy_seed("|u1", "False", "abcd"), "", "", ends}),
+          seed("coo", {list("ab"), "", "", "", ends, list({1, 1})}),
+          {".npz", zip_of(csr.content)}};
 }
 
 std::vector<Seed> edge_list_seeds() {
@@ -273,12 +358,22 @@ Descriptor holding(std::string_view content, bool as_pipe) {
   return Descriptor(ends[0]);
 }
 
+void check_npz(const Input& input) {
+  if (input.content.starts_with("PK")) return check_graph(input);
+  const Descriptor file = holding(zip_of(input.content), false);
+  check_graph({"/proc/self/fd/" + std::to_string(file.get()), {}, false, input.choices});
+}
+
 }  // namespace
 
 const std::vector<Target>& targets() {
   static const std::vector<Target> all{{"binary", check_matrix, binary_seeds()},
                                        {"counted", check_previewed_graph, counted_seeds()},
                                        {"graphml", check_previewed_graph, graphml_seeds()},
+                                       {"gml", check_previewed_graph, gml_seeds()},
+                                       {"networkx", check_previewed_graph, networkx_seeds()},
+                                       {"pajek", check_previewed_graph, pajek_seeds()},
+                                       {"npz", check_npz, npz_seeds()},
                                        {"edges", check_previewed_graph, edge_list_seeds()},
                                        {"matrix", check_matrix, matrix_seeds()},
                                        {"encodings", check_graph, encoding_seeds()},

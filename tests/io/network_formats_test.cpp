@@ -86,6 +86,37 @@ TEST_F(Tntp, NeverPassesOverAHeaderThatMovesTheTime) {
   EXPECT_EQ(read(unclear, {.unweighted = true}), "1 2 3 4: 1>3=1 3>2=1");
 }
 
+TEST_F(Tntp, TakesUnnamedLastColumnsAfterTheStandardOnes) {
+  const std::string links = "\t1\t3\t900\t8\t4\t50\t6\t1;\n\t3\t2\t900\t9\t2\t50\t7\t1;\n";
+  for (const char* header :
+       {"~\tInit node\tTerm node\tCapacity\tLength\tFree Flow Time\tSpeed limit\tToll\t\n",
+        "~ from to capacity length fftt speed limit toll ;\n"}) {
+    EXPECT_EQ(read(head_ + header + links), "1 2 3 4: 1>3=4 3>2=2") << header;
+    EXPECT_EQ(read(head_ + header + links, {.weight_column = "toll"}), "1 2 3 4: 1>3=6 3>2=7");
+  }
+  // The name that is missing may be any of them.
+  for (const char* header :
+       {"~\tfrom\tto\tlength\tfftt\tspeed\n", "~\tfrom\tto\tcapacity\t\tlength\tfftt\n"}) {
+    EXPECT_TRUE(holds(read(head_ + header + links), "[weight N]")) << header;
+  }
+}
+
+TEST_F(Tntp, TakesAnEmptyCellInAColumnThatItDoesNotUse) {
+  const std::string whole = "\t3\t2\t900\t9\t2\t1\t;\n";
+  const std::string header = "~\tfrom\tto\tcapacity\tlength\tfftt\tb\t;\n";
+  for (const char* link :
+       {"\t1\t3\t\t8\t4\t1\t;\n", "\t1\t3\t900\t8\t4\t\t;\n", "\t1\t3\t\t\t4\t1;\n"}) {
+    EXPECT_EQ(read(head_ + whole + link), "1 2 3 4: 1>3=4 3>2=2") << link;
+    EXPECT_EQ(read(head_ + link + whole), "1 2 3 4: 1>3=4 3>2=2") << link;
+    EXPECT_EQ(read(head_ + header + link + link), "1 2 3 4: 1>3=4") << link;
+  }
+  EXPECT_TRUE(
+      holds(read(head_ + whole + "\t1\t3\t900\t8\t\t1\t;\n"), "g:8: the weight is missing"));
+  EXPECT_TRUE(holds(read(head_ + whole + "\t\t3\t2\t8\t4\t1\t;\n"), "g:8: vertex \"\" is not"));
+  EXPECT_EQ(read(head_ + "1\t\t3\t\t900\t8\t4\t;\n3\t\t2\t\t900\t9\t2\t;\n"),
+            "1 2 3 4: 1>3=4 3>2=2");
+}
+
 TEST_F(Tntp, KeepsPathsOutOfZones) {
   const GraphFile file = read_graph(put("g", head_ + links_));
   EXPECT_EQ(file.graph.terminals(), (std::vector<std::int64_t>{0, 1}));
@@ -236,11 +267,20 @@ TEST_F(Graphml, NestsToAnyDepth) {
   EXPECT_EQ(read_graph(put("g", document("", content))).graph.vertex_count(), depth);
 }
 
+TEST_F(Graphml, TakesAKeyThatIsDeclaredForNodes) {
+  const std::string edge = nodes_ + "<edge source='a' target='b'><data key='0'>5</data></edge>";
+  EXPECT_EQ(read(document(key("node", "0", "weight"), edge)), "a b c: a>b=5");
+  EXPECT_EQ(read(document(key("edge", "0", "weight") + key("node", "0", "age"), edge)),
+            "a b c: a>b=5");
+  EXPECT_EQ(read(document(key("node", "0", "weight"), nodes_ + "<edge source='a' target='b'/>")),
+            "a b c: a>b=1");
+}
+
 TEST_F(Graphml, RefusesDamage) {
   const std::string whole = document("", nodes_);
   EXPECT_TRUE(holds(read(whole.substr(0, whole.size() - 19)), "g:4: the XML is cut short"));
   EXPECT_TRUE(holds(read(whole + whole), "g:6: expected one element \"graphml\""));
-  EXPECT_TRUE(holds(read("<?xml version='1.0'?>\n<gexf/>"), "but found \"gexf\""));
+  EXPECT_TRUE(holds(read("<?xml version='1.0'?>\n<svg/>"), "but found \"svg\""));
   EXPECT_TRUE(holds(read(document("<graph/>", nodes_)), "g:3: the file holds more than one"));
   EXPECT_TRUE(holds(read(document("", nodes_ + nodes_)), "g:4: two nodes are \"a\""));
   EXPECT_TRUE(holds(read(document("", "<node/>")), "g:4: this node has no id"));
