@@ -27,10 +27,8 @@ target_sources(runnel PRIVATE attributed_graph.cpp foreign.cpp gml.cpp graphml.c
   pajek.cpp)
 
 # Debian's CMake package of libzip also wants its tools to be installed.
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(libzip REQUIRED libzip)
-target_link_libraries(runnel PRIVATE ${libzip_LINK_LIBRARIES})
-target_include_directories(runnel SYSTEM PRIVATE ${libzip_INCLUDE_DIRS})
+find_library(RUNNEL_ZIP zip REQUIRED)
+target_link_libraries(runnel PRIVATE ${RUNNEL_ZIP})
 target_sources(runnel PRIVATE npz.cpp)
 
 target_sources(runnel PRIVATE

@@ -96,10 +96,11 @@ struct ForeignFormat {
   std::string_view way_on;
 };
 
-constexpr std::string_view through_gephi = "open it in Gephi and export it as GraphML";
+constexpr std::string_view through_gephi =
+    "open it in Gephi, without merging parallel edges, and export it as GraphML";
 constexpr std::string_view through_cytoscape = "open it in Cytoscape and export it as GraphML";
 constexpr std::string_view as_edge_list =
-    "write its edges as CSV, with the header source,target,weight";
+    "write its arcs as CSV, with the header source,target,weight and an undirected edge both ways";
 
 constexpr std::array<ForeignFormat, 18> foreign_formats{{
     {"GEXF", ".gexf ", [](auto& top) { return top.is_xml_with("<gexf"); }, through_gephi},
@@ -137,7 +138,7 @@ constexpr std::array<ForeignFormat, 18> foreign_formats{{
     {"LEMON LGF", ".lgf ", [](auto& top) { return top.starts({"@nodes\n"}); }, as_edge_list},
     {"SteinLib STP", ".stp ",
      [](auto& top) { return top.starts({"33d32945stp", "sectiongraph\n", "sectioncomment"}); },
-     "write its E lines as CSV, with the header source,target,weight, and read that as undirected"},
+     as_edge_list},
     {"Trivial Graph Format", ".tgf ", [](auto&) { return false; },
      "open it in yEd and save it as GraphML"},
     {"JSON", ".json .jsonl .geojson .cyjs .cx ",

@@ -114,7 +114,7 @@ class GmlParser {
 
   void read_graph_list() {
     read_pairs([&](std::string_view key, std::string_view value) {
-      if (key == "directed") graph_.direction = direction_of(value);
+      if (lower_case(key) == "directed") graph_.direction = direction_of(value);
       if (value != "[" || (key != "node" && key != "edge")) {
         const bool is_mistyped = value == "[" && is_one_of(lower_case(key), {"node", "edge"});
         if (is_mistyped) fail(fmt::format("{} must be in lower case", excerpt(key)));
