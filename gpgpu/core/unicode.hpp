@@ -1,4 +1,4 @@
-// UTF-8, by way of utf8proc. Nothing here depends on the locale.
+// UTF-8, by way of ICU. Nothing here depends on the locale.
 #pragma once
 
 #include <cstddef>
@@ -21,7 +21,7 @@ struct Composition {
 };
 
 /// Brings text into the normal form NFC, where a letter and its accent are one character if Unicode
-/// has one for them. Whatever follows the valid bytes stays as it is.
+/// has one for them. Text that is not all valid is not changed.
 [[nodiscard]] Composition compose(std::string_view text);
 [[nodiscard]] std::string composed(std::string_view text);
 

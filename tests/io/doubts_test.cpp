@@ -39,6 +39,7 @@ TEST_F(Doubts, TwoSpellingsOfANumberAreOneVertex) {
   EXPECT_EQ(read("1,2.0,5\n2,3.0,4\n"), "1 2 3: 1>2=5 2>3=4");
   EXPECT_EQ(read("7 1e+05 5\n100000 -3.0 4\n-3 7 1\n"),
             "-3 7 100000: -3>7=1 7>100000=5 100000>-3=4");
+  EXPECT_EQ(read("1 2 {}\n2.0 3 {}\n"), "1 2 3: 1>2=1 2>3=1");
   EXPECT_EQ(read("007,2.0,5\n2,7,4\n"), "2 007 7: 2>7=4 007>2=5");
   EXPECT_EQ(read("1,2.0,5\n2,1,4\n", {.labels = LabelKind::text}), "1 2.0 2: 1>2.0=5 2>1=4");
   EXPECT_EQ(read("1.0,2.0,5\n"), "1.0 2.0: 1.0>2.0=5");
