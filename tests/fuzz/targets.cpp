@@ -43,6 +43,8 @@ ReadOptions options_of(const Input& input) {
   if (has(2)) options.weight_column = "3";
   options.unweighted = has(3);
   if (has(2) && has(1)) options.kept_columns = {"3"};
+  if (has(3) && has(1)) options.direction_column = "3";
+  if (has(2) && has(0)) options.decimal = DecimalMark::comma;
   options.zero = static_cast<Zero>((input.choices >> 4 & 3) % 3);
   options.first_line = static_cast<FirstLine>(input.choices >> 6);
   // Each zone that paths must avoid takes memory, so millions would pass the fuzzer's limit.
@@ -279,6 +281,9 @@ std::vector<Seed> edge_list_seeds() {
   return {{".csv", "Depot links\nFrom;To;Distance\nKöln;\"Bonn; Mitte\";27,5\nMainz;Köln;14,25\n"},
           {".csv", "Source,Target,Type,Weight\r\na,b,Directed,1\r\nb,c,Undirected,inf\r\n"},
           {".txt", "# Undirected graph\n# FromNodeId\tToNodeId\n10\t2\n2\t7\n"},
+          {".csv", "a_node,b_node,direction,time_ab,time_ba\n1,2,0,3,4\n2,3.0,-1,,5\n"},
+          {".csv", "u,v,oneway,cost,reverse_cost\n1,2,False,3,-1\n2,1,-1,2,6\n"},
+          {".txt", "\"V1\" \"V2\" \"V3\"\n\"1\" \"a\" \"b\" 1.250\n\"2\" \"b\" \"NA\" 3.5\n"},
           {".txt", "% sym\n4 2\n1 2 0.5\n2 3 1e3\n"}};
 }
 

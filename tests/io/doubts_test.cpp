@@ -63,7 +63,7 @@ TEST_F(Doubts, NaIsAMissingEndAmongNumbersOrQuotedLabels) {
 TEST_F(Doubts, EndsAreTakenByPositionOnlyWhereNothingElseCouldBeOne) {
   for (const char* content :
        {"road,city1,city2,km\nA1,a,b,2\nA2,b,c,3\n", "road,town,next,km\nA1,a,b,2\nA2,c,d,3\n",
-        "seq,x,y,km\n1,2,3,9\n2,3,1,9\n", "a\tpp\tb\nb\tpd\tc\n", "1 7 8 5\n2 8 1 5\n",
+        "seq,x,y,km\n1,2,3,9\n2,3,1,9\n", "a\tlikes\tb\nb\towes\tc\n", "1 7 8 5\n2 8 1 5\n",
         "1 0 1 1 0\n0 1 1 0 1\n1 1 0 0 1\n"}) {
     EXPECT_TRUE(holds(read(content), which_ends)) << content;
     EXPECT_TRUE(holds(read(content, {.unweighted = true}), which_ends)) << content;

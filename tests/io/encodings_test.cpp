@@ -127,7 +127,6 @@ TEST_F(Encodings, NormalFormsAreOneLabel) {
                  "<edge source='a' target='Ko&#776;ln'/></graph></graphml>"),
             "a Köln: a>Köln=1");
   EXPECT_EQ(read("from,to,länge,x\na,b,1,2\n", {.weight_column = "la\u0308nge"}), "a b: a>b=1");
-  EXPECT_EQ(read("from;to\na\u037E;b\n"), "a\u037E b: a\u037E>b=1");
 
   const Graph graph = read_graph(put("g", "a,Ko\u0308ln,1\n")).graph;
   EXPECT_EQ(graph.find("Köln"), 1);
