@@ -7,6 +7,7 @@
 #include <memory>
 
 #include "apsp/graph_data.hpp"
+#include "apsp/lane_choice.hpp"
 #include "apsp_answer.hpp"
 #include "apsp_report.hpp"
 #include "command.hpp"
@@ -86,12 +87,14 @@ GraphFile read_input(const ApspRequest& request, int threads, const Monitor& mon
 
 void warn_of_lost_digits(const Graph& graph, const RunRecord& run, Console& console) {
   const detail::apsp::ValueRange& weights = graph.data().weights;
-  const double error = -weights.lowest * 0x1p-24;
-  if (run.type != "f32" || weights.whole || error <= 1e-4 * weights.finest) return;
+  const detail::Lane lane = run.type == "f32" ? detail::Lane::f32 : detail::Lane::f64;
+  const bool is_exact = weights.whole || (run.decimal_places > 0 && run.type != "f32");
+  if (is_exact || !swamps_small_weights(weights, lane)) return;
   console.remark(fmt::format(
-      "runnel: beside a weight of {:g}, float32 distances may be off by {:.1g} or more, and some "
-      "weights are as small as {:g}; try --precision f64\n",
-      weights.lowest, error, weights.finest));
+      "runnel: beside a weight of {:g}, distances in {} may be off by {:.1g} or more, and some "
+      "weights are as small as {:g}{}\n",
+      weights.lowest, run.type, -weights.lowest / detail::apsp::result_limit(lane, true),
+      weights.finest, lane == detail::Lane::f32 ? "; try --precision f64" : ""));
 }
 
 std::vector<Parameter> apsp_parameters(ApspRequest& request) {

@@ -146,7 +146,7 @@ void run_apsp(Cluster& cluster, const Request& request, cli::CommonOptions commo
   Scale scale;
   SolvedShare solved = in_whole_units(weights, apsp.precision, [&](const Scale& tried) {
     scale = tried;
-    return solve_share(cluster, layout, context.engine(), to_units(split, scale),
+    return solve_share(cluster, layout, context.engine(), to_units(split, scale, apsp.max_distance),
                        {.precision = apsp.precision, .variant = common.variant});
   });
   solved.run.decimal_places = scale.places();

@@ -63,6 +63,8 @@ class Scale {
     if (places_ == 0) return value;
     const double product = value * factor_;
     const int own = std::abs(product) < few_units ? not_decimal : places_of(value);
+    // A finite weight must stay an edge, however heavy.
+    if (std::isinf(product) && std::isfinite(value)) return std::copysign(0x1p1023, value);
     if (own == 0 || own > places_) return std::rint(product);
     return nearest_units(value, power_of_ten(own)) * power_of_ten(places_ - own);
   }

@@ -231,6 +231,7 @@ Graph detail::rearranged(const Graph& graph, std::int64_t vertex_count, std::vec
   GraphData other = from_edges(vertex_count, std::move(arcs), std::move(options));
   other.weights.float32 = graph.data().weights.float32;
   other.weights.factor = graph.data().weights.factor;
+  other.weights.limited = graph.data().weights.limited;
   return Graph(std::make_shared<const GraphData>(std::move(other)));
 }
 

@@ -75,7 +75,8 @@ bool worth_narrowing(const LaneRange& weights) {
 }
 
 bool must_be_exact(const Weights& values, Precision precision) {
-  return values.whole && precision != (values.scaled() ? Precision::f32 : Precision::f64);
+  return values.whole && !values.limited &&
+         precision != (values.scaled() ? Precision::f32 : Precision::f64);
 }
 
 double result_limit(Lane lane, bool exact) {
@@ -89,8 +90,13 @@ bool caps_are_unreachable(const LaneRange& distances, double heaviest_edge, Lane
 }
 
 bool needs_float64(const Weights& values, Precision precision, Lane lane, double magnitude) {
+  if (values.scaled()) return precision != Precision::f32;
   if (!must_be_exact(values, precision)) return lane == Lane::f64;
-  return values.scaled() || magnitude > result_limit(Lane::f32, true);
+  return magnitude > result_limit(Lane::f32, true);
+}
+
+bool swamps_small_weights(const ValueRange& values, Lane lane) {
+  return -values.lowest / result_limit(lane, true) > 1e-4 * values.finest;
 }
 
 double cpu_seconds_for(double relaxations, Lane lane) {

@@ -69,6 +69,10 @@ class TooWide : public UnsupportedError {
 [[nodiscard]] bool needs_float64(const Weights& values, Precision precision, Lane lane,
                                  double magnitude);
 
+/// Whether reweighting in these float lanes may cost the smallest weight all but four of its
+/// digits.
+[[nodiscard]] bool swamps_small_weights(const ValueRange& values, Lane lane);
+
 /// Roughly how long one core takes over this many relaxations.
 [[nodiscard]] double cpu_seconds_for(double relaxations, Lane lane);
 

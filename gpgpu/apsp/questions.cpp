@@ -116,7 +116,7 @@ auto ask_in_units(const Graph& graph, const JobOptions& job, const PathOptions& 
   return in_whole_units(graph.data().weights, job.precision, [&](const Scale& scale) {
     PathOptions scaled = paths;
     scaled.max_distance = limit_in_units(paths.max_distance, scale);
-    auto answer = ask(to_units(graph, scale), std::move(scaled), scale);
+    auto answer = ask(to_units(graph, scale, paths.max_distance), std::move(scaled), scale);
     answer.run.decimal_places = scale.places();
     return answer;
   });

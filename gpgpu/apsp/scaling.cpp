@@ -68,10 +68,16 @@ class DecimalSource final : public MatrixSource {
 Scale scale_for(const Weights& weights, Precision precision) {
   if (weights.whole || weights.float32 || weights.places == not_decimal) return {};
   const Scale scale(weights.places, precision == Precision::f32);
-  // In float32, scaling gains only while each weight stays exact. In wider lanes a weight may be
-  // huge and on no shortest path, so it need only stay finite.
-  const double limit = scale.to_float32() ? result_limit(Lane::f32, true) : 0x1p1000;
-  return weights.magnitude() * scale.factor() < limit ? scale : Scale();
+  // In float32, scaling gains only while each weight stays exact.
+  const bool is_inexact = weights.magnitude() * scale.factor() >= result_limit(Lane::f32, true);
+  return scale.to_float32() && is_inexact ? Scale() : scale;
+}
+
+void check_float64_keeps_digits(const Weights& weights) {
+  if (!swamps_small_weights(weights, Lane::f64)) return;
+  throw UnsupportedError(
+      fmt::format("beside a weight of {:g}, one of {:g} would lose its digits even in float64",
+                  weights.lowest, weights.finest));
 }
 
 void throw_in_units(const TooWide& error, const Scale& scale) {
@@ -100,7 +106,7 @@ Matrix to_units(const Matrix& matrix, const Scale& scale) {
   return scale.places() == 0 ? matrix : Matrix(std::make_shared<UnitSource>(matrix, scale));
 }
 
-Graph to_units(const Graph& graph, const Scale& scale) {
+Graph to_units(const Graph& graph, const Scale& scale, std::optional<double> limit) {
   if (scale.places() == 0) return graph;
   const GraphData& data = graph.data();
   GraphData scaled{.vertex_count = data.vertex_count,
@@ -110,6 +116,8 @@ Graph to_units(const Graph& graph, const Scale& scale) {
                    .terminals = data.terminals,
                    .arcs = data.arcs,
                    .weights = to_units(data.weights, scale)};
+  scaled.weights.limited =
+      data.weights.lowest >= 0 && limit && scale.units_within(*limit) < whole_limit;
   // Only a negative cycle is ever named.
   if (data.weights.lowest < 0) scaled.labels = data.labels;
   if (data.matrix) scaled.matrix = to_units(*data.matrix, scale);

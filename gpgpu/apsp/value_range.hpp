@@ -50,12 +50,14 @@ struct Weights : ValueRange {
   int places = 0;        ///< The most decimal places that any has, or `not_decimal`.
   bool float32 = false;  ///< Whether they were given as float32.
   double factor = 1;     ///< Over 1 where they are decimals that now count whole units.
+  /// Whether a limit discards every sum that could round, so that none needs to be refused.
+  bool limited = false;
 
   [[nodiscard]] bool scaled() const { return factor > 1; }
 
   void add(std::span<const double> values);
   void add(double value);
-  /// `float32` and `factor` stay as they are.
+  /// Only the range and `places` change.
   void merge(const Weights& other);
 };
 

@@ -21,8 +21,7 @@
 namespace runnel::detail::io {
 namespace {
 
-/// A stored format: the matrix's time of modification, and then a word for each side, which is a
-/// fingerprint or one of these.
+/// A stored format: a word for each side, which is a fingerprint or one of these.
 constexpr const char* stamp_attribute = "user.runnel.labels";
 constexpr std::string_view stamp_no_file = "none";
 constexpr std::string_view stamp_borrowed = "borrowed";
@@ -80,11 +79,7 @@ FoundFile read_label_file(const std::filesystem::path& path) {
   return file;
 }
 
-std::string time_word(std::int64_t seconds, std::int64_t nanoseconds) {
-  return fmt::format("{}.{:09}", seconds, nanoseconds);
-}
-
-/// Empty if there is no stamp, or the matrix has been written over since it got one.
+/// Empty if there is no stamp.
 std::optional<BySide<Kinship>> kinship_by_stamp(const FoundFile& matrix,
                                                 const BySide<FoundFile>& files) {
   std::array<char, 256> stamp{};
@@ -93,10 +88,6 @@ std::optional<BySide<Kinship>> kinship_by_stamp(const FoundFile& matrix,
   }
   std::istringstream words(stamp.data());
   std::string word;
-  words >> word;
-  const statx_timestamp& modified = matrix.status.stx_mtime;
-  if (word != time_word(modified.tv_sec, modified.tv_nsec)) return std::nullopt;
-
   BySide<Kinship> kinship{};
   for (std::size_t side = 0; side < files.size() && words >> word; ++side) {
     if (word == stamp_no_file) continue;
@@ -117,6 +108,18 @@ std::optional<std::array<std::int64_t, 2>> shape_of_result(const std::filesystem
     if (header == npy_header(type, {rows, columns})) return std::array{rows, columns};
   }
   return std::nullopt;
+}
+
+/// NumPy writes the same header, but distances have 0 on their diagonal, and predecessors -1.
+bool has_diagonal_of_result(const std::filesystem::path& path) try {
+  constexpr std::int64_t most_checked = 1000;
+  const Matrix matrix = read_npy(InputFile(path, {}));
+  for (std::int64_t i = 0; i < std::min(matrix.rows(), most_checked); ++i) {
+    if (matrix.at(i, i) != matrix.at(0, 0)) return false;
+  }
+  return matrix.at(0, 0) == 0 || matrix.at(0, 0) == -1;
+} catch (const InputError&) {
+  return false;  // It has been cut short.
 }
 
 /// Whether the file was made no earlier than the matrix, and changed no later. The slack is for
@@ -148,7 +151,8 @@ BySide<Kinship> kinship_by_looks(const FoundFile& matrix, const BySide<FoundFile
     if (!fits[side]) continue;
     const TextDigest& text = files[side].text;
     const bool is_own = !is_ambiguous && text.last == '\n' && !text.has_carriage_return &&
-                        is_contemporary(files[side], matrix);
+                        is_contemporary(files[side], matrix) &&
+                        (side > 0 || has_diagonal_of_result(matrix.path));
     kinship[side] = is_own ? Kinship::own : Kinship::adopted;
   }
   return kinship;
@@ -228,12 +232,8 @@ void check_label_files(const Destination& output, const BySide<std::string>& fin
 void stamp_labels(const OutputFile& output, const BySide<std::string>& fingerprints,
                   const LabelPlan& plan) {
   const bool is_npy = matrix_format_of(output.destination().name) == MatrixFormat::npy;
-  struct stat status{};
-  if (output.destination().is_stream || (!is_npy && fingerprints == BySide<std::string>{}) ||
-      ::fstat(output.descriptor(), &status) != 0) {
-    return;
-  }
-  std::string stamp = time_word(status.st_mtim.tv_sec, status.st_mtim.tv_nsec);
+  if (output.destination().is_stream || (!is_npy && fingerprints == BySide<std::string>{})) return;
+  std::string stamp;
   for (std::size_t side = 0; side < fingerprints.size(); ++side) {
     const std::string_view word = plan.borrowed[side] ? stamp_borrowed : fingerprints[side];
     stamp.append(" ").append(word.empty() ? stamp_no_file : word);

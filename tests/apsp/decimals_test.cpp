@@ -189,6 +189,26 @@ TEST(Decimals, StayExactBesideAHugeEdgeThatNoPathTakes) {
   }
 }
 
+TEST(Decimals, StayExactWithinALimitWhateverLiesBeyondIt) {
+  Context context({.backend = Backend::cpu});
+  for (const double far : {1e15, 1e30, 1e300}) {
+    const Graph graph(4, {{0, 1, 1.1}, {1, 2, 2.2}, {2, 3, far}, {0, 2, 1e308}});
+    for (const Method method : {Method::dense, Method::sparse, Method::dijkstra}) {
+      const Matrix found =
+          shortest_paths(context, graph, {}, {.method = method, .max_distance = 3.3}).distances;
+      EXPECT_EQ(found.at(0, 2), 3.3);
+      EXPECT_EQ(found.at(2, 3), endless);
+    }
+  }
+}
+
+TEST(Decimals, AreRefusedWhereANegativeWeightWouldRoundThemAway) {
+  Context context({.backend = Backend::cpu});
+  const auto beside = [](double weight) { return Graph(3, {{0, 1, 0.01}, {2, 1, weight}}); };
+  EXPECT_EQ(shortest_paths(context, beside(-1e13)).distances.at(0, 1), 0.01);
+  EXPECT_THROW(std::ignore = shortest_paths(context, beside(-1e15)), UnsupportedError);
+}
+
 TEST(Decimals, AreAddedInFloat64WhereUnitsWouldRound) {
   constexpr double huge = 0x1p53 - 1;
   constexpr int n = 3000;  // So that rows come in several blocks, of which the last has the edge.

@@ -128,6 +128,22 @@ def test_other_labels_beside_a_result_of_release_0_1_survive(text, days_later):
     assert_refused("d.labels.txt")
 
 
+def test_labels_beside_an_array_of_the_users_own_survive():
+    np.save("d.npy", np.ones((3, 3)))
+    write("d.labels.txt", "a\nb\nc\n")
+    assert_refused("d.labels.txt")
+
+
+def test_touching_a_result_does_not_make_it_claim_other_labels():
+    need_stamps()
+    np.save("a.npy", np.zeros((2, 2)))
+    labels = write("d.labels.txt", "a\nb\n")
+    for _ in range(2):
+        run("minplus", "a.npy", "a.npy", "-o", "d.npy")
+        os.utime("d.npy", (0, time.time() + 1))
+    assert labels.read_text() == "a\nb\n"
+
+
 @pytest.mark.parametrize(
     "command",
     [

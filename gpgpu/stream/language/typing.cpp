@@ -213,7 +213,11 @@ Node Typing::binary(const Token& symbol, Node left, Node right) {
       refuse(symbol, "'{}' takes numbers, not {}", symbol.text, operand->type.name());
     }
     if (symbol.is_any({"==", "!="})) require_value_or_pattern(operand);
-    if (symbol.is_any({"/", "%", ">>", "<", ">", "<=", ">="})) require_true_value(operand);
+    if (symbol.is(">>")) require_true_value(operand);
+    // A hash may shift a product that has wrapped, but a quotient or an order would be wrong.
+    if (symbol.is_any({"/", "%", "<", ">", "<=", ">="}) && operand->wrapped != nullptr) {
+      refuse_wrapped(*operand->wrapped);
+    }
   }
   if (symbol.is_any({"+", "-", "*"})) node.wrapped = wrapped_among(node.operands);
   if (symbol.is_any({"/", "%"}) && node.type.scalar == Scalar::unsigned_integer &&

@@ -70,6 +70,8 @@ TEST(KernelRefusals, LiteralsThatWouldWrap) {
                               {"v.x = v.y > 0 ? 1 : 3000000000;", "too large"},
                               {"v.x = sqrt(3000000000);", "too large"},
                               {"int i = 3000000000;", "too large"},
+                              {"int i = index(0) * 3000000000 / 1000;", "too large"},
+                              {"bool b = index(0) + 3000000000 > 0;", "too large"},
                               {"ivec2 i = ivec2(3000000000);", "too large"},
                               {"uint u = uint(4294967295 / 2);", "too large"},
                               {"uint u = uint(0x80000000 >> 1);", "too large"},
