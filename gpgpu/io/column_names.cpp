@@ -169,6 +169,12 @@ class ColumnChooser {
   /// "link_id" numbers the rows, but "stop_id" may be an end, unless the ends lie elsewhere.
   [[nodiscard]] bool starts_with_row_number(Column source, Column target) const {
     if (heading_.names.empty()) return false;
+    // In "row,col,data" and "id,friend_id,strength", the first column is an end.
+    if (!source && !target && heading_.width > 2 && !heading_.names[0].empty() &&
+        (has_word(heading_.names[1], "col") || heading_.repeats_a_value(0) ||
+         (heading_.share_a_value(0, 1) && !heading_.share_a_value(1, 2)))) {
+      return false;
+    }
     const Words first = words_of(heading_.names[0]);
     const std::string core = core_of(first);
     if (first.empty() || first == Words{"id"} ||
@@ -195,7 +201,7 @@ class ColumnChooser {
     if (heading_.rows.empty() || (one_is_known && share(0, 1))) return true;
     // Of three bare columns, the last is the weight if it can be.
     if (!is_named_ && columns.size() == 3 && columns[2] + 1 == heading_.width &&
-        (heading_.is_numeric(columns[2]) || heading_.first_row.back().empty())) {
+        (heading_.is_numeric(columns[2]) || !is_text(heading_.first_row.back()))) {
       return true;
     }
     for (std::size_t i = 2; i < columns.size(); ++i) {

@@ -232,9 +232,10 @@ class EdgeListReader {
     if (!heading.names.empty() || options_.first_line != FirstLine::automatic || edges_.size() < 2)
       return;
     const auto cells = std::span(heading.rows.front().cells).first(heading.width);
-    const bool may_be_names = std::ranges::none_of(cells, is_number) ||
-                              (are_default_names(cells) && separator_ != whitespace) ||
-                              (names_end(cells[0]) && names_end(cells[1]));
+    const bool may_be_names =
+        std::ranges::none_of(cells, is_number) ||
+        (are_default_names(cells) && (separator_ != whitespace || cells.size() > 2)) ||
+        (names_end(cells[0]) && names_end(cells[1]));
     if (!may_be_names) return;
     const auto is_first_end = [&](std::int32_t key) {
       return key == edges_[0].source || key == edges_[0].target;

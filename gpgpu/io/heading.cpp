@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 #include <utility>
 
 #include "core/unicode.hpp"
@@ -53,6 +54,11 @@ bool Heading::counts_up(std::size_t column) const {
     return !parse_count(cell) || parse_count(next) != parse_count(cell).value_or(0) + 1;
   };
   return is_numeric(column) && std::ranges::adjacent_find(cells, skips) == cells.end();
+}
+
+bool Heading::repeats_a_value(std::size_t column) const {
+  const std::vector<std::string_view> cells = cells_in(column);
+  return std::set(cells.begin(), cells.end()).size() < cells.size();
 }
 
 bool Heading::share_a_value(std::size_t column, std::size_t other) const {

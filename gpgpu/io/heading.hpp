@@ -29,6 +29,7 @@ struct Heading {
   [[nodiscard]] bool is_numeric(std::size_t column) const;
   /// Whether each row's number is one more than the last.
   [[nodiscard]] bool counts_up(std::size_t column) const;
+  [[nodiscard]] bool repeats_a_value(std::size_t column) const;
   [[nodiscard]] bool share_a_value(std::size_t column, std::size_t other) const;
 
   /// Fails at `line`, and lists the columns.

@@ -21,7 +21,8 @@ std::optional<int> sign_spelt_by(std::string_view cell) {
 
 /// The names that the way back of a column may have: pgRouting's, AequilibraE's and TransCAD's.
 std::vector<std::string> twin_names(const std::string& name) {
-  std::vector<std::string> names{"reverse_" + name};
+  std::vector<std::string> names{"reverse_" + name, "reverse" + name};
+  if (name == "cost") names.emplace_back("rcost");
   if (name.ends_with("_ab")) names.push_back(name.substr(0, name.size() - 2) + "ba");
   if (name.starts_with("ab_")) names.push_back("ba" + name.substr(2));
   return names;
@@ -53,12 +54,18 @@ LinkDirections::Convention LinkDirections::convention_of(std::size_t column) con
   std::string name = names_.empty() ? "" : names_[column];
   if (name.starts_with("is_")) name.erase(0, 3);
   std::erase_if(name, [](char letter) { return letter == '_' || letter == '-'; });
-  const std::string first = lower_case(heading_.first_row[column]);
   if (name == "directed") return directed;
   if (name == "oneway") return one_way;
   if (is_one_of(name, {"twoway", "bidirectional", "undirected"})) return two_way;
-  if (name == "type" && is_one_of(first, {"directed", "undirected", ""})) return gephi;
-  return is_one_of(name, {"direction", "dir"}) && !is_text(first) ? direction : none;
+  if (!is_one_of(name, {"type", "direction", "dir"})) return none;
+  // These names are also those of plain data, which the values show.
+  const std::vector<std::string_view> cells = heading_.cells_in(column);
+  const auto states_it = [&](std::string_view cell) {
+    return name == "type" ? is_one_of(lower_case(cell), {"directed", "undirected"})
+                          : is_number(cell) || may_be_missing(cell);
+  };
+  if (!cells.empty() && std::ranges::none_of(cells, states_it)) return none;
+  return name == "type" ? gephi : direction;
 }
 
 void LinkDirections::find_stating_column() {
@@ -94,7 +101,8 @@ void LinkDirections::find_stating_column() {
 }
 
 bool LinkDirections::is_signed_cost(std::size_t column) const {
-  return twins_[column] != column && names_[twins_[column]].starts_with("reverse_");
+  return twins_[column] != column &&
+         (names_[twins_[column]].starts_with("reverse") || names_[column] == "cost");
 }
 
 std::string LinkDirections::forward_name(const std::string& asked) const {
@@ -145,13 +153,14 @@ Ways LinkDirections::stated_ways(std::string_view cell, const Lines& line) const
     const char* const values = takes_reverse ? "true, false, 1, 0 or -1" : "true, false, 1 or 0";
     line.fail(fmt::format("the {} {} is not {}",
                           names_.empty() ? "direction" : abridge(names_[stated_.value()]),
-                          excerpt(cell), convention_ == gephi ? "Directed or Undirected" : values));
+                          excerpt(cell), convention_ == gephi ? "Directed or Undirected" : values),
+              {{"direction-column", "none"}});
   }
   return convention_ == two_way ? Ways{true, sign == 1} : Ways{sign != -1, sign != 1};
 }
 
 Ways LinkDirections::ways_of(const Fields& row, const Lines& line) {
-  if (doubted_ && !row[*doubted_].empty()) {
+  if (doubted_ && !row[*doubted_].empty() && !may_be_missing(row[*doubted_])) {
     // Any other value shows it to be a bearing or the like, and a column of ones changes nothing.
     const std::optional<int> sign = sign_spelt_by(row[*doubted_]);
     doubt_matters_ = doubt_matters_ || sign != 1;

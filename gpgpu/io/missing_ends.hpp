@@ -1,5 +1,5 @@
-// NA and its like stand for a missing end among numbers or quoted labels. Among bare names, NA is
-// Namibia. Which it is can be known only once the whole column has been seen.
+// NA, a dash and their like stand for a missing end among numbers or quoted labels. Among bare
+// names, NA is Namibia. Which it is can be known only once the whole column has been seen.
 #pragma once
 
 #include <fmt/core.h>
@@ -19,11 +19,12 @@ class MissingEnds {
   /// `end` is 0 for a source and 1 for a target.
   void note(int end, std::string_view label, bool is_quoted, const Lines& line) {
     Column& column = columns_[end];
-    if (is_digit(label.front()) || label.front() == '-') {
+    if (is_digit(label.front()) || (label.front() == '-' && is_digit(label.back()))) {
       column.has_numbers = true;
-    } else if (!may_be_missing(label)) {
+    } else if (!may_be_missing(label) &&
+               label.find_first_not_of(".-?<=>") != std::string_view::npos) {
       (is_quoted ? column.has_quoted_names : column.has_bare_names) = true;
-    } else if (!is_quoted && label.find_first_of("\\#<") == 0) {
+    } else if (!is_quoted && is_one_of(label, {"\\N", "#N/A", "<NA>"})) {
       fail(line);  // No one's name.
     } else if (std::optional<Lines>& first = is_quoted ? column.quoted_na : column.bare_na;
                !first) {

@@ -30,11 +30,19 @@ std::optional<std::size_t> find_header(Rows rows, std::size_t width) {
   const auto below = [&](std::size_t index) {
     return Heading{.line = rows[index].line, .width = width, .rows = rows.subspan(index + 1)};
   };
+  // Whether a name in this row is in any below that one.
+  const auto comes_again = [&](const SampleRow& row, std::size_t index) {
+    return std::ranges::any_of(below(index).rows, [&](const SampleRow& later) {
+      const auto is_same_name = [](const auto& a, const auto& b) { return a == b && is_text(a); };
+      return std::ranges::find_first_of(row.cells, later.cells, is_same_name) != row.cells.end();
+    });
+  };
   // A title can have as many words as the table has columns; usual names below give it away.
   constexpr std::size_t most_titles = 8;
   for (std::size_t index = 0; index < std::min(rows.size(), most_titles); ++index) {
     const auto is_title = [&](const SampleRow& row) {
-      return row.filled_size < 2 || has_text_above_numbers(row, below(index));
+      return row.filled_size < 2 || has_text_above_numbers(row, below(index)) ||
+             (!comes_again(row, index) && std::ranges::any_of(row.cells, is_text));
     };
     if (spans(rows[index], width) && has_usual_names(rows[index].cells) &&
         std::ranges::all_of(rows.first(index), is_title)) {
@@ -47,12 +55,8 @@ std::optional<std::size_t> find_header(Rows rows, std::size_t width) {
       are_default_names(cells) &&
       (!is_number(cells[0]) || !(below(0).is_numeric(0) || below(0).is_numeric(1)));
   // "Origin,City" is a header, but "source,a" is an edge if either comes again.
-  const auto comes_again = [&](const SampleRow& row) {
-    return std::ranges::find_first_of(row.cells, cells) != row.cells.end();
-  };
   const bool names_an_end = std::ranges::any_of(cells, names_end) &&
-                            std::ranges::none_of(cells, is_number) &&
-                            std::ranges::none_of(below(0).rows, comes_again);
+                            std::ranges::none_of(cells, is_number) && !comes_again(rows[0], 0);
   const bool is_header =
       rows.size() > 1 && (is_default || names_an_end || has_text_above_numbers(rows[0], below(0)));
   return is_header ? std::optional<std::size_t>(0) : std::nullopt;
@@ -60,10 +64,13 @@ std::optional<std::size_t> find_header(Rows rows, std::size_t width) {
 
 /// R's write.table puts no cell above the row names, which it quotes or counts from 1.
 bool lacks_corner(const SampleRow& header, const Heading& below) {
-  const bool are_row_names = trim(below.line.text()).starts_with('"')
-                                 ? below.is_numeric(0) && trim(header.line.text()).starts_with('"')
-                                 : below.counts_up(0) && below.rows[0].cells[0] == "1" &&
-                                       (below.width > 3 || !below.is_numeric(1));
+  const bool is_quoted =
+      trim(below.line.text()).starts_with('"') && trim(header.line.text()).starts_with('"');
+  const bool are_row_names =
+      below.is_numeric(0) &&
+      (is_quoted || (has_usual_names(header.cells) && !below.is_numeric(1)) ||
+       (below.counts_up(0) && below.rows[0].cells[0] == "1" &&
+        (below.width > 3 || !below.is_numeric(1))));
   return header.cells.size() + 1 == below.width && below.width > 2 && are_row_names &&
          std::ranges::all_of(header.cells, is_text);
 }
@@ -180,13 +187,10 @@ Preamble read_preamble(const Table& table, FirstLine first_line) {
   Heading heading{.line = sample[top].line, .width = width, .rows = sample.subspan(top)};
   const bool is_r_table =
       first_line != FirstLine::edge && top > 0 && lacks_corner(sample[top - 1], heading);
-  std::optional<std::size_t> header;
-  if (is_r_table || first_line == FirstLine::header) {
-    header = is_r_table ? top - 1 : top;
-  } else if (const auto found = find_header(heading.rows, width);
-             found && first_line != FirstLine::edge) {
-    header = top + *found;
-  }
+  std::optional<std::size_t> header =
+      first_line == FirstLine::edge ? std::nullopt : find_header(heading.rows, width);
+  if (header || first_line == FirstLine::header) header = top + header.value_or(0);
+  if (is_r_table) header = top - 1;
   if (header) {
     top = *header;
     heading = {.line = sample[top].line,

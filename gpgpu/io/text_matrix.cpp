@@ -24,9 +24,14 @@ bool is_name(std::string_view cell) {
   return cell != "NA" && is_text(cell);
 }
 
-/// R puts a letter before a column's name where that is a number, or where it has none.
+/// R puts a letter before a column's name where that is a number or it has none, and points for its
+/// spaces and signs.
 bool is_same_label(const std::string& column, const std::string& row) {
-  return column == row || (parse_count(row) && (column == "V" + row || column == "X" + row));
+  const auto is_same_letter = [](char written, char letter) {
+    return written == letter || written == '.';
+  };
+  return column == row || (is_text(column) && std::ranges::equal(column, row, is_same_letter)) ||
+         (parse_count(row) && (column == "V" + row || column == "X" + row));
 }
 
 bool is_title(const Table& table, std::size_t index) {
@@ -273,10 +278,19 @@ const SampleRow* find_repeated_labels(const Table& table) {
   return nullptr;
 }
 
+/// Whether it has the header that R or pandas gives two or three columns without names.
+bool may_be_unnamed_edges(const Table& table) {
+  return table.width <= 4 && are_default_names(table.sample.front().cells);
+}
+
 }  // namespace
 
 bool looks_like_matrix(const Table& table) {
-  return is_square_matrix(table) || find_repeated_labels(table) != nullptr;
+  Lines first = table.start;
+  first.next();
+  const bool is_konect = first.text().starts_with("% sym") || first.text().starts_with("% asym");
+  return !is_konect && (is_square_matrix(table) ||
+                        (find_repeated_labels(table) != nullptr && !may_be_unnamed_edges(table)));
 }
 
 MatrixFile read_text_matrix(const Table& table) {
@@ -298,6 +312,21 @@ GraphFile read_text_matrix_graph(const Table& table, const ReadOptions& options)
   }
   const Outline outline = trace_square(table, all_rows);
   auto [matrix, labels] = read_entries(table, outline);
+  const auto has_loop = [&weights = matrix](std::int64_t vertex) {
+    return vertex < weights.columns() && weights.at(vertex, vertex) != 0 &&
+           weights.at(vertex, vertex) < infinity;
+  };
+  if (options.format == GraphFormat::automatic && may_be_unnamed_edges(table) &&
+      matrix.rows() > 1 && (has_loop(0) || has_loop(1))) {
+    outline.rows[0].fail("this could be a matrix, or as many edges as it has columns",
+                         {{"format", "matrix"}, {"format", "edges"}});
+  }
+  // R and pandas number the rows of a frame that has only named its columns.
+  if (options.format == GraphFormat::matrix && labels.rows.size() == labels.columns.size() &&
+      counts_up(outline.first_column) && std::ranges::all_of(labels.columns, is_text) &&
+      !std::ranges::equal(labels.columns, labels.rows, is_same_label)) {
+    labels.rows.clear();
+  }
   if (const auto [column, row] = std::ranges::mismatch(labels.columns, labels.rows, is_same_label);
       labels.rows.size() == labels.columns.size() && row != labels.rows.end()) {
     outline.rows[1 + (row - labels.rows.begin())].fail(fmt::format(

@@ -152,6 +152,44 @@ TEST_F(Doubts, RWritesRowNamesAndDefaultColumnNames) {
   }
 }
 
+TEST_F(Doubts, ATitleAsWideAsTheRowsIsSkippedAboveUsualNames) {
+  for (const std::string title :
+       {"Road network,2024\nfrom,to\n", "Author:,Jane Doe\n,\nfrom_city,to_city\n"}) {
+    EXPECT_EQ(read(title + "A,B\nB,C\n"), "A B C: A>B=1 B>C=1") << title;
+    EXPECT_EQ(read(title + "A,B\nB,C\n", {.first_line = FirstLine::header}), "A B C: A>B=1 B>C=1");
+  }
+  EXPECT_EQ(read("Report,Year,2024\nfrom,to,km\nA,B,2\n"), "A B: A>B=2");
+  EXPECT_EQ(read("a,b\nstart,end\nend,b\n"), "a b start end: a>b=1 start>end=1 end>b=1");
+}
+
+TEST_F(Doubts, AFirstColumnThatIsAnEndDoesNotNumberTheRows) {
+  EXPECT_EQ(read("row,col,data\n0,1,5\n1,2,4\n", {.weight_column = "data"}), "0 1 2: 0>1=5 1>2=4");
+  for (const char* content :
+       {"row,col,data\n0,1,5\n1,2,4\n", "id,friend_id,strength\n1,2,5\n1,3,6\n",
+        "id,friend,strength\n1,2,5\n2,3,6\n"}) {
+    EXPECT_TRUE(holds(read(content), which_ends)) << content;
+  }
+  EXPECT_TRUE(holds(read("1 -> 2\n2 -> 3\n"), "InputError g:1:"));
+  EXPECT_TRUE(holds(read("1,2\n2,-\n"), "g:2: an end of the edge"));
+  EXPECT_TRUE(holds(read("1,2,3\n4,5,#DIV/0!\n"), "g:2: the weight"));
+}
+
+TEST_F(Doubts, AFewUnnamedEdgesAreNoMatrix) {
+  EXPECT_EQ(read("% asym positive\n1 2 3 100\n2 3 1 101\n3 4 2 102\n4 1 1 103\n"),
+            "1 2 3 4: 1>2=3 2>3=1 3>4=2 4>1=1");
+  const std::string frame = ",0,1,2\n0,10,20,5\n1,20,30,4\n2,30,10,1\n";
+  EXPECT_TRUE(holds(read(frame), matrix_or_edges));
+  EXPECT_EQ(read(frame, {.format = GraphFormat::edges}), "10 20 30: 10>20=5 20>30=4 30>10=1");
+  EXPECT_EQ(read(frame + "3,10,20,9\n"), "10 20 30: 10>20=5 20>30=4 30>10=1");
+  EXPECT_EQ(read(",0,1,2\n0,0,5,inf\n1,inf,0,inf\n2,inf,inf,0\n"), "0 1 2: 0>1=5");
+}
+
+TEST_F(Doubts, RChangesTheNamesOfColumns) {
+  EXPECT_EQ(read(",New.York,Rome\nNew York,0,2\nRome,NA,0\n"), "New York Rome: New York>Rome=2");
+  EXPECT_EQ(read(",A,B\n1,0,2\n2,NA,0\n", {.format = GraphFormat::matrix}), "A B: A>B=2");
+  EXPECT_EQ(read("from to weight\n2 a b 5\n7 b c 3\n"), "a b c: a>b=5 b>c=3");
+}
+
 TEST_F(Doubts, MinusOneInAMatrixMayMeanNoEdge) {
   Context context({.backend = Backend::cpu});
   const auto solve = [&](const char* content) {

@@ -111,6 +111,9 @@ TEST_F(Directions, ADirectionOfSignsIsADoubtWithoutAequilibraesEnds) {
 TEST_F(Directions, OtherValuesAndRivalColumnsAreErrors) {
   EXPECT_TRUE(holds(read("u,v,oneway\n1,2,yes\n2,3,reversible\n"),
                     "g:3: the oneway \"reversible\" is not"));
+  EXPECT_TRUE(holds(read("a_node,b_node,direction\n1,2,NA\n2,3,0\n"), "g:2: the direction"));
+  EXPECT_TRUE(holds(read("u,v,type\n1,2,Mixed\n2,3,Undirected\n"), "[direction-column none]"));
+  EXPECT_TRUE(holds(read("u,v,direction,km\n1,2,NA,5\n2,3,0,5\n"), "could be data"));
   EXPECT_TRUE(holds(read("u,v,directed\n1,2,-1\n"), "g:2: the directed \"-1\" is not"));
   EXPECT_TRUE(holds(read("u,v,oneway,directed\n1,2,yes,0\n"), "[direction-column COLUMN]"));
   EXPECT_TRUE(holds(read("u,v\n1,2\n", {.direction_column = "way"}), "there is no column \"way\""));
