@@ -36,7 +36,7 @@ Character first_character(std::string_view text) {
   const auto size = static_cast<std::int32_t>(std::min<std::size_t>(text.size(), U8_MAX_LENGTH));
   std::int32_t bytes = 0;
   UChar32 code = 0;
-  U8_NEXT(text.data(), bytes, size, code);
+  U8_NEXT(text.data(), bytes, size, code);  // NOLINT(bugprone-inc-dec-in-conditions): ICU's macro.
   return code < 0 ? Character{}
                   : Character{static_cast<char32_t>(code), static_cast<std::size_t>(bytes)};
 }

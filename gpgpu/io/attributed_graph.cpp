@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <functional>
 #include <utility>
 
 #include "core/host_memory.hpp"
@@ -42,6 +43,7 @@ class AttributeColumns {
   /// Every cell of an edge, in time that grows only with their number.
   [[nodiscard]] std::vector<std::string> row(std::size_t edge) const {
     std::vector<std::string_view> values;
+    values.reserve(graph_.edges.attributes.size());
     for (const auto& attribute : graph_.edges.attributes) values.push_back(attribute.default_value);
     for (const auto& [attribute, text] : graph_.edges.cells_of(edge)) values[attribute] = text;
     std::vector<std::string> cells{std::string(cell(edge, 0)), std::string(cell(edge, 1))};
@@ -249,7 +251,7 @@ std::optional<LabelledNodes> label_nodes(std::span<const std::string_view> label
                                          const Lines& lines) {
   const auto is_label = [](std::string_view text) { return !text.empty() && is_printable(text); };
   if (!std::ranges::all_of(labels, is_label)) return std::nullopt;
-  LabelledNodes nodes = order_nodes(labels, [&](std::size_t) -> const Lines& { return lines; });
+  LabelledNodes nodes = order_nodes(labels, [&](std::size_t) { return std::cref(lines); });
   if (nodes.vertices.count != std::ssize(labels)) return std::nullopt;
   return nodes;
 }

@@ -198,6 +198,7 @@ class PajekReader {
   [[nodiscard]] std::vector<std::string> labels() const {
     if (std::ssize(vertices_) != count_) return {};
     std::vector<std::string_view> written;
+    written.reserve(vertices_.size());
     for (const Vertex& vertex : vertices_) written.emplace_back(vertex.label);
     const std::optional<LabelledNodes> nodes = label_nodes(written, lines_);
     if (!nodes) return {};

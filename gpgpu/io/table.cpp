@@ -66,8 +66,9 @@ bool outranks(const Fit& fit, const Fit& other) {
     return std::ranges::any_of(cells, is_number) && std::ranges::none_of(other.last_row, is_number);
   }
   // Other spaces belong to labels, but "a b<tab>5" may have two ends or three fields.
-  return !outranks(other, fit) &&
-         !(fit.separator == '\t' && fit.width == 2 && other.width == 3 && is_number(cells.back()));
+  const bool may_be_three =
+      fit.separator == '\t' && fit.width == 2 && other.width == 3 && is_number(cells.back());
+  return !outranks(other, fit) && !may_be_three;
 }
 
 /// The separators that fit best. There is always one.

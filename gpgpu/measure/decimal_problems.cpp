@@ -60,8 +60,8 @@ class DecimalGraphProblem final : public Problem {
  private:
   [[nodiscard]] double middle_distance() const {
     const std::int64_t n = distances_.rows();
-    std::vector<double> all;
-    for (std::int64_t i = 0; i < n * n; ++i) all.push_back(distances_.at(i / n, i % n));
+    std::vector<double> all(n * n);
+    for (std::int64_t i = 0; i < n * n; ++i) all[i] = distances_.at(i / n, i % n);
     std::erase(all, too_far);
     std::ranges::sort(all);
     return all[all.size() / 2];

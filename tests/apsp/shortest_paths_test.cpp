@@ -53,7 +53,8 @@ TEST(Lanes, RefuseWhatTheyCannotHoldExactly) {
   EXPECT_THROW(solve(chain({6e8, 6e8}), Precision::i32), UnsupportedError);
   EXPECT_EQ(solve(chain({6e8}), Precision::i32).distances.at(0, 1), 6e8);
   EXPECT_THROW(solve(chain({0x1p24, 1}), Precision::f32), UnsupportedError);
-  EXPECT_THROW(solve(chain({0.5}), Precision::i32), UnsupportedError);
+  EXPECT_THROW(solve(chain({1.0 / 3}), Precision::i32), UnsupportedError);
+  EXPECT_EQ(solve(chain({1.1, 2.2}), Precision::i32).distances.at(0, 2), 3.3);
   EXPECT_THROW(solve(chain({1e308, 1e308, 0.5})), UnsupportedError);
 }
 
@@ -160,8 +161,8 @@ TEST_P(Solving, AnUndirectedGraphIsSymmetricToTheBit) {
   for (int i = 1; i < n; ++i) {
     edges.push_back({i, static_cast<int>(random() % i), static_cast<double>(random() % 999) / 7});
   }
-  const ShortestPaths result =
-      shortest_paths(context(), Graph(n, edges, {.directed = false}), {}, {Method::dense});
+  const ShortestPaths result = shortest_paths(context(), Graph(n, edges, {.directed = false}),
+                                              {.precision = Precision::f32}, {Method::dense});
   EXPECT_TRUE(result.run.symmetric);
   for (int pair = 0; pair < n * n; ++pair) {
     ASSERT_EQ(result.distances.at(pair / n, pair % n), result.distances.at(pair % n, pair / n));

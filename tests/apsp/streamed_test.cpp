@@ -80,7 +80,8 @@ TEST_P(Streaming, GivesExactDistancesWhateverTheCut) {
 TEST_P(Streaming, TakesEveryLaneAndVariant) {
   Context held = held_to(150'000);
   EXPECT_GT(expect_right(held, shuffled_ring(211, true), {}).streamed_tile, 0);
-  EXPECT_EQ(expect_right(held, shuffled_ring(151, false, 0.37), {}, 1e-5).streamed_tile, 64);
+  const JobOptions floats{.precision = Precision::f32};
+  EXPECT_EQ(expect_right(held, shuffled_ring(151, false, 0.37), floats, 1e-5).streamed_tile, 64);
   for (const detail::Variant& variant : held.engine().registry().variants) {
     if (variant.job != "apsp" || variant.backend != GetParam()) continue;
     SCOPED_TRACE(variant.name);

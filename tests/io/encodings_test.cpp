@@ -1,3 +1,4 @@
+#include <fmt/core.h>
 // gzip, text in other encodings than UTF-8, and normal forms.
 #include <zlib.h>
 
@@ -138,8 +139,8 @@ TEST_F(Encodings, NormalFormsAreOneLabel) {
 TEST(Composing, JoinsALetterAndItsAccentWhereverTheyLie) {
   for (std::size_t before = 1015; before < 1030; ++before) {
     const std::string start(before, 'x');
-    EXPECT_EQ(detail::composed(start + "o\u0308\u1112\u1161\u11AB." + start),
-              start + "\u00F6\uD55C." + start);
+    EXPECT_EQ(detail::composed(fmt::format("{0}o\u0308\u1112\u1161\u11AB.{0}", start)),
+              fmt::format("{0}\u00F6\uD55C.{0}", start));
     EXPECT_FALSE(detail::compose(start + "\u00F6\uD55C").changed);
     EXPECT_EQ(detail::compose(start + "\u00F6\xF6").valid_bytes, before + 2);
   }
