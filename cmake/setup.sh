@@ -11,6 +11,8 @@ build_packages=(
   g++ cmake ninja-build pkg-config python3-glad libegl1 libgl1-mesa-dri
   libcli11-dev libfmt-dev nlohmann-json3-dev libfast-float-dev libglm-dev libhwy-dev zlib1g-dev
   libpugixml-dev libmetis-dev libspng-dev libicu-dev libzip-dev
+)
+app_packages=(
   libglfw3-dev libimgui-dev libstb-dev libgl1 libglx-mesa0 fonts-inter fonts-dejavu-core
 )
 test_packages=(
@@ -80,14 +82,20 @@ explain_failed_build() {
   return 1
 }
 
+# is_cached FOLDER LINE: whether that is a line of the folder's CMake cache.
+is_cached() {
+  grep --quiet --no-messages --line-regexp --fixed-strings "$2" "$root/$1/CMakeCache.txt"
+}
+
+# A cache remembers where its sources were, so a checkout that has moved starts afresh.
+is_configured_here() {
+  is_cached "$1" "CMAKE_HOME_DIRECTORY:INTERNAL=$root"
+}
+
 build_stale_folder() {
   local preset=$1 folder=$2 options=("${@:3}")
   cd "$root" || return
-  # A cache remembers where its sources were, so a checkout that has moved starts afresh.
-  if ! grep --quiet --no-messages --line-regexp --fixed-strings \
-    "CMAKE_HOME_DIRECTORY:INTERNAL=$root" "$folder/CMakeCache.txt"; then
-    options+=(--fresh)
-  fi
+  is_configured_here "$folder" || options+=(--fresh)
   if [[ ! -e $folder/build.ninja ]] || ((${#options[@]} > 0)); then
     cmake --preset "$preset" "${options[@]}"
   fi
@@ -96,12 +104,13 @@ build_stale_folder() {
     tee "$folder/build.log" || explain_failed_build "$folder/build.log"
 }
 
+# set_up_for_building [PACKAGE...]: with these beside the usual ones.
 set_up_for_building() {
-  locked "$root/cmake" install_missing_packages "${build_packages[@]}"
+  locked "$root/cmake" install_missing_packages "${build_packages[@]}" "$@"
 }
 
 set_up_for_testing() {
-  locked "$root/cmake" install_missing_packages "${build_packages[@]}" "${test_packages[@]}"
+  set_up_for_building "${app_packages[@]}" "${test_packages[@]}"
   locked "$root/cmake" install_stale_python_tools
 }
 

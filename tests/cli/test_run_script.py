@@ -20,6 +20,10 @@ add_custom_command(OUTPUT runnel DEPENDS program.sh
   COMMAND cp ${PROJECT_SOURCE_DIR}/program.sh runnel
   COMMAND echo built >> builds.log)
 add_custom_target(program ALL DEPENDS runnel)
+option(RUNNEL_BUILD_GUI "" ON)
+if(RUNNEL_BUILD_GUI)
+  file(TOUCH ${PROJECT_BINARY_DIR}/runnel-gui)
+endif()
 """
 
 CLASHING_PROJECT = """
@@ -52,7 +56,9 @@ def checkout(tmp_path, monkeypatch):
     write_script(tools / "apt-get", f'echo "$@" | tee -a "{log}"; cat >/dev/null')
     is_missing = f'[[ $name == libhwy-dev && ! -e "{log}" ]]'
     write_script(
-        tools / "dpkg-query", f'for name; do {is_missing} || echo -n "installed:$name "; done'
+        tools / "dpkg-query",
+        f'echo "$@" >"{tmp_path}/asked.log"\n'
+        f'for name; do {is_missing} || echo -n "installed:$name "; done',
     )
     monkeypatch.setenv("PATH", f"{tools}{os.pathsep}{os.environ['PATH']}")
     return folder
@@ -79,6 +85,20 @@ def test_two_runs_at_once_install_and_build_once(checkout):
         chatter_of(process)
     assert Path("apt.log").read_text().count("libhwy-dev") == 1
     assert (checkout / "build" / "builds.log").read_text() == "built\n"
+
+
+@pytest.mark.parametrize("arguments", [[], ["gui", "roads.gr"], ["--version"]])
+def test_only_what_may_open_the_app_builds_it(checkout, arguments):
+    def has_app():
+        return "libimgui-dev" in Path("asked.log").read_text(), (
+            checkout / "build/runnel-gui"
+        ).exists()
+
+    chatter_of(start(checkout))
+    assert has_app() == (False, False)
+    subprocess.run([checkout / "run", *arguments], input=b"", capture_output=True, check=False)
+    assert has_app() == (True, True)
+    assert chatter_of(start(checkout)) == ""
 
 
 def test_rebuilds_when_stale(checkout):
