@@ -122,12 +122,15 @@ def test_paths_do_not_cross_zones():
     assert closed["mean"] > compare([network, "--through-zones"], [CPU] * 2)[0]["mean"]
 
 
-def test_fractions_agree_within_rounding():
+@pytest.mark.parametrize(
+    ("flags", "lanes", "tolerance"), [((), "f64", 1e-14), (("--precision", "f32"), "f32", 1e-6)]
+)
+def test_fractions_agree_within_rounding(flags, lanes, tolerance):
     run("generate", "random", "--size", 300, "--fractional", "-o", "graph.csv")
     run("apsp", "graph.csv", "--precision", "f64", "-o", "exact.npy")
     Path("12:30").mkdir()  # A colon means something to MPI-IO.
-    assert run_ranks([rank("graph.csv", "-o", "12:30/out.npy")] * 3)["type"] == "f32"
-    np.testing.assert_allclose(np.load("12:30/out.npy"), np.load("exact.npy"), rtol=1e-6)
+    assert run_ranks([rank("graph.csv", "-o", "12:30/out.npy", *flags)] * 3)["type"] == lanes
+    np.testing.assert_allclose(np.load("12:30/out.npy"), np.load("exact.npy"), rtol=tolerance)
 
 
 def test_writers_may_lock_what_they_write_as_they_do_on_nfs(monkeypatch):
