@@ -2,6 +2,7 @@
 
 #include <unicode/bytestream.h>
 #include <unicode/normalizer2.h>
+#include <unicode/uniset.h>
 #include <unicode/unistr.h>
 #include <unicode/utf8.h>
 
@@ -23,10 +24,20 @@ std::string_view first_piece(std::string_view text) {
   return text.substr(0, size);
 }
 
-bool is_ascii_without_nul(std::string_view text) {
+/// Whether the piece is valid and holds only characters that never join or move, as most text does.
+bool is_settled(std::string_view piece) {
   signed char least = 1;
-  for (const char byte : text) least = std::min(least, static_cast<signed char>(byte));
-  return least > 0;
+  for (const char byte : piece) least = std::min(least, static_cast<signed char>(byte));
+  if (least > 0) return true;
+  static const icu::UnicodeSet settled = [] {
+    UErrorCode status = U_ZERO_ERROR;
+    // ICU takes bytes that are not UTF-8 for U+FFFD.
+    icu::UnicodeSet set(u"[[:NFC_QC=Yes:]&[:ccc=0:]-[\\u0000\\uFFFD]]", status);
+    set.freeze();
+    return set;
+  }();
+  const auto size = static_cast<std::int32_t>(piece.size());
+  return settled.spanUTF8(piece.data(), size, USET_SPAN_CONTAINED) == size;
 }
 
 }  // namespace
@@ -49,13 +60,13 @@ Character first_character(std::string_view text) {
   for (std::size_t& at = result.valid_bytes; at < text.size();) {
     const std::size_t start = at;
     const std::string_view piece = first_piece(text.substr(start));
-    const bool is_ascii = is_ascii_without_nul(piece);
-    for (at += is_ascii ? piece.size() : 0; at < start + piece.size();) {
+    const bool is_plain = is_settled(piece);
+    for (at += is_plain ? piece.size() : 0; at < start + piece.size();) {
       const auto [code, bytes] = first_character(text.substr(at));
       if (code == 0) return {at};
       at += bytes;
     }
-    if (!result.changed && (is_ascii || nfc->isNormalizedUTF8(piece, status) != 0)) continue;
+    if (!result.changed && (is_plain || nfc->isNormalizedUTF8(piece, status) != 0)) continue;
     if (!result.changed) result.changed = text.substr(0, start);
     icu::StringByteSink<std::string> sink(&*result.changed);
     nfc->normalizeUTF8(0, piece, sink, nullptr, status);

@@ -3,10 +3,13 @@
 #include <fmt/core.h>
 #include <iconv.h>
 
+#include <atomic>
 #include <cerrno>
 #include <memory>
 #include <pugixml.hpp>
+#include <vector>
 
+#include "core/parallel.hpp"
 #include "core/unicode.hpp"
 #include "io/text.hpp"
 
@@ -50,6 +53,21 @@ std::string convert_to_utf8(const InputFile& file) {
   return text;
 }
 
+/// Nearly every file is, so the threads share the look.
+bool is_composed(std::string_view text, int threads) {
+  std::vector<std::string_view> parts;
+  for (; !text.empty(); text.remove_prefix(parts.back().size())) {
+    parts.push_back(text.substr(0, text.find('\n', 1 << 20)));
+  }
+  std::atomic<bool> all_are = true;
+  parallel_for(threads, std::ssize(parts), 1, [&](std::int64_t part, std::int64_t) {
+    if (!all_are) return;
+    const auto [valid_bytes, changed] = compose(parts[part]);
+    if (changed || valid_bytes < parts[part].size()) all_are = false;
+  });
+  return all_are;
+}
+
 }  // namespace
 
 std::string declared_encoding(std::string_view bytes, std::string_view asked) {
@@ -73,6 +91,7 @@ std::optional<std::string> decode(const InputFile& file) {
     converted = convert_to_utf8(file);
   }
   const std::string_view text = converted ? std::string_view(*converted) : file.bytes();
+  if (is_composed(text, file.threads())) return converted;
   auto [valid_bytes, changed] = compose(text);
   if (valid_bytes == text.size()) return changed ? std::move(changed) : std::move(converted);
 

@@ -20,9 +20,10 @@
 namespace runnel::detail::io {
 
 InputFile::InputFile(const std::filesystem::path& path, const Monitor& monitor,
-                     std::optional<std::string_view> encoding)
+                     std::optional<std::string_view> encoding, int threads)
     : name_(path == "-" ? "standard input" : path.string()),
-      extension_(lower_case(path.extension().string())) {
+      extension_(lower_case(path.extension().string())),
+      threads_(threads) {
   if (extension_ == ".gz") extension_ = lower_case(path.stem().extension().string());
   load(path, monitor);
   if (looks_like_gzip(bytes_)) hold(gunzip(*this, monitor));

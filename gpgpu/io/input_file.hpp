@@ -19,15 +19,16 @@ class InputFile {
  public:
   /// Maps a regular file and reads anything else to its end, and unpacks either if it is gzipped.
   /// "-" is standard input. `encoding` is as in ReadOptions; leave it out where the user has no way
-  /// to name one.
+  /// to name one. `threads` check its text.
   InputFile(const std::filesystem::path& path, const Monitor& monitor,
-            std::optional<std::string_view> encoding = {});
+            std::optional<std::string_view> encoding = {}, int threads = 1);
 
   [[nodiscard]] const std::string& name() const { return name_; }
   /// In lower case, with its dot, and looking past ".gz".
   [[nodiscard]] const std::string& extension() const { return extension_; }
   [[nodiscard]] std::string_view bytes() const { return bytes_; }
   [[nodiscard]] std::int64_t size() const { return std::ssize(bytes_); }
+  [[nodiscard]] int threads() const { return threads_; }
   /// Keeps the bytes alive, and is what the checks of core/mapped_file.hpp take.
   [[nodiscard]] const std::shared_ptr<const void>& owner() const { return storage_; }
 
@@ -76,6 +77,7 @@ class InputFile {
 
   std::string name_;
   std::string extension_;
+  int threads_;
   std::string encoding_;
   bool takes_encoding_ = false;  ///< Whether naming one would help.
   std::string_view bytes_;

@@ -158,7 +158,7 @@ GraphFile read_graph(const std::filesystem::path& path, const ReadOptions& optio
     throw InputError("an unweighted graph cannot have a weight column");
   }
   detail::report_progress(options.monitor, "reading", 0);
-  const io::InputFile file(path, options.monitor, options.encoding);
+  const io::InputFile file(path, options.monitor, options.encoding, options.threads);
   GraphFile result = read_as(file, io::format_of(file, options), options);
   file.check_unchanged();
   detail::report_progress(options.monitor, "reading", 1);
@@ -168,7 +168,7 @@ GraphFile read_graph(const std::filesystem::path& path, const ReadOptions& optio
 MatrixFile read_matrix(const std::filesystem::path& path, const Monitor& monitor,
                        const ReadOptions& options) {
   detail::report_progress(monitor, "reading", 0);
-  const io::InputFile file(path, monitor, options.encoding);
+  const io::InputFile file(path, monitor, options.encoding, options.threads);
   MatrixFile result;
   if (io::looks_like_npy(file)) {
     result.matrix = io::read_npy(file);

@@ -146,6 +146,15 @@ TEST(Composing, JoinsALetterAndItsAccentWhereverTheyLie) {
   }
 }
 
+TEST_F(Encodings, AreCheckedToTheEndOfALargeFile) {
+  std::string rows = "from,to\n";
+  for (int row = 0; row < 200'000; ++row) rows += "Köln,\u0416\n";
+  EXPECT_EQ(read(rows + "Ko\u0308ln,\uFFFD\n"), "Köln \u0416 \uFFFD: Köln>\u0416=1 Köln>\uFFFD=1");
+  for (const char* bad : {"\xF6", "\xED\xA0\x80", "\xC0\x80", "\xF4\x90\x80\x80", "\xD0"}) {
+    EXPECT_TRUE(holds(read(fmt::format("{}Köln,{}", rows, bad)), "g:200002:"));
+  }
+}
+
 TEST(Composing, TakesLinearTimeOnAPileOfMarks) {
   std::string text = "x";
   for (int count = 0; count < 500'000; ++count) text += "\u0301\u0323";
