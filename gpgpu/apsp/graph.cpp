@@ -90,9 +90,13 @@ void sort_edges(std::vector<Edge>& edges, std::int64_t vertex_count) {
   std::partial_sum(next.begin(), next.end(), next.begin());
   std::vector<Edge> sorted(edges.size());
   for (const Edge& edge : edges) sorted[next[edge.source]++] = edge;
-  for (std::int64_t source = 0, first = 0; source < vertex_count; first = next[source++]) {
-    sort_by_target(std::span(sorted).subspan(first, next[source] - first));
-  }
+  const std::int64_t grain = detail::rows_per_task(std::ssize(edges) / vertex_count);
+  detail::parallel_for(0, vertex_count, grain, [&](std::int64_t source, std::int64_t last) {
+    for (std::int64_t first = source > 0 ? next[source - 1] : 0; source < last;
+         first = next[source++]) {
+      sort_by_target(std::span(sorted).subspan(first, next[source] - first));
+    }
+  });
   edges = std::move(sorted);
 }
 

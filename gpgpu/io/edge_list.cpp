@@ -187,9 +187,8 @@ class EdgeListReader {
     const EdgeColumns& along = ways.forward ? columns_ : back_columns_;
     if (!ways.forward) reversed_rows_.push_back(edges_.size());
     if (ways.forward && ways.backward) findings_.undirected_edges.push_back(edges_.size());
-    edges_.push_back({.weight = ways.forward || ways.backward
-                                    ? along.weight_in(row.fields, weights_, lines_)
-                                    : infinity});
+    edges_.emplace_back().weight =
+        ways.forward || ways.backward ? along.weight_in(row.fields, weights_, lines_) : infinity;
     along.keep(row.fields, findings_.kept, other_numbers_, lines_);
     if (has_twins_) {
       findings_.weights_back.push_back(

@@ -14,7 +14,8 @@ namespace runnel::detail::io {
 
 /// Takes a line with no leading spaces.
 [[nodiscard]] constexpr bool is_comment(std::string_view line) {
-  return line.starts_with('#') || line.starts_with('%') || line.starts_with("//");
+  return line.starts_with('#') || line.starts_with('%') ||
+         (line.starts_with('/') && line.starts_with("//"));
 }
 
 /// A comment without its mark.
