@@ -1,12 +1,16 @@
 # Most of the time that a source takes to compile goes into its headers. A unity build includes many
 # sources into one unit, which pays for those headers once. Private names must differ within a unit.
 #
-# A unit is the sources that one target has in one folder, or in one of these sets of folders.
+# A unit is the sources that one target has in one folder, or in the last of these sets of
+# folders that takes it in.
 set(RUNNEL_JOINED_FOLDERS
   "cuda"
-  "gpgpu/(core|apsp|mat4|match)"
+  "gpgpu/(core|graph|paths|mat4|match)"
+  "gpgpu/paths/search"
   "gpgpu/(io|picture)"
+  "gpgpu/measure"
   "gpgpu/stream"
+  "app/cli"
   "app/gui/(shell|widgets|charts|timing|kernels)"
   "app/gui/(heatmap|difference|distances|playback|matching)"
   "tests/(core|apsp|gl|mat4|match|measure)"

@@ -1,12 +1,12 @@
 #include "cuda/backend.hpp"
 
-#include "apsp/variants.hpp"
 #include "cuda/apsp/kernels.hpp"
 #include "cuda/device.hpp"
 #include "cuda/mat4/kernels.hpp"
 #include "cuda/match/kernels.hpp"
 #include "cuda/stream/program.hpp"
 #include "mat4/variants.hpp"
+#include "paths/tiles/variants.hpp"
 
 namespace runnel::detail::cuda {
 

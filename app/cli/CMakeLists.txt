@@ -2,38 +2,13 @@ find_package(CLI11 REQUIRED)
 
 # All but main(), so that runnel-gui and runnel-mpi can share it.
 add_library(runnel_commands STATIC
-  apsp_answer.cpp
-  apsp_command.cpp
-  apsp_outputs.cpp
-  apsp_question.cpp
-  apsp_report.cpp
-  bench_command.cpp
-  bench_csv.cpp
-  bench_page.cpp
-  bench_sections.cpp
-  bench_verdicts.cpp
-  commands.cpp
-  console.cpp
-  devices_command.cpp
-  generate_command.cpp
-  gui_command.cpp
-  help.cpp
-  job_flags.cpp
-  json.cpp
-  kernel_command.cpp
-  kernel_report.cpp
-  mat4_command.cpp
-  match_command.cpp
-  match_folder.cpp
-  match_request.cpp
-  minplus_command.cpp
-  output.cpp
-  parameter.cpp
-  parser.cpp
-  progress_bar.cpp
-  report.cpp
-  sample.cpp
-  verify_command.cpp)
+  commands.cpp console.cpp devices_command.cpp generate_command.cpp gui_command.cpp help.cpp
+  job_flags.cpp json.cpp mat4_command.cpp minplus_command.cpp output.cpp parameter.cpp parser.cpp
+  progress_bar.cpp report.cpp sample.cpp verify_command.cpp
+  apsp/answer.cpp apsp/command.cpp apsp/outputs.cpp apsp/question.cpp apsp/report.cpp
+  bench/command.cpp bench/csv.cpp bench/page.cpp bench/sections.cpp bench/verdicts.cpp
+  kernel/command.cpp kernel/report.cpp
+  match/command.cpp match/folder.cpp match/request.cpp)
 target_link_libraries(runnel_commands
   PUBLIC runnel_common PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
 target_compile_definitions(runnel_commands PUBLIC RUNNEL_VERSION="${PROJECT_VERSION}")

@@ -8,7 +8,7 @@
 #include <system_error>
 #include <utility>
 
-#include "io/text.hpp"
+#include "io/bytes/text.hpp"
 #include "runnel/error.hpp"
 
 namespace runnel::cli {

@@ -7,7 +7,7 @@
 #include <cmath>
 #include <cstdlib>
 
-#include "io/text.hpp"
+#include "io/bytes/text.hpp"
 #include "runnel/error.hpp"
 #include "wording.hpp"
 

@@ -5,8 +5,8 @@
 #include <memory>
 
 #include "command.hpp"
-#include "measure/json_report.hpp"
-#include "measure/verify.hpp"
+#include "measure/report/json_report.hpp"
+#include "measure/verify/verify.hpp"
 #include "runnel/error.hpp"
 #include "wording.hpp"
 

@@ -7,7 +7,7 @@
 
 #include "common/interrupt.hpp"
 #include "common/wording.hpp"
-#include "io/text.hpp"
+#include "io/bytes/text.hpp"
 #include "runnel/error.hpp"
 
 namespace runnel::common {

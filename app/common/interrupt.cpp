@@ -10,7 +10,7 @@
 #include <thread>
 #include <tuple>
 
-#include "io/output_check.hpp"
+#include "io/results/output_check.hpp"
 
 namespace runnel::common {
 namespace {

@@ -9,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-#include "io/array.hpp"
+#include "io/results/array.hpp"
 #include "runnel/stream.hpp"
 #include "stream/language/kernel_file.hpp"
 #include "stream/storage.hpp"

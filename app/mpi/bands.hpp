@@ -3,8 +3,8 @@
 #include <cstdint>
 #include <functional>
 
-#include "apsp/lane_matrix.hpp"
 #include "mpi/layout.hpp"
+#include "paths/numbers/lane_matrix.hpp"
 
 namespace runnel::mpi {
 

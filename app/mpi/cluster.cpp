@@ -10,7 +10,7 @@
 #include <tuple>
 
 #include "core/stopwatch.hpp"
-#include "io/output_check.hpp"
+#include "io/results/output_check.hpp"
 #include "runnel/error.hpp"
 
 namespace runnel::mpi {

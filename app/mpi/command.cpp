@@ -6,24 +6,24 @@
 #include <memory>
 #include <utility>
 
-#include "apsp/asked_distances.hpp"
-#include "apsp/graph_data.hpp"
-#include "apsp/scaling.hpp"
-#include "apsp/summary.hpp"
-#include "apsp/terminals.hpp"
-#include "cli/apsp_command.hpp"
-#include "cli/apsp_report.hpp"
+#include "cli/apsp/command.hpp"
+#include "cli/apsp/report.hpp"
 #include "cli/job_flags.hpp"
 #include "core/matrix_source.hpp"
 #include "core/parallel.hpp"
 #include "core/stopwatch.hpp"
+#include "graph/graph_data.hpp"
+#include "graph/terminals.hpp"
 #include "mpi/bands.hpp"
 #include "mpi/ranks_report.hpp"
 #include "mpi/request.hpp"
 #include "mpi/seat.hpp"
 #include "mpi/share.hpp"
 #include "mpi/shared_output.hpp"
-#include "search/searcher.hpp"
+#include "paths/numbers/scaling.hpp"
+#include "paths/outputs/asked_distances.hpp"
+#include "paths/outputs/summary.hpp"
+#include "paths/search/searcher.hpp"
 
 namespace runnel::mpi {
 namespace {

@@ -6,7 +6,7 @@
 #include <thread>
 
 #include "cli/help.hpp"
-#include "io/output_check.hpp"
+#include "io/results/output_check.hpp"
 #include "mpi/command.hpp"
 #include "mpi/seat.hpp"
 

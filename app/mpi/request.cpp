@@ -8,10 +8,10 @@
 #include <functional>
 #include <utility>
 
-#include "apsp/graph_data.hpp"
-#include "cli/apsp_command.hpp"
-#include "cli/apsp_outputs.hpp"
+#include "cli/apsp/command.hpp"
+#include "cli/apsp/outputs.hpp"
 #include "cli/job_flags.hpp"
+#include "graph/graph_data.hpp"
 #include "runnel/error.hpp"
 
 namespace runnel::mpi {

@@ -6,7 +6,7 @@
 #include <optional>
 #include <vector>
 
-#include "cli/apsp_question.hpp"
+#include "cli/apsp/question.hpp"
 #include "mpi/layout.hpp"
 
 namespace runnel::mpi {

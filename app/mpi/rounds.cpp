@@ -16,8 +16,8 @@
 #include <memory>
 #include <vector>
 
-#include "apsp/schedule.hpp"
 #include "core/stopwatch.hpp"
+#include "paths/tiles/schedule.hpp"
 
 namespace runnel::mpi {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <cstdint>
 
-#include "apsp/tile_kernels.hpp"
 #include "mpi/layout.hpp"
+#include "paths/tiles/tile_kernels.hpp"
 
 namespace runnel::mpi {
 

@@ -1,5 +1,5 @@
 // A solve over ranks from end to end. It bets on narrow lanes and proves the result as
-// apsp/shortest_paths.cpp does, from facts that all ranks pool, so they all take the same steps.
+// paths/shortest_paths.cpp does, from facts that all ranks pool, so they all take the same steps.
 #include "mpi/share.hpp"
 
 #include <algorithm>
@@ -9,13 +9,13 @@
 #include <utility>
 #include <vector>
 
-#include "apsp/graph_data.hpp"
-#include "apsp/lane_choice.hpp"
-#include "apsp/lane_rows.hpp"
-#include "apsp/reduced_graph.hpp"
 #include "core/stopwatch.hpp"
+#include "graph/graph_data.hpp"
 #include "mpi/bands.hpp"
 #include "mpi/seat.hpp"
+#include "paths/numbers/lane_choice.hpp"
+#include "paths/numbers/lane_rows.hpp"
+#include "paths/numbers/reduced_graph.hpp"
 
 namespace runnel::mpi {
 namespace {

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "apsp/lane_matrix.hpp"
 #include "core/engine.hpp"
 #include "mpi/layout.hpp"
 #include "mpi/rounds.hpp"
+#include "paths/numbers/lane_matrix.hpp"
 #include "runnel/graph.hpp"
 #include "runnel/job.hpp"
 

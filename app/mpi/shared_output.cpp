@@ -6,9 +6,9 @@
 #include <cerrno>
 #include <utility>
 
-#include "cli/apsp_outputs.hpp"
-#include "io/matrix_writers.hpp"
-#include "io/npy.hpp"
+#include "cli/apsp/outputs.hpp"
+#include "io/bytes/npy.hpp"
+#include "io/results/matrix_writers.hpp"
 #include "runnel/error.hpp"
 
 namespace runnel::mpi {

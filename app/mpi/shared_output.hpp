@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "io/output_set.hpp"
+#include "io/results/output_set.hpp"
 #include "mpi/cluster.hpp"
 #include "runnel/io.hpp"
 

@@ -1,7 +1,7 @@
 // The twin of shaders/compute/find_tile.glsl.
 #pragma once
 
-#include "apsp/tile_grid.hpp"
+#include "paths/tiles/tile_grid.hpp"
 
 namespace runnel::detail::cuda {
 

@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <memory>
 
-#include "apsp/tile_kernels.hpp"
+#include "paths/tiles/tile_kernels.hpp"
 
 namespace runnel::detail::cuda {
 

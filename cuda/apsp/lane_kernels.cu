@@ -1,6 +1,6 @@
 // Surveying and converting a matrix in the caller's device memory. Each kernel is one pass over
 // the matrix, and bandwidth is its limit.
-#include "apsp/lane_kernels.hpp"
+#include "paths/tiles/lane_kernels.hpp"
 
 #include <bit>
 

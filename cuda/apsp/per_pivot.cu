@@ -4,12 +4,12 @@
 // A thread owns a few entries of one column, so that it has several loads in flight, and reads them
 // and both legs of the way through the pivot straight from global memory. The whole matrix moves
 // for one add and one min an entry, so memory is the limit.
-#include "apsp/ladder.hpp"
 #include "cuda/apsp/find_tile.cuh"
 #include "cuda/apsp/kernels.hpp"
 #include "cuda/check.hpp"
 #include "cuda/device.hpp"
 #include "cuda/matrix_ref.cuh"
+#include "paths/tiles/ladder.hpp"
 
 namespace runnel::detail::cuda {
 namespace {

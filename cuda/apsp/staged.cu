@@ -1,5 +1,5 @@
-// The middle rungs of the ladder: one kernel, with the parameters of apsp/ladder.hpp. The twin of
-// shaders/compute/relax_staged.glsl.
+// The middle rungs of the ladder: one kernel, with the parameters of paths/tiles/ladder.hpp. The
+// twin of shaders/compute/relax_staged.glsl.
 //
 // A block of 32 × 32 threads owns a tile of C, and stages the parts of the two panels that the tile
 // needs in shared memory. Each staged value then serves a whole row or column of the tile. With
@@ -7,11 +7,11 @@
 // it costs (r + c) / (r c), and that is what the higher rungs gain.
 #include <utility>
 
-#include "apsp/ladder.hpp"
 #include "cuda/apsp/close.cuh"
 #include "cuda/apsp/find_tile.cuh"
 #include "cuda/apsp/kernels.hpp"
 #include "cuda/device.hpp"
+#include "paths/tiles/ladder.hpp"
 
 namespace runnel::detail::cuda {
 namespace {

@@ -7,12 +7,12 @@
 #include <memory>
 #include <vector>
 
-#include "apsp/tile_kernels.hpp"
-#include "apsp/value_range.hpp"
 #include "core/pitched_buffer.hpp"
 #include "cuda/arrays/arrays.hpp"
 #include "cuda/check.hpp"
 #include "cuda/device.hpp"
+#include "graph/value_range.hpp"
+#include "paths/tiles/tile_kernels.hpp"
 
 namespace runnel::detail::cuda {
 

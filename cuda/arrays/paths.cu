@@ -1,14 +1,14 @@
-// Shortest paths and min-plus products of a caller's arrays: apsp/shortest_paths.cpp and
-// apsp/min_plus.cpp with a pass on the GPU for each of their loops on the host.
+// Shortest paths and min-plus products of a caller's arrays: paths/shortest_paths.cpp and
+// paths/min_plus.cpp with a pass on the GPU for each of their loops on the host.
 #include <string>
 
-#include "apsp/lane_kernels.hpp"
-#include "apsp/scaling.hpp"
-#include "apsp/schedule.hpp"
 #include "core/placement.hpp"
 #include "core/stopwatch.hpp"
 #include "cuda/apsp/kernels.hpp"
 #include "cuda/arrays/predecessors.cuh"
+#include "paths/numbers/scaling.hpp"
+#include "paths/tiles/lane_kernels.hpp"
+#include "paths/tiles/schedule.hpp"
 
 namespace runnel::detail::cuda {
 namespace {

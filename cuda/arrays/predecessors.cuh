@@ -1,4 +1,5 @@
-// Trees of shortest paths from finished distances: the method of apsp/path.cpp, a block a source.
+// Trees of shortest paths from finished distances: the method of paths/outputs/path.cpp, a block a
+// source.
 //
 // A thread owns every 256th vertex. In each round, those outside the tree look at the edges from
 // its newest members and keep the one with the least slack. All with no slack but for rounding then

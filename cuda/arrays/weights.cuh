@@ -3,10 +3,10 @@
 
 #include <utility>
 
-#include "apsp/decimals.hpp"
-#include "apsp/potentials.hpp"
 #include "core/progress.hpp"
 #include "cuda/arrays/entries.cuh"
+#include "graph/decimals.hpp"
+#include "paths/numbers/potentials.hpp"
 
 namespace runnel::detail::cuda {
 
@@ -60,8 +60,8 @@ struct LowerPotential {
   }
 };
 
-/// Leaves the potentials of apsp/potentials.hpp in `potential`, or returns a negative cycle. The
-/// host looks for one among the parents after passes 1, 2, 4, 8 and so on.
+/// Leaves the potentials of paths/numbers/potentials.hpp in `potential`, or returns a negative
+/// cycle. The host looks for one among the parents after passes 1, 2, 4, 8 and so on.
 inline apsp::Cycle settle_potentials(const Workbench& bench, const EdgeWeights& weights,
                                      double nudge, const Scratch<double>& potential,
                                      const Monitor& monitor) {

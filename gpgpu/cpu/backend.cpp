@@ -1,11 +1,11 @@
 #include "cpu/backend.hpp"
 
-#include "apsp/variants.hpp"
 #include "cpu/device.hpp"
 #include "cpu/kernels.hpp"
 #include "cpu/mat4_kernels.hpp"
 #include "cpu/match_kernels.hpp"
 #include "mat4/variants.hpp"
+#include "paths/tiles/variants.hpp"
 
 namespace runnel::detail::cpu {
 

@@ -9,11 +9,11 @@
 #include <fstream>
 #include <thread>
 
-#include "apsp/lane_choice.hpp"
 #include "core/host_memory.hpp"
 #include "core/parallel.hpp"
 #include "core/pitched_buffer.hpp"
 #include "core/wall_clock_event.hpp"
+#include "paths/numbers/lane_choice.hpp"
 #include "runnel/error.hpp"
 
 namespace runnel::detail::cpu {

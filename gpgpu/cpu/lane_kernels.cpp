@@ -1,13 +1,13 @@
 // Surveying and converting a matrix in the caller's host memory.
-#include "apsp/lane_kernels.hpp"
+#include "paths/tiles/lane_kernels.hpp"
 
 #include <cstring>
 #include <mutex>
 #include <vector>
 
-#include "apsp/lane_rows.hpp"
 #include "cpu/device.hpp"
 #include "cpu/kernels.hpp"
+#include "paths/numbers/lane_rows.hpp"
 
 namespace runnel::detail::cpu {
 namespace {

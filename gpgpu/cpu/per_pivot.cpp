@@ -2,11 +2,11 @@
 // Every entry travels from memory and back for a single add and min.
 #include <algorithm>
 
-#include "apsp/ladder.hpp"
 #include "core/parallel.hpp"
 #include "core/pitched_buffer.hpp"
 #include "cpu/device.hpp"
 #include "cpu/kernels.hpp"
+#include "paths/tiles/ladder.hpp"
 
 namespace runnel::detail::cpu {
 namespace {

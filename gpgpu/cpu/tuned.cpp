@@ -12,11 +12,11 @@
 #include <cstring>
 #include <vector>
 
-#include "apsp/tile_kernels.hpp"
 #include "core/parallel.hpp"
 #include "core/pitched_buffer.hpp"
 #include "cpu/device.hpp"
 #include "cpu/kernels.hpp"
+#include "paths/tiles/tile_kernels.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "cpu/tuned.cpp"

@@ -10,9 +10,9 @@
 #include "generate/generate.hpp"
 #include "generate/random.hpp"
 #include "generate/sizes.hpp"
-#include "io/binary.hpp"
-#include "io/npy.hpp"
-#include "io/row_writer.hpp"
+#include "io/bytes/binary.hpp"
+#include "io/bytes/npy.hpp"
+#include "io/results/row_writer.hpp"
 
 namespace runnel::detail {
 namespace {

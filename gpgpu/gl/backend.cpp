@@ -4,7 +4,6 @@
 
 #include <limits>
 
-#include "apsp/variants.hpp"
 #include "gl/compute_device.hpp"
 #include "gl/compute_match.hpp"
 #include "gl/compute_match_ladder.hpp"
@@ -14,6 +13,7 @@
 #include "gl/mat4_kernels.hpp"
 #include "mat4/variants.hpp"
 #include "match/search_kernels.hpp"
+#include "paths/tiles/variants.hpp"
 #include "runnel/error.hpp"
 
 namespace runnel::detail::gl {

@@ -3,11 +3,11 @@
 #include <optional>
 #include <utility>
 
-#include "apsp/ladder.hpp"
-#include "apsp/tile_grid.hpp"
 #include "gl/compute_device.hpp"
 #include "gl/kernels.hpp"
 #include "gl/relax_pieces.hpp"
+#include "paths/tiles/ladder.hpp"
+#include "paths/tiles/tile_grid.hpp"
 
 namespace runnel::detail::gl::compute {
 namespace {

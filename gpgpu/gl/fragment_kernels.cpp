@@ -2,10 +2,10 @@
 // draws the new values to a spare texture, and another draws them back.
 #include <array>
 
-#include "apsp/ladder.hpp"
 #include "gl/fragment_device.hpp"
 #include "gl/kernels.hpp"
 #include "gl/relax_pieces.hpp"
+#include "paths/tiles/ladder.hpp"
 
 namespace runnel::detail::gl::fragment {
 namespace {

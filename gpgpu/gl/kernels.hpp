@@ -5,8 +5,8 @@
 #include <memory>
 #include <vector>
 
-#include "apsp/tile_kernels.hpp"
 #include "gl/shader_source.hpp"
+#include "paths/tiles/tile_kernels.hpp"
 
 namespace runnel::detail::gl {
 

@@ -4,8 +4,8 @@
 #include <span>
 #include <vector>
 
-#include "apsp/tile_kernels.hpp"
 #include "gl/panels.hpp"
+#include "paths/tiles/tile_kernels.hpp"
 
 namespace runnel::detail::gl {
 

@@ -1,37 +1,32 @@
+target_sources(runnel PRIVATE
+  bytes/binary.cpp bytes/encoding.cpp bytes/fields.cpp bytes/gzip.cpp bytes/input_file.cpp
+  bytes/npy.cpp bytes/numbers.cpp bytes/text.cpp
+  descriptors/descriptor_files.cpp descriptors/descriptor_folder.cpp descriptors/descriptor_text.cpp
+  descriptors/match_writers.cpp
+  graphs/assemble.cpp graphs/attributed_graph.cpp graphs/dense_u8.cpp graphs/dimacs.cpp
+  graphs/edge_list.cpp graphs/edges_bin.cpp graphs/foreign.cpp graphs/gml.cpp
+  graphs/graph_writer.cpp graphs/graphml.cpp graphs/metis.cpp graphs/mtx.cpp graphs/networkx.cpp
+  graphs/npz.cpp graphs/pajek.cpp graphs/positions.cpp graphs/preview.cpp graphs/read.cpp
+  graphs/text_matrix.cpp graphs/tntp.cpp graphs/vertex_labels.cpp graphs/vertex_lists.cpp
+  results/array.cpp results/binary_writers.cpp results/csv_writers.cpp results/label_files.cpp
+  results/output_file.cpp results/output_set.cpp results/png.cpp results/row_writer.cpp
+  results/write.cpp
+  tables/column_names.cpp tables/heading.cpp tables/link_directions.cpp tables/preamble.cpp
+  tables/table.cpp)
+
 find_package(FastFloat REQUIRED)
-target_link_libraries(runnel PRIVATE FastFloat::fast_float)
-
-target_sources(runnel PRIVATE
-  array.cpp assemble.cpp binary.cpp column_names.cpp dense_u8.cpp dimacs.cpp edge_list.cpp
-  edges_bin.cpp encoding.cpp fields.cpp input_file.cpp metis.cpp mtx.cpp npy.cpp numbers.cpp
-  positions.cpp preamble.cpp preview.cpp read.cpp table.cpp text.cpp text_matrix.cpp tntp.cpp
-  vertex_labels.cpp)
-target_sources(runnel PRIVATE heading.cpp link_directions.cpp)
-
-target_sources(runnel PRIVATE
-  binary_writers.cpp csv_writers.cpp graph_writer.cpp label_files.cpp output_file.cpp output_set.cpp
-  row_writer.cpp write.cpp)
-# Lets GCC turn the comparisons of the int32 conversion into vector selects.
-set_source_files_properties(binary_writers.cpp TARGET_DIRECTORY runnel
-                            PROPERTIES COMPILE_OPTIONS -fno-trapping-math)
-
 find_package(ZLIB REQUIRED)
 find_library(RUNNEL_SPNG spng REQUIRED)
-target_link_libraries(runnel PRIVATE ZLIB::ZLIB ${RUNNEL_SPNG})
-target_sources(runnel PRIVATE gzip.cpp png.cpp)
+# Debian's CMake package of libzip also wants its tools to be installed.
+find_library(RUNNEL_ZIP zip REQUIRED)
+target_link_libraries(runnel PRIVATE FastFloat::fast_float ZLIB::ZLIB ${RUNNEL_SPNG} ${RUNNEL_ZIP})
 
 # pugixml's default build needs none of the definitions that its target would add.
 find_package(pugixml REQUIRED)
 target_link_libraries(runnel PRIVATE $<LINK_ONLY:pugixml::pugixml>)
 get_target_property(pugixml_headers pugixml::pugixml INTERFACE_INCLUDE_DIRECTORIES)
 target_include_directories(runnel SYSTEM PRIVATE ${pugixml_headers})
-target_sources(runnel PRIVATE attributed_graph.cpp foreign.cpp gml.cpp graphml.cpp networkx.cpp
-  pajek.cpp)
 
-# Debian's CMake package of libzip also wants its tools to be installed.
-find_library(RUNNEL_ZIP zip REQUIRED)
-target_link_libraries(runnel PRIVATE ${RUNNEL_ZIP})
-target_sources(runnel PRIVATE npz.cpp)
-
-target_sources(runnel PRIVATE
-  descriptor_files.cpp descriptor_folder.cpp descriptor_text.cpp match_writers.cpp vertex_lists.cpp)
+# Lets GCC turn the comparisons of the int32 conversion into vector selects.
+set_source_files_properties(results/binary_writers.cpp TARGET_DIRECTORY runnel
+                            PROPERTIES COMPILE_OPTIONS -fno-trapping-math)

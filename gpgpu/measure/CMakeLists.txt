@@ -1,28 +1,12 @@
 target_sources(runnel PRIVATE
-  ../apsp/reference.cpp
   ../mat4/reference.cpp
-  answer.cpp
-  awkward_inputs.cpp
-  bench.cpp
-  bench_cases.cpp
-  cache_evictor.cpp
-  comparison.cpp
-  device_matrix.cpp
-  decimal_problems.cpp
-  distance_check.cpp
-  json_report.cpp
-  machine.cpp
-  mat4_problems.cpp
-  match_inputs.cpp
-  match_problems.cpp
-  path_problems.cpp
-  rungs.cpp
-  stored_run.cpp
-  testbed.cpp
-  timing.cpp
-  verify.cpp
-  verify_cases.cpp)
+  bench/bench.cpp bench/bench_cases.cpp bench/ceiling_share.cpp bench/ceilings.cpp bench/machine.cpp
+  bench/stream_ceilings.cpp bench/timing.cpp
+  problems/answer.cpp problems/cache_evictor.cpp problems/device_matrix.cpp
+  problems/distance_check.cpp problems/mat4_problems.cpp problems/match_inputs.cpp
+  problems/match_problems.cpp problems/path_problems.cpp problems/testbed.cpp
+  report/comparison.cpp report/json_report.cpp report/rungs.cpp report/stored_run.cpp
+  verify/awkward_inputs.cpp verify/decimal_problems.cpp verify/verify.cpp verify/verify_cases.cpp)
 target_link_libraries(runnel PRIVATE nlohmann_json::nlohmann_json)
-set_property(SOURCE json_report.cpp TARGET_DIRECTORY runnel
+set_property(SOURCE report/json_report.cpp TARGET_DIRECTORY runnel
              APPEND PROPERTY COMPILE_DEFINITIONS RUNNEL_VERSION="${PROJECT_VERSION}")
-target_sources(runnel PRIVATE ceiling_share.cpp ceilings.cpp stream_ceilings.cpp)

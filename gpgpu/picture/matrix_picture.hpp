@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "io/png.hpp"
+#include "io/results/png.hpp"
 #include "picture/blocks.hpp"
 #include "picture/colour_scale.hpp"
 

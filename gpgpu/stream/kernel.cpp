@@ -1,6 +1,6 @@
 #include "runnel/kernel.hpp"
 
-#include "io/input_file.hpp"
+#include "io/bytes/input_file.hpp"
 #include "stream/compiled_kernel.hpp"
 #include "stream/reduction.hpp"
 

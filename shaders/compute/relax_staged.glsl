@@ -1,5 +1,5 @@
-// The middle rungs of the ladder: one shader, with the parameters of gpgpu/apsp/ladder.hpp. The
-// twin of cuda/apsp/staged.cu.
+// The middle rungs of the ladder: one shader, with the parameters of gpgpu/paths/tiles/ladder.hpp.
+// The twin of cuda/apsp/staged.cu.
 //
 // A block of 32 × 32 threads owns a tile of C, and stages the parts of the two panels that the tile
 // needs in shared memory. Each staged value then serves a whole row or column of the tile. With

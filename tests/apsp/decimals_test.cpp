@@ -1,13 +1,13 @@
 // Decimal weights, held bit for bit to arithmetic on whole numbers.
-#include "apsp/decimals.hpp"
+#include "graph/decimals.hpp"
 
 #include <fmt/core.h>
 
 #include <random>
 #include <string>
 
-#include "apsp/playback.hpp"
 #include "on_backend.hpp"
+#include "paths/playback.hpp"
 #include "runnel/shortest_paths.hpp"
 
 namespace runnel::decimals {

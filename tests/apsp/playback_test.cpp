@@ -1,5 +1,5 @@
 // Recordings against plain Floyd-Warshall, frame by frame, on every back end and variant.
-#include "apsp/playback.hpp"
+#include "paths/playback.hpp"
 
 #include <gtest/gtest.h>
 

@@ -1,4 +1,4 @@
-#include "apsp/potentials.hpp"
+#include "paths/numbers/potentials.hpp"
 
 #include <gtest/gtest.h>
 

@@ -1,6 +1,6 @@
 // The schedule over plain kernels with tiny tiles, which hold it to the terms of TileKernels. Small
 // matrices then reach its deepest nesting.
-#include "apsp/schedule.hpp"
+#include "paths/tiles/schedule.hpp"
 
 #include <gtest/gtest.h>
 

@@ -5,12 +5,12 @@
 #include <numeric>
 #include <random>
 
-#include "apsp/graph_data.hpp"
-#include "apsp/reference.hpp"
-#include "apsp/sparse_plan.hpp"
-#include "apsp/tile_methods.hpp"
 #include "generate/generate.hpp"
+#include "graph/graph_data.hpp"
 #include "on_backend.hpp"
+#include "paths/reference.hpp"
+#include "paths/tile_methods.hpp"
+#include "paths/tiles/sparse_plan.hpp"
 
 namespace runnel::detail::apsp {
 namespace {

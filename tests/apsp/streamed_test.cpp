@@ -1,5 +1,5 @@
 // A matrix streamed through a device that is held to little memory.
-#include "apsp/streamed.hpp"
+#include "paths/tiles/streamed.hpp"
 
 #include <numeric>
 #include <random>

@@ -1,5 +1,5 @@
 // METIS draws from rand(), which belongs to the host program.
-#include "apsp/dissection.hpp"
+#include "graph/dissection.hpp"
 
 #include <gtest/gtest.h>
 

@@ -7,8 +7,8 @@
 #include <stdexcept>
 #include <utility>
 
-#include "apsp/tile_kernels.hpp"
-#include "apsp/variants.hpp"
+#include "paths/tiles/tile_kernels.hpp"
+#include "paths/tiles/variants.hpp"
 
 namespace runnel::detail {
 

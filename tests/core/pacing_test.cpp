@@ -1,9 +1,9 @@
 // Batches on GPUs of every speed, by a mock clock.
 #include <gtest/gtest.h>
 
-#include "apsp/schedule.hpp"
 #include "core/engine.hpp"
 #include "core/mock_gpu.hpp"
+#include "paths/tiles/schedule.hpp"
 
 namespace runnel::detail::apsp {
 namespace {

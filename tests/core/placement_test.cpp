@@ -5,9 +5,9 @@
 
 #include <set>
 
-#include "apsp/cost_model.hpp"
 #include "core/mock_gpu.hpp"
 #include "on_backend.hpp"
+#include "paths/cost_model.hpp"
 
 namespace runnel::detail {
 namespace {

@@ -15,10 +15,10 @@
 #include <limits>
 #include <stdexcept>
 
-#include "io/descriptor.hpp"
-#include "io/positions.hpp"
-#include "io/preview.hpp"
-#include "io/vertex_lists.hpp"
+#include "io/bytes/file_descriptor.hpp"
+#include "io/graphs/positions.hpp"
+#include "io/graphs/preview.hpp"
+#include "io/graphs/vertex_lists.hpp"
 #include "runnel/error.hpp"
 #include "runnel/io.hpp"
 #include "runnel/match_io.hpp"

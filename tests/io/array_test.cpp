@@ -1,12 +1,12 @@
-#include "io/array.hpp"
+#include "io/results/array.hpp"
 
 #include <fmt/format.h>
 
 #include <cmath>
 #include <numeric>
 
-#include "io/binary.hpp"
-#include "io/npy.hpp"
+#include "io/bytes/binary.hpp"
+#include "io/bytes/npy.hpp"
 #include "scratch_folder.hpp"
 
 namespace runnel::file_tests {

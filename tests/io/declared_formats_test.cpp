@@ -8,7 +8,7 @@
 #include <map>
 #include <random>
 
-#include "io/preview.hpp"
+#include "io/graphs/preview.hpp"
 #include "io/scratch_folder.hpp"
 
 namespace runnel::file_tests {

@@ -3,8 +3,8 @@
 #include <cmath>
 #include <fstream>
 
-#include "io/binary.hpp"
-#include "io/npy.hpp"
+#include "io/bytes/binary.hpp"
+#include "io/bytes/npy.hpp"
 #include "match/descriptor_data.hpp"
 #include "runnel/match_io.hpp"
 #include "scratch_folder.hpp"

@@ -9,10 +9,10 @@
 #include <tuple>
 
 #include "core/unicode.hpp"
-#include "io/binary.hpp"
-#include "io/npy.hpp"
+#include "io/bytes/binary.hpp"
+#include "io/bytes/npy.hpp"
+#include "io/graphs/vertex_lists.hpp"
 #include "io/scratch_folder.hpp"
-#include "io/vertex_lists.hpp"
 #include "runnel/match_io.hpp"
 
 namespace runnel::file_tests {

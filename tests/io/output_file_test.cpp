@@ -1,4 +1,4 @@
-#include "io/output_file.hpp"
+#include "io/results/output_file.hpp"
 
 #include <fcntl.h>
 #include <fmt/core.h>
@@ -8,7 +8,7 @@
 #include <thread>
 
 #include "generate/generate.hpp"
-#include "io/output_check.hpp"
+#include "io/results/output_check.hpp"
 #include "io/scratch_folder.hpp"
 
 namespace runnel::file_tests {

@@ -1,9 +1,9 @@
 // What the app reads beside a graph: the preview of its file, and positions for its vertices.
-#include "io/preview.hpp"
+#include "io/graphs/preview.hpp"
 
 #include <fmt/format.h>
 
-#include "io/positions.hpp"
+#include "io/graphs/positions.hpp"
 #include "io/scratch_folder.hpp"
 
 namespace runnel::file_tests {

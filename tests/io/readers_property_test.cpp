@@ -9,7 +9,7 @@
 #include <numeric>
 #include <random>
 
-#include "io/positions.hpp"
+#include "io/graphs/positions.hpp"
 #include "io/scratch_folder.hpp"
 #include "runnel/match_io.hpp"
 

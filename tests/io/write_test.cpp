@@ -4,7 +4,7 @@
 #include <limits>
 
 #include "generate/generate.hpp"
-#include "io/graph_writer.hpp"
+#include "io/graphs/graph_writer.hpp"
 #include "io/scratch_folder.hpp"
 
 namespace runnel::file_tests {

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "mat4/reference.hpp"
-#include "measure/mat4_problems.hpp"
+#include "measure/problems/mat4_problems.hpp"
 #include "on_backend.hpp"
 
 namespace runnel::detail::mat4 {

@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "measure/mat4_problems.hpp"
+#include "measure/problems/mat4_problems.hpp"
 
 namespace runnel::detail::mat4 {
 namespace {

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "match/search_kernels.hpp"
-#include "measure/match_inputs.hpp"
+#include "measure/problems/match_inputs.hpp"
 #include "on_backend.hpp"
 #include "runnel/match.hpp"
 

@@ -10,11 +10,11 @@
 #include <iostream>
 #include <sstream>
 
-#include "measure/awkward_inputs.hpp"
-#include "measure/mat4_problems.hpp"
-#include "measure/match_problems.hpp"
-#include "measure/path_problems.hpp"
-#include "measure/testbed.hpp"
+#include "measure/problems/mat4_problems.hpp"
+#include "measure/problems/match_problems.hpp"
+#include "measure/problems/path_problems.hpp"
+#include "measure/problems/testbed.hpp"
+#include "measure/verify/awkward_inputs.hpp"
 #include "runnel/shortest_paths.hpp"
 
 namespace runnel::detail {

@@ -1,4 +1,4 @@
-#include "measure/answer.hpp"
+#include "measure/problems/answer.hpp"
 
 #include <gtest/gtest.h>
 

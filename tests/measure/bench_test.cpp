@@ -1,11 +1,11 @@
-#include "measure/bench.hpp"
+#include "measure/bench/bench.hpp"
 
 #include <gtest/gtest.h>
 
 #include <nlohmann/json.hpp>
 
-#include "measure/ceiling_share.hpp"
-#include "measure/json_report.hpp"
+#include "measure/bench/ceiling_share.hpp"
+#include "measure/report/json_report.hpp"
 #include "measure/wrong_variants.hpp"
 #include "runnel/error.hpp"
 

@@ -1,8 +1,8 @@
-#include "measure/cache_evictor.hpp"
+#include "measure/problems/cache_evictor.hpp"
 
 #include <gtest/gtest.h>
 
-#include "measure/mat4_problems.hpp"
+#include "measure/problems/mat4_problems.hpp"
 #include "on_backend.hpp"
 
 namespace runnel::detail::measure {

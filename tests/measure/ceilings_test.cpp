@@ -1,9 +1,9 @@
-#include "measure/ceilings.hpp"
+#include "measure/bench/ceilings.hpp"
 
 #include <cmath>
 #include <set>
 
-#include "measure/ceiling_share.hpp"
+#include "measure/bench/ceiling_share.hpp"
 #include "on_backend.hpp"
 
 namespace runnel::detail::measure {

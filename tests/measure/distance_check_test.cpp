@@ -1,4 +1,4 @@
-#include "measure/distance_check.hpp"
+#include "measure/problems/distance_check.hpp"
 
 #include <gtest/gtest.h>
 
@@ -6,10 +6,10 @@
 #include <utility>
 #include <vector>
 
-#include "apsp/reference.hpp"
 #include "core/engine.hpp"
-#include "measure/awkward_inputs.hpp"
+#include "measure/verify/awkward_inputs.hpp"
 #include "measure/wrong_variants.hpp"
+#include "paths/reference.hpp"
 
 namespace runnel::detail::measure {
 namespace {

@@ -1,11 +1,11 @@
 // The references are held to answers worked out on paper, and to each other.
-#include "apsp/reference.hpp"
+#include "paths/reference.hpp"
 
 #include <gtest/gtest.h>
 
 #include <limits>
 
-#include "measure/awkward_inputs.hpp"
+#include "measure/verify/awkward_inputs.hpp"
 
 namespace runnel::detail::apsp::reference {
 namespace {

@@ -1,4 +1,4 @@
-#include "measure/timing.hpp"
+#include "measure/bench/timing.hpp"
 
 #include <gtest/gtest.h>
 

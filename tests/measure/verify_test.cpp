@@ -1,12 +1,12 @@
-#include "measure/verify.hpp"
+#include "measure/verify/verify.hpp"
 
 #include <gtest/gtest.h>
 
 #include <nlohmann/json.hpp>
 #include <set>
 
-#include "measure/json_report.hpp"
-#include "measure/verify_cases.hpp"
+#include "measure/report/json_report.hpp"
+#include "measure/verify/verify_cases.hpp"
 #include "measure/wrong_variants.hpp"
 #include "runnel/error.hpp"
 

@@ -7,9 +7,9 @@
 #include <utility>
 #include <vector>
 
-#include "apsp/tile_kernels.hpp"
 #include "mat4/product_kernels.hpp"
 #include "match/search_kernels.hpp"
+#include "paths/tiles/tile_kernels.hpp"
 #include "runnel/error.hpp"
 
 namespace runnel::detail::measure {

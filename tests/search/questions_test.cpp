@@ -3,10 +3,10 @@
 
 #include <thread>
 
+#include "paths/search/table.hpp"
 #include "runnel/error.hpp"
 #include "runnel/shortest_paths.hpp"
 #include "search/random_networks.hpp"
-#include "search/table.hpp"
 
 namespace runnel::networks {
 namespace {

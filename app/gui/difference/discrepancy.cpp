@@ -7,9 +7,9 @@
 #include <utility>
 #include <vector>
 
-#include "apsp/graph_data.hpp"
 #include "core/matrix_source.hpp"
 #include "core/progress.hpp"
+#include "graph/graph_data.hpp"
 #include "gui/widgets/wording.hpp"
 
 namespace runnel::gui {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <string>
 
-#include "apsp/graph_data.hpp"
+#include "graph/graph_data.hpp"
 #include "runnel/shortest_paths.hpp"
 
 namespace runnel::gui {

@@ -9,7 +9,7 @@
 #include <numbers>
 
 #include "gui/shell/folder.hpp"
-#include "io/column_names.hpp"
+#include "io/tables/column_names.hpp"
 
 namespace runnel::gui {
 namespace {

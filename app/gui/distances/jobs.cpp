@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <utility>
 
-#include "apsp/graph_data.hpp"
+#include "graph/graph_data.hpp"
 #include "gui/distances/reading_choices.hpp"
 #include "gui/widgets/wording.hpp"
-#include "io/output_file.hpp"
+#include "io/results/output_file.hpp"
 
 namespace runnel::gui {
 namespace {

@@ -12,9 +12,9 @@
 #include <numbers>
 #include <utility>
 
-#include "apsp/search.hpp"
 #include "core/progress.hpp"
 #include "gui/distances/landmarks.hpp"
+#include "paths/numbers/search_tree.hpp"
 
 namespace runnel::gui {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "gui/widgets/wording.hpp"
-#include "io/text.hpp"
+#include "io/bytes/text.hpp"
 
 namespace runnel::gui {
 

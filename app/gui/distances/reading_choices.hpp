@@ -7,7 +7,7 @@
 #include <optional>
 #include <string>
 
-#include "io/preview.hpp"
+#include "io/graphs/preview.hpp"
 
 namespace runnel::gui {
 

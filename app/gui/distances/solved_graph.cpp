@@ -6,7 +6,7 @@
 #include "core/progress.hpp"
 #include "gui/distances/coordinates.hpp"
 #include "gui/widgets/wording.hpp"
-#include "io/positions.hpp"
+#include "io/graphs/positions.hpp"
 
 namespace runnel::gui {
 namespace {

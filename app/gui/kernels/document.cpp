@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "io/output_file.hpp"
+#include "io/results/output_file.hpp"
 #include "runnel/error.hpp"
 
 namespace runnel::gui::kernels {

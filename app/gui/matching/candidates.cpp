@@ -4,7 +4,7 @@
 #include <cmath>
 #include <limits>
 
-#include "io/match_writers.hpp"
+#include "io/descriptors/match_writers.hpp"
 #include "runnel/error.hpp"
 
 namespace runnel::gui::matching {

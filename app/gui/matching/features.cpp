@@ -7,7 +7,7 @@
 
 #include "gui/shell/folder.hpp"
 #include "gui/widgets/wording.hpp"
-#include "io/text.hpp"
+#include "io/bytes/text.hpp"
 #include "match/descriptor_data.hpp"
 #include "runnel/error.hpp"
 #include "runnel/io.hpp"

@@ -9,7 +9,7 @@
 #include <memory>
 
 #include "core/host_memory.hpp"
-#include "io/input_file.hpp"
+#include "io/bytes/input_file.hpp"
 
 namespace runnel::gui::matching {
 namespace {

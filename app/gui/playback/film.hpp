@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "apsp/playback.hpp"
+#include "paths/playback.hpp"
 #include "runnel/graph.hpp"
 
 namespace runnel::gui {

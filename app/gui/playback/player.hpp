@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "apsp/playback.hpp"
+#include "paths/playback.hpp"
 
 namespace runnel::gui {
 

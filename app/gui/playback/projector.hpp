@@ -7,8 +7,8 @@
 #include <memory>
 #include <thread>
 
-#include "apsp/playback.hpp"
 #include "gui/heatmap/pyramid.hpp"
+#include "paths/playback.hpp"
 
 namespace runnel::gui {
 

@@ -8,8 +8,8 @@
 #include "gui/shell/run.hpp"
 #include "gui/shell/shell.hpp"
 #include "gui/widgets/texture.hpp"
-#include "io/output_file.hpp"
-#include "io/png.hpp"
+#include "io/results/output_file.hpp"
+#include "io/results/png.hpp"
 
 namespace runnel::gui {
 namespace {

@@ -6,7 +6,7 @@
 #include <cstdlib>
 #include <fstream>
 
-#include "io/output_file.hpp"
+#include "io/results/output_file.hpp"
 #include "runnel/error.hpp"
 
 namespace runnel::gui {

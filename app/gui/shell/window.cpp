@@ -13,7 +13,7 @@
 #include "gui/shell/run.hpp"
 #include "gui/shell/shell.hpp"
 #include "gui/widgets/theme.hpp"
-#include "io/output_check.hpp"
+#include "io/results/output_check.hpp"
 
 namespace runnel::gui {
 namespace {

@@ -8,7 +8,7 @@
 #include "gui/shell/backends.hpp"
 #include "gui/timing/description.hpp"
 #include "gui/widgets/wording.hpp"
-#include "measure/rungs.hpp"
+#include "measure/report/rungs.hpp"
 
 namespace runnel::gui {
 namespace {

@@ -6,7 +6,7 @@
 
 #include "gui/charts/chart.hpp"
 #include "gui/timing/run.hpp"
-#include "measure/comparison.hpp"
+#include "measure/report/comparison.hpp"
 
 namespace runnel::gui {
 

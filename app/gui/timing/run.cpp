@@ -6,10 +6,10 @@
 #include <utility>
 
 #include "gui/widgets/wording.hpp"
-#include "io/output_file.hpp"
-#include "measure/json_report.hpp"
-#include "measure/rungs.hpp"
-#include "measure/stored_run.hpp"
+#include "io/results/output_file.hpp"
+#include "measure/report/json_report.hpp"
+#include "measure/report/rungs.hpp"
+#include "measure/report/stored_run.hpp"
 
 namespace runnel::gui {
 namespace {

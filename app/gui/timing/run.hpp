@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "measure/bench.hpp"
+#include "measure/bench/bench.hpp"
 #include "runnel/monitor.hpp"
 
 namespace runnel::gui {

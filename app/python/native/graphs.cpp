@@ -4,8 +4,8 @@
 #include <cmath>
 #include <utility>
 
-#include "apsp/graph_data.hpp"
 #include "core/matrix_source.hpp"
+#include "graph/graph_data.hpp"
 #include "runnel/io.hpp"
 #include "worker.hpp"
 

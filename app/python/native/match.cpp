@@ -6,7 +6,7 @@
 #include "adopted_array.hpp"
 #include "core/host_memory.hpp"
 #include "core/mapped_file.hpp"
-#include "io/match_writers.hpp"
+#include "io/descriptors/match_writers.hpp"
 #include "match/descriptor_data.hpp"
 #include "runnel/match_io.hpp"
 #include "worker.hpp"

@@ -1,7 +1,7 @@
 // One min-plus product of two arrays.
-#include "apsp/lane_choice.hpp"
 #include "arrays.hpp"
 #include "core/progress.hpp"
+#include "paths/numbers/lane_choice.hpp"
 #include "runnel/shortest_paths.hpp"
 #include "worker.hpp"
 

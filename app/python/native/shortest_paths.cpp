@@ -5,12 +5,12 @@
 #include <cmath>
 #include <limits>
 
-#include "apsp/graph_data.hpp"
-#include "apsp/lane_choice.hpp"
 #include "core/engine.hpp"
 #include "core/parallel.hpp"
 #include "core/progress.hpp"
+#include "graph/graph_data.hpp"
 #include "graphs.hpp"
+#include "paths/numbers/lane_choice.hpp"
 #include "worker.hpp"
 
 namespace runnel::python {

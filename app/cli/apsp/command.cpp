@@ -1,0 +1,135 @@
+// `runnel apsp`: read a graph, check all that can be checked, solve, write, and report.
+#include "apsp_command.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <memory>
+
+#include "apsp_answer.hpp"
+#include "apsp_report.hpp"
+#include "command.hpp"
+#include "core/stopwatch.hpp"
+#include "graph/graph_data.hpp"
+#include "job_flags.hpp"
+#include "output.hpp"
+#include "paths/numbers/lane_choice.hpp"
+#include "sample.hpp"
+
+namespace runnel::cli {
+namespace {
+
+ExitCode run_apsp(const ApspRequest& request, const CommonOptions& common, Console& console) {
+  check_flags(request, common);
+  const Monitor monitor = console.monitor();
+  const int threads = common.context.threads;
+
+  const detail::Stopwatch reading;
+  const GraphFile file = read_input(request, threads, monitor);
+  const Question question = ask(request, common, file, monitor);
+  const double reading_seconds = reading.seconds();
+
+  // Whatever can be refused is refused before the long part.
+  ApspOutputs outputs(request, file, question, threads, monitor);
+  const ApspAnswer answer = find_answer(request, common, file.graph, question, outputs, monitor);
+  warn_of_lost_digits(file.graph, answer.run, console);
+  if (!answer.fault.empty()) {
+    console.remark(wrong_result_text(answer.run, answer.fault));
+    return ExitCode::wrong_result;
+  }
+  outputs.commit();
+
+  const ApspReport report{request, file, question, answer, {reading_seconds, outputs.seconds()}};
+  if (common.json) {
+    console.print(Json::object(summary_members(report)).line());
+    return ExitCode::done;
+  }
+  const std::string text = (common.quiet ? "" : summary_text(report)) + answers_text(report);
+  if (std::ranges::any_of(request.output_paths(), is_stdout)) {
+    console.remark(text);
+  } else {
+    console.print(text);
+  }
+  return ExitCode::done;
+}
+
+std::vector<Parameter> question_flags(ApspRequest& request) {
+  return {
+      text_flag("--sources", "FILE", "Only from these vertices, a label a line",
+                request.sources_path),
+      text_flag("--targets", "FILE", "Only to these vertices", request.targets_path),
+      text_flag("--pairs", "FILE", "Only between these pairs, two labels a line",
+                request.pairs_path),
+      switch_flag("--zones", "Only between the zones of a TNTP network", request.zones),
+      switch_flag("--through-zones", "Let paths cross the nodes below FIRST THRU NODE",
+                  request.reading.through_zones),
+      number_flag("--max-distance", "D", "Count farther pairs as unreachable",
+                  request.max_distance),
+      list_flag("--path", {"A", "B"}, "Show a shortest path between two vertices",
+                request.route_ends),
+      text_flag("--predecessors", "OUT.npy", "Write the vertex before each on a shortest path",
+                request.predecessors_path),
+      text_flag("--vertex-stats", "OUT.csv", "Write reach, eccentricity and harmonic closeness",
+                request.statistics_path),
+      text_flag("--image", "OUT.png", "Draw the distances as a heat map", request.image_path),
+  };
+}
+
+}  // namespace
+
+GraphFile read_input(const ApspRequest& request, int threads, const Monitor& monitor) {
+  ReadOptions options = request.reading;
+  options.threads = threads;
+  options.monitor = monitor;
+  return request.graph_path.empty() ? read_sample(options)
+                                    : read_graph(request.graph_path, options);
+}
+
+void warn_of_lost_digits(const Graph& graph, const RunRecord& run, Console& console) {
+  const detail::apsp::ValueRange& weights = graph.data().weights;
+  const detail::Lane lane = run.type == "f32" ? detail::Lane::f32 : detail::Lane::f64;
+  const bool is_exact = weights.whole || (run.decimal_places > 0 && run.type != "f32");
+  if (is_exact || !swamps_small_weights(weights, lane)) return;
+  console.remark(fmt::format(
+      "runnel: beside a weight of {:g}, distances in {} may be off by {:.1g} or more, and some "
+      "weights are as small as {:g}{}\n",
+      weights.lowest, run.type, -weights.lowest / detail::apsp::result_limit(lane, true),
+      weights.finest, lane == detail::Lane::f32 ? "; try --precision f64" : ""));
+}
+
+std::vector<Parameter> apsp_parameters(ApspRequest& request) {
+  const std::vector<Parameter> files = {
+      operand("GRAPH", "A file, or - for stdin; by default a built-in sample", request.graph_path),
+      output_flag("Write the distances: .npy, .csv, or .bin for int32", request.output_path),
+      output_format_flag(request.output_format),
+  };
+  const std::vector<Parameter> solving_flags = {
+      choice("--method", "auto takes the one expected to finish first", request.method,
+             named({Method::automatic, Method::dense, Method::sparse, Method::dijkstra})),
+      precision_flag(request.precision),
+      memory_flag(request.memory_bytes),
+      switch_flag("--verify", "Check the distances by an independent method", request.verify),
+  };
+  return joined({files, question_flags(request), solving_flags, reading_flags(request.reading)});
+}
+
+Command apsp_command() {
+  const auto request = std::make_shared<ApspRequest>();
+  return {
+      .name = "apsp",
+      .summary = "Find the distances between all pairs of vertices",
+      .parameters = apsp_parameters(*request),
+      .examples = {{"apsp --path Village Summit", "Solve the built-in sample and show one path"},
+                   {"apsp roads.gr -o distances.npy", "Save the matrix for NumPy"},
+                   {"apsp links.csv --undirected --weight time --json",
+                    "Choose a column, and print the summary for a script"},
+                   {"apsp city_net.tntp --zones -o skim.csv", "Save the times from zone to zone"},
+                   {"apsp roads.gr --sources depots.txt --targets shops.txt -o table.csv",
+                    "Take only some rows and columns of a large graph"},
+                   {"apsp links.csv -o - --output-format long --quiet",
+                    "Pipe out a row for each reachable pair"}},
+      .run = run_with(request, run_apsp),
+  };
+}
+
+}  // namespace runnel::cli

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "graph/value_range.hpp"
+#include "runnel/graph.hpp"
+
+namespace runnel::detail {
+
+/// A graph is held as it came: as a matrix, or as arcs. An undirected edge is two arcs.
+struct GraphData {
+  std::int64_t vertex_count = 0;
+  std::int64_t edge_count = 0;
+  bool directed = true;
+  std::vector<std::string> labels;
+  std::int64_t first_label = 0;
+  std::vector<std::int64_t> terminals;  ///< Sorted, and none twice.
+
+  /// If undirected, the lighter of (a, b) and (b, a) counts for both.
+  std::optional<Matrix> matrix;
+  /// Sorted by source and then target, with duplicates merged.
+  std::vector<Edge> arcs;
+  /// Of the edges that can matter: self-loops count only when negative.
+  apsp::Weights weights;
+
+  [[nodiscard]] std::span<const Edge> arcs_from(std::int64_t vertex) const;
+};
+
+/// The arcs of a graph, however it is held.
+[[nodiscard]] std::vector<Edge> arcs_of(const Graph& graph);
+
+/// Another graph whose arcs have the weights of `graph`, and so are numbers of the same kind.
+[[nodiscard]] Graph rearranged(const Graph& graph, std::int64_t vertex_count,
+                               std::vector<Edge> arcs, GraphOptions options);
+
+/// A graph with this edge_count(), for a file in which one edge may stand for two arcs or none.
+[[nodiscard]] Graph counted_as(std::int64_t edge_count, std::int64_t vertex_count,
+                               std::vector<Edge> edges, GraphOptions options);
+
+/// Whether each arc has a reverse of the same weight. A directed matrix is not looked into.
+[[nodiscard]] bool has_symmetric_arcs(const Graph& graph);
+
+}  // namespace runnel::detail

@@ -1,0 +1,175 @@
+#include "io/graphs/assemble.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <atomic>
+#include <memory>
+#include <span>
+#include <utility>
+
+#include "core/matrix_source.hpp"
+#include "core/parallel.hpp"
+#include "core/progress.hpp"
+#include "graph/graph_data.hpp"
+#include "io/bytes/numbers.hpp"
+
+namespace runnel::detail::io {
+namespace {
+
+/// A matrix as the options would have it read: zeros as missing edges, or every edge as 1.
+class ReinterpretedSource final : public MatrixSource {
+ public:
+  ReinterpretedSource(Matrix matrix, const ReadOptions& options)
+      : MatrixSource(matrix.rows(), matrix.columns(), matrix.is_float64() && !options.unweighted),
+        matrix_(std::move(matrix)),
+        zero_(options.zero == Zero::none ? infinity : 0),
+        unweighted_(options.unweighted) {}
+
+  void read(std::int64_t row, std::int64_t first_column, std::span<double> values) const override {
+    if (std::ssize(values) == columns()) {
+      matrix_.read_row(row, values);
+    } else {
+      for (double& value : values) value = matrix_.at(row, first_column++);
+    }
+    for (double& value : values) {
+      if (value == 0) value = zero_;
+      if (unweighted_ && std::abs(value) < infinity) value = 1;
+    }
+  }
+
+ private:
+  Matrix matrix_;
+  double zero_;
+  bool unweighted_;
+};
+
+/// Checks every entry. True if there is a zero off the diagonal and no infinity there.
+bool survey(const InputFile& file, const Matrix& matrix, int threads, const Monitor& monitor) {
+  if (matrix.columns() == 0) return false;
+  std::atomic<bool> has_zero = false;
+  std::atomic<bool> has_infinity = false;
+  const auto survey_rows = [&](std::int64_t first, std::int64_t last) {
+    throw_if_stopped(monitor);
+    std::vector<double> values(matrix.columns());
+    for (std::int64_t row = first; row < last; ++row) {
+      matrix.read_row(row, values);
+      const auto bad = std::ranges::find_if_not(values, [](double x) { return x > -infinity; });
+      if (bad != values.end()) {
+        file.fail(fmt::format("the entry at [{}, {}] is {}", row, bad - values.begin(), *bad));
+      }
+      if (has_infinity) continue;
+      if (row < matrix.columns()) values[row] = 1;
+      if (std::ranges::find(values, infinity) != values.end()) has_infinity = true;
+      if (has_zero) continue;
+      if (std::ranges::find(values, 0.0) != values.end()) has_zero = true;
+    }
+  };
+  parallel_for(threads, matrix.rows(), rows_per_task(matrix.columns()), survey_rows);
+  return has_zero && !has_infinity;
+}
+
+GraphOptions settle_options(Findings& findings, const ReadOptions& options) {
+  const bool file_undirected = findings.direction == Direction::undirected;
+  const bool file_silent = findings.direction == Direction::automatic;
+  const bool directed = !file_undirected && options.direction != Direction::undirected;
+  if (file_undirected || (directed && !file_silent)) {
+    findings.record.direction_reason = "as the file says";
+  } else {
+    findings.record.direction_reason =
+        options.direction == Direction::automatic ? "by default" : "as asked";
+  }
+  if (options.unweighted) findings.record.weighted = false;
+  return {.directed = directed,
+          .duplicates = options.duplicates,
+          .labels = std::move(findings.labels),
+          .first_label = findings.first_label,
+          .terminals = std::move(findings.terminals)};
+}
+
+/// The edges in order, each two-way one followed by its way back.
+LinkTable list_links(std::span<const Edge> edges, const Findings& findings, bool directed) {
+  LinkTable table;
+  for (const LinkColumn& column : findings.kept) table.columns.push_back({.name = column.name});
+  const auto add = [&](const Edge& link, const std::vector<LinkColumn>& columns,
+                       std::size_t place) {
+    if (link.weight == infinity) return;
+    table.links.push_back(link);
+    for (std::size_t i = 0; i < columns.size(); ++i)
+      table.columns[i].values.push_back(columns[i].values[place]);
+  };
+  std::span<const std::size_t> two_way = findings.undirected_edges;
+  for (std::size_t place = 0; place < edges.size(); ++place) {
+    const auto [source, target, weight] = edges[place];
+    add(edges[place], findings.kept, place);
+    const bool is_two_way = !two_way.empty() && two_way.front() == place;
+    if (is_two_way) two_way = two_way.subspan(1);
+    if (is_two_way && !findings.weights_back.empty()) {
+      add({target, source, findings.weights_back[place]}, findings.kept_back, place);
+    } else if ((is_two_way || !directed) && source != target) {
+      add({target, source, weight}, findings.kept, place);
+    }
+  }
+  return table;
+}
+
+}  // namespace
+
+GraphFile assemble(const InputFile& file, std::int64_t vertex_count, std::vector<Edge> edges,
+                   Findings findings, const ReadOptions& options) {
+  throw_if_stopped(options.monitor);
+  if (options.unweighted) {
+    for (Edge& edge : edges) edge.weight = edge.weight == infinity ? infinity : 1;
+  }
+  const std::vector<std::size_t>& undirected = findings.undirected_edges;
+  if (!edges.empty() && undirected.size() == edges.size() && findings.weights_back.empty()) {
+    findings.direction = Direction::undirected;
+  }
+  GraphOptions settled = settle_options(findings, options);
+  const std::int64_t edge_count = std::ssize(edges);
+  LinkTable links =
+      findings.kept.empty() ? LinkTable() : list_links(edges, findings, settled.directed);
+  if (settled.directed && !undirected.empty()) {
+    edges = findings.kept.empty() ? list_links(edges, findings, true).links : links.links;
+  } else if (!findings.weights_back.empty()) {
+    for (const std::size_t place : undirected) {
+      edges[place].weight = std::min(edges[place].weight, findings.weights_back[place]);
+    }
+  }
+  try {
+    return {.graph = counted_as(edge_count, vertex_count, std::move(edges), std::move(settled)),
+            .record = std::move(findings.record),
+            .links = std::move(links)};
+  } catch (const InputError& error) {
+    file.fail(error.what(), error.remedies());
+  }
+}
+
+GraphFile assemble(const InputFile& file, Matrix weights, Findings findings,
+                   const ReadOptions& options) {
+  if (weights.rows() != weights.columns()) {
+    file.fail(fmt::format("a graph's matrix is square, but this is {} x {}", weights.rows(),
+                          weights.columns()));
+  }
+  if (options.zero == Zero::automatic && survey(file, weights, options.threads, options.monitor)) {
+    file.fail("the matrix has zeros off its diagonal, which could be edges or their absence",
+              {{"zero", "edge"}, {"zero", "none"}});
+  }
+  if (options.zero == Zero::none || options.unweighted) {
+    weights = Matrix(std::make_shared<ReinterpretedSource>(std::move(weights), options));
+  }
+  GraphOptions settled = settle_options(findings, options);
+  // The two halves of a matrix that its file calls symmetric were listed once.
+  if (findings.direction == Direction::undirected) settled.duplicates = Duplicates::min;
+  try {
+    return {Graph(std::move(weights), std::move(settled)), std::move(findings.record)};
+  } catch (const InputError& error) {
+    file.fail(error.what(), error.remedies());
+  }
+}
+
+void check_entries(const InputFile& file, const Matrix& matrix, const Monitor& monitor) {
+  survey(file, matrix, 0, monitor);
+}
+
+}  // namespace runnel::detail::io

@@ -1,0 +1,69 @@
+// A reader for each format, and the test by which its content is recognised.
+#pragma once
+
+#include "io/bytes/input_file.hpp"
+#include "io/tables/column_names.hpp"
+#include "io/tables/table.hpp"
+#include "runnel/io.hpp"
+
+namespace runnel::detail::io {
+
+/// The format that the options state, or else the one that the file has.
+[[nodiscard]] GraphFormat format_of(const InputFile& file, const ReadOptions& options);
+/// Throws unless the file is text.
+void require_text(const InputFile& file);
+
+/// The top of a file whose edges have columns.
+struct ColumnSample {
+  Heading heading;
+  std::vector<std::vector<std::string>> rows;
+  ReadOptions options;  ///< With the format's own choice of columns filled in.
+  Direction direction = Direction::automatic;
+};
+
+[[nodiscard]] bool has_edges_bin_size(const InputFile& file);
+/// Whether it also names no vertex out of range.
+[[nodiscard]] bool is_valid_edges_bin(const InputFile& file);
+[[nodiscard]] GraphFile read_edges_bin(const InputFile& file, const ReadOptions& options);
+
+[[nodiscard]] bool has_dense_u8_size(const InputFile& file);
+[[nodiscard]] GraphFile read_dense_u8(const InputFile& file, const ReadOptions& options);
+
+[[nodiscard]] bool looks_like_mtx(Lines lines);
+[[nodiscard]] GraphFile read_mtx(const InputFile& file, const ReadOptions& options);
+
+/// Moves to the next line that is neither empty nor a comment.
+bool next_dimacs_statement(Lines& lines);
+[[nodiscard]] bool looks_like_dimacs(Lines lines);
+[[nodiscard]] GraphFile read_dimacs(const InputFile& file, const ReadOptions& options);
+
+/// Whether its lines add up to its counts, and do not make a table.
+[[nodiscard]] bool looks_like_metis(Lines lines);
+[[nodiscard]] GraphFile read_metis(const InputFile& file, const ReadOptions& options);
+
+[[nodiscard]] bool looks_like_tntp(Lines lines);
+[[nodiscard]] GraphFile read_tntp(const InputFile& file, const ReadOptions& options);
+[[nodiscard]] ColumnSample sample_tntp(const InputFile& file, const ReadOptions& options,
+                                       std::size_t rows);
+
+[[nodiscard]] bool looks_like_xml(Lines lines);
+[[nodiscard]] bool looks_like_gml(const InputFile& file);
+[[nodiscard]] bool looks_like_networkx(Lines lines);
+
+[[nodiscard]] bool looks_like_pajek(Lines lines);
+[[nodiscard]] GraphFile read_pajek(const InputFile& file, const ReadOptions& options);
+
+[[nodiscard]] bool looks_like_npz(const InputFile& file);
+[[nodiscard]] GraphFile read_npz(const InputFile& file, const ReadOptions& options);
+
+/// These throw UnsupportedError, with a way on, for a well-known format that has no reader.
+void refuse_foreign_content(const Lines& lines);
+void refuse_foreign_extension(const InputFile& file);
+
+[[nodiscard]] bool looks_like_matrix(const Table& table);
+[[nodiscard]] GraphFile read_text_matrix_graph(const Table& table, const ReadOptions& options);
+[[nodiscard]] MatrixFile read_text_matrix(const Table& table);
+
+[[nodiscard]] GraphFile read_edge_list(const Table& table, const ReadOptions& options);
+
+}  // namespace runnel::detail::io

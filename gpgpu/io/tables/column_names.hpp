@@ -1,0 +1,68 @@
+// What the usual names in an edge list's header stand for.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "io/bytes/numbers.hpp"
+#include "io/tables/heading.hpp"
+#include "runnel/io.hpp"
+
+namespace runnel::detail::io {
+
+/// Whether the cells name both a source and a target.
+[[nodiscard]] bool names_both_ends(const std::vector<std::string>& cells);
+/// Whether they are names that no edge would have for its cells.
+[[nodiscard]] bool has_usual_names(const std::vector<std::string>& cells);
+/// Whether they only count the columns, as pandas' 0, 1, 2 and R's V1, V2, V3 do. An empty one may
+/// come first.
+[[nodiscard]] bool are_default_names(std::span<const std::string> cells);
+[[nodiscard]] bool names_end(std::string_view cell);
+[[nodiscard]] bool names_weight(std::string_view cell);
+/// Whether a word, given in lower case, is one of those that make up the name.
+[[nodiscard]] bool has_word(std::string_view name, std::string_view word);
+
+/// Positions from 0.
+struct EdgeColumns {
+  std::size_t source = 0;
+  std::size_t target = 1;
+  std::optional<std::size_t> weight;
+  /// What would be the weight, where weights are ignored. Its `inf` still means no edge.
+  std::optional<std::size_t> ignored_weight;
+  std::vector<std::size_t> kept;  ///< Those that ReadOptions::kept_columns names.
+
+  /// Empty columns with their names, for keep() to fill.
+  [[nodiscard]] std::vector<LinkColumn> start_kept(const Heading& heading) const {
+    std::vector<LinkColumn> columns;
+    columns.reserve(kept.size());
+    for (const std::size_t column : kept) columns.push_back({.name = heading.name_of(column)});
+    return columns;
+  }
+
+  template <typename Row>
+  void keep(const Row& row, std::vector<LinkColumn>& columns, WeightParser& numbers,
+            const Lines& lines) const {
+    for (std::size_t i = 0; i < kept.size(); ++i) {
+      columns[i].values.push_back(numbers.parse_or_nan(row[kept[i]], lines));
+    }
+  }
+
+  template <typename Row>
+  [[nodiscard]] double weight_in(const Row& row, WeightParser& weights, const Lines& lines) const {
+    if (weight) return weights.parse(row[*weight], lines);
+    return ignored_weight && spells_infinity(row[*ignored_weight]) ? infinity : 1;
+  }
+
+  [[nodiscard]] ReadRecord record(GraphFormat format, const Heading& heading) const;
+};
+
+/// Fails, listing the columns, unless the options and the names leave only one choice. The
+/// `reserved` columns have another use.
+[[nodiscard]] EdgeColumns choose_columns(const Heading& heading, const ReadOptions& options,
+                                         std::span<const std::size_t> reserved = {});
+
+}  // namespace runnel::detail::io

@@ -1,0 +1,195 @@
+#include "measure/problems/path_problems.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <utility>
+#include <vector>
+
+#include "core/engine.hpp"
+#include "core/parallel.hpp"
+#include "core/progress.hpp"
+#include "core/stopwatch.hpp"
+#include "measure/problems/answer.hpp"
+#include "measure/problems/cache_evictor.hpp"
+#include "measure/problems/device_matrix.hpp"
+#include "paths/in_place.hpp"
+#include "paths/reference.hpp"
+#include "runnel/shortest_paths.hpp"
+
+namespace runnel::detail::measure {
+namespace {
+
+/// What decides how a graph's distances are stored and how exact they must be.
+struct WeightKinds {
+  bool fractional = false;
+  bool negative = false;
+  double heaviest = 0;
+};
+
+WeightKinds survey(const Matrix& weights, int threads) {
+  const std::int64_t n = weights.rows();
+  std::vector<WeightKinds> rows(n);
+  parallel_for(threads, n, rows_per_task(n), [&](std::int64_t first, std::int64_t last) {
+    std::vector<double> values(n);
+    for (std::int64_t row = first; row < last; ++row) {
+      weights.read_row(row, values);
+      WeightKinds kinds;
+      for (const double weight : values) {
+        kinds.fractional = kinds.fractional || weight != std::floor(weight);
+        kinds.negative = kinds.negative || weight < 0;
+        if (std::isfinite(weight)) kinds.heaviest = std::max(kinds.heaviest, weight);
+      }
+      rows[row] = kinds;
+    }
+  });
+  return std::accumulate(rows.begin(), rows.end(), WeightKinds{}, [](auto all, const auto& row) {
+    return WeightKinds{all.fractional || row.fractional, all.negative || row.negative,
+                       std::max(all.heaviest, row.heaviest)};
+  });
+}
+
+class GraphProblem final : public Problem {
+ public:
+  GraphProblem(Graph graph, Matrix weights, Answer answer, int threads)
+      : graph_(std::move(graph)),
+        weights_(std::move(weights)),
+        answer_(std::move(answer)),
+        kinds_(survey(weights_, threads)) {}
+
+  [[nodiscard]] Trial from_host(Context& context, const JobOptions& options) const override {
+    return [this, &context, options] {
+      const Stopwatch watch;
+      const ShortestPaths result = shortest_paths(context, graph_, options, {Method::dense});
+      const double seconds = watch.seconds();
+      return Outcome{result.run, seconds,
+                     answer_.first_difference(result.distances, tolerance(result.run))};
+    };
+  }
+
+  [[nodiscard]] Trial in_place(Context& context, const JobOptions& options,
+                               Cache cache) const override {
+    Engine& engine = context.engine();
+    const Backend backend = engine.options().backend;
+    if (!apsp::solves_in_place(backend) || kinds_.negative || weights_.rows() == 0) return {};
+
+    Device& device = engine.device(backend);
+    const Lane stored = stored_lane(options.precision);
+    const auto matrix = std::make_shared<DeviceMatrix>(device, weights_, stored, engine.threads());
+    const std::int64_t bytes = weights_.rows() * weights_.columns() * lane_bytes(stored);
+    const auto evictor = std::make_shared<CacheEvictor>(device, bytes, cache);
+    return [this, &engine, &device, matrix, evictor, stored, options] {
+      const DeviceScope scope(device);
+      Buffer& buffer = matrix->restore();
+      evictor->evict();
+      device.queue().record()->wait();
+      const Stopwatch watch;
+      const RunRecord run = apsp::solve_in_place(engine, buffer, stored, options);
+      const double seconds = watch.seconds();
+      return Outcome{run, seconds, answer_.first_difference(matrix->reader(), tolerance(run)),
+                     evictor->active()};
+    };
+  }
+
+  [[nodiscard]] std::int64_t checked_rows() const override { return answer_.known_rows(); }
+
+ private:
+  /// The type in which a caller would hold this graph.
+  [[nodiscard]] Lane stored_lane(Precision precision) const {
+    switch (precision) {
+      case Precision::i32: return Lane::i32;
+      case Precision::f32: return Lane::f32;
+      case Precision::f64: return Lane::f64;
+      case Precision::automatic: break;
+    }
+    if (kinds_.fractional) return weights_.is_float64() ? Lane::f64 : Lane::f32;
+    return answer_.largest() + kinds_.heaviest < no_path_i32 ? Lane::i32 : Lane::f64;
+  }
+
+  /// Whole numbers are exact. Fractions may be off by a rounding for each edge of a path.
+  [[nodiscard]] Tolerance tolerance(const RunRecord& run) const {
+    if (!kinds_.fractional) return {};
+    // At n roundings, a large graph would pass in half precision. Its paths are far shorter.
+    constexpr std::int64_t most_roundings = 256;
+    const auto roundings = static_cast<double>(std::min(weights_.rows(), most_roundings));
+    // The float64 reference rounds as well, and reweighting shifts each weight by 2⁻⁴⁰ of itself.
+    const double float64_rounding = kinds_.negative ? 0x1p-40 : 0x1p-52;
+    const double bound = roundings * (run.type == "f64" ? float64_rounding : 0x1p-24);
+    // With mixed signs a short distance may be the difference of two long ones.
+    return {.relative = bound, .absolute = kinds_.negative ? 2 * bound * answer_.largest() : 0};
+  }
+
+  Graph graph_;
+  Matrix weights_;
+  Answer answer_;
+  WeightKinds kinds_;
+};
+
+class ProductProblem final : public Problem {
+ public:
+  ProductProblem(Matrix a, Matrix b, std::span<const std::int64_t> rows, const Sampling& sampling)
+      : a_(std::move(a)),
+        b_(std::move(b)),
+        answer_(a_.rows(), b_.columns(), rows, sampling.threads, [&](std::int64_t row) {
+          throw_if_stopped(sampling.monitor);
+          return apsp::reference::min_plus_row(a_, b_, row);
+        }) {}
+
+  [[nodiscard]] Trial from_host(Context& context, const JobOptions& options) const override {
+    return [this, &context, options] {
+      const Stopwatch watch;
+      const MinPlusProduct result = min_plus(context, a_, b_, options);
+      const double seconds = watch.seconds();
+      // The float64 sum of two float32 values rounds to their float32 sum, and rounding keeps
+      // order, so the rounded reference is what the plain float32 loop gives.
+      const Tolerance tolerance{.round_to_float32 = result.run.type == "f32"};
+      return Outcome{result.run, seconds, answer_.first_difference(result.product, tolerance)};
+    };
+  }
+
+  [[nodiscard]] std::int64_t checked_rows() const override { return answer_.known_rows(); }
+
+ private:
+  Matrix a_;
+  Matrix b_;
+  Answer answer_;
+};
+
+/// As many rows as a fraction of a second buys, and never fewer than eight.
+std::vector<std::int64_t> affordable_rows(std::int64_t rows, std::int64_t steps_a_row,
+                                          std::uint64_t seed) {
+  constexpr std::int64_t steps = std::int64_t{1} << 27;
+  constexpr std::int64_t fewest = 8;
+  return sample_rows(rows, std::max(fewest, steps / std::max<std::int64_t>(1, steps_a_row)), seed);
+}
+
+}  // namespace
+
+std::unique_ptr<Problem> graph_problem(Graph graph, Matrix weights) {
+  Answer answer(apsp::reference::floyd_warshall(weights));
+  return std::make_unique<GraphProblem>(std::move(graph), std::move(weights), std::move(answer), 1);
+}
+
+std::unique_ptr<Problem> graph_problem(Graph graph, Matrix weights, const Sampling& sampling) {
+  const std::int64_t n = weights.rows();
+  Answer answer(n, n, affordable_rows(n, n * n, sampling.seed), sampling.threads,
+                [&](std::int64_t source) {
+                  throw_if_stopped(sampling.monitor);
+                  return apsp::reference::dijkstra(weights, source);
+                });
+  return std::make_unique<GraphProblem>(std::move(graph), std::move(weights), std::move(answer),
+                                        sampling.threads);
+}
+
+std::unique_ptr<Problem> product_problem(Matrix a, Matrix b) {
+  std::vector<std::int64_t> rows(a.rows());
+  std::iota(rows.begin(), rows.end(), 0);
+  return std::make_unique<ProductProblem>(std::move(a), std::move(b), rows, Sampling{.threads = 1});
+}
+
+std::unique_ptr<Problem> product_problem(Matrix a, Matrix b, const Sampling& sampling) {
+  const auto rows = affordable_rows(a.rows(), b.rows() * b.columns(), sampling.seed);
+  return std::make_unique<ProductProblem>(std::move(a), std::move(b), rows, sampling);
+}
+
+}  // namespace runnel::detail::measure

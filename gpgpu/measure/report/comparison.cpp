@@ -1,0 +1,96 @@
+#include "measure/report/comparison.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <nlohmann/json.hpp>
+
+namespace runnel::detail::measure {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+const BenchResult* find_match(const BenchReport& report, const BenchResult& wanted) {
+  const auto match = std::ranges::find_if(report.results, [&](const BenchResult& result) {
+    return result.subject.case_name == wanted.subject.case_name &&
+           result.subject.backend == wanted.subject.backend &&
+           result.subject.variant == wanted.subject.variant &&
+           result.iterations == wanted.iterations;
+  });
+  return match == report.results.end() ? nullptr : &*match;
+}
+
+double margin_between(const Timing& before, const Timing& after) {
+  const bool few = std::min(before.repeats, after.repeats) < ChangeRule::enough_repeats;
+  const double share = few ? ChangeRule::least_share_of_few : ChangeRule::least_share;
+  return std::max(before.compute.iqr + after.compute.iqr, share * before.compute.median);
+}
+
+Change judge(const BenchResult* before, const BenchResult& after) {
+  if (before == nullptr) return {before, &after, Verdict::only_new};
+  if (!before->timing || !after.timing) return {before, &after, Verdict::wrong};
+  const double margin = margin_between(*before->timing, *after.timing);
+  const double growth = after.timing->compute.median - before->timing->compute.median;
+  if (std::abs(growth) <= margin) return {before, &after, Verdict::too_close, margin};
+  return {before, &after, growth > 0 ? Verdict::slower : Verdict::faster, margin};
+}
+
+Json median_or_null(const BenchResult* result) {
+  return result != nullptr && result->timing ? Json(1000 * result->timing->compute.median) : Json();
+}
+
+Json describe(const Change& change) {
+  const BenchResult& result = change.either();
+  return {{"case", result.subject.case_name},
+          {"backend", to_string(result.subject.backend)},
+          {"variant", result.subject.variant},
+          {"verdict", to_string(change.verdict)},
+          {"old_ms", median_or_null(change.before)},
+          {"new_ms", median_or_null(change.after)},
+          {"margin_ms", change.margin ? Json(1000 * *change.margin) : Json()},
+          {"devices_differ", change.devices_differ()}};
+}
+
+}  // namespace
+
+std::string_view to_string(Verdict verdict) {
+  switch (verdict) {
+    case Verdict::faster: return "faster";
+    case Verdict::slower: return "slower";
+    case Verdict::too_close: return "too-close";
+    case Verdict::wrong: return "wrong";
+    case Verdict::only_old: return "only-old";
+    case Verdict::only_new: return "only-new";
+  }
+  return {};
+}
+
+std::int64_t Comparison::count(Verdict verdict) const {
+  return std::ranges::count(changes, verdict, &Change::verdict);
+}
+
+std::int64_t Comparison::compared() const {
+  return count(Verdict::faster) + count(Verdict::slower) + count(Verdict::too_close);
+}
+
+Comparison compare(const BenchReport& old_report, const BenchReport& new_report) {
+  Comparison comparison{&old_report};
+  for (const BenchResult& after : new_report.results) {
+    comparison.changes.push_back(judge(find_match(old_report, after), after));
+  }
+  for (const BenchResult& before : old_report.results) {
+    if (find_match(new_report, before) == nullptr) {
+      comparison.changes.push_back({&before, nullptr, Verdict::only_old});
+    }
+  }
+  return comparison;
+}
+
+std::string with_comparison(std::string_view report_json, const Comparison& comparison) {
+  Json verdicts = Json::array();
+  for (const Change& change : comparison.changes) verdicts.push_back(describe(change));
+  Json report = Json::parse(report_json);
+  report["comparison"] = verdicts;
+  return report.dump(2);
+}
+
+}  // namespace runnel::detail::measure

@@ -1,0 +1,60 @@
+// Checks variants against the plain references.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/lane.hpp"
+#include "measure/problems/testbed.hpp"
+#include "runnel/context.hpp"
+#include "runnel/monitor.hpp"
+
+namespace runnel::detail::measure {
+
+/// For the testbed. The cases are too small to fill a GPU, and would otherwise never reach the
+/// large tiles that real work runs on.
+inline constexpr LimitCaps verify_caps{.resident_blocks = 6, .always_u16 = true};
+
+enum class Status { pass, fail, skip };
+
+[[nodiscard]] std::string_view to_string(Status status);
+
+/// The verdict on one variant in one type of lane.
+struct VerifyResult {
+  std::string job;
+  Backend backend = Backend::cpu;
+  std::string variant;
+  bool tuned = false;  ///< Whether the variant is its back end's default.
+  std::string type;    ///< The lanes; empty when the back end is missing.
+  std::string device;  ///< Likewise.
+  Status status = Status::skip;
+  int checks = 0;  ///< Results compared. Checking stops at the first that is wrong.
+  std::string failed_case;
+  std::string reason;  ///< Why it failed or was skipped.
+};
+
+struct VerifyReport {
+  std::uint64_t seed = 0;
+  std::vector<VerifyResult> results;
+  bool thorough = false;
+
+  [[nodiscard]] std::int64_t count(Status status) const;
+  /// Something was checked, and nothing was wrong.
+  [[nodiscard]] bool succeeded() const;
+};
+
+struct VerifyOptions {
+  Selection selection;
+  std::vector<Backend> required;  ///< A DeviceError, rather than a skip, if one is missing.
+  std::uint64_t seed = 1;
+  bool thorough = false;  ///< Many more sizes, values and seeds.
+  Monitor monitor;
+};
+
+/// An error from a variant is a failure in the report. Throws InputError if the selection names
+/// nothing.
+[[nodiscard]] VerifyReport verify(Testbed& testbed, const VerifyOptions& options = {});
+
+}  // namespace runnel::detail::measure

@@ -1,0 +1,121 @@
+#include "paths/numbers/lane_choice.hpp"
+
+#include <fmt/core.h>
+
+#include <limits>
+
+#include "paths/numbers/cap.hpp"
+
+namespace runnel::detail::apsp {
+
+bool float32_holds(const ValueRange& values, double terms) {
+  // GPUs may flush denormals to zero, so float32 ends at its smallest normal number. The margin
+  // under the cap lets it absorb any negative number that is added to it.
+  return values.finest >= std::numeric_limits<float>::min() &&
+         values.magnitude() * terms < cap<float> * 0x1p-26;
+}
+
+std::vector<Lane> allowed_lanes(const Weights& values, double terms, Precision precision) {
+  switch (precision) {
+    case Precision::i32:
+      if (values.whole) return {Lane::i32};
+      throw UnsupportedError(
+          "i32 lanes hold whole numbers and decimals, and the input has other fractions",
+          {{"precision", "auto"}});
+    case Precision::f32:
+      if (float32_holds(values, terms)) return {Lane::f32};
+      throw UnsupportedError("the input has numbers too large or too small for f32 lanes",
+                             {{"precision", "f64"}});
+    case Precision::f64: return {Lane::f64};
+    case Precision::automatic: break;
+  }
+  if (values.whole) return {Lane::u16, Lane::i32, Lane::f64};
+  return {values.float32 && float32_holds(values, terms) ? Lane::f32 : Lane::f64};
+}
+
+std::vector<Remedy> ways_past_float64(const Weights& values) {
+  if ((values.whole && !values.scaled()) || !float32_holds(values, 2)) return {};
+  return {{"precision", "f32"}};
+}
+
+Precision precision_for_result(const Weights& values, double reach, bool is_float64) {
+  if (!values.whole && !is_float64) return Precision::f32;
+  if (!values.whole) return values.float32 ? Precision::f64 : Precision::automatic;
+  if (!is_float64 && reach > std::numeric_limits<float>::max()) {
+    throw UnsupportedError("the sums may be too large for float32", {{"precision", "f64"}});
+  }
+  return reach < result_limit(Lane::f64, true) ? Precision::automatic : Precision::f64;
+}
+
+Weights both_factors(Weights a, const Weights& b) {
+  a.merge(b);
+  a.float32 = a.float32 && b.float32;
+  return a;
+}
+
+std::vector<Lane> product_lanes(const Weights& a, const Weights& b, double shifted_reach,
+                                Precision precision) {
+  const Weights values = both_factors(a, b);
+  const bool exact = must_be_exact(values, precision);
+  const double magnitude = a.magnitude() + b.magnitude();
+  if (magnitude >= (exact ? result_limit(Lane::f64, true) : cap<double> * 0x1p-55)) {
+    throw_too_wide(Lane::f64, exact);
+  }
+  std::vector<Lane> lanes = allowed_lanes(values, 2, precision);
+  const Lane widest = lanes.back();
+  std::erase_if(lanes, [&](Lane lane) {
+    return (is_shifted(lane) ? shifted_reach : magnitude) >= result_limit(lane, exact);
+  });
+  if (lanes.empty()) throw_too_wide(widest, exact);
+  return lanes;
+}
+
+bool worth_narrowing(const LaneRange& weights) {
+  return weights.largest * (weights.capped ? 4 : 1) < cap_of(Lane::u16);
+}
+
+bool must_be_exact(const Weights& values, Precision precision) {
+  return values.whole && !values.limited &&
+         precision != (values.scaled() ? Precision::f32 : Precision::f64);
+}
+
+double result_limit(Lane lane, bool exact) {
+  if (exact && lane == Lane::f32) return 0x1p24;
+  if (exact && lane == Lane::f64) return 0x1p53;
+  return cap_of(lane);
+}
+
+bool caps_are_unreachable(const LaneRange& distances, double heaviest_edge, Lane lane) {
+  return !distances.capped || distances.largest + heaviest_edge < cap_of(lane);
+}
+
+bool needs_float64(const Weights& values, Precision precision, Lane lane, double magnitude) {
+  if (values.scaled()) return precision != Precision::f32;
+  if (!must_be_exact(values, precision)) return lane == Lane::f64;
+  return magnitude > result_limit(Lane::f32, true);
+}
+
+bool swamps_small_weights(const ValueRange& values, Lane lane) {
+  return -values.lowest / result_limit(lane, true) > 1e-4 * values.finest;
+}
+
+double cpu_seconds_for(double relaxations, Lane lane) {
+  constexpr double lane_bytes_a_second = 75e9;
+  return relaxations * lane_bytes(lane) / lane_bytes_a_second;
+}
+
+void throw_too_wide(Lane lane, bool exact) {
+  const double limit = result_limit(lane, exact);
+  if (lane != Lane::f64) {
+    throw TooWide(fmt::format("results reach {:.10g}, which {} lanes cannot hold{}", limit,
+                              to_string(lane), exact ? " exactly" : ""),
+                  {{"precision", "auto"}});
+  }
+  if (exact) {
+    throw TooWide("results reach 2^53, past which whole numbers would be rounded",
+                  {{"precision", "f64"}});
+  }
+  throw TooWide(fmt::format("results reach {:.3g}, which no lanes can hold", limit));
+}
+
+}  // namespace runnel::detail::apsp

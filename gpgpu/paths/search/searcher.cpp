@@ -1,0 +1,214 @@
+#include "paths/search/searcher.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <atomic>
+#include <limits>
+#include <thread>
+
+#include "core/host_memory.hpp"
+#include "core/parallel.hpp"
+#include "core/progress.hpp"
+#include "graph/graph_data.hpp"
+#include "paths/numbers/cap.hpp"
+#include "paths/numbers/lane_choice.hpp"
+
+namespace runnel::detail::search {
+namespace {
+
+/// Renumbering costs about as much as this many searches save by it.
+constexpr std::int64_t searches_worth_renumbering = 16;
+
+Network checked_network(const Graph& graph, const NetworkOptions& options, const Monitor& monitor) {
+  require_memory(fmt::format("searching a graph of {} vertices", graph.vertex_count()),
+                 "on the host", bytes_to_search(graph), available_host_bytes());
+  return {graph, options, monitor};
+}
+
+double heaviest_arc_from(const Network& network, Node tail) {
+  double heaviest = 0;
+  for (auto arc = network.first_arc[tail]; arc < network.first_arc[tail + 1]; ++arc) {
+    heaviest = std::max(heaviest, network.weights[arc]);
+  }
+  return heaviest;
+}
+
+}  // namespace
+
+NumberRules::NumberRules(const Graph& graph, Precision precision,
+                         std::optional<double> max_distance)
+    : weights_(graph.data().weights),
+      precision_(precision),
+      lanes_(apsp::allowed_lanes(weights_, static_cast<double>(graph.vertex_count()), precision)),
+      exact_(apsp::must_be_exact(weights_, precision)),
+      rounds_(!exact_ && lanes_.front() == Lane::f32),
+      max_distance_(max_distance.value_or(apsp::infinity)),
+      length_limit_(apsp::result_limit(lanes_.back(), exact_)),
+      value_limit_(apsp::result_limit(Lane::f64, exact_)) {
+  // The limit is rounded as the distances are, so that an edge of 0.1 lies within 0.1.
+  if (rounds_ && std::abs(max_distance_) < apsp::cap<float>) {
+    max_distance_ = static_cast<float>(max_distance_);
+  }
+}
+
+void NumberRules::refuse(double length) const {
+  apsp::throw_too_wide(length >= length_limit_ ? lanes_.back() : Lane::f64, exact_);
+}
+
+void NumberRules::check_spread(double spread) const {
+  if (spread >= value_limit_) apsp::throw_too_wide(Lane::f64, exact_);
+}
+
+Lane NumberRules::storage(double magnitude) const {
+  if (!weights_.whole) return lanes_.front();
+  if (weights_.lowest >= 0 && magnitude < apsp::cap_of(Lane::u16)) return Lane::u16;
+  return magnitude < apsp::cap_of(Lane::i32) ? Lane::i32 : Lane::f64;
+}
+
+Lane NumberRules::type(double magnitude) const {
+  return lanes_.size() == 1 ? lanes_.front() : storage(magnitude);
+}
+
+bool NumberRules::is_float64(double magnitude) const {
+  return apsp::needs_float64(weights_, precision_, type(magnitude), magnitude);
+}
+
+const Dijkstra& Searcher::Worker::search(Node origin, std::span<const Node> goals) {
+  const Network& network = searcher_.network_;
+  if (!dijkstra_) {
+    dijkstra_ = std::make_unique<Dijkstra>(network, searcher_.bucket_width_, searcher_.monitor_);
+  }
+  // Beyond this radius, no offset and no rounding brings a length back within max_distance.
+  const double limit = searcher_.rules_.max_distance();
+  const double lift =
+      network.potential.empty() ? 0 : network.potential[origin] - network.least_potential;
+  dijkstra_->search(origin, goals, limit + lift + (std::abs(limit) + lift) * 0x1p-22);
+  return *dijkstra_;
+}
+
+BreadthFirst& Searcher::Worker::breadth_first() {
+  if (!breadth_first_) breadth_first_ = std::make_unique<BreadthFirst>(searcher_.network_);
+  return *breadth_first_;
+}
+
+Searcher::Searcher(Engine& engine, const Graph& graph, const JobOptions& job,
+                   std::optional<double> max_distance, bool backward, std::int64_t searches)
+    : engine_(engine),
+      monitor_(job.monitor),
+      rules_(graph, job.precision, max_distance),
+      network_(checked_network(graph,
+                               {.backward = backward,
+                                .renumber = searches >= searches_worth_renumbering,
+                                .round_to_float32 = rules_.rounds()},
+                               job.monitor)),
+      bucket_width_(bucket_width_for(network_)),
+      spare_bytes_(available_host_bytes() / 4) {
+  rules_.check_spread(network_.spread);
+  while (std::ssize(workers_) < threads(Algorithm::dijkstra)) workers_.emplace_back(*this);
+  seconds_.upload = watch_.lap();
+}
+
+int Searcher::threads(Algorithm algorithm) const {
+  const bool single = algorithm == Algorithm::dijkstra;
+  const std::int64_t bytes = (std::int64_t{network_.node_count()} + 1) *
+                             (single ? Dijkstra::bytes_a_node : BreadthFirst::bytes_a_node);
+  return static_cast<int>(
+      std::clamp<std::int64_t>(spare_bytes_ / bytes, single ? 1 : 0, engine_.threads()));
+}
+
+void Searcher::run(Algorithm algorithm, std::int64_t count, std::optional<Stretch> progress,
+                   const Task& task) {
+  constexpr double least_step = 0.002;
+  watch_.lap();
+  const std::thread::id caller = std::this_thread::get_id();
+  std::atomic<std::int64_t> next = 0;
+  double reported = -1;
+  const auto report = [&](std::int64_t done) {
+    const double share = count == 0 ? 1 : static_cast<double>(done) / static_cast<double>(count);
+    if (!progress || (share < reported + least_step && done < count)) return;
+    reported = share;
+    report_progress(monitor_, "searching", std::lerp(progress->from, progress->to, share));
+  };
+
+  report(0);
+  // On a busy machine, gathering threads takes milliseconds, and this many steps take far less.
+  constexpr std::int64_t few_steps = 1 << 14;
+  const bool is_brief =
+      count <= few_steps / (1 + network_.node_count() + network_.first_arc.back());
+  const int team =
+      is_brief ? 1 : static_cast<int>(std::min<std::int64_t>(threads(algorithm), count));
+  parallel_for(team, team, 1, [&](std::int64_t worker, std::int64_t /*last*/) {
+    try {
+      for (std::int64_t index = next++; index < count; index = next++) {
+        throw_if_stopped(monitor_);
+        if (std::this_thread::get_id() == caller) report(index);
+        task(workers_[worker], index);
+      }
+    } catch (...) {
+      next = count;
+      throw;
+    }
+  });
+  report(count);
+  (progress ? seconds_.compute : seconds_.upload) += watch_.lap();
+}
+
+double Searcher::loose_bound() const {
+  double longest = 0;
+  for (Node node = 0; node < network_.node_count(); ++node) {
+    longest += heaviest_arc_from(network_, node);
+  }
+  return std::max(network_.spread, std::min(longest + network_.spread, rules_.max_distance()));
+}
+
+/// A shortest path crosses the strongly connected component of a hub at most once, and is no longer
+/// there than the way through the hub. Elsewhere it leaves each node at most once.
+double Searcher::tight_bound() const {
+  if (network_.node_count() == 0) return 0;
+  const auto degree = [&](Node node) {
+    return network_.first_arc[node + 1] - network_.first_arc[node];
+  };
+  Node hub = 0;
+  for (Node node = 0; node < network_.node_count(); ++node) {
+    if (degree(node) > degree(hub)) hub = node;
+  }
+  const Network reversed = network_.reversed();
+  Dijkstra outward(network_, bucket_width_, monitor_);
+  Dijkstra inward(reversed, bucket_width_, monitor_);
+  outward.search(hub, {}, apsp::infinity);
+  inward.search(hub, {}, apsp::infinity);
+
+  double to_hub = 0;
+  double from_hub = 0;
+  double way_out = 0;
+  double elsewhere = 0;
+  for (Node node = 0; node < network_.node_count(); ++node) {
+    if (std::max(inward.length(node), outward.length(node)) < apsp::infinity) {
+      to_hub = std::max(to_hub, inward.length(node));
+      from_hub = std::max(from_hub, outward.length(node));
+      way_out = std::max(way_out, heaviest_arc_from(network_, node));
+    } else {
+      elsewhere += heaviest_arc_from(network_, node);
+    }
+  }
+  return std::min(loose_bound(), to_hub + from_hub + way_out + elsewhere + network_.spread);
+}
+
+RunRecord Searcher::record(Algorithm algorithm, double magnitude) const {
+  Device& cpu = engine_.device(Backend::cpu);
+  return {.device = cpu.info(),
+          .variant = algorithm == Algorithm::dijkstra ? "buckets" : "bit-parallel",
+          .method = "dijkstra",
+          .type = std::string(to_string(rules_.type(magnitude))),
+          .timer = std::string(cpu.queue().timer()),
+          .seconds = seconds_};
+}
+
+double bytes_to_search(const Graph& graph) {
+  constexpr int goal_bytes_a_node = 32;
+  const auto nodes = static_cast<double>(graph.vertex_count() + std::ssize(graph.terminals()));
+  return Network::bytes_for(graph) + nodes * (Dijkstra::bytes_a_node + goal_bytes_a_node);
+}
+
+}  // namespace runnel::detail::search

@@ -1,0 +1,217 @@
+#include "paths/tile_methods.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <new>
+#include <vector>
+
+#include "core/host_memory.hpp"
+#include "core/placement.hpp"
+#include "core/stopwatch.hpp"
+#include "graph/graph_data.hpp"
+#include "graph/terminals.hpp"
+#include "paths/cost_model.hpp"
+#include "paths/numbers/lane_choice.hpp"
+#include "paths/numbers/potentials.hpp"
+#include "paths/outputs/asked_distances.hpp"
+#include "paths/shortest_paths.hpp"
+#include "paths/tiles/streamed.hpp"
+#include "runnel/error.hpp"
+
+namespace runnel::detail::apsp {
+namespace {
+
+constexpr const char* no_room_reason = "the matrix does not fit in memory";
+
+/// A method on a processor.
+struct Bid {
+  Method method = Method::dijkstra;
+  bool on_gpu = false;
+  double seconds = infinity;
+};
+
+/// Whole numbers start in the narrowest lanes, but long roads with heavy edges do not stay there.
+Lane likely_lane(const GraphData& graph, Precision precision) {
+  const auto n = static_cast<double>(graph.vertex_count);
+  const std::vector<Lane> lanes = allowed_lanes(graph.weights, n, precision);
+  const double hops =
+      n * n / std::max(1.0, static_cast<double>(graph.weights.count)) > 64 ? std::sqrt(n) / 8 : 1;
+  const auto holds = [&](Lane lane) { return graph.weights.magnitude() * hops <= cap_of(lane); };
+  const auto likely = std::ranges::find_if(lanes, holds);
+  return likely != lanes.end() ? *likely : lanes.back();
+}
+
+/// Gathers bids, and spends on ordering the graph or on starting a GPU only where that might pay.
+class Auction {
+ public:
+  Auction(Engine& engine, const Graph& graph, const JobOptions& job, Method method)
+      : engine_(engine),
+        graph_(graph),
+        job_(job),
+        method_(method),
+        lane_(likely_lane(graph.data(), job.precision)) {}
+
+  [[nodiscard]] Bid hold(double search_seconds) {
+    bids_.push_back({Method::dijkstra, false, search_seconds});
+    const auto n = static_cast<double>(graph_.vertex_count());
+    const double bytes = resident_entries(graph_.vertex_count()) * lane_bytes(lane_);
+    const std::int64_t room = available_host_bytes();
+    if (search_seconds < infinity && bytes > 0.9 * static_cast<double>(room)) {
+      return best();
+    }
+    const Lane narrowest = allowed_lanes(graph_.data().weights, n, job_.precision).front();
+    require_host_matrix(graph_.vertex_count(), narrowest);
+    if (has_symmetric_arcs(graph_)) symmetry_ = Symmetry::symmetric;
+
+    const Backend named = engine_.options().backend;
+    if (named != Backend::automatic && named != Backend::cpu) {
+      gather(gpu_speed(engine_, engine_.device(named), lane_), true, gpu_grain);
+      return best();
+    }
+    gather(cpu_speed(lane_, engine_.threads()), false, cpu_grain);
+    if (named == Backend::automatic) gather_from_gpu();
+    return best();
+  }
+
+  [[nodiscard]] const std::optional<SparsePlan>& plan() const { return plan_; }
+
+  [[nodiscard]] std::string reason() const {
+    if (method_ != Method::automatic) return {};
+    std::vector<Bid> bids = bids_;
+    std::erase_if(bids, [](const Bid& bid) { return bid.seconds == infinity; });
+    std::ranges::stable_sort(bids, {}, &Bid::seconds);
+    std::string text = "expected to take";
+    const char* before = " ";
+    for (const Bid& bid : bids) {
+      text += fmt::format(
+          "{}{:.{}f} s by {}{}", before, bid.seconds,
+          std::clamp(1 - static_cast<int>(std::floor(std::log10(bid.seconds + 1e-6))), 0, 6),
+          to_string(bid.method), bid.on_gpu ? " on the GPU" : "");
+      before = &bid == bids.data() ? ", against " : " and ";
+    }
+    return bids.size() == 1 && bids.front().method == Method::dijkstra ? no_room_reason : text;
+  }
+
+ private:
+  [[nodiscard]] Bid best() const { return std::ranges::min(bids_, {}, &Bid::seconds); }
+
+  [[nodiscard]] bool holds_matrix(const Speed& speed) const {
+    return resident_entries(graph_.vertex_count()) <= speed.room;
+  }
+
+  [[nodiscard]] std::vector<Bid> bids_at(const Speed& speed, bool on_gpu) const {
+    std::vector<Bid> bids;
+    if (method_ != Method::sparse) {
+      bids.push_back(
+          {Method::dense, on_gpu, dense_seconds(speed, graph_.vertex_count(), symmetry_)});
+    }
+    if (plan_ && (holds_matrix(speed) || method_ == Method::sparse)) {
+      bids.push_back({Method::sparse, on_gpu, sparse_seconds(speed, *plan_, symmetry_)});
+    }
+    return bids;
+  }
+
+  /// An order that proves useless may add under half to the time.
+  [[nodiscard]] bool is_worth_planning(const Speed& speed) const {
+    if (method_ != Method::automatic) return method_ == Method::sparse;
+    const std::int64_t n = graph_.vertex_count();
+    const double rival = std::min(best().seconds, dense_seconds(speed, n, symmetry_));
+    const double planning = planning_seconds(n, graph_.data().weights.count);
+    return n > gpu_grain.pivot && holds_matrix(speed) && planning < 0.4 * rival &&
+           planning + hoped_sparse_seconds(speed, graph_, symmetry_) < 0.8 * rival;
+  }
+
+  void gather(const Speed& speed, bool on_gpu, const Grain& grain) {
+    try {
+      if (!plan_ && is_worth_planning(speed)) plan_.emplace(graph_, grain.pivot, job_.monitor);
+    } catch (const MemoryError&) {
+      if (method_ == Method::sparse) throw;
+    }
+    std::ranges::copy(bids_at(speed, on_gpu), std::back_inserter(bids_));
+  }
+
+  void gather_from_gpu() {
+    const std::vector<Bid> hopes = bids_at(best_gpu_speed(lane_, engine_.threads()), true);
+    const double hope = std::ranges::min(hopes, {}, &Bid::seconds).seconds;
+    for (const Backend backend : {Backend::cuda, Backend::gl_compute}) {
+      if (hope + gpu_delay_seconds(engine_, backend) >= best().seconds) continue;
+      try {
+        Device& device = engine_.device(backend);
+        if (device.info().software) continue;
+        return gather(gpu_speed(engine_, device, lane_), true, gpu_grain);
+      } catch (const DeviceError&) {
+        continue;  // This machine has no such device.
+      } catch (const MemoryError&) {
+        continue;  // Other work has filled it.
+      }
+    }
+  }
+
+  Engine& engine_;
+  const Graph& graph_;
+  const JobOptions& job_;
+  Method method_;
+  Lane lane_;
+  Symmetry symmetry_ = Symmetry::none;
+  std::optional<SparsePlan> plan_;
+  std::vector<Bid> bids_;
+};
+
+TileAnswer solve_by_best_bid(Engine& engine, const Graph& graph, const JobOptions& job,
+                             const PathOptions& paths, double search_seconds) {
+  const Stopwatch watch;
+  const Graph split = split_terminals(graph);
+  // The rungs of the ladder are there to be compared on the dense method.
+  const bool is_rung = !job.variant.empty() && job.variant != tuned_variant;
+  const Method method = paths.method == Method::automatic && is_rung ? Method::dense : paths.method;
+  Auction auction(engine, split, job, method);
+  const Bid winner = auction.hold(method == Method::automatic ? search_seconds : infinity);
+  if (winner.method == Method::dijkstra) return {.reason = auction.reason()};
+
+  const SparsePlan* plan = winner.method == Method::sparse ? &*auction.plan() : nullptr;
+  // A negative cycle is named while the vertices still have their own numbers and labels.
+  if (plan != nullptr) std::ignore = find_potentials(split, job.monitor);
+  const double choosing_seconds = watch.seconds();
+
+  const auto solve_by_plan = [&] {
+    return solve(engine, plan != nullptr ? plan->ordered_graph() : split, job, nullptr,
+                 {.plan = plan, .cpu_seconds = winner.on_gpu ? infinity : 0});
+  };
+  std::string reason = auction.reason();
+  ShortestPaths solved;
+  try {
+    solved = solve_by_plan();
+  } catch (const MemoryError&) {
+    // The lanes proved wider than expected, and only the dense method can stream its matrix.
+    if (plan == nullptr || method != Method::automatic || !winner.on_gpu) throw;
+    plan = nullptr;
+    solved = solve_by_plan();
+    reason = "the sparse method's matrix does not fit on the device";
+  }
+  solved.distances =
+      asked_distances(solved.distances, graph,
+                      plan != nullptr ? plan->places() : std::span<const std::int32_t>(), paths);
+  solved.run.seconds.setup += choosing_seconds;
+  solved.run.method_reason = reason;
+  return {std::move(solved), reason};
+}
+
+}  // namespace
+
+TileAnswer solve_by_tiles(Engine& engine, const Graph& graph, const JobOptions& job,
+                          const PathOptions& paths, double search_seconds) {
+  // The lanes may prove wider than expected, and a driver may take the room that there was.
+  const bool can_search = paths.method == Method::automatic && search_seconds < infinity;
+  try {
+    return solve_by_best_bid(engine, graph, job, paths, search_seconds);
+  } catch (const MemoryError&) {
+    if (!can_search) throw;
+  } catch (const std::bad_alloc&) {
+    if (!can_search) throw;
+  }
+  return {.reason = no_room_reason};
+}
+
+}  // namespace runnel::detail::apsp

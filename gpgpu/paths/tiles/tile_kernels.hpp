@@ -1,0 +1,54 @@
+// What blocked Floyd-Warshall asks of a back end. The third primitive, copy, is Queue::copy.
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+#include "core/device.hpp"
+#include "core/registry.hpp"
+#include "paths/numbers/cap.hpp"
+
+namespace runnel::detail::apsp {
+
+/// Integer lanes are never negative. Float lanes may be in a lone product, though not in a solve,
+/// whose kernels are then free to compare floats as integers.
+enum class Signs : bool { non_negative, any };
+
+/// Both are powers of two.
+struct Tiling {
+  int pivot_depth = 0;  ///< The most pivot vertices a round.
+  int close_size = 0;   ///< The widest tile that close() takes.
+};
+
+/// A rectangle of the matrix that relax() updates.
+struct Region {
+  std::int64_t row = 0;
+  std::int64_t column = 0;
+  std::int64_t rows = 0;
+  std::int64_t columns = 0;
+  /// With the matrix cut into squares of close_size, those under the diagonal may be skipped.
+  bool upper_only = false;
+};
+
+class TileKernels : public Kernels {
+ public:
+  /// relax() takes at most this many regions at once.
+  static constexpr int max_regions = 4;
+
+  [[nodiscard]] virtual Tiling tiling() const = 0;
+
+  /// Replaces a square tile, whose diagonal is zero, by the shortest paths inside it.
+  virtual void close(View tile) = 0;
+
+  /// c(i, j) = min(c(i, j), a(k, i) + b(k, j)) over every row k of the panels `a` and `b`, for each
+  /// (i, j) in the regions.
+  ///
+  /// Both panels have a row for each k, so that both are read along rows. They are at most
+  /// pivot_depth deep, start at column 0 of buffers from Device::allocate, and do not overlap `c`.
+  /// The regions are not empty, do not overlap, and have their edges at multiples of close_size,
+  /// or at the edge of the buffer. Past any other edge, entries up to the next multiple may be
+  /// spoilt.
+  virtual void relax(View c, View a, View b, std::span<const Region> regions) = 0;
+};
+
+}  // namespace runnel::detail::apsp

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "paths/tiles/tile_kernels.hpp"
+
+namespace runnel::detail::apsp {
+
+/// How a back end builds the kernels of each variant that it has.
+struct VariantBuilders {
+  std::function<std::unique_ptr<Kernels>(Device&)> per_pivot;
+  /// Takes an index into staged_rungs. Null where there is no shared memory to stage in.
+  std::function<std::unique_ptr<Kernels>(Device&, std::size_t)> staged;
+  std::function<std::unique_ptr<Kernels>(Device&, Lane, Signs)> tuned;
+  std::string tuned_summary;
+  std::vector<Lane> tuned_lanes;
+  std::string tuned_lane_limit;
+};
+
+/// Adds a back end's variants of the apsp and minplus jobs, which so have the same names
+/// everywhere.
+void add_variants(Registry& registry, Backend backend, const VariantBuilders& builders);
+
+}  // namespace runnel::detail::apsp
