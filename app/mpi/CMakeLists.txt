@@ -20,7 +20,7 @@ add_executable(runnel-mpi
   ranks_report.cpp
   request.cpp
   rounds.cpp
-  seat.cpp
+  node_share.cpp
   share.cpp
   shared_output.cpp)
 target_link_libraries(runnel-mpi PRIVATE runnel_commands MPI::MPI_CXX ${CMAKE_DL_LIBS})

@@ -8,7 +8,7 @@
 #include "cli/help.hpp"
 #include "io/results/output_check.hpp"
 #include "mpi/command.hpp"
-#include "mpi/seat.hpp"
+#include "mpi/node_share.hpp"
 
 namespace runnel::mpi {
 namespace {

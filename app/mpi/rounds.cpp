@@ -38,9 +38,9 @@ void timed(double& seconds, Work work) {
 }
 
 /// A piece of the matrix on its way from one rank's share to the devices of a team.
-class Parcel {
+class Broadcast {
  public:
-  Parcel(Cluster& cluster, const Team& team, Device& device, Shape largest, Effort& effort)
+  Broadcast(Cluster& cluster, const Team& team, Device& device, Shape largest, Effort& effort)
       : cluster_(cluster),
         team_(team),
         queue_(device.queue()),
@@ -156,8 +156,8 @@ class Rounds {
     start_panels(0);
     if (rows_.owns(0)) send_row(0);
     for (std::int64_t pivot = 0; pivot < rows_.blocks(); ++pivot) run_round(pivot);
-    for (auto* parcels : {&tiles_, &pivot_columns_, &pivot_rows_}) {
-      for (Parcel& parcel : *parcels) parcel.settle();
+    for (auto* broadcasts : {&tiles_, &pivot_columns_, &pivot_rows_}) {
+      for (Broadcast& broadcast : *broadcasts) broadcast.settle();
     }
   }
 
@@ -171,7 +171,7 @@ class Rounds {
   [[nodiscard]] View part(Stretch rows, Stretch columns) const {
     return share_.part(rows.first, columns.first, rows.count, columns.count);
   }
-  Parcel& tile_of(std::int64_t pivot) { return tiles_[pivot + 1 == rows_.blocks() ? 1 : 0]; }
+  Broadcast& tile_of(std::int64_t pivot) { return tiles_[pivot + 1 == rows_.blocks() ? 1 : 0]; }
 
   void run_round(std::int64_t pivot) {
     const std::int64_t next = pivot + 1;
@@ -209,11 +209,11 @@ class Rounds {
   /// Starts all of a pivot's broadcasts but the sending of its row, which needs the tile.
   void start_panels(std::int64_t pivot) {
     const std::int64_t depth = rows_.width_of(pivot);
-    const auto pass_across = [&](Parcel& parcel, Stretch rows) {
+    const auto pass_across = [&](Broadcast& broadcast, Stretch rows) {
       if (columns_.owns(pivot)) {
-        parcel.send(part(rows, stretch_of(columns_, pivot)));
+        broadcast.send(part(rows, stretch_of(columns_, pivot)));
       } else {
-        parcel.expect(rows.count, depth, columns_.owner_of(pivot));
+        broadcast.expect(rows.count, depth, columns_.owner_of(pivot));
       }
     };
     if (rows_.owns(pivot)) {
@@ -245,9 +245,9 @@ class Rounds {
   Schedule products_;
   Schedule closings_;
   // Two of each: this round's panels are in use while the next round's travel.
-  std::vector<Parcel> tiles_;
-  std::vector<Parcel> pivot_columns_;
-  std::vector<Parcel> pivot_rows_;
+  std::vector<Broadcast> tiles_;
+  std::vector<Broadcast> pivot_columns_;
+  std::vector<Broadcast> pivot_rows_;
 };
 
 }  // namespace
@@ -259,7 +259,7 @@ void run_rounds(Cluster& cluster, const Layout& layout, Device& device,
 
 double spare_entries(const Side& rows, const Side& columns) {
   const auto depth = static_cast<double>(rows.width_of(0));
-  // Two pairs of panels in parcels and one in the schedule; two tiles, and the panels that close
+  // Two pairs of panels in broadcasts and one in the schedule; two tiles, and the panels that close
   // one.
   return 3 * depth * static_cast<double>(rows.size() + columns.size()) + 4 * depth * depth;
 }

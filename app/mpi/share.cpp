@@ -12,7 +12,7 @@
 #include "core/stopwatch.hpp"
 #include "graph/graph_data.hpp"
 #include "mpi/bands.hpp"
-#include "mpi/seat.hpp"
+#include "mpi/node_share.hpp"
 #include "paths/numbers/lane_choice.hpp"
 #include "paths/numbers/lane_rows.hpp"
 #include "paths/numbers/reduced_graph.hpp"

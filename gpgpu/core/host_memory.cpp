@@ -39,15 +39,15 @@ std::string format_bytes(double bytes) {
 }
 
 void require_memory(std::string_view what, std::string_view where, double needed,
-                    std::int64_t available, const WaysOn& ways_on) {
+                    std::int64_t available, const Alternatives& alternatives) {
   if (needed <= static_cast<double>(available)) return;
   throw MemoryError(
       fmt::format(
           "not enough memory {}: {} needs {:.0f} bytes ({}) and {} bytes ({}) are available{}{}",
           where, what, needed, format_bytes(needed), available,
-          format_bytes(static_cast<double>(available)), ways_on.advice.empty() ? "" : "; ",
-          ways_on.advice),
-      ways_on.remedies);
+          format_bytes(static_cast<double>(available)), alternatives.advice.empty() ? "" : "; ",
+          alternatives.advice),
+      alternatives.remedies);
 }
 
 void copy_rows(HostRows<std::byte> to, HostRows<const std::byte> from, std::int64_t rows,

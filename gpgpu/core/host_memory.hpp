@@ -20,14 +20,14 @@ namespace runnel::detail {
 [[nodiscard]] std::string format_bytes(double bytes);
 
 /// How a job that does not fit could still be done.
-struct WaysOn {
+struct Alternatives {
   std::string_view advice;
   std::vector<Remedy> remedies;
 };
 
 /// Throws a MemoryError that gives both figures if `needed` exceeds `available`.
 void require_memory(std::string_view what, std::string_view where, double needed,
-                    std::int64_t available, const WaysOn& ways_on = {});
+                    std::int64_t available, const Alternatives& alternatives = {});
 
 /// The distance between rows of this many bytes on the host: an odd number of cache lines, so that
 /// the entries of a column fall in different cache sets.

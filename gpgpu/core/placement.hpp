@@ -19,8 +19,8 @@ struct Demand {
   double cpu_seconds = 0;   ///< A rough time on one core.
   double host_entries = 0;
   double device_entries = 0;  ///< On a device that cannot work in host memory.
-  WaysOn past_host;
-  WaysOn past_device;
+  Alternatives past_host;
+  Alternatives past_device;
   std::vector<Remedy> past_lanes;  ///< Ways to do without f64 lanes, where a variant has none.
 };
 

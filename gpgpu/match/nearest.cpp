@@ -66,11 +66,10 @@ Search::Search(Searches& searches, const Descriptors& queries, const Descriptors
   const DeviceScope scope(*device_);
   // One set of kernels serves both lanes, so that their blocks share one budget.
   auto& kernels = engine.kernels<SearchKernels>(placement.variant, Lane::f32);
-  std::list<Residence>& residences = searches.residences_;
+  std::list<BlockCache>& caches = searches.caches_;
   const auto found =
-      std::ranges::find_if(residences, [&](const Residence& some) { return some.is_for(kernels); });
-  residence_ =
-      found != residences.end() ? &*found : &residences.emplace_back(engine, *device_, kernels);
+      std::ranges::find_if(caches, [&](const BlockCache& some) { return some.is_for(kernels); });
+  cache_ = found != caches.end() ? &*found : &caches.emplace_back(engine, *device_, kernels);
   run_.seconds.setup = watch.seconds();
 }
 
@@ -100,7 +99,7 @@ std::vector<std::int64_t> Search::settle(const Descriptors& from, const Descript
                                          Matches& matches) {
   Stopwatch watch;
   const std::int64_t rows =
-      residence_->prepare(plan_.encoding.form, {from.count(), to.count(), length});
+      cache_->prepare(plan_.encoding.form, {from.count(), to.count(), length});
   run_.seconds.setup += watch.lap();
 
   const std::int64_t found = std::min(matches.k, to.count());
@@ -147,11 +146,11 @@ Search::Lists Search::list_nearest(const Slice& queries, const Descriptors& to, 
     const Slice train{to, first, std::min(rows, to.count() - first)};
     const std::int64_t k = std::min(length, train.count);
     if (train.count == to.count()) {
-      residence_->search(plan_.encoding, queries, train, k, lists.entries, run_.seconds, monitor_);
+      cache_->search(plan_.encoding, queries, train, k, lists.entries, run_.seconds, monitor_);
       break;
     }
     of_block.resize(queries.count * k);
-    residence_->search(plan_.encoding, queries, train, k, of_block, run_.seconds, monitor_);
+    cache_->search(plan_.encoding, queries, train, k, of_block, run_.seconds, monitor_);
 
     const Stopwatch watch;
     const bool is_full = filled + k > stride;

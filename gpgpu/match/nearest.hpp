@@ -8,8 +8,8 @@
 #include <string_view>
 #include <vector>
 
+#include "match/block_cache.hpp"
 #include "match/encoding.hpp"
-#include "match/residence.hpp"
 
 namespace runnel::detail::match {
 
@@ -25,7 +25,7 @@ class Searches {
   friend class Search;
 
   std::shared_ptr<Engine> engine_;
-  std::list<Residence> residences_;
+  std::list<BlockCache> caches_;
   /// Many small jobs together are worth starting a GPU for, though none is alone.
   double cpu_seconds_so_far_ = 0;
 };
@@ -60,7 +60,7 @@ class Search {
   const Monitor& monitor_;
   int threads_;
   Device* device_ = nullptr;
-  Residence* residence_ = nullptr;
+  BlockCache* cache_ = nullptr;
   Plan plan_;
   RunRecord run_;
   std::string_view stage_;

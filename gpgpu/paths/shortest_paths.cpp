@@ -18,7 +18,7 @@
 namespace runnel::detail::apsp {
 namespace {
 
-WaysOn ways_past_host() {
+Alternatives alternatives_past_host() {
   return {
       "the dijkstra method on cpu holds no matrix and can keep to some sources or targets, and "
       "runnel-mpi spreads a matrix over several machines",
@@ -37,10 +37,11 @@ Demand demand_of(const Graph& graph, const JobOptions& options, bool is_sparse, 
           .cpu_seconds = cpu_seconds_for(n * n * n / (graph.directed() ? 1 : 2), lanes.front()),
           .host_entries = entries,
           .device_entries = is_sparse || is_watched ? entries : least_entries,
-          .past_host = ways_past_host(),
-          .past_device = is_sparse ? WaysOn{"the dense method can stream its matrix from the host",
+          .past_host = alternatives_past_host(),
+          .past_device = is_sparse
+                             ? Alternatives{"the dense method can stream its matrix from the host",
                                             {{"method", "dense"}, {"backend", "cpu"}}}
-                                   : WaysOn(),
+                             : Alternatives(),
           .past_lanes = ways_past_float64(graph.data().weights)};
 }
 
@@ -113,17 +114,17 @@ LaneMatrix solve_in_lanes(Engine& engine, const Placement& placement, const Grap
 void require_host_matrix(std::int64_t vertices, Lane lane) {
   const auto n = static_cast<double>(vertices);
   require_memory(fmt::format("a matrix of {} vertices", vertices), "on the host",
-                 n * n * lane_bytes(lane), available_host_bytes(), ways_past_host());
+                 n * n * lane_bytes(lane), available_host_bytes(), alternatives_past_host());
 }
 
 ShortestPaths solve(Engine& engine, const Graph& graph, const JobOptions& options,
-                    SolveObserver* observer, const Course& course) {
+                    SolveObserver* observer, const MethodChoice& choice) {
   Stopwatch watch;
-  RunRecord run{.method = course.plan != nullptr ? "sparse" : "dense"};
+  RunRecord run{.method = choice.plan != nullptr ? "sparse" : "dense"};
   const Weights& weights = graph.data().weights;
   const bool exact = must_be_exact(weights, options.precision);
-  Demand demand = demand_of(graph, options, course.plan != nullptr, observer != nullptr);
-  demand.cpu_seconds = course.cpu_seconds.value_or(demand.cpu_seconds);
+  Demand demand = demand_of(graph, options, choice.plan != nullptr, observer != nullptr);
+  demand.cpu_seconds = choice.cpu_seconds.value_or(demand.cpu_seconds);
   require_host_matrix(graph.vertex_count(), demand.lanes.front());
 
   const ReducedGraph reduced(graph, options.monitor);
@@ -136,7 +137,7 @@ ShortestPaths solve(Engine& engine, const Graph& graph, const JobOptions& option
     const Lane lane = placement.lane;
     run.seconds.setup += watch.lap();
     LaneMatrix matrix = solve_in_lanes(engine, placement, graph, reduced, options.monitor, run,
-                                       observer, course.plan);
+                                       observer, choice.plan);
 
     watch.lap();
     const LaneRange range = matrix.range(options.monitor);

@@ -29,7 +29,7 @@ class SolveObserver {
   [[nodiscard]] virtual bool saw_true_numbers() const = 0;
 };
 
-struct Course {
+struct MethodChoice {
   const SparsePlan* plan = nullptr;  ///< The graph is this plan's ordered one; null for dense.
   /// See Demand; by default, that of the dense method.
   std::optional<double> cpu_seconds;
@@ -40,6 +40,6 @@ void require_host_matrix(std::int64_t vertices, Lane lane);
 
 /// `observer` may be null. The graph's terminals are not heeded.
 [[nodiscard]] ShortestPaths solve(Engine& engine, const Graph& graph, const JobOptions& options,
-                                  SolveObserver* observer, const Course& course = {});
+                                  SolveObserver* observer, const MethodChoice& choice = {});
 
 }  // namespace runnel::detail::apsp

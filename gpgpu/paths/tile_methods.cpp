@@ -26,7 +26,7 @@ namespace {
 constexpr const char* no_room_reason = "the matrix does not fit in memory";
 
 /// A method on a processor.
-struct Bid {
+struct CostEstimate {
   Method method = Method::dijkstra;
   bool on_gpu = false;
   double seconds = infinity;
@@ -43,18 +43,19 @@ Lane likely_lane(const GraphData& graph, Precision precision) {
   return likely != lanes.end() ? *likely : lanes.back();
 }
 
-/// Gathers bids, and spends on ordering the graph or on starting a GPU only where that might pay.
-class Auction {
+/// Compares estimates, and spends on ordering the graph or on starting a GPU only where that might
+/// pay.
+class MethodChooser {
  public:
-  Auction(Engine& engine, const Graph& graph, const JobOptions& job, Method method)
+  MethodChooser(Engine& engine, const Graph& graph, const JobOptions& job, Method method)
       : engine_(engine),
         graph_(graph),
         job_(job),
         method_(method),
         lane_(likely_lane(graph.data(), job.precision)) {}
 
-  [[nodiscard]] Bid hold(double search_seconds) {
-    bids_.push_back({Method::dijkstra, false, search_seconds});
+  [[nodiscard]] CostEstimate choose(double search_seconds) {
+    estimates_.push_back({Method::dijkstra, false, search_seconds});
     const auto n = static_cast<double>(graph_.vertex_count());
     const double bytes = resident_entries(graph_.vertex_count()) * lane_bytes(lane_);
     const std::int64_t room = available_host_bytes();
@@ -79,38 +80,42 @@ class Auction {
 
   [[nodiscard]] std::string reason() const {
     if (method_ != Method::automatic) return {};
-    std::vector<Bid> bids = bids_;
-    std::erase_if(bids, [](const Bid& bid) { return bid.seconds == infinity; });
-    std::ranges::stable_sort(bids, {}, &Bid::seconds);
+    std::vector<CostEstimate> estimates = estimates_;
+    std::erase_if(estimates,
+                  [](const CostEstimate& estimate) { return estimate.seconds == infinity; });
+    std::ranges::stable_sort(estimates, {}, &CostEstimate::seconds);
     std::string text = "expected to take";
     const char* before = " ";
-    for (const Bid& bid : bids) {
+    for (const CostEstimate& estimate : estimates) {
       text += fmt::format(
-          "{}{:.{}f} s by {}{}", before, bid.seconds,
-          std::clamp(1 - static_cast<int>(std::floor(std::log10(bid.seconds + 1e-6))), 0, 6),
-          to_string(bid.method), bid.on_gpu ? " on the GPU" : "");
-      before = &bid == bids.data() ? ", against " : " and ";
+          "{}{:.{}f} s by {}{}", before, estimate.seconds,
+          std::clamp(1 - static_cast<int>(std::floor(std::log10(estimate.seconds + 1e-6))), 0, 6),
+          to_string(estimate.method), estimate.on_gpu ? " on the GPU" : "");
+      before = &estimate == estimates.data() ? ", against " : " and ";
     }
-    return bids.size() == 1 && bids.front().method == Method::dijkstra ? no_room_reason : text;
+    return estimates.size() == 1 && estimates.front().method == Method::dijkstra ? no_room_reason
+                                                                                 : text;
   }
 
  private:
-  [[nodiscard]] Bid best() const { return std::ranges::min(bids_, {}, &Bid::seconds); }
+  [[nodiscard]] CostEstimate best() const {
+    return std::ranges::min(estimates_, {}, &CostEstimate::seconds);
+  }
 
   [[nodiscard]] bool holds_matrix(const Speed& speed) const {
     return resident_entries(graph_.vertex_count()) <= speed.room;
   }
 
-  [[nodiscard]] std::vector<Bid> bids_at(const Speed& speed, bool on_gpu) const {
-    std::vector<Bid> bids;
+  [[nodiscard]] std::vector<CostEstimate> estimates_at(const Speed& speed, bool on_gpu) const {
+    std::vector<CostEstimate> estimates;
     if (method_ != Method::sparse) {
-      bids.push_back(
+      estimates.push_back(
           {Method::dense, on_gpu, dense_seconds(speed, graph_.vertex_count(), symmetry_)});
     }
     if (plan_ && (holds_matrix(speed) || method_ == Method::sparse)) {
-      bids.push_back({Method::sparse, on_gpu, sparse_seconds(speed, *plan_, symmetry_)});
+      estimates.push_back({Method::sparse, on_gpu, sparse_seconds(speed, *plan_, symmetry_)});
     }
-    return bids;
+    return estimates;
   }
 
   /// An order that proves useless may add under half to the time.
@@ -129,12 +134,13 @@ class Auction {
     } catch (const MemoryError&) {
       if (method_ == Method::sparse) throw;
     }
-    std::ranges::copy(bids_at(speed, on_gpu), std::back_inserter(bids_));
+    std::ranges::copy(estimates_at(speed, on_gpu), std::back_inserter(estimates_));
   }
 
   void gather_from_gpu() {
-    const std::vector<Bid> hopes = bids_at(best_gpu_speed(lane_, engine_.threads()), true);
-    const double hope = std::ranges::min(hopes, {}, &Bid::seconds).seconds;
+    const std::vector<CostEstimate> hopes =
+        estimates_at(best_gpu_speed(lane_, engine_.threads()), true);
+    const double hope = std::ranges::min(hopes, {}, &CostEstimate::seconds).seconds;
     for (const Backend backend : {Backend::cuda, Backend::gl_compute}) {
       if (hope + gpu_delay_seconds(engine_, backend) >= best().seconds) continue;
       try {
@@ -156,7 +162,7 @@ class Auction {
   Lane lane_;
   Symmetry symmetry_ = Symmetry::none;
   std::optional<SparsePlan> plan_;
-  std::vector<Bid> bids_;
+  std::vector<CostEstimate> estimates_;
 };
 
 TileAnswer solve_by_best_bid(Engine& engine, const Graph& graph, const JobOptions& job,
@@ -166,26 +172,27 @@ TileAnswer solve_by_best_bid(Engine& engine, const Graph& graph, const JobOption
   // The rungs of the ladder are there to be compared on the dense method.
   const bool is_rung = !job.variant.empty() && job.variant != tuned_variant;
   const Method method = paths.method == Method::automatic && is_rung ? Method::dense : paths.method;
-  Auction auction(engine, split, job, method);
-  const Bid winner = auction.hold(method == Method::automatic ? search_seconds : infinity);
-  if (winner.method == Method::dijkstra) return {.reason = auction.reason()};
+  MethodChooser chooser(engine, split, job, method);
+  const CostEstimate chosen =
+      chooser.choose(method == Method::automatic ? search_seconds : infinity);
+  if (chosen.method == Method::dijkstra) return {.reason = chooser.reason()};
 
-  const SparsePlan* plan = winner.method == Method::sparse ? &*auction.plan() : nullptr;
+  const SparsePlan* plan = chosen.method == Method::sparse ? &*chooser.plan() : nullptr;
   // A negative cycle is named while the vertices still have their own numbers and labels.
   if (plan != nullptr) std::ignore = find_potentials(split, job.monitor);
   const double choosing_seconds = watch.seconds();
 
   const auto solve_by_plan = [&] {
     return solve(engine, plan != nullptr ? plan->ordered_graph() : split, job, nullptr,
-                 {.plan = plan, .cpu_seconds = winner.on_gpu ? infinity : 0});
+                 {.plan = plan, .cpu_seconds = chosen.on_gpu ? infinity : 0});
   };
-  std::string reason = auction.reason();
+  std::string reason = chooser.reason();
   ShortestPaths solved;
   try {
     solved = solve_by_plan();
   } catch (const MemoryError&) {
     // The lanes proved wider than expected, and only the dense method can stream its matrix.
-    if (plan == nullptr || method != Method::automatic || !winner.on_gpu) throw;
+    if (plan == nullptr || method != Method::automatic || !chosen.on_gpu) throw;
     plan = nullptr;
     solved = solve_by_plan();
     reason = "the sparse method's matrix does not fit on the device";

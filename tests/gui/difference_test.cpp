@@ -3,7 +3,7 @@
 #include <cmath>
 #include <limits>
 
-#include "gui/difference/duel.hpp"
+#include "gui/difference/two_solves.hpp"
 #include "runnel/error.hpp"
 
 namespace runnel::gui {
@@ -11,9 +11,9 @@ namespace {
 
 constexpr double unreached = std::numeric_limits<double>::infinity();
 
-Duel duel_on_the_cpu(const Graph& graph, const DuelRequest& request) {
+TwoSolves twice_on_the_cpu(const Graph& graph, const DifferenceRequest& request) {
   Context context({.backend = Backend::cpu});
-  return run_duel(graph, request, [&](const BackendChoice&) -> Context& { return context; });
+  return solve_twice(graph, request, [&](const BackendChoice&) -> Context& { return context; });
 }
 
 Backends having(const std::vector<Backend>& available) {
@@ -70,26 +70,26 @@ TEST(Difference, BeginsWithTwoDifferentBackEnds) {
 }
 
 TEST(Difference, WholeWeightsAgreeAndThirdsShowRounding) {
-  const DuelRequest whole = first_request(having({Backend::cpu}), {});
+  const DifferenceRequest whole = first_request(having({Backend::cpu}), {});
   for (const Graph& graph :
        {Graph(3, {{0, 1, 1}, {1, 2, 4}}),
         Graph(Matrix(3, 3, {0, 1, unreached, unreached, 0, 4, unreached, unreached, 0}))}) {
-    EXPECT_EQ(duel_on_the_cpu(graph, whole).discrepancy.differing, 0);
-    const Duel duel = duel_on_the_cpu(graph, rounding_request(whole));
-    EXPECT_EQ(duel.runs[0].type + " " + duel.runs[1].type, "f32 f64");
-    EXPECT_DOUBLE_EQ(duel.pyramids[1]->matrix().at(0, 2), 5.0 / 3);
-    EXPECT_EQ(duel.discrepancy.differing, 3);
-    EXPECT_EQ(duel.discrepancy.one_sided, 0);
-    EXPECT_LT(duel.discrepancy.largest_relative.value().size, 2e-7);
+    EXPECT_EQ(twice_on_the_cpu(graph, whole).discrepancy.differing, 0);
+    const TwoSolves solves = twice_on_the_cpu(graph, rounding_request(whole));
+    EXPECT_EQ(solves.runs[0].type + " " + solves.runs[1].type, "f32 f64");
+    EXPECT_DOUBLE_EQ(solves.pyramids[1]->matrix().at(0, 2), 5.0 / 3);
+    EXPECT_EQ(solves.discrepancy.differing, 3);
+    EXPECT_EQ(solves.discrepancy.one_sided, 0);
+    EXPECT_LT(solves.discrepancy.largest_relative.value().size, 2e-7);
   }
 }
 
 TEST(Difference, KeepsTerminalsAndRunsOneMethodOnBothSides) {
   const Graph graph(3, {{0, 1, 3}, {1, 2, 3}, {0, 2, 30}}, {.terminals = {1}});
   for (const bool sparse : {false, true}) {
-    const Duel duel = duel_on_the_cpu(graph, {.in_thirds = true, .sparse = sparse});
-    for (const RunRecord& run : duel.runs) EXPECT_EQ(run.method, sparse ? "sparse" : "dense");
-    EXPECT_EQ(duel.pyramids[0]->matrix().at(0, 2), 10);
+    const TwoSolves solves = twice_on_the_cpu(graph, {.in_thirds = true, .sparse = sparse});
+    for (const RunRecord& run : solves.runs) EXPECT_EQ(run.method, sparse ? "sparse" : "dense");
+    EXPECT_EQ(solves.pyramids[0]->matrix().at(0, 2), 10);
   }
 }
 

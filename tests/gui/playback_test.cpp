@@ -1,20 +1,20 @@
-// The playback view without its window: which part is filmed, the player, and the words.
+// The playback view without its window: which part is recorded, the player, and the words.
 #include <gtest/gtest.h>
 
 #include <semaphore>
 
 #include "generate/generate.hpp"
-#include "gui/playback/film.hpp"
+#include "gui/playback/frame_painter.hpp"
 #include "gui/playback/narration.hpp"
 #include "gui/playback/player.hpp"
-#include "gui/playback/projector.hpp"
+#include "gui/playback/replay.hpp"
 
 namespace runnel::gui {
 namespace {
 
-Film film_of(const Graph& graph, const FilmRequest& request = {}) {
+Replay replay_of(const Graph& graph, const ReplayRequest& request = {}) {
   Context context({.backend = Backend::cpu});
-  return make_film(context, graph, request);
+  return make_replay(context, graph, request);
 }
 
 /// Vertex v leads to v + 1, and the labels count from 1.
@@ -33,95 +33,97 @@ bool mentions(const std::string& sentence, std::string_view words) {
   return sentence.find(words) != std::string::npos;
 }
 
-TEST(Film, OfAPartIsConnectedAndKeepsLabelsAndWeights) {
+TEST(Replay, OfAPartIsConnectedAndKeepsLabelsAndWeights) {
   const Graph graph = streets(900);
-  const Film film = film_of(graph, {.vertices = 100});
-  ASSERT_EQ(film.graph.vertex_count(), 100);
-  EXPECT_EQ(film.frames().back().reachable, 100 * 99);
-  EXPECT_TRUE(mentions(part_notice(film), "100 of its 900 vertices."));
-  const Matrix weights = film.recording.matrix(0);
+  const Replay replay = replay_of(graph, {.vertices = 100});
+  ASSERT_EQ(replay.graph.vertex_count(), 100);
+  EXPECT_EQ(replay.frames().back().reachable, 100 * 99);
+  EXPECT_TRUE(mentions(part_notice(replay), "100 of its 900 vertices."));
+  const Matrix weights = replay.recording.matrix(0);
   for (std::int64_t row = 0; row < 100; ++row) {
-    for (const Edge& edge : graph.edges_from(graph.find(film.graph.label(row)).value())) {
-      const auto column = film.graph.find(graph.label(edge.target));
+    for (const Edge& edge : graph.edges_from(graph.find(replay.graph.label(row)).value())) {
+      const auto column = replay.graph.find(graph.label(edge.target));
       EXPECT_TRUE(!column || weights.at(row, *column) == edge.weight);
     }
   }
 }
 
-TEST(Film, OfAPartFollowsEdgesBothWays) {
-  const Film film = film_of(one_way_street(101), {.vertices = 5});
-  EXPECT_EQ(film.graph.label(0), "49");
-  EXPECT_EQ(film.graph.label(4), "53");
+TEST(Replay, OfAPartFollowsEdgesBothWays) {
+  const Replay replay = replay_of(one_way_street(101), {.vertices = 5});
+  EXPECT_EQ(replay.graph.label(0), "49");
+  EXPECT_EQ(replay.graph.label(4), "53");
 }
 
-TEST(Film, KeepsToTheLargestComponentUnlessTheWholeGraphFits) {
+TEST(Replay, KeepsToTheLargestComponentUnlessTheWholeGraphFits) {
   const Graph graph(9, {{0, 1}, {4, 5}, {6, 5}});
-  const Film part = film_of(graph, {.vertices = 8});
+  const Replay part = replay_of(graph, {.vertices = 8});
   EXPECT_TRUE(mentions(part_notice(part), "3 of its 9 vertices, its largest component"));
-  const Film whole = film_of(graph, {.order = PivotOrder::outwards});
+  const Replay whole = replay_of(graph, {.order = PivotOrder::outwards});
   EXPECT_EQ(whole.graph.vertex_count(), 9);
   EXPECT_EQ(whole.graph.label(0), "5");
   EXPECT_EQ(part_notice(whole), "");
 }
 
-TEST(Film, ShrinksUntilItFitsItsBudget) {
-  const Film film = film_of(streets(400), {.recording = {.budget_bytes = 100'000}});
-  EXPECT_EQ(film.graph.vertex_count(), 100);
-  EXPECT_LE(film.recording.bytes, 100'000);
-  EXPECT_TRUE(mentions(part_notice(film), "would not fit"));
-  EXPECT_THROW(film_of(streets(400), {.recording = {.budget_bytes = 1}}), MemoryError);
+TEST(Replay, ShrinksUntilItFitsItsBudget) {
+  const Replay replay = replay_of(streets(400), {.recording = {.budget_bytes = 100'000}});
+  EXPECT_EQ(replay.graph.vertex_count(), 100);
+  EXPECT_LE(replay.recording.bytes, 100'000);
+  EXPECT_TRUE(mentions(part_notice(replay), "would not fit"));
+  EXPECT_THROW(replay_of(streets(400), {.recording = {.budget_bytes = 1}}), MemoryError);
 }
 
-TEST(Film, OfPerPivotHasARoundAndAFrameForEachVertex) {
-  const Film film = film_of(one_way_street(600), {.recording = {.job = {.variant = "per-pivot"}}});
-  EXPECT_EQ(film.limit, FilmLimit::per_pivot);
-  EXPECT_EQ(film.frames().size(), 513);
-  EXPECT_EQ(round_title(film, 7), "Round 7 of 512");
-  EXPECT_TRUE(mentions(frame_purpose(film, 1), "vertex, " + film.graph.label(0)));
+TEST(Replay, OfPerPivotHasARoundAndAFrameForEachVertex) {
+  const Replay replay =
+      replay_of(one_way_street(600), {.recording = {.job = {.variant = "per-pivot"}}});
+  EXPECT_EQ(replay.limit, ReplayLimit::per_pivot);
+  EXPECT_EQ(replay.frames().size(), 513);
+  EXPECT_EQ(round_title(replay, 7), "Round 7 of 512");
+  EXPECT_TRUE(mentions(frame_purpose(replay, 1), "vertex, " + replay.graph.label(0)));
 }
 
-TEST(Film, TotalsItsRounds) {
-  const std::vector<RoundTotal> totals = film_of(one_way_street(130)).round_totals();
+TEST(Replay, TotalsItsRounds) {
+  const std::vector<RoundTotal> totals = replay_of(one_way_street(130)).round_totals();
   ASSERT_EQ(totals.size(), 3);
   EXPECT_EQ(totals[0].last_frame, 3);
   EXPECT_EQ(totals[0].changed, 65 * 64 / 2 - 64);
   EXPECT_EQ(totals[2].reachable, 130 * 129 / 2);
 }
 
-TEST(Projector, CatchesUpWithTheFrameWantedAndMarksItsChanges) {
-  const Film film = film_of(streets(200));
+TEST(FramePainter, CatchesUpWithTheFrameWantedAndMarksItsChanges) {
+  const Replay replay = replay_of(streets(200));
   std::binary_semaphore woken(0);
-  Projector projector(film.recording, paint_frame(film.recording, 0), [&] { woken.release(); });
-  EXPECT_EQ(projector.show(3).frame, 0);
+  FramePainter painter(replay.recording, paint_frame(replay.recording, 0),
+                       [&] { woken.release(); });
+  EXPECT_EQ(painter.show(3).frame, 0);
   woken.acquire();
-  EXPECT_EQ(projector.show(5).frame, 3);
+  EXPECT_EQ(painter.show(5).frame, 3);
   woken.acquire();
-  const Still& still = projector.show(5);
+  const FrameImage& still = painter.show(5);
   EXPECT_EQ(still.frame, 5);
-  EXPECT_GT(film.frames()[5].changed, 0);
-  EXPECT_EQ(still.pyramid->statistics().census.marked, film.frames()[5].changed);
+  EXPECT_GT(replay.frames()[5].changed, 0);
+  EXPECT_EQ(still.pyramid->statistics().census.marked, replay.frames()[5].changed);
 }
 
 TEST(Narration, TellsWhatEachPhaseChanged) {
-  const Film film = film_of(one_way_street(130));
-  EXPECT_EQ(frame_outcome(film, 0), "129 pairs are joined by an edge.");
-  EXPECT_EQ(phase_title(film, 1), "Phase 1: the pivot tile");
+  const Replay replay = replay_of(one_way_street(130));
+  EXPECT_EQ(frame_outcome(replay, 0), "129 pairs are joined by an edge.");
+  EXPECT_EQ(phase_title(replay, 1), "Phase 1: the pivot tile");
   // The first 64 vertices make 2,016 pairs, of which 63 are edges.
-  EXPECT_EQ(frame_outcome(film, 1),
+  EXPECT_EQ(frame_outcome(replay, 1),
             "1,953 cells changed: 1,953 got a first path, and 0 a shorter one.");
-  EXPECT_EQ(frame_outcome(film, 3), "No cell changed.");
-  EXPECT_TRUE(mentions(frame_outcome(film, 9), "final"));
-  EXPECT_EQ(cell_change(film, 1, 0, 5), "no path → 10");
-  EXPECT_EQ(cell_change(film, 2, 0, 5), "10");
-  EXPECT_EQ(cell_change(film, 0, 5, 0), "no path");
+  EXPECT_EQ(frame_outcome(replay, 3), "No cell changed.");
+  EXPECT_TRUE(mentions(frame_outcome(replay, 9), "final"));
+  EXPECT_EQ(cell_change(replay, 1, 0, 5), "no path → 10");
+  EXPECT_EQ(cell_change(replay, 2, 0, 5), "10");
+  EXPECT_EQ(cell_change(replay, 0, 5, 0), "no path");
 }
 
 TEST(Narration, RemarksOnSymmetryAndReweighting) {
-  EXPECT_TRUE(film_remarks(film_of(one_way_street(70))).empty());
-  EXPECT_TRUE(mentions(film_remarks(film_of(one_way_street(3))).at(0), "one tile"));
+  EXPECT_TRUE(replay_remarks(replay_of(one_way_street(70))).empty());
+  EXPECT_TRUE(mentions(replay_remarks(replay_of(one_way_street(3))).at(0), "one tile"));
   EXPECT_TRUE(
-      mentions(film_remarks(film_of({2, {{0, 1}}, {.directed = false}})).at(1), "Symmetry"));
-  EXPECT_TRUE(mentions(film_remarks(film_of({2, {{0, 1, -4}}})).at(1), "reweighted"));
+      mentions(replay_remarks(replay_of({2, {{0, 1}}, {.directed = false}})).at(1), "Symmetry"));
+  EXPECT_TRUE(mentions(replay_remarks(replay_of({2, {{0, 1, -4}}})).at(1), "reweighted"));
 }
 
 /// The weights, and three rounds of three phases.

@@ -6,7 +6,7 @@
 #include <cmath>
 #include <utility>
 
-#include "gui/difference/duel.hpp"
+#include "gui/difference/two_solves.hpp"
 #include "gui/heatmap/heat_map.hpp"
 #include "gui/heatmap/numbers.hpp"
 #include "gui/shell/view.hpp"
@@ -95,7 +95,7 @@ class DifferenceView final : public View {
                            .unavailable_reason = reason})) {
       compare();
     }
-    if (!duel_) return;
+    if (!solves_) return;
     section("Colours");
     segments("##scale", edited_scale_, {{"A and B"}, {map_names[difference_map]}});
     scale_controls_.draw(scales_[edited_scale_], statistics(edited_scale_));
@@ -105,7 +105,7 @@ class DifferenceView final : public View {
     if (services_.workspace.revision != asked_revision_) submit();
     follow_order();
     if (pressed("Ctrl+Enter")) compare();
-    if (!duel_) {
+    if (!solves_) {
       draw_nothing_yet();
       return;
     }
@@ -114,11 +114,11 @@ class DifferenceView final : public View {
   }
 
   [[nodiscard]] std::string status() const override {
-    if (!duel_) return {};
+    if (!solves_) return {};
     return fmt::format("{} · {} · {} method{}", graph_name_,
-                       counted(duel_->graph.vertex_count(), "vertex", "vertices"),
-                       duel_->runs[0].method,
-                       duel_->request.in_thirds ? " · weights divided by 3" : "");
+                       counted(solves_->graph.vertex_count(), "vertex", "vertices"),
+                       solves_->runs[0].method,
+                       solves_->request.in_thirds ? " · weights divided by 3" : "");
   }
 
  private:
@@ -145,12 +145,12 @@ class DifferenceView final : public View {
           const auto context_for = [&](const BackendChoice& choice) -> Context& {
             return worker.context(choice);
           };
-          return run_duel(graph, request, context_for, order, worker.monitor());
+          return solve_twice(graph, request, context_for, order, worker.monitor());
         },
-        [this, name = workspace.name, revision = workspace.revision](Duel duel) {
+        [this, name = workspace.name, revision = workspace.revision](TwoSolves solves) {
           graph_name_ = name;
           if (std::exchange(shown_revision_, revision) != revision) viewport_ = {};
-          show(std::move(duel));
+          show(std::move(solves));
         });
     request_frame();
   }
@@ -158,27 +158,27 @@ class DifferenceView final : public View {
   /// The maps take the order of the distances view's matrix.
   void follow_order() {
     const Workspace& workspace = services_.workspace;
-    if (!duel_ || task_.running() || shown_revision_ != workspace.revision) return;
+    if (!solves_ || task_.running() || shown_revision_ != workspace.revision) return;
     if (asked_order_ == workspace.order) return;
     asked_order_ = workspace.order;
     task_ = services_.tasks.submit(
         {.title = "Ordering the vertices", .of_open_graph = true},
-        [duel = *duel_, order = workspace.order](Worker& worker) {
-          return reordered(duel, order, worker.monitor());
+        [solves = *solves_, order = workspace.order](Worker& worker) {
+          return reordered(solves, order, worker.monitor());
         },
-        [this](Duel duel) { show(std::move(duel)); });
+        [this](TwoSolves solves) { show(std::move(solves)); });
   }
 
-  void show(Duel duel) {
-    duel_ = std::move(duel);
+  void show(TwoSolves solves) {
+    solves_ = std::move(solves);
     selected_.reset();
     pointed_.reset();
-    for (int i = 0; i < 3; ++i) maps_[i].show(duel_->pyramids[i]);
+    for (int i = 0; i < 3; ++i) maps_[i].show(solves_->pyramids[i]);
     for (const int i : {0, 1}) scales_[i] = fitted(scales_[i], statistics(i));
   }
 
   [[nodiscard]] const ValueStatistics& statistics(int scale) const {
-    return scale == 0 ? duel_->both : duel_->pyramids[difference_map]->statistics();
+    return scale == 0 ? solves_->both : solves_->pyramids[difference_map]->statistics();
   }
 
   void draw_nothing_yet() {
@@ -216,7 +216,7 @@ class DifferenceView final : public View {
   }
 
   void draw_verdict() {
-    const Discrepancy& found = duel_->discrepancy;
+    const Discrepancy& found = solves_->discrepancy;
     const ImGuiStyle& style = ImGui::GetStyle();
     const float height = font(Font::heading)->FontSize + ImGui::GetTextLineHeight() +
                          ImGui::GetFrameHeight() + 2 * style.ItemSpacing.y +
@@ -229,7 +229,7 @@ class DifferenceView final : public View {
                 found.differing == 0, ink);
     ImGui::Indent(em(3.25F));
     const bool is_stale =
-        duel_->request != request_ || shown_revision_ != services_.workspace.revision;
+        solves_->request != request_ || shown_revision_ != services_.workspace.revision;
     {
       const FontScope heading(Font::heading);
       elided_text(headline(found), ImGui::GetContentRegionAvail().x - (is_stale ? em(8) : 0));
@@ -239,13 +239,13 @@ class DifferenceView final : public View {
       badge(task_.running() ? "comparing again" : "out of date", colour::warning);
       tooltip("This is the last finished comparison, on " + graph_name_);
     }
-    elided_text(explanation(*duel_), 0, colour::muted);
+    elided_text(explanation(*solves_), 0, colour::muted);
     draw_verdict_buttons();
     ImGui::Unindent(em(3.25F));
   }
 
   void draw_verdict_buttons() {
-    const Discrepancy& found = duel_->discrepancy;
+    const Discrepancy& found = solves_->discrepancy;
     const auto jump = [&](const std::string& label, Cell cell, std::string_view hint) {
       const std::string words = label + " →";
       if (text_size(words).x + em() > ImGui::GetContentRegionAvail().x) return;
@@ -280,11 +280,11 @@ class DifferenceView final : public View {
   void draw_heading(int map) const {
     text(map_names[map], colour::accent, Font::strong);
     ImGui::SameLine();
-    const auto& [a, b] = duel_->runs;
+    const auto& [a, b] = solves_->runs;
     std::array<std::string, 3> lines{"Difference", speed_comparison(a, b),
                                      "Each pixel shows the largest under it"};
     if (map != difference_map) {
-      const RunRecord& run = duel_->runs[map];
+      const RunRecord& run = solves_->runs[map];
       lines = {fmt::format("{} · {}", backend_title(run.device.backend), run.variant),
                fmt::format("{} lanes · computed in {}", run.type, duration(run.seconds.compute)),
                device_title(run.device)};
@@ -306,7 +306,7 @@ class DifferenceView final : public View {
 
   [[nodiscard]] HeatMapOptions map_options(int map) const {
     const auto label = [this](std::int64_t vertex) {
-      return printable(duel_->graph.label(vertex));
+      return printable(solves_->graph.label(vertex));
     };
     const bool is_difference = map == difference_map;
     HeatMapOptions options{.row_label = label,
@@ -319,28 +319,28 @@ class DifferenceView final : public View {
                            .selected = selected_,
                            .echo = pointed_,
                            .tooltip = [this](Cell cell, double) { draw_pair(cell); }};
-    if (is_difference && duel_->discrepancy.differing == 0) options.overlay = draw_no_difference;
+    if (is_difference && solves_->discrepancy.differing == 0) options.overlay = draw_no_difference;
     return options;
   }
 
   void draw_pair(Cell cell) const {
-    text(fmt::format("{} → {}", elided(printable(duel_->graph.label(cell.row)), em(14)),
-                     elided(printable(duel_->graph.label(cell.column)), em(14))),
+    text(fmt::format("{} → {}", elided(printable(solves_->graph.label(cell.row)), em(14)),
+                     elided(printable(solves_->graph.label(cell.column)), em(14))),
          colour::text, Font::strong);
     for (int i = 0; i < 3; ++i) {
       text(map_names[i], colour::muted);
       ImGui::SameLine(em(4));
-      text(distance_text(duel_->pyramids[i]->matrix(), cell));
+      text(distance_text(solves_->pyramids[i]->matrix(), cell));
     }
   }
 
   Services& services_;
-  DuelRequest request_;
+  DifferenceRequest request_;
   Task task_;
   std::int64_t asked_revision_ = 0;
   std::vector<std::int64_t> asked_order_;
 
-  std::optional<Duel> duel_;
+  std::optional<TwoSolves> solves_;
   std::string graph_name_;
   std::int64_t shown_revision_ = 0;
 

@@ -37,9 +37,9 @@ ScreenRectangle key_entry(std::string_view words) {
   return {corner, corner + ImVec2(em(0.75F), em(0.75F))};
 }
 
-void draw_key(const Film& film, MarkStyle marks) {
+void draw_key(const Replay& replay, MarkStyle marks) {
   ImDrawList& list = *ImGui::GetWindowDrawList();
-  const bool one_vertex = film.recording.pivot_depth == 1;
+  const bool one_vertex = replay.recording.pivot_depth == 1;
   outline(list, key_entry(one_vertex ? "Pivot vertex" : "Pivot tile"), pivot_tile_ink, true);
   outline(list, key_entry("Pivot row and column"), pivot_cross_ink, true);
   if (marks == MarkStyle::none) return;
@@ -117,16 +117,16 @@ class RoundChart {
   ScreenRectangle plot_;
 };
 
-std::optional<std::size_t> draw_charts(const Film& film, int current) {
-  const std::vector<RoundTotal> totals = film.round_totals();
+std::optional<std::size_t> draw_charts(const Replay& replay, int current) {
+  const std::vector<RoundTotal> totals = replay.round_totals();
   if (totals.size() < 2) return std::nullopt;
   const float spacing = ImGui::GetStyle().ItemSpacing.y;
   const float room = ImGui::GetContentRegionAvail().y - em(1.25F) - 2 * spacing;
   const float height = std::floor(std::clamp(room / 2, em(4), em(24)));
 
   const std::int64_t most = std::ranges::max(totals, {}, &RoundTotal::changed).changed;
-  RoundChart changes("Cells changed", "up to " + grouped(most), film.rounds(), current, height);
-  for (int round = 1; round <= film.rounds() && most > 0; ++round) {
+  RoundChart changes("Cells changed", "up to " + grouped(most), replay.rounds(), current, height);
+  for (int round = 1; round <= replay.rounds() && most > 0; ++round) {
     const double connected = static_cast<double>(totals[round - 1].connected) / most;
     changes.bar(round, 0, connected, first_path_ink);
     changes.bar(round, connected, static_cast<double>(totals[round - 1].changed) / most,
@@ -140,9 +140,9 @@ std::optional<std::size_t> draw_charts(const Film& film, int current) {
                                               is_first ? first_path_ink : shorter_path_ink);
   }
 
-  const auto n = static_cast<double>(film.graph.vertex_count());
-  RoundChart reach("Pairs with a path", "0 to 100%", film.rounds(), current, height);
-  for (int round = 1; round <= film.rounds(); ++round) {
+  const auto n = static_cast<double>(replay.graph.vertex_count());
+  RoundChart reach("Pairs with a path", "0 to 100%", replay.rounds(), current, height);
+  for (int round = 1; round <= replay.rounds(); ++round) {
     reach.bar(round, 0, totals[round - 1].reachable / (n * (n - 1)), reachable_ink);
   }
   const std::optional<std::size_t> also_picked = reach.interact(totals);
@@ -188,16 +188,16 @@ void draw_pivot(const HeatMapCanvas& canvas, const detail::apsp::Frame& frame) {
   mark({first, first, depth, depth}, pivot_tile_ink, true);
 }
 
-std::optional<std::size_t> draw_story(const Film& film, std::size_t frame, MarkStyle marks) {
+std::optional<std::size_t> draw_story(const Replay& replay, std::size_t frame, MarkStyle marks) {
   const int lines = ImGui::GetContentRegionAvail().x < em(22) ? 3 : 2;
-  text(round_title(film, frame), colour::text, Font::heading);
-  text(phase_title(film, frame), colour::accent, Font::strong);
-  steady_paragraph(frame_purpose(film, frame), colour::muted, lines);
-  steady_paragraph(frame_outcome(film, frame), colour::text, lines);
+  text(round_title(replay, frame), colour::text, Font::heading);
+  text(phase_title(replay, frame), colour::accent, Font::strong);
+  steady_paragraph(frame_purpose(replay, frame), colour::muted, lines);
+  steady_paragraph(frame_outcome(replay, frame), colour::text, lines);
   ImGui::Separator();
-  draw_key(film, marks);
+  draw_key(replay, marks);
   ImGui::Separator();
-  return draw_charts(film, film.frames()[frame].round);
+  return draw_charts(replay, replay.frames()[frame].round);
 }
 
 void draw_transport(Player& player, Stride stride) {

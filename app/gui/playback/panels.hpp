@@ -5,8 +5,8 @@
 #include <optional>
 
 #include "gui/heatmap/heat_map.hpp"
-#include "gui/playback/film.hpp"
 #include "gui/playback/player.hpp"
+#include "gui/playback/replay.hpp"
 
 namespace runnel::gui {
 
@@ -15,7 +15,7 @@ void draw_pivot(const HeatMapCanvas& canvas, const detail::apsp::Frame& frame);
 
 /// The words for a frame, the key to its marks, and charts by round, which fill the window's
 /// height. Returns the frame that the user picked on a chart.
-std::optional<std::size_t> draw_story(const Film& film, std::size_t frame, MarkStyle marks);
+std::optional<std::size_t> draw_story(const Replay& replay, std::size_t frame, MarkStyle marks);
 
 /// One line of buttons and a scrubber.
 void draw_transport(Player& player, Stride stride);

@@ -8,9 +8,9 @@
 #include <cmath>
 #include <utility>
 
+#include "gui/playback/frame_painter.hpp"
 #include "gui/playback/narration.hpp"
 #include "gui/playback/panels.hpp"
-#include "gui/playback/projector.hpp"
 #include "gui/widgets/widgets.hpp"
 #include "gui/widgets/wording.hpp"
 
@@ -22,34 +22,36 @@ constexpr std::array play_speeds{0.5, 1.0, 2.0, 4.0, 8.0, 15.0, 30.0};
 constexpr std::array change_styles{MarkStyle::spotlight, MarkStyle::tint, MarkStyle::none};
 
 /// All that decides what is recorded.
-struct FilmChoices {
+struct ReplayChoices {
   std::int64_t revision = 0;
   BackendChoice backend;
   int pivot_depth = 0;
-  std::int64_t vertices = most_film_vertices;
+  std::int64_t vertices = most_replay_vertices;
   PivotOrder order = PivotOrder::file;
 
-  bool operator==(const FilmChoices&) const = default;
+  bool operator==(const ReplayChoices&) const = default;
 };
 
-/// A film with all that the interface thread needs to start showing it.
-struct Reel {
+/// A replay with all that the interface thread needs to start showing it.
+struct Playback {
   std::string name;
-  FilmChoices choices;
-  Film film;
+  ReplayChoices choices;
+  Replay replay;
   Player player;
   ValueStatistics final_values;
-  Still opening;
+  FrameImage opening;
 };
 
-Reel record_reel(Worker& worker, std::string name, const Graph& graph, const FilmChoices& choices) {
+Playback record_playback(Worker& worker, std::string name, const Graph& graph,
+                         const ReplayChoices& choices) {
   const JobOptions job{.variant = choices.backend.variant, .monitor = worker.monitor()};
-  Film film = make_film(worker.context(choices.backend), graph,
-                        {choices.vertices, choices.order, {job, choices.pivot_depth}});
-  Player player(film.frames());
-  ValueStatistics final_values = build_pyramid(film.recording.matrix(player.last()))->statistics();
-  Still opening = paint_frame(film.recording, player.position());
-  return {std::move(name),         choices,           std::move(film), std::move(player),
+  Replay replay = make_replay(worker.context(choices.backend), graph,
+                              {choices.vertices, choices.order, {job, choices.pivot_depth}});
+  Player player(replay.frames());
+  ValueStatistics final_values =
+      build_pyramid(replay.recording.matrix(player.last()))->statistics();
+  FrameImage opening = paint_frame(replay.recording, player.position());
+  return {std::move(name),         choices,           std::move(replay), std::move(player),
           std::move(final_values), std::move(opening)};
 }
 
@@ -65,10 +67,10 @@ class PlaybackView final : public View {
     section("Solve");
     backend_row("Back end", services_.backends, "apsp", choices_.backend);
     variant_row("Variant", services_.backends, "apsp", choices_.backend);
-    if (reel_) draw_tile_row();
+    if (playback_) draw_tile_row();
     if (services_.workspace.graph) draw_part_rows();
-    if (!reel_) return;
-    if (reel_->choices != submitted_ && !recording_.running()) {
+    if (!playback_) return;
+    if (playback_->choices != submitted_ && !recording_.running()) {
       paragraph("These choices have not been recorded. The last recording is shown.",
                 colour::warning, Font::small);
       if (button("Record", {.width = full_width})) record();
@@ -76,17 +78,17 @@ class PlaybackView final : public View {
     draw_play_rows();
     draw_facts();
     section("Scale");
-    scale_controls_.draw(scale_, reel_->final_values);
+    scale_controls_.draw(scale_, playback_->final_values);
   }
 
   void draw_content() override {
     choices_.revision = services_.workspace.revision;
     if (services_.workspace.graph && choices_ != submitted_) record();
-    if (reel_ && reel_->film.graph.vertex_count() > 0) {
-      draw_film();
+    if (playback_ && playback_->replay.graph.vertex_count() > 0) {
+      draw_replay();
     } else if (recording_.running()) {
       empty_state("Recording the solve", "The matrix is read back after each phase of each round.");
-    } else if (!services_.workspace.graph || reel_) {
+    } else if (!services_.workspace.graph || playback_) {
       if (empty_state("No graph to play", "Open a graph to watch its shortest paths being found.",
                       "Open a graph")) {
         services_.browse();
@@ -97,11 +99,11 @@ class PlaybackView final : public View {
   }
 
   [[nodiscard]] std::string status() const override {
-    if (!reel_) return {};
-    return fmt::format("{}: {} in {}, recorded in {}", reel_->name,
-                       counted(reel_->film.graph.vertex_count(), "vertex", "vertices"),
-                       counted(reel_->film.rounds(), "round", "rounds"),
-                       byte_size(reel_->film.recording.bytes));
+    if (!playback_) return {};
+    return fmt::format("{}: {} in {}, recorded in {}", playback_->name,
+                       counted(playback_->replay.graph.vertex_count(), "vertex", "vertices"),
+                       counted(playback_->replay.rounds(), "round", "rounds"),
+                       byte_size(playback_->replay.recording.bytes));
   }
 
  private:
@@ -115,30 +117,30 @@ class PlaybackView final : public View {
     recording_ = services_.tasks.submit(
         {.title = "Recording " + workspace.name, .on_failure = on_failure, .of_open_graph = true},
         [name = workspace.name, graph = *workspace.graph, choices = choices_](Worker& worker) {
-          return record_reel(worker, name, graph, choices);
+          return record_playback(worker, name, graph, choices);
         },
-        [this](Reel reel) { load(std::move(reel)); });
+        [this](Playback playback) { load(std::move(playback)); });
     request_frame();
   }
 
-  void load(Reel reel) {
-    projector_.reset();
-    reel_ = std::move(reel);
-    projector_.emplace(reel_->film.recording, std::move(reel_->opening), request_frame);
-    scale_ = fitted(scale_, reel_->final_values);
+  void load(Playback playback) {
+    painter_.reset();
+    playback_ = std::move(playback);
+    painter_.emplace(playback_->replay.recording, std::move(playback_->opening), request_frame);
+    scale_ = fitted(scale_, playback_->final_values);
     viewport_ = {};
   }
 
   void draw_tile_row() {
-    const detail::apsp::Recording& recording = reel_->film.recording;
+    const detail::apsp::Recording& recording = playback_->replay.recording;
     const auto [deepest, shallowest] = recording.tiling;
     std::vector<Option> options;
     int index = 0;
     for (int depth = shallowest; depth <= deepest; depth *= 2) {
       if (depth <= choices_.pivot_depth) index = static_cast<int>(options.size());
-      options.push_back(
-          {counted(depth, "vertex", "vertices"),
-           counted(detail::ceil_div(reel_->film.graph.vertex_count(), depth), "round", "rounds")});
+      options.push_back({counted(depth, "vertex", "vertices"),
+                         counted(detail::ceil_div(playback_->replay.graph.vertex_count(), depth),
+                                 "round", "rounds")});
     }
     if (choice_row("Tile size", index, options)) choices_.pivot_depth = shallowest << index;
   }
@@ -156,7 +158,7 @@ class PlaybackView final : public View {
     auto index = static_cast<int>(
         std::ranges::lower_bound(sizes, std::min(choices_.vertices, most)) - sizes.begin());
     if (choice_row("Vertices", index, options)) {
-      choices_.vertices = sizes[index] == most ? most_film_vertices : sizes[index];
+      choices_.vertices = sizes[index] == most ? most_replay_vertices : sizes[index];
     }
 
     auto order = static_cast<int>(choices_.order);
@@ -179,12 +181,12 @@ class PlaybackView final : public View {
   }
 
   void draw_facts() const {
-    const detail::apsp::Recording& recording = reel_->film.recording;
+    const detail::apsp::Recording& recording = playback_->replay.recording;
     section("Recording");
     fact("Ran on", backend_title(recording.run.device.backend));
     tooltip(device_title(recording.run.device));
     fact("Kernels", fmt::format("{}, {} lanes", recording.run.variant, recording.run.type));
-    for (const std::string& remark : film_remarks(reel_->film)) note(remark);
+    for (const std::string& remark : replay_remarks(playback_->replay)) note(remark);
   }
 
   void set_speed(int index) {
@@ -208,18 +210,18 @@ class PlaybackView final : public View {
   }
 
   /// The words and the marks are those of the picture, which may be a moment behind the player.
-  void draw_film() {
-    const Film& film = reel_->film;
-    Player& player = reel_->player;
+  void draw_replay() {
+    const Replay& replay = playback_->replay;
+    Player& player = playback_->player;
     handle_keys(player);
-    const Still& still = projector_->show(player.position());
+    const FrameImage& still = painter_->show(player.position());
     if (still.frame == player.position()) {
       const auto wait = player.advance(ImGui::GetTime(), play_speeds[speed_], stride());
       if (wait) request_frame_in(*wait);
     }
 
-    if (film.limit != FilmLimit::whole_graph) paragraph(part_notice(film), colour::warning);
-    if (film.crosses_zones) {
+    if (replay.limit != ReplayLimit::whole_graph) paragraph(part_notice(replay), colour::warning);
+    if (replay.crosses_zones) {
       paragraph("Paths pass through zones here, so some may be shorter than in Distances.",
                 colour::warning);
     }
@@ -230,25 +232,25 @@ class PlaybackView final : public View {
     ImGui::SameLine(0, em(0.75F));
     {
       const Card card("story", {story_width, height});
-      if (const auto picked = draw_story(film, still.frame, change_styles[change_style_])) {
+      if (const auto picked = draw_story(replay, still.frame, change_styles[change_style_])) {
         player.seek(*picked);
       }
     }
     ImGui::SetCursorPosY(ImGui::GetCursorPosY() + em(0.25F));
     draw_transport(player, stride());
-    projector_->show(player.position());
+    painter_->show(player.position());
   }
 
-  void draw_map(const Still& still, ImVec2 size) {
-    const Film& film = reel_->film;
-    const auto label = [&](std::int64_t vertex) { return printable(film.graph.label(vertex)); };
+  void draw_map(const FrameImage& still, ImVec2 size) {
+    const Replay& replay = playback_->replay;
+    const auto label = [&](std::int64_t vertex) { return printable(replay.graph.label(vertex)); };
     const auto describe = [&](Cell cell, double /*value*/) {
       text("From " + elided(label(cell.row), em(20)), colour::muted);
       text("To " + elided(label(cell.column), em(20)), colour::muted);
-      text(cell_change(film, still.frame, cell.row, cell.column), colour::text, Font::strong);
+      text(cell_change(replay, still.frame, cell.row, cell.column), colour::text, Font::strong);
     };
     const auto overlay = [&](const HeatMapCanvas& canvas) {
-      draw_pivot(canvas, film.frames()[still.frame]);
+      draw_pivot(canvas, replay.frames()[still.frame]);
     };
     const bool was_zoomed = viewport_.zoom > 1;
     map_.show(still.pyramid);
@@ -268,11 +270,11 @@ class PlaybackView final : public View {
   }
 
   Services& services_;
-  FilmChoices choices_;
-  FilmChoices submitted_;
+  ReplayChoices choices_;
+  ReplayChoices submitted_;
   Task recording_;
-  std::optional<Reel> reel_;
-  std::optional<Projector> projector_;  ///< Reads the reel.
+  std::optional<Playback> playback_;
+  std::optional<FramePainter> painter_;  ///< Reads the playback.
 
   HeatMap map_;
   Viewport viewport_;

@@ -94,7 +94,7 @@ std::optional<common::Failure> take_screenshot(const Launch& launch,
     if (shell.first_failure()) return shell.first_failure();
     frame.seconds += 1.0 / 60;
     interface.lay_out(frame, [&] { shell.draw(); });
-    const bool unfinished = Interface::take_requests().at_once || shell.has_errands();
+    const bool unfinished = Interface::take_requests().at_once || shell.has_deferred();
     calm_frames = had_news || unfinished || shell.task_count() > 0 ? 0 : calm_frames + 1;
     if (!unfinished && shell.task_count() > 0) doorbell.wait();
   }

@@ -56,17 +56,17 @@ Shell::~Shell() {
   tasks_.abandon_all();
 }
 
-void Shell::later(std::string failure, std::function<void()> errand) {
-  errands_.emplace_back(std::move(failure), std::move(errand));
+void Shell::later(std::string failure, std::function<void()> action) {
+  deferred_.emplace_back(std::move(failure), std::move(action));
 }
 
 bool Shell::update() {
   bool changed = tasks_.deliver();
-  while (!errands_.empty()) {
+  while (!deferred_.empty()) {
     changed = true;
-    for (const auto& [failure, errand] : std::exchange(errands_, {})) {
+    for (const auto& [failure, action] : std::exchange(deferred_, {})) {
       try {
-        errand();
+        action();
       } catch (const std::exception& exception) {
         messages_.error(failure, exception);
       }

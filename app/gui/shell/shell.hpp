@@ -41,7 +41,7 @@ class Shell {
 
   [[nodiscard]] bool closed() const { return closed_; }
   /// Whether update() has something to do at once.
-  [[nodiscard]] bool has_errands() const { return !errands_.empty(); }
+  [[nodiscard]] bool has_deferred() const { return !deferred_.empty(); }
   [[nodiscard]] int task_count() const { return tasks_.count(); }
   [[nodiscard]] const std::optional<common::Failure>& first_failure() const {
     return messages_.first_failure();
@@ -61,7 +61,7 @@ class Shell {
   void change_zoom(int steps);
   void report_settings_problem();
   /// Has update() run it, outside any frame, and show what it throws under the title `failure`.
-  void later(std::string failure, std::function<void()> errand);
+  void later(std::string failure, std::function<void()> action);
   void handle_keys();
   void draw_view();
 
@@ -82,7 +82,7 @@ class Shell {
   std::vector<std::unique_ptr<View>> views_;  ///< Empty until the back ends are known.
   std::vector<bool> started_;
   std::vector<std::filesystem::path> early_files_;  ///< Dropped before there were views.
-  std::vector<std::pair<std::string, std::function<void()>>> errands_;
+  std::vector<std::pair<std::string, std::function<void()>>> deferred_;
   std::size_t front_ = 0;
   float zoom_ = 1;
   Sheet sheet_ = Sheet::none;

@@ -212,7 +212,7 @@ class Window {
   }
 
   [[nodiscard]] bool has_work() const {
-    return frames_due_ > 0 || input_.pending() || shell_.has_errands();
+    return frames_due_ > 0 || input_.pending() || shell_.has_deferred();
   }
 
   /// A while after a change, so that dragging a slider does not write in every frame.

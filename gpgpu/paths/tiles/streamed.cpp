@@ -11,7 +11,7 @@
 //
 // An entry of C crosses the bus three times a round, counting its share of A, for as many
 // relaxations as the tile is deep. That depth is set by the device's memory, not by the matrix.
-// While one strip is relaxed, a Courier brings back the last and sends the next.
+// While one strip is relaxed, a TransferQueue brings back the last and sends the next.
 #include "paths/tiles/streamed.hpp"
 
 #include <algorithm>
@@ -19,7 +19,7 @@
 #include <utility>
 #include <vector>
 
-#include "core/courier.hpp"
+#include "core/transfer_queue.hpp"
 #include "graph/value_range.hpp"
 
 namespace runnel::detail::apsp {
@@ -83,7 +83,7 @@ class StreamedSolve {
         berths_{Berth(device, cut, matrix.shape().element_bytes, symmetry),
                 Berth(device, cut, matrix.shape().element_bytes, symmetry)},
         schedule_(device, kernels, resident_->shape(), cut.tile),
-        courier_(device) {
+        transfers_(device) {
     for (const Span pivot : tiles_) {
       total_work_ += work_of({pivot, pivot}, pivot);
       for (const Span columns : tiles_) {
@@ -145,7 +145,7 @@ class StreamedSolve {
         if (step >= 2) fetch(queue, strips[step - 2], berths_.at(step % 2));
         if (step < count) send(queue, strips[step], pivot, berths_.at(step % 2));
       };
-      courier_.run_beside(exchange, [&] {
+      transfers_.run_beside(exchange, [&] {
         if (step == 0 || step > count) return;
         relax(strips[step - 1], pivot, berths_.at((step - 1) % 2), resident);
       });
@@ -192,7 +192,7 @@ class StreamedSolve {
   std::unique_ptr<Buffer> resident_;
   std::array<Berth, 2> berths_;
   Schedule schedule_;
-  Courier courier_;
+  TransferQueue transfers_;
   double total_work_ = 0;
   double started_work_ = 0;
 };

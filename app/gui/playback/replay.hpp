@@ -15,19 +15,19 @@ enum class PivotOrder {
   outwards,  ///< Breadth first from one vertex, so that paths spread from a corner of the matrix.
 };
 
-/// No film has more vertices.
-inline constexpr std::int64_t most_film_vertices = 2048;
+/// No replay has more vertices.
+inline constexpr std::int64_t most_replay_vertices = 2048;
 /// A round for each vertex means reading the whole matrix back that many times.
 inline constexpr std::int64_t most_per_pivot_vertices = 512;
 
-struct FilmRequest {
-  std::int64_t vertices = most_film_vertices;  ///< At most.
+struct ReplayRequest {
+  std::int64_t vertices = most_replay_vertices;  ///< At most.
   PivotOrder order = PivotOrder::file;
   detail::apsp::RecordingOptions recording;
 };
 
-/// Why a film has no more vertices than it has.
-enum class FilmLimit { whole_graph, request, per_pivot, largest_component, memory };
+/// Why a replay has no more vertices than it has.
+enum class ReplayLimit { whole_graph, request, per_pivot, largest_component, memory };
 
 /// The phases of one round taken together.
 struct RoundTotal {
@@ -37,10 +37,10 @@ struct RoundTotal {
   std::int64_t reachable = 0;
 };
 
-struct Film {
+struct Replay {
   Graph graph;  ///< What was solved. Its vertices keep their labels.
   std::int64_t whole_vertices = 0;
-  FilmLimit limit = FilmLimit::whole_graph;
+  ReplayLimit limit = ReplayLimit::whole_graph;
   detail::apsp::Recording recording;
   bool crosses_zones = false;  ///< The graph has terminals, which a recording does not heed.
 
@@ -50,11 +50,12 @@ struct Film {
   [[nodiscard]] std::vector<RoundTotal> round_totals() const;
 };
 
-/// The most vertices that a film of this variant can have.
+/// The most vertices that a replay of this variant can have.
 [[nodiscard]] std::int64_t most_vertices_for(const std::string& variant);
 
 /// A graph with too many vertices is cut down to those fewest edges away from one vertex of its
 /// largest component. If the recording outgrows its budget, that part is halved until it fits.
-[[nodiscard]] Film make_film(Context& context, const Graph& graph, const FilmRequest& request);
+[[nodiscard]] Replay make_replay(Context& context, const Graph& graph,
+                                 const ReplayRequest& request);
 
 }  // namespace runnel::gui

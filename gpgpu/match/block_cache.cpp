@@ -1,4 +1,4 @@
-#include "match/residence.hpp"
+#include "match/block_cache.hpp"
 
 #include <algorithm>
 
@@ -20,28 +20,28 @@ double budget_on(Engine& engine, Device& device) {
 
 }  // namespace
 
-Residence::Residence(Engine& engine, Device& device, SearchKernels& kernels)
+BlockCache::BlockCache(Engine& engine, Device& device, SearchKernels& kernels)
     : device_(device),
       kernels_(kernels),
       threads_(engine.threads()),
       budget_(budget_on(engine, device)) {}
 
-Residence::~Residence() {
+BlockCache::~BlockCache() {
   for (Resident& resident : residents_) destroy_on(device_, resident.block);
   destroy_on(device_, searcher_);
 }
 
-double Residence::block_bytes(std::int64_t rows) const {
+double BlockCache::block_bytes(std::int64_t rows) const {
   return capacity_.row_bytes * static_cast<double>(round_up(rows, tile_rows));
 }
 
-double Residence::searcher_bytes(const Extent& extent) const {
+double BlockCache::searcher_bytes(const Extent& extent) const {
   return static_cast<double>(round_up(extent.queries, tile_rows)) *
          (capacity_.pair_bytes * static_cast<double>(round_up(extent.train, tile_rows)) +
           static_cast<double>(extent.k * sizeof(Neighbour)));
 }
 
-std::int64_t Residence::prepare(const Form& form, const Extent& whole) {
+std::int64_t BlockCache::prepare(const Form& form, const Extent& whole) {
   if (form != form_) {
     capacity_ = kernels_.capacity(form);
     form_ = form;
@@ -77,7 +77,7 @@ std::int64_t Residence::prepare(const Form& form, const Extent& whole) {
   return rows;
 }
 
-void Residence::make_room(double bytes, std::size_t kept) {
+void BlockCache::make_room(double bytes, std::size_t kept) {
   std::erase_if(residents_, [](const Resident& resident) { return resident.set.expired(); });
   bytes += searcher_bytes(extent_);
   for (const Resident& resident : residents_) bytes += resident.bytes;
@@ -87,8 +87,8 @@ void Residence::make_room(double bytes, std::size_t kept) {
   }
 }
 
-Residence::Resident& Residence::fetch(const Encoding& encoding, const Slice& slice,
-                                      std::size_t kept) {
+BlockCache::Resident& BlockCache::fetch(const Encoding& encoding, const Slice& slice,
+                                        std::size_t kept) {
   const std::shared_ptr<const DescriptorData>& set = slice.set.data();
   const auto found = std::ranges::find_if(residents_, [&](const Resident& resident) {
     return resident.first == slice.first && resident.count == slice.count &&
@@ -114,9 +114,9 @@ Residence::Resident& Residence::fetch(const Encoding& encoding, const Slice& sli
   return residents_.front();
 }
 
-void Residence::search(const Encoding& encoding, const Slice& queries, const Slice& train,
-                       std::int64_t k, std::span<Neighbour> lists, PhaseSeconds& seconds,
-                       const Monitor& monitor) {
+void BlockCache::search(const Encoding& encoding, const Slice& queries, const Slice& train,
+                        std::int64_t k, std::span<Neighbour> lists, PhaseSeconds& seconds,
+                        const Monitor& monitor) {
   Stopwatch watch;
   Resident& from = fetch(encoding, queries, 0);
   Resident& to = fetch(encoding, train, 1);

@@ -18,23 +18,23 @@ struct Contender {
   bool operator==(const Contender&) const = default;
 };
 
-struct DuelRequest {
+struct DifferenceRequest {
   std::array<Contender, 2> sides;
   bool in_thirds = false;  ///< Solve in_thirds() of the graph.
   bool sparse = false;     ///< The method of both sides: sparse, or else dense.
 
-  bool operator==(const DuelRequest&) const = default;
+  bool operator==(const DifferenceRequest&) const = default;
 };
 
 /// The back end that was asked for, or else the best GPU one, against the CPU; or against the best
 /// other if it is the CPU. Only where there is no other does a back end meet itself.
-[[nodiscard]] DuelRequest first_request(const Backends& backends, const BackendChoice& asked);
+[[nodiscard]] DifferenceRequest first_request(const Backends& backends, const BackendChoice& asked);
 
 /// The same back ends on fractional weights, with float32 against float64.
-[[nodiscard]] DuelRequest rounding_request(DuelRequest request);
+[[nodiscard]] DifferenceRequest rounding_request(DifferenceRequest request);
 
-struct Duel {
-  DuelRequest request;
+struct TwoSolves {
+  DifferenceRequest request;
   Graph graph;  ///< As it was opened, for its labels.
   std::array<RunRecord, 2> runs;
   /// A, B and A - B. The last reads the first two, so there is no third matrix.
@@ -44,15 +44,15 @@ struct Duel {
 };
 
 /// `order` is as in PyramidOptions.
-[[nodiscard]] Duel run_duel(const Graph& graph, const DuelRequest& request,
-                            const std::function<Context&(const BackendChoice&)>& context_for,
-                            const std::vector<std::int64_t>& order = {},
-                            const Monitor& monitor = {});
+[[nodiscard]] TwoSolves solve_twice(
+    const Graph& graph, const DifferenceRequest& request,
+    const std::function<Context&(const BackendChoice&)>& context_for,
+    const std::vector<std::int64_t>& order = {}, const Monitor& monitor = {});
 /// The same results, shown in another order.
-[[nodiscard]] Duel reordered(Duel duel, const std::vector<std::int64_t>& order,
-                             const Monitor& monitor = {});
+[[nodiscard]] TwoSolves reordered(TwoSolves solves, const std::vector<std::int64_t>& order,
+                                  const Monitor& monitor = {});
 
 /// A sentence on why the results agree or differ.
-[[nodiscard]] std::string explanation(const Duel& duel);
+[[nodiscard]] std::string explanation(const TwoSolves& solves);
 
 }  // namespace runnel::gui

@@ -1,4 +1,4 @@
-#include "gui/difference/duel.hpp"
+#include "gui/difference/two_solves.hpp"
 
 #include <algorithm>
 #include <string>
@@ -29,7 +29,7 @@ std::array<std::shared_ptr<const Pyramid>, 3> pyramids_of(const Matrix& a, const
 
 }  // namespace
 
-DuelRequest first_request(const Backends& backends, const BackendChoice& asked) {
+DifferenceRequest first_request(const Backends& backends, const BackendChoice& asked) {
   std::vector<Backend> available = backends.available();
   // A software renderer gets through fragment passes several times sooner than compute shaders.
   for (const BackendInfo& info : backends.all) {
@@ -49,7 +49,7 @@ DuelRequest first_request(const Backends& backends, const BackendChoice& asked) 
   return {{Contender{a}, Contender{b}}};
 }
 
-DuelRequest rounding_request(DuelRequest request) {
+DifferenceRequest rounding_request(DifferenceRequest request) {
   auto& [a, b] = request.sides;
   // The fragment back end has no float64, and only the tuned variants have floats at all.
   a.choice.variant = b.choice.variant = "";
@@ -62,50 +62,51 @@ DuelRequest rounding_request(DuelRequest request) {
   return request;
 }
 
-Duel run_duel(const Graph& graph, const DuelRequest& request,
-              const std::function<Context&(const BackendChoice&)>& context_for,
-              const std::vector<std::int64_t>& order, const Monitor& monitor) {
+TwoSolves solve_twice(const Graph& graph, const DifferenceRequest& request,
+                      const std::function<Context&(const BackendChoice&)>& context_for,
+                      const std::vector<std::int64_t>& order, const Monitor& monitor) {
   const Graph solved = request.in_thirds ? in_thirds(graph) : graph;
   const PathOptions same_method{request.sparse ? Method::sparse : Method::dense};
-  Duel duel{request, graph};
+  TwoSolves solves{request, graph};
   std::array<Matrix, 2> results;
   for (const int side : {0, 1}) {
     const auto& [choice, precision] = request.sides[side];
     const Monitor own = for_side(monitor, side == 0 ? "A" : "B");
     const ShortestPaths paths =
         shortest_paths(context_for(choice), solved, {precision, choice.variant, own}, same_method);
-    duel.runs[side] = paths.run;
+    solves.runs[side] = paths.run;
     results[side] = paths.distances;
   }
-  duel.discrepancy = find_discrepancy(results[0], results[1], monitor);
-  duel.pyramids = pyramids_of(results[0], results[1], order, monitor);
-  for (const int side : {0, 1}) duel.both.add(duel.pyramids[side]->statistics());
-  return duel;
+  solves.discrepancy = find_discrepancy(results[0], results[1], monitor);
+  solves.pyramids = pyramids_of(results[0], results[1], order, monitor);
+  for (const int side : {0, 1}) solves.both.add(solves.pyramids[side]->statistics());
+  return solves;
 }
 
-Duel reordered(Duel duel, const std::vector<std::int64_t>& order, const Monitor& monitor) {
-  duel.pyramids =
-      pyramids_of(duel.pyramids[0]->matrix(), duel.pyramids[1]->matrix(), order, monitor);
-  return duel;
+TwoSolves reordered(TwoSolves solves, const std::vector<std::int64_t>& order,
+                    const Monitor& monitor) {
+  solves.pyramids =
+      pyramids_of(solves.pyramids[0]->matrix(), solves.pyramids[1]->matrix(), order, monitor);
+  return solves;
 }
 
-std::string explanation(const Duel& duel) {
+std::string explanation(const TwoSolves& solves) {
   const auto is_exact = [&](const RunRecord& run) {
-    return (!duel.request.in_thirds && duel.graph.data().weights.whole) ||
+    return (!solves.request.in_thirds && solves.graph.data().weights.whole) ||
            (run.decimal_places > 0 && run.type != "f32");
   };
-  const bool is_whole = std::ranges::all_of(duel.runs, is_exact);
-  const std::string weights = duel.runs[0].decimal_places > 0 ? "Decimal" : "Whole-number";
-  if (duel.discrepancy.differing == 0) {
+  const bool is_whole = std::ranges::all_of(solves.runs, is_exact);
+  const std::string weights = solves.runs[0].decimal_places > 0 ? "Decimal" : "Whole-number";
+  if (solves.discrepancy.differing == 0) {
     return is_whole ? weights + " weights give exact distances, so every back end must agree."
                     : "Fractions were rounded, and both sides rounded every distance alike.";
   }
-  if (duel.discrepancy.one_sided > 0) {
+  if (solves.discrepancy.one_sided > 0) {
     return "The sides disagree on which pairs have a path. Rounding cannot cause that: it is a "
            "fault.";
   }
   if (is_whole) return weights + " weights should give exact distances, so this is a fault.";
-  return duel.runs[0].type == duel.runs[1].type
+  return solves.runs[0].type == solves.runs[1].type
              ? "The sides add fractions in different orders, so their sums round differently."
              : "Sums of fractions round to about 7 digits in f32, and about 16 in f64.";
 }

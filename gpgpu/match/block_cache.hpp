@@ -18,12 +18,12 @@ struct Slice {
 
 /// What matching holds on one device for one variant: a searcher, and as many of the blocks last
 /// used as its share of memory takes. Its functions are called in a DeviceScope.
-class Residence {
+class BlockCache {
  public:
-  Residence(Engine& engine, Device& device, SearchKernels& kernels);
-  Residence(const Residence&) = delete;
-  Residence& operator=(const Residence&) = delete;
-  ~Residence();
+  BlockCache(Engine& engine, Device& device, SearchKernels& kernels);
+  BlockCache(const BlockCache&) = delete;
+  BlockCache& operator=(const BlockCache&) = delete;
+  ~BlockCache();
 
   [[nodiscard]] bool is_for(const SearchKernels& kernels) const { return &kernels == &kernels_; }
 

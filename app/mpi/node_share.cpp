@@ -1,4 +1,4 @@
-#include "mpi/seat.hpp"
+#include "mpi/node_share.hpp"
 
 #include <fmt/core.h>
 #include <sched.h>

@@ -1,4 +1,4 @@
-#include "gui/playback/film.hpp"
+#include "gui/playback/replay.hpp"
 
 #include <algorithm>
 #include <utility>
@@ -66,7 +66,7 @@ Graph part_of(const Graph& graph, std::int64_t count, PivotOrder order, const Mo
 
 }  // namespace
 
-std::vector<RoundTotal> Film::round_totals() const {
+std::vector<RoundTotal> Replay::round_totals() const {
   std::vector<RoundTotal> totals(rounds());
   for (std::size_t number = 1; number < frames().size(); ++number) {
     const detail::apsp::Frame& frame = frames()[number];
@@ -78,25 +78,26 @@ std::vector<RoundTotal> Film::round_totals() const {
 }
 
 std::int64_t most_vertices_for(const std::string& variant) {
-  return variant == "per-pivot" ? most_per_pivot_vertices : most_film_vertices;
+  return variant == "per-pivot" ? most_per_pivot_vertices : most_replay_vertices;
 }
 
-Film make_film(Context& context, const Graph& graph, const FilmRequest& request) {
+Replay make_replay(Context& context, const Graph& graph, const ReplayRequest& request) {
   const JobOptions& job = request.recording.job;
-  const std::int64_t asked = std::min({request.vertices, graph.vertex_count(), most_film_vertices});
+  const std::int64_t asked =
+      std::min({request.vertices, graph.vertex_count(), most_replay_vertices});
   std::int64_t count = std::min(asked, most_vertices_for(job.variant));
-  FilmLimit limit = count < asked ? FilmLimit::per_pivot : FilmLimit::request;
-  if (count == graph.vertex_count()) limit = FilmLimit::whole_graph;
+  ReplayLimit limit = count < asked ? ReplayLimit::per_pivot : ReplayLimit::request;
+  if (count == graph.vertex_count()) limit = ReplayLimit::whole_graph;
 
   while (true) {
     const Graph part = part_of(graph, count, request.order, job.monitor);
-    if (part.vertex_count() < count) limit = FilmLimit::largest_component;
+    if (part.vertex_count() < count) limit = ReplayLimit::largest_component;
     try {
       return {part, graph.vertex_count(), limit, record_solve(context, part, request.recording),
               !graph.terminals().empty()};
     } catch (const detail::apsp::RecordingTooLarge&) {
       count = part.vertex_count() / 2;
-      limit = FilmLimit::memory;
+      limit = ReplayLimit::memory;
       if (count == 0) throw;
     }
   }
