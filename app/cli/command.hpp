@@ -9,9 +9,9 @@
 #include <utility>
 #include <vector>
 
+#include "cli/console.hpp"
+#include "cli/parameter.hpp"
 #include "common/failure.hpp"
-#include "console.hpp"
-#include "parameter.hpp"
 #include "runnel/context.hpp"
 
 namespace runnel::cli {

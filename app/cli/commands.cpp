@@ -1,6 +1,6 @@
 // The table of commands, and the flags that they all take.
-#include "command.hpp"
-#include "gui_command.hpp"
+#include "cli/command.hpp"
+#include "cli/gui_command.hpp"
 
 namespace runnel::cli {
 namespace {

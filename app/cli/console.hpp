@@ -3,7 +3,7 @@
 #include <stop_token>
 #include <string_view>
 
-#include "progress_bar.hpp"
+#include "cli/progress_bar.hpp"
 #include "runnel/monitor.hpp"
 
 namespace runnel::cli {

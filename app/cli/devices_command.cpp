@@ -3,11 +3,11 @@
 
 #include <algorithm>
 
-#include "command.hpp"
+#include "cli/command.hpp"
+#include "cli/json.hpp"
+#include "cli/wording.hpp"
 #include "core/host_memory.hpp"
 #include "core/registry.hpp"
-#include "json.hpp"
-#include "wording.hpp"
 
 namespace runnel::cli {
 namespace {

@@ -6,17 +6,17 @@
 #include <limits>
 #include <memory>
 
-#include "command.hpp"
+#include "cli/command.hpp"
+#include "cli/json.hpp"
+#include "cli/output.hpp"
+#include "cli/report.hpp"
+#include "cli/wording.hpp"
 #include "generate/generate.hpp"
 #include "generate/sizes.hpp"
 #include "io/graphs/graph_writer.hpp"
 #include "io/results/output_check.hpp"
 #include "io/results/output_file.hpp"
-#include "json.hpp"
-#include "output.hpp"
-#include "report.hpp"
 #include "runnel/error.hpp"
-#include "wording.hpp"
 
 namespace runnel::cli {
 namespace {

@@ -1,6 +1,6 @@
 // `runnel gui`: checks the flags, and becomes the program `runnel-gui`. That is a program apart so
 // that the command line starts on a machine with no X11 or GLFW.
-#include "gui_command.hpp"
+#include "cli/gui_command.hpp"
 
 #include <fmt/core.h>
 #include <unistd.h>
@@ -11,7 +11,7 @@
 #include <cstring>
 #include <filesystem>
 
-#include "help.hpp"
+#include "cli/help.hpp"
 #include "runnel/error.hpp"
 
 namespace runnel::cli {

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "parser.hpp"
+#include "cli/parser.hpp"
 
 namespace runnel::cli {
 

@@ -1,4 +1,4 @@
-#include "job_flags.hpp"
+#include "cli/job_flags.hpp"
 
 #include "runnel/error.hpp"
 

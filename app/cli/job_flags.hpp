@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "parameter.hpp"
+#include "cli/parameter.hpp"
 #include "runnel/io.hpp"
 #include "runnel/job.hpp"
 

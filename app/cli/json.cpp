@@ -1,9 +1,9 @@
-#include "json.hpp"
+#include "cli/json.hpp"
 
 #include <cmath>
 #include <nlohmann/json.hpp>
 
-#include "wording.hpp"
+#include "cli/wording.hpp"
 
 namespace runnel::cli {
 

@@ -3,11 +3,11 @@
 #include <csignal>
 #include <exception>
 
-#include "command.hpp"
+#include "cli/command.hpp"
+#include "cli/help.hpp"
+#include "cli/parser.hpp"
 #include "common/interrupt.hpp"
 #include "core/parallel.hpp"
-#include "help.hpp"
-#include "parser.hpp"
 #include "runnel/error.hpp"
 
 namespace runnel::cli {

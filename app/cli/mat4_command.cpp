@@ -4,18 +4,18 @@
 #include <array>
 #include <memory>
 
-#include "command.hpp"
+#include "cli/command.hpp"
+#include "cli/job_flags.hpp"
+#include "cli/output.hpp"
+#include "cli/report.hpp"
+#include "cli/wording.hpp"
 #include "core/host_memory.hpp"
 #include "core/mapped_file.hpp"
 #include "core/stopwatch.hpp"
 #include "io/results/array.hpp"
 #include "io/results/output_check.hpp"
-#include "job_flags.hpp"
-#include "output.hpp"
-#include "report.hpp"
 #include "runnel/error.hpp"
 #include "runnel/mat4.hpp"
-#include "wording.hpp"
 
 namespace runnel::cli {
 namespace {

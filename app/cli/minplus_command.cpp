@@ -5,17 +5,17 @@
 #include <tuple>
 #include <unordered_map>
 
-#include "command.hpp"
+#include "cli/command.hpp"
+#include "cli/job_flags.hpp"
+#include "cli/output.hpp"
+#include "cli/report.hpp"
+#include "cli/wording.hpp"
 #include "core/matrix_source.hpp"
 #include "core/stopwatch.hpp"
 #include "io/results/matrix_writers.hpp"
 #include "io/results/output_check.hpp"
-#include "job_flags.hpp"
-#include "output.hpp"
-#include "report.hpp"
 #include "runnel/error.hpp"
 #include "runnel/shortest_paths.hpp"
-#include "wording.hpp"
 
 namespace runnel::cli {
 namespace {

@@ -1,4 +1,4 @@
-#include "parameter.hpp"
+#include "cli/parameter.hpp"
 
 #include <fmt/format.h>
 #include <CLI/CLI.hpp>
@@ -7,9 +7,9 @@
 #include <cmath>
 #include <cstdlib>
 
+#include "cli/wording.hpp"
 #include "io/bytes/text.hpp"
 #include "runnel/error.hpp"
-#include "wording.hpp"
 
 namespace runnel::cli {
 namespace {

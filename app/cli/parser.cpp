@@ -1,12 +1,12 @@
 // The parser of `runnel`, `runnel-gui` and `runnel-mpi`. CLI11 splits the command line into words,
 // and the parameters check them with its validators and store them.
-#include "parser.hpp"
+#include "cli/parser.hpp"
 
 #include <fmt/format.h>
 #include <CLI/CLI.hpp>
 
+#include "cli/wording.hpp"
 #include "runnel/error.hpp"
-#include "wording.hpp"
 
 namespace runnel::cli {
 namespace {

@@ -1,4 +1,4 @@
-#include "progress_bar.hpp"
+#include "cli/progress_bar.hpp"
 
 #include <fmt/format.h>
 #include <sys/ioctl.h>
@@ -8,7 +8,7 @@
 #include <cmath>
 #include <cstdio>
 
-#include "wording.hpp"
+#include "cli/wording.hpp"
 
 namespace runnel::cli {
 namespace {

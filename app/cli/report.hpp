@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "json.hpp"
+#include "cli/json.hpp"
 #include "runnel/job.hpp"
 
 namespace runnel::cli {

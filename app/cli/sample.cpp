@@ -1,6 +1,6 @@
 // The sample goes through the ordinary reader, by way of a file in memory, so that every reading
 // flag works on it too.
-#include "sample.hpp"
+#include "cli/sample.hpp"
 
 #include <sys/mman.h>
 #include <unistd.h>

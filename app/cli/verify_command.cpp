@@ -4,11 +4,11 @@
 #include <limits>
 #include <memory>
 
-#include "command.hpp"
+#include "cli/command.hpp"
+#include "cli/wording.hpp"
 #include "measure/report/json_report.hpp"
 #include "measure/verify/verify.hpp"
 #include "runnel/error.hpp"
-#include "wording.hpp"
 
 namespace runnel::cli {
 namespace {

@@ -23,7 +23,7 @@ using Vertices = std::vector<std::int32_t>;
 
 /// The values that METIS gives to the two halves and the separator.
 constexpr int separator_side = 2;
-constexpr std::int32_t unplaced = std::numeric_limits<std::int32_t>::max();
+constexpr std::int32_t no_place = std::numeric_limits<std::int32_t>::max();
 
 /// METIS seeds and draws from rand(), whose sequence belongs to the host program, on any of its
 /// threads. So the library that we link is loaded a second time, with a C library of its own.
@@ -91,7 +91,7 @@ class Dissector {
       : links_(links),
         tile_(tile),
         monitor_(monitor),
-        places_(links.vertex_count(), unplaced),
+        places_(links.vertex_count(), no_place),
         local_(links.vertex_count(), -1) {}
 
   // NOLINTNEXTLINE(misc-no-recursion)
@@ -132,7 +132,7 @@ class Dissector {
   void place(const Vertices& vertices) {
     std::vector<std::pair<std::int32_t, std::int32_t>> sorted;
     for (const std::int32_t vertex : vertices) {
-      std::int32_t earliest = unplaced;
+      std::int32_t earliest = no_place;
       for (const std::int32_t other : links_.of(vertex)) {
         earliest = std::min(earliest, places_[other]);
       }

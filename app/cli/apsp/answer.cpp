@@ -1,12 +1,12 @@
-#include "apsp_answer.hpp"
+#include "cli/apsp/answer.hpp"
 
 #include <algorithm>
 #include <memory>
 #include <utility>
 
+#include "cli/job_flags.hpp"
 #include "core/matrix_source.hpp"
 #include "graph/graph_data.hpp"
-#include "job_flags.hpp"
 #include "measure/problems/distance_check.hpp"
 #include "paths/numbers/scaling.hpp"
 #include "paths/outputs/summary.hpp"

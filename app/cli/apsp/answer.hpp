@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "apsp_outputs.hpp"
-#include "apsp_question.hpp"
+#include "cli/apsp/outputs.hpp"
+#include "cli/apsp/question.hpp"
 
 namespace runnel::cli {
 

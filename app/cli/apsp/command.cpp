@@ -1,20 +1,20 @@
 // `runnel apsp`: read a graph, check all that can be checked, solve, write, and report.
-#include "apsp_command.hpp"
+#include "cli/apsp/command.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <memory>
 
-#include "apsp_answer.hpp"
-#include "apsp_report.hpp"
-#include "command.hpp"
+#include "cli/apsp/answer.hpp"
+#include "cli/apsp/report.hpp"
+#include "cli/command.hpp"
+#include "cli/job_flags.hpp"
+#include "cli/output.hpp"
+#include "cli/sample.hpp"
 #include "core/stopwatch.hpp"
 #include "graph/graph_data.hpp"
-#include "job_flags.hpp"
-#include "output.hpp"
 #include "paths/numbers/lane_choice.hpp"
-#include "sample.hpp"
 
 namespace runnel::cli {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "apsp_question.hpp"
+#include "cli/apsp/question.hpp"
 
 namespace runnel::cli {
 

@@ -1,4 +1,4 @@
-#include "apsp_outputs.hpp"
+#include "cli/apsp/outputs.hpp"
 
 #include <fmt/core.h>
 

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "apsp_question.hpp"
+#include "cli/apsp/question.hpp"
 #include "io/results/matrix_writers.hpp"
 
 namespace runnel::cli {

@@ -1,4 +1,4 @@
-#include "apsp_question.hpp"
+#include "cli/apsp/question.hpp"
 
 #include <fmt/core.h>
 
@@ -6,11 +6,11 @@
 #include <numeric>
 #include <utility>
 
+#include "cli/output.hpp"
+#include "cli/sample.hpp"
 #include "graph/graph_data.hpp"
 #include "io/graphs/vertex_lists.hpp"
-#include "output.hpp"
 #include "runnel/error.hpp"
-#include "sample.hpp"
 
 namespace runnel::cli {
 namespace {

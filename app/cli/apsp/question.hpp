@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "command.hpp"
+#include "cli/command.hpp"
 #include "runnel/io.hpp"
 #include "runnel/shortest_paths.hpp"
 

@@ -1,11 +1,11 @@
-#include "apsp_report.hpp"
+#include "cli/apsp/report.hpp"
 
 #include <fmt/format.h>
 
 #include <cmath>
 
+#include "cli/wording.hpp"
 #include "common/graph_wording.hpp"
-#include "wording.hpp"
 
 namespace runnel::cli {
 namespace {

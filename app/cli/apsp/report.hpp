@@ -2,9 +2,9 @@
 
 #include <string>
 
-#include "apsp_answer.hpp"
-#include "json.hpp"
-#include "report.hpp"
+#include "cli/apsp/answer.hpp"
+#include "cli/json.hpp"
+#include "cli/report.hpp"
 
 namespace runnel::cli {
 

@@ -7,14 +7,14 @@
 #include <optional>
 #include <ranges>
 
-#include "bench_report.hpp"
-#include "command.hpp"
+#include "cli/bench/report.hpp"
+#include "cli/command.hpp"
+#include "cli/output.hpp"
+#include "cli/wording.hpp"
 #include "io/results/output_file.hpp"
 #include "measure/report/json_report.hpp"
 #include "measure/report/stored_run.hpp"
-#include "output.hpp"
 #include "runnel/error.hpp"
-#include "wording.hpp"
 
 namespace runnel::cli {
 namespace {

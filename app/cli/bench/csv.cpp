@@ -6,7 +6,7 @@
 #include <string_view>
 #include <utility>
 
-#include "bench_report.hpp"
+#include "cli/bench/report.hpp"
 #include "measure/report/rungs.hpp"
 
 namespace runnel::cli {

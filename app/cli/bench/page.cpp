@@ -1,4 +1,4 @@
-#include "bench_page.hpp"
+#include "cli/bench/page.hpp"
 
 #include <fmt/format.h>
 
@@ -6,7 +6,7 @@
 #include <string_view>
 #include <utility>
 
-#include "wording.hpp"
+#include "cli/wording.hpp"
 
 namespace runnel::cli {
 namespace {

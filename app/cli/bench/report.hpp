@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "bench_page.hpp"
+#include "cli/bench/page.hpp"
 #include "measure/bench/bench.hpp"
 #include "measure/report/comparison.hpp"
 

@@ -3,8 +3,8 @@
 
 #include <algorithm>
 
-#include "bench_report.hpp"
-#include "wording.hpp"
+#include "cli/bench/report.hpp"
+#include "cli/wording.hpp"
 
 namespace runnel::cli {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "bench_report.hpp"
+#include "cli/bench/report.hpp"
 #include "measure/report/rungs.hpp"
 
 namespace runnel::cli {

@@ -7,13 +7,13 @@
 #include <memory>
 #include <set>
 
-#include "command.hpp"
+#include "cli/command.hpp"
+#include "cli/kernel/report.hpp"
+#include "cli/output.hpp"
 #include "core/progress.hpp"
 #include "core/stopwatch.hpp"
 #include "io/results/output_check.hpp"
 #include "io/results/output_set.hpp"
-#include "kernel_report.hpp"
-#include "output.hpp"
 #include "runnel/error.hpp"
 
 namespace runnel::cli {

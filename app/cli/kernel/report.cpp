@@ -1,4 +1,4 @@
-#include "kernel_report.hpp"
+#include "cli/kernel/report.hpp"
 
 #include <fmt/format.h>
 
@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "wording.hpp"
+#include "cli/wording.hpp"
 
 namespace runnel::cli {
 namespace {

@@ -3,9 +3,9 @@
 
 #include <string>
 
+#include "cli/json.hpp"
+#include "cli/report.hpp"
 #include "common/kernel_compare.hpp"
-#include "json.hpp"
-#include "report.hpp"
 
 namespace runnel::cli {
 

@@ -5,16 +5,16 @@
 #include <array>
 #include <memory>
 
+#include "cli/job_flags.hpp"
+#include "cli/match/request.hpp"
+#include "cli/output.hpp"
+#include "cli/report.hpp"
+#include "cli/wording.hpp"
 #include "core/stopwatch.hpp"
 #include "io/results/output_set.hpp"
-#include "job_flags.hpp"
 #include "match/reference.hpp"
-#include "match_request.hpp"
-#include "output.hpp"
-#include "report.hpp"
 #include "runnel/error.hpp"
 #include "runnel/match_io.hpp"
-#include "wording.hpp"
 
 namespace runnel::cli {
 namespace {

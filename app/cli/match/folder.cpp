@@ -4,18 +4,18 @@
 #include <algorithm>
 #include <map>
 
+#include "cli/job_flags.hpp"
+#include "cli/match/request.hpp"
+#include "cli/output.hpp"
+#include "cli/report.hpp"
+#include "cli/wording.hpp"
 #include "core/host_memory.hpp"
 #include "core/progress.hpp"
 #include "core/stopwatch.hpp"
 #include "io/descriptors/descriptor_folder.hpp"
-#include "job_flags.hpp"
 #include "match/descriptor_data.hpp"
 #include "match/reference.hpp"
-#include "match_request.hpp"
-#include "output.hpp"
-#include "report.hpp"
 #include "runnel/match_io.hpp"
-#include "wording.hpp"
 
 namespace runnel::cli {
 namespace {

@@ -1,11 +1,11 @@
-#include "match_request.hpp"
+#include "cli/match/request.hpp"
 
 #include <fmt/core.h>
 
+#include "cli/report.hpp"
+#include "cli/wording.hpp"
 #include "match/descriptor_data.hpp"
-#include "report.hpp"
 #include "runnel/error.hpp"
-#include "wording.hpp"
 
 namespace runnel::cli {
 namespace {

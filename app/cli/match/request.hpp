@@ -5,9 +5,9 @@
 #include <optional>
 #include <string>
 
-#include "command.hpp"
+#include "cli/command.hpp"
+#include "cli/json.hpp"
 #include "io/descriptors/match_writers.hpp"
-#include "json.hpp"
 #include "runnel/match.hpp"
 
 namespace runnel::cli {
