@@ -1,4 +1,4 @@
-"""The library's folders depend on each other in one direction."""
+"""The folders of the source depend on each other in one direction."""
 
 import re
 from collections import defaultdict
@@ -7,15 +7,16 @@ from graphlib import TopologicalSorter
 from program import ROOT
 
 LIBRARY = ROOT / "gpgpu"
+APP = ROOT / "app"
 
 
 def folders_included():
     included = defaultdict(set)
-    for source in LIBRARY.rglob("*.[ch]pp"):
+    for source in (*LIBRARY.rglob("*.[ch]pp"), *APP.rglob("*.[ch]pp")):
         for name in re.findall(r'^#include "(.*)"', source.read_text(), re.MULTILINE):
-            header = LIBRARY / name
-            if header.exists() and header.parent != source.parent:
-                included[source.parent].add(header.parent)
+            for header in (LIBRARY / name, APP / name):
+                if header.exists() and header.parent != source.parent:
+                    included[source.parent].add(header.parent)
     return included
 
 

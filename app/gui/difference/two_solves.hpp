@@ -6,7 +6,7 @@
 #include <memory>
 
 #include "gui/difference/discrepancy.hpp"
-#include "gui/shell/backends.hpp"
+#include "gui/widgets/backends.hpp"
 #include "runnel/job.hpp"
 
 namespace runnel::gui {

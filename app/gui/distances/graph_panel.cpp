@@ -6,7 +6,7 @@
 #include <cmath>
 #include <vector>
 
-#include "gui/shell/frame.hpp"
+#include "gui/widgets/frame.hpp"
 #include "gui/widgets/widgets.hpp"
 #include "gui/widgets/wording.hpp"
 

@@ -4,7 +4,7 @@
 
 #include <utility>
 
-#include "gui/shell/frame.hpp"
+#include "gui/widgets/frame.hpp"
 #include "gui/widgets/widgets.hpp"
 #include "gui/widgets/wording.hpp"
 

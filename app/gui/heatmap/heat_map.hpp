@@ -19,7 +19,7 @@
 
 #include "gui/heatmap/pyramid.hpp"
 #include "gui/heatmap/viewport.hpp"
-#include "gui/shell/imgui.hpp"
+#include "gui/widgets/imgui.hpp"
 
 namespace runnel::gui {
 

@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "gui/shell/frame.hpp"
+#include "gui/widgets/frame.hpp"
 #include "gui/widgets/widgets.hpp"
 
 namespace runnel::gui::kernels {

@@ -8,7 +8,7 @@
 #include <string_view>
 
 #include "gui/kernels/source_text.hpp"
-#include "gui/shell/imgui.hpp"
+#include "gui/widgets/imgui.hpp"
 
 namespace runnel::gui::kernels {
 

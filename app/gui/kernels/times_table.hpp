@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "common/kernel_compare.hpp"
-#include "gui/shell/backends.hpp"
+#include "gui/widgets/backends.hpp"
 
 namespace runnel::gui::kernels {
 

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "gui/matching/features.hpp"
-#include "gui/shell/backends.hpp"
+#include "gui/widgets/backends.hpp"
 
 namespace runnel::gui::matching {
 

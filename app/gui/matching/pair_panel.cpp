@@ -5,7 +5,7 @@
 
 #include "gui/heatmap/numbers.hpp"
 #include "gui/matching/panels.hpp"
-#include "gui/shell/frame.hpp"
+#include "gui/widgets/frame.hpp"
 #include "gui/widgets/widgets.hpp"
 #include "gui/widgets/wording.hpp"
 

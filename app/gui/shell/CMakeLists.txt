@@ -1,5 +1,5 @@
 target_sources(runnel_gui_logic PRIVATE
-  backends.cpp folder.cpp launch.cpp messages.cpp settings.cpp tasks.cpp)
+  folder.cpp launch.cpp messages.cpp settings.cpp tasks.cpp)
 target_sources(runnel-gui PRIVATE
   bars.cpp file_dialog.cpp input.cpp interface.cpp overlays.cpp read_back.cpp screenshot.cpp
   shell.cpp views.cpp window.cpp)

@@ -6,8 +6,8 @@
 #include <deque>
 #include <set>
 
-#include "gui/shell/imgui.hpp"
 #include "gui/shell/interface.hpp"
+#include "gui/widgets/imgui.hpp"
 
 struct GLFWwindow;
 struct GLFWcursor;

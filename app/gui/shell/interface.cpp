@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "gl/object.hpp"
-#include "gui/shell/frame.hpp"
+#include "gui/widgets/frame.hpp"
 #include "gui/widgets/theme.hpp"
 #include "runnel/error.hpp"
 

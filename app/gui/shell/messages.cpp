@@ -4,7 +4,7 @@
 #include <array>
 #include <cctype>
 
-#include "gui/shell/backends.hpp"
+#include "gui/widgets/backends.hpp"
 #include "gui/widgets/wording.hpp"
 
 namespace runnel::gui {

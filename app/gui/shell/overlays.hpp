@@ -5,8 +5,8 @@
 #include <span>
 #include <string>
 
-#include "gui/shell/imgui.hpp"
 #include "gui/shell/view.hpp"
+#include "gui/widgets/imgui.hpp"
 
 namespace runnel::gui {
 

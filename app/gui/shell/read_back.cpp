@@ -10,7 +10,7 @@
 #include <string>
 #include <vector>
 
-#include "gui/shell/imgui.hpp"
+#include "gui/widgets/imgui.hpp"
 
 namespace runnel::gui {
 namespace {

@@ -10,9 +10,9 @@
 #include <string>
 #include <vector>
 
-#include "gui/shell/imgui.hpp"
 #include "gui/shell/launch.hpp"
 #include "gui/shell/view.hpp"
+#include "gui/widgets/imgui.hpp"
 
 namespace runnel::gui {
 

@@ -18,7 +18,7 @@
 #include <type_traits>
 #include <utility>
 
-#include "gui/shell/backends.hpp"
+#include "gui/widgets/backends.hpp"
 #include "runnel/context.hpp"
 #include "runnel/monitor.hpp"
 

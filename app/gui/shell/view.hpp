@@ -8,13 +8,13 @@
 #include <string>
 #include <vector>
 
-#include "gui/shell/backends.hpp"
 #include "gui/shell/file_dialog.hpp"
-#include "gui/shell/frame.hpp"
 #include "gui/shell/messages.hpp"
 #include "gui/shell/settings.hpp"
 #include "gui/shell/tasks.hpp"
 #include "gui/shell/workspace.hpp"
+#include "gui/widgets/backends.hpp"
+#include "gui/widgets/frame.hpp"
 
 namespace runnel::detail::gl {
 struct Api;

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "gui/shell/backends.hpp"
 #include "gui/timing/description.hpp"
+#include "gui/widgets/backends.hpp"
 #include "gui/widgets/wording.hpp"
 #include "measure/report/rungs.hpp"
 

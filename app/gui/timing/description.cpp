@@ -6,7 +6,7 @@
 #include <set>
 #include <utility>
 
-#include "gui/shell/backends.hpp"
+#include "gui/widgets/backends.hpp"
 #include "gui/widgets/wording.hpp"
 #include "measure/report/rungs.hpp"
 

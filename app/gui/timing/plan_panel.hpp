@@ -1,9 +1,9 @@
 // The rows of the sidebar that choose what to time.
 #pragma once
 
-#include "gui/shell/backends.hpp"
 #include "gui/shell/settings.hpp"
 #include "gui/timing/plan.hpp"
+#include "gui/widgets/backends.hpp"
 
 namespace runnel::gui {
 

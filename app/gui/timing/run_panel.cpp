@@ -5,10 +5,10 @@
 #include <algorithm>
 
 #include "gui/charts/drawing.hpp"
-#include "gui/shell/frame.hpp"
 #include "gui/timing/description.hpp"
 #include "gui/timing/sweep.hpp"
 #include "gui/timing/table.hpp"
+#include "gui/widgets/frame.hpp"
 #include "gui/widgets/widgets.hpp"
 
 namespace runnel::gui {

@@ -7,8 +7,8 @@
 #include <map>
 #include <utility>
 
-#include "gui/shell/backends.hpp"
 #include "gui/timing/description.hpp"
+#include "gui/widgets/backends.hpp"
 #include "gui/widgets/wording.hpp"
 
 namespace runnel::gui {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <tuple>
 
-#include "gui/shell/backends.hpp"
 #include "gui/timing/description.hpp"
+#include "gui/widgets/backends.hpp"
 #include "gui/widgets/wording.hpp"
 
 namespace runnel::gui {

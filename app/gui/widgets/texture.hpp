@@ -4,7 +4,7 @@
 #include <span>
 
 #include "gl/object.hpp"
-#include "gui/shell/imgui.hpp"
+#include "gui/widgets/imgui.hpp"
 
 namespace runnel::gui {
 

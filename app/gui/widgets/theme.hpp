@@ -3,7 +3,7 @@
 
 #include <array>
 
-#include "gui/shell/imgui.hpp"
+#include "gui/widgets/imgui.hpp"
 
 namespace runnel::gui {
 

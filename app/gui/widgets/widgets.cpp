@@ -4,7 +4,7 @@
 #include <cmath>
 #include <utility>
 
-#include "gui/shell/frame.hpp"
+#include "gui/widgets/frame.hpp"
 #include "gui/widgets/wording.hpp"
 
 namespace runnel::gui {

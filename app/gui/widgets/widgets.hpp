@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "gui/shell/backends.hpp"
+#include "gui/widgets/backends.hpp"
 #include "gui/widgets/theme.hpp"
 
 namespace runnel::gui {

@@ -1,4 +1,4 @@
-#include "gui/shell/backends.hpp"
+#include "gui/widgets/backends.hpp"
 
 #include <algorithm>
 
