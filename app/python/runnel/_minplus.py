@@ -78,7 +78,8 @@ def minplus(
     so does a masked entry; 0 is a number like any other. NaN and -infinity raise InputError.
 
     `dtype` is float32 or float64: the type of the result, and that in which fractions are added.
-    By default it is float32 only if both factors are. Whole numbers are added exactly, up to 2**53.
+    By default it is float32 only if both factors are. Whole numbers are added exactly, up to 2**53,
+    and so are decimals of up to nine places if the result is float64.
     `memory` is the most bytes of device memory to use.
     """
     options = context_options(backend, device, threads, memory)

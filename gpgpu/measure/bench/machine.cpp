@@ -4,21 +4,12 @@
 #include <sys/utsname.h>
 
 #include <ctime>
-#include <fstream>
 
 #include "core/host_memory.hpp"
+#include "cpu/device.hpp"
 
 namespace runnel::detail::measure {
 namespace {
-
-std::string cpu_name() {
-  std::ifstream cpuinfo("/proc/cpuinfo");
-  for (std::string line; std::getline(cpuinfo, line);) {
-    const std::size_t colon = line.find(": ");
-    if (line.starts_with("model name") && colon != std::string::npos) return line.substr(colon + 2);
-  }
-  return "unknown";
-}
 
 std::string system_name() {
   utsname names{};
@@ -29,7 +20,7 @@ std::string system_name() {
 }  // namespace
 
 Machine describe_machine(int threads) {
-  return {cpu_name(), threads, total_host_bytes(), system_name()};
+  return {cpu::list_devices().front().name, threads, total_host_bytes(), system_name()};
 }
 
 std::string utc_now() {
