@@ -1,4 +1,4 @@
-# runnel_embed_shaders(FOLDER OUTPUT) writes a C++ file that defines embedded_shader() over every
+# runnel_embed_shaders(FOLDER OUTPUT) writes a C++ file that defines embedded_shaders() over every
 # .glsl file under FOLDER. A build writes it again when one of them has changed.
 function(runnel_embed_shaders folder output)
   file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE ${folder} ${folder}/*.glsl)
@@ -6,14 +6,16 @@ function(runnel_embed_shaders folder output)
   foreach(file IN LISTS files)
     set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${folder}/${file})
     file(READ ${folder}/${file} text)
-    string(APPEND cases "  if (file == \"${file}\") return R\"glsl(${text})glsl\";\n")
+    string(APPEND cases "    {\"${file}\", R\"glsl(${text})glsl\"},\n")
   endforeach()
   file(CONFIGURE OUTPUT ${output} @ONLY CONTENT [[
 // Generated from shaders/.
-#include "gl/shader_source.hpp"
+#include "gl/core/shader_source.hpp"
 
-std::string_view runnel::detail::gl::embedded_shader(std::string_view file) {
-@cases@  return {};
+const std::map<std::string_view, std::string_view>& runnel::detail::gl::embedded_shaders() {
+  static const std::map<std::string_view, std::string_view> files{
+@cases@  };
+  return files;
 }
 ]])
 endfunction()

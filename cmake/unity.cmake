@@ -7,13 +7,15 @@ set(RUNNEL_JOINED_FOLDERS
   "cuda"
   "gpgpu/(core|graph|paths|mat4|match)"
   "gpgpu/paths/search"
+  "gpgpu/cpu"
+  "gpgpu/gl"
   "gpgpu/(io|picture)"
   "gpgpu/measure"
   "gpgpu/stream"
   "app/cli"
   "app/gui/(shell|widgets|charts|timing|kernels)"
   "app/gui/(heatmap|difference|distances|playback|matching)"
-  "tests/(core|apsp|gl|mat4|match|measure)"
+  "tests/(core|paths|gl|mat4|match|measure)"
   "tests/(io|generate|picture)"
   "tests/stream")
 

@@ -1,12 +1,17 @@
 # Compiled apart from the rest of the library, whose commands are then the same with or without it.
 add_library(runnel_cuda OBJECT
-  backend.cpp ceilings.cu copy.cu device.cpp transfer.cpp
-  apsp/lane_kernels.cu apsp/per_pivot.cu apsp/staged.cu apsp/tuned.cu
-  arrays/mat4.cpp arrays/match.cu arrays/paths.cu arrays/streams.cu
-  match/ladder.cu match/tuned.cu
-  mat4/products.cu stream/nvrtc.cpp stream/program.cpp)
+  backend.cpp ceilings.cu core/copy.cu core/device.cpp core/passes.cu core/transfer.cpp
+  paths/lane_kernels.cu paths/per_pivot.cu paths/staged.cu paths/tuned.cu
+  arrays/paths.cu
+
+  match/ladder.cu match/tuned.cu mat4/products.cu
+  arrays/mat4.cpp arrays/match.cu
+
+  stream/nvrtc.cpp stream/program.cpp
+  arrays/streams.cu)
 target_include_directories(runnel_cuda PRIVATE
-  ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/gpgpu ${PROJECT_SOURCE_DIR}/gpgpu/include)
+  ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/gpgpu ${PROJECT_SOURCE_DIR}/gpgpu/include
+  ${PROJECT_SOURCE_DIR}/shaders)
 # CMake 3.25 does not know how to ask nvcc for C++20, so the flag is given by hand.
 set_target_properties(runnel runnel_cuda PROPERTIES CUDA_STANDARD 20 CUDA_STANDARD_REQUIRED OFF)
 set(options -std=c++20 --expt-relaxed-constexpr)

@@ -1,9 +1,9 @@
 #include "cuda/backend.hpp"
 
-#include "cuda/apsp/kernels.hpp"
-#include "cuda/device.hpp"
+#include "cuda/core/device.hpp"
 #include "cuda/mat4/kernels.hpp"
 #include "cuda/match/kernels.hpp"
+#include "cuda/paths/kernels.hpp"
 #include "cuda/stream/program.hpp"
 #include "mat4/variants.hpp"
 #include "paths/tiles/variants.hpp"
@@ -13,12 +13,13 @@ namespace runnel::detail::cuda {
 void add_backend(Registry& registry) {
   registry.backends.push_back(
       {Backend::cuda, list_devices, open_device, build_lane_kernels, build_stream_kernels});
-  apsp::add_variants(registry, Backend::cuda,
-                     {.per_pivot = build_per_pivot,
-                      .staged = build_staged,
-                      .tuned = build_tuned,
-                      .tuned_summary = "a deep pivot, 8x8 words a thread, asynchronous staging",
-                      .tuned_lanes = {Lane::u16, Lane::i32, Lane::f32, Lane::f64}});
+  apsp::add_variants(
+      registry, Backend::cuda,
+      {.per_pivot = build_per_pivot,
+       .staged = build_staged,
+       .tuned = build_tuned,
+       .tuned_summary = "a deep pivot, 8x8 words a thread, asynchronous staging",
+       .tuned_types = {ElementType::u16, ElementType::i32, ElementType::f32, ElementType::f64}});
   mat4::add_variants(registry, Backend::cuda, build_mat4);
   add_search_ladder(registry);
   add_tuned_searches(registry);

@@ -1,8 +1,9 @@
-// Kernels that each do one thing as fast as the GPU can. The twins of shaders/common/ceilings.glsl.
+// Kernels that each do one thing as fast as the GPU can. The twins of
+// shaders/measure/ceilings.glsl.
 #include "cuda/ceilings.hpp"
 
-#include "cuda/apsp/relax_tuned.cuh"
-#include "cuda/device.hpp"
+#include "cuda/core/device.hpp"
+#include "cuda/paths/relax_tuned.cuh"
 
 namespace runnel::detail::cuda {
 namespace {
@@ -43,13 +44,13 @@ __global__ void multiply_add_chains(int steps, float factor, float* result) {
 /// The tuned product's own inner loop, with no barrier and no traffic to global memory.
 template <typename Policy>
 __global__ void __launch_bounds__(Policy::threads, Policy::resident_blocks)
-    relax_in_place(int steps, MatrixRef<typename Policy::Lane> c) {
-  using Lane = typename Policy::Lane;
+    relax_in_place(int steps, MatrixRef<typename Policy::Entry> c) {
+  using Entry = typename Policy::Entry;
   __shared__ Stage<Policy> stages[2];
-  auto* lanes = reinterpret_cast<Lane*>(stages);
-  for (unsigned i = threadIdx.x; i < 2 * sizeof(Stage<Policy>) / sizeof(Lane);
+  auto* entries = reinterpret_cast<Entry*>(stages);
+  for (unsigned i = threadIdx.x; i < 2 * sizeof(Stage<Policy>) / sizeof(Entry);
        i += Policy::threads) {
-    lanes[i] = static_cast<Lane>(i * 2654435761U >> 20);
+    entries[i] = static_cast<Entry>(i * 2654435761U >> 20);
   }
   __syncthreads();  // Both stages are whole.
 
@@ -88,13 +89,12 @@ class CudaCeilings final : public measure::CeilingKernels {
     return 1.0 * blocks * block_threads * chains * chain_step * steps;
   }
 
-  double add_min(Lane lane, int steps) override {
-    switch (lane) {
-      case Lane::u8: throw std::invalid_argument("no matrix has u8 lanes");
-      case Lane::u16: return relax<RelaxPolicy<PairOfUint16, 2>>(steps);
-      case Lane::i32: return relax<RelaxPolicy<Int32, 2>>(steps);
-      case Lane::f32: return relax<RelaxPolicy<NonNegativeFloat, 2>>(steps);
-      case Lane::f64: break;
+  double add_min(ElementType type, int steps) override {
+    switch (type) {
+      case ElementType::u16: return relax<RelaxPolicy<PairOfUint16, 2>>(steps);
+      case ElementType::i32: return relax<RelaxPolicy<Int32, 2>>(steps);
+      case ElementType::f32: return relax<RelaxPolicy<NonNegativeFloat, 2>>(steps);
+      default: break;
     }
     return relax<RelaxPolicy<Floating<double>, 1>>(steps);
   }
@@ -105,7 +105,7 @@ class CudaCeilings final : public measure::CeilingKernels {
   double relax(int steps) {
     const auto blocks = static_cast<unsigned>(target_.resident_blocks);
     relax_in_place<Policy><<<blocks, Policy::threads, 0, target_.stream>>>(
-        steps, ref_of<typename Policy::Lane>(result_->view().part(0, 0, 0, 0)));
+        steps, ref_of<typename Policy::Entry>(result_->view().part(0, 0, 0, 0)));
     check_launch();
     return 1.0 * blocks * Policy::tile_rows * Policy::tile_columns * Policy::stage_depth * steps;
   }

@@ -5,7 +5,7 @@ find_package(Threads REQUIRED)
 add_library(runnel STATIC backends.cpp)
 add_library(runnel::runnel ALIAS runnel)
 target_compile_features(runnel PUBLIC cxx_std_20)
-target_include_directories(runnel PUBLIC include PRIVATE .)
+target_include_directories(runnel PUBLIC include PRIVATE . ../shaders)
 target_link_libraries(runnel PUBLIC glm::glm PRIVATE fmt::fmt Threads::Threads)
 # OpenMP's pragmas for vectorising, without its threads.
 target_compile_options(runnel PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fopenmp-simd>)

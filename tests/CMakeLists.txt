@@ -17,7 +17,7 @@ foreach(shard RANGE 7)
 endforeach()
 
 add_subdirectory(core)
-add_subdirectory(apsp)
+add_subdirectory(paths)
 add_subdirectory(search)
 add_subdirectory(gl)
 add_subdirectory(stream)

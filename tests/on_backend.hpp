@@ -43,7 +43,7 @@ class OnBackend : public testing::TestWithParam<Backend> {
   detail::Device& device() { return context_.engine().device(GetParam()); }
 
  private:
-  /// So that a job takes the same lanes on every generation of GPU.
+  /// So that a job takes the same type on every generation of GPU.
   static detail::LimitCaps with_u16(detail::LimitCaps caps) {
     caps.always_u16 = true;
     return caps;

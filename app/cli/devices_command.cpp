@@ -20,10 +20,10 @@ std::vector<Variant> variants_of(Backend backend) {
   return variants;
 }
 
-std::vector<std::string> lane_names(const Variant& variant) {
+std::vector<std::string> type_names(const Variant& variant) {
   std::vector<std::string> names;
-  names.reserve(variant.lanes.size());
-  for (const detail::Lane lane : variant.lanes) names.emplace_back(to_string(lane));
+  names.reserve(variant.types.size());
+  for (const ElementType type : variant.types) names.emplace_back(to_string(type));
   return names;
 }
 
@@ -50,7 +50,7 @@ std::string backend_text(const BackendInfo& backend) {
   text += "  variants:\n";
   for (const Variant& variant : variants_of(backend.backend)) {
     text += fmt::format("    {:8} {:18} {} ({})\n", variant.job, variant.name, variant.summary,
-                        fmt::join(lane_names(variant), ", "));
+                        fmt::join(type_names(variant), ", "));
   }
   return text;
 }
@@ -69,7 +69,7 @@ Json device_json(const DeviceInfo& device) {
 }
 
 Json variant_json(const Variant& variant) {
-  const std::vector<std::string> types = lane_names(variant);
+  const std::vector<std::string> types = type_names(variant);
   return Json::object({
       {"job", variant.job},
       {"name", variant.name},

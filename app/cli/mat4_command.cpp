@@ -32,11 +32,11 @@ struct Mat4Request {
   std::int64_t memory_bytes = 0;
 };
 
-std::string shape_text(const io::Array& array) {
+std::string shape_text(const io::WordArray& array) {
   return fmt::format("({})", fmt::join(array.shape, ", "));
 }
 
-std::span<const float> floats_of(const io::Array& array) {
+std::span<const float> floats_of(const io::WordArray& array) {
   return {reinterpret_cast<const float*>(array.words.data()), array.words.size()};
 }
 
@@ -49,8 +49,8 @@ io::Destination npy_destination(const Mat4Request& request) {
   return io::find_destination(request.output_path, inputs);
 }
 
-io::Array read_matrices(const std::string& path, int threads, const Monitor& monitor) {
-  io::Array array = io::read_array(path, 'f', threads, monitor);
+io::WordArray read_matrices(const std::string& path, int threads, const Monitor& monitor) {
+  io::WordArray array = io::read_array(path, 'f', threads, monitor);
   const std::size_t rank = array.shape.size();
   if (rank < 2 || array.shape[rank - 2] != 4 || array.shape[rank - 1] != 4) {
     throw InputError(fmt::format("{}: its shape is {}, not (..., 4, 4)", path, shape_text(array)));
@@ -59,7 +59,8 @@ io::Array read_matrices(const std::string& path, int threads, const Monitor& mon
 }
 
 /// The factor whose shape the products take. Copies of an array share its words.
-io::Array larger_factor(const io::Array& left, const io::Array& right, const Mat4Request& request) {
+io::WordArray larger_factor(const io::WordArray& left, const io::WordArray& right,
+                            const Mat4Request& request) {
   const bool left_is_single = left.words.size() == matrix_floats;
   const bool right_is_single = right.words.size() == matrix_floats;
   if (left_is_single && right_is_single) {
@@ -82,11 +83,11 @@ ExitCode run_mat4(const Mat4Request& request, const CommonOptions& common, Conso
   const io::Destination destination = npy_destination(request);
 
   const detail::Stopwatch reading;
-  const io::Array left = read_matrices(request.left_path, threads, monitor);
-  const io::Array right = read_matrices(request.right_path, threads, monitor);
+  const io::WordArray left = read_matrices(request.left_path, threads, monitor);
+  const io::WordArray right = read_matrices(request.right_path, threads, monitor);
   FileSeconds seconds{.read = reading.seconds()};
 
-  const io::Array like = larger_factor(left, right, request);
+  const io::WordArray like = larger_factor(left, right, request);
   const auto bytes = static_cast<std::int64_t>(like.words.size_bytes());
   detail::require_memory("the result", "on the host", static_cast<double>(bytes),
                          detail::available_host_bytes());
@@ -102,7 +103,7 @@ ExitCode run_mat4(const Mat4Request& request, const CommonOptions& common, Conso
   detail::check_unchanged(right.owner);
 
   const detail::Stopwatch writing;
-  const io::Array products{
+  const io::WordArray products{
       .shape = like.shape,
       .words = {reinterpret_cast<const std::uint32_t*>(memory.data()), floats}};
   io::write_array(destination, products, threads, monitor);

@@ -29,7 +29,7 @@ std::size_t terminal_columns() {
 
 void ProgressBar::update(std::string_view stage, double fraction) {
   fraction = std::clamp(fraction, 0.0, 1.0);
-  // A stage that goes backwards has begun again, as when a solve moves to wider lanes.
+  // A stage that goes backwards has begun again, as when a solve moves to wider types.
   if (stage != stage_ || fraction < last_fraction_) {
     stage_ = stage;
     first_fraction_ = fraction;

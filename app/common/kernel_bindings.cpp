@@ -81,7 +81,7 @@ std::vector<Number> parse_list(std::string_view text) {
 }
 
 /// One value of the field, or a row of them.
-Array array_of(const std::string& name, const Field& field, char kind, const Numbers& numbers) {
+WordArray array_of(const std::string& name, const Field& field, char kind, const Numbers& numbers) {
   if (numbers.size() % field.words != 0) {
     throw InputError(fmt::format("'{}' is of type {}, which takes {} numbers, not {}", name,
                                  field.type, field.words, numbers.size()));
@@ -102,7 +102,7 @@ Array array_of(const std::string& name, const Field& field, char kind, const Num
 }
 
 detail::AnyIterator parse_iterator(const KernelParameter& parameter, const std::string& text) {
-  const ElementType& type = parameter.type;
+  const StreamType& type = parameter.type;
   if (parameter.role != Role::input || !type.fields.front().name.empty() || type.name == "mat4") {
     throw InputError(
         fmt::format("'{}' cannot be an iterator: only a kernel's 'in' scalars and vectors can",
@@ -115,7 +115,8 @@ detail::AnyIterator parse_iterator(const KernelParameter& parameter, const std::
           fmt::format("{}={}: an iterator is iter:FIRST:STEP, where both are of type {}",
                       parameter.name, text, type.name));
     }
-    const Array array = array_of(parameter.name, type.fields.front(), type.layout.front(), numbers);
+    const WordArray array =
+        array_of(parameter.name, type.fields.front(), type.layout.front(), numbers);
     return detail::AnyValue{type.layout, {array.words.begin(), array.words.end()}};
   };
   const std::string_view parts = std::string_view(text).substr(iterator_prefix.size());
@@ -155,8 +156,8 @@ Bindings bind_outputs(const KernelProgram& program, std::span<const std::string>
 }
 
 KernelInput load_input(const KernelParameter& parameter, const Bindings& bindings, int threads,
-                       const Monitor& monitor, const std::map<std::string, Array>& ready) {
-  std::vector<Array> arrays;
+                       const Monitor& monitor, const std::map<std::string, WordArray>& ready) {
+  std::vector<WordArray> arrays;
   for (const Field& field : parameter.type.fields) {
     const std::string name = field_name(parameter.name, field);
     if (ready.contains(name)) {

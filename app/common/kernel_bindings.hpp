@@ -32,7 +32,7 @@ using KernelInput = std::variant<Elements, detail::AnyIterator>;
 /// the `ready` arrays needs no value.
 [[nodiscard]] KernelInput load_input(const KernelParameter& parameter, const Bindings& bindings,
                                      int threads, const Monitor& monitor,
-                                     const std::map<std::string, Array>& ready = {});
+                                     const std::map<std::string, WordArray>& ready = {});
 
 /// Empty unless all of the text is numbers with commas between them.
 [[nodiscard]] std::vector<double> parse_numbers(std::string_view text);

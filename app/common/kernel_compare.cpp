@@ -22,8 +22,8 @@ double distance(double left, double right) {
 Difference difference_between(const KernelRun& reference, const KernelRun& run) {
   Difference difference;
   for (std::size_t index = 0; index < run.results.size(); ++index) {
-    const Array& left = reference.results[index].array;
-    const Array& right = run.results[index].array;
+    const WordArray& left = reference.results[index].array;
+    const WordArray& right = run.results[index].array;
     for (std::size_t place = 0; place < left.words.size(); ++place) {
       if (left.words[place] == right.words[place]) continue;
       const double gap = distance(from_word(left.words[place], left.kind),

@@ -20,7 +20,7 @@ bool is_matrix(const Field& field) {
 }
 
 /// Whether the elements and their one array are the same words in the same order.
-bool is_plain(const ElementType& type) {
+bool is_plain(const StreamType& type) {
   return type.fields.size() == 1 && !is_matrix(type.fields.front());
 }
 
@@ -64,8 +64,8 @@ std::vector<int> word_places(const Field& field) {
   return places;
 }
 
-Extents shared_extents(const std::string& parameter, const ElementType& type,
-                       const std::vector<Array>& arrays) {
+Extents shared_extents(const std::string& parameter, const StreamType& type,
+                       const std::vector<WordArray>& arrays) {
   Extents common;
   std::string common_name;
   for (std::size_t index = 0; index < arrays.size(); ++index) {
@@ -82,8 +82,8 @@ Extents shared_extents(const std::string& parameter, const ElementType& type,
   return common;
 }
 
-Elements join_fields(const std::string& parameter, const ElementType& type,
-                     const std::vector<Array>& arrays) {
+Elements join_fields(const std::string& parameter, const StreamType& type,
+                     const std::vector<WordArray>& arrays) {
   const Extents extents = shared_extents(parameter, type, arrays);
   if (is_plain(type)) return {extents, arrays.front().words, arrays.front().owner};
 
@@ -105,7 +105,7 @@ Elements join_fields(const std::string& parameter, const ElementType& type,
   return {extents, *words, words};
 }
 
-Array extract_field(const Elements& elements, const ElementType& type, const Field& field) {
+WordArray extract_field(const Elements& elements, const StreamType& type, const Field& field) {
   Extents shape = elements.extents;
   for (const std::int64_t side : field_axes(field)) shape.push_back(side);
   const char kind = type.layout[field.first_word];

@@ -16,10 +16,10 @@
 
 namespace runnel::common {
 
-using detail::io::Array;
+using detail::io::WordArray;
 using detail::stream::count_of;
-using detail::stream::ElementType;
 using detail::stream::Field;
+using detail::stream::StreamType;
 
 inline constexpr std::size_t most_stream_axes = 4;
 
@@ -43,11 +43,11 @@ struct Elements {
 
 /// Both take an array for each field; one that holds a single value serves every element. They
 /// throw InputError if the shapes do not suit the fields or each other.
-[[nodiscard]] Extents shared_extents(const std::string& parameter, const ElementType& type,
-                                     const std::vector<Array>& arrays);
-[[nodiscard]] Elements join_fields(const std::string& parameter, const ElementType& type,
-                                   const std::vector<Array>& arrays);
-[[nodiscard]] Array extract_field(const Elements& elements, const ElementType& type,
-                                  const Field& field);
+[[nodiscard]] Extents shared_extents(const std::string& parameter, const StreamType& type,
+                                     const std::vector<WordArray>& arrays);
+[[nodiscard]] Elements join_fields(const std::string& parameter, const StreamType& type,
+                                   const std::vector<WordArray>& arrays);
+[[nodiscard]] WordArray extract_field(const Elements& elements, const StreamType& type,
+                                      const Field& field);
 
 }  // namespace runnel::common

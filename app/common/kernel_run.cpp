@@ -85,12 +85,12 @@ Extents result_extents(const KernelJob& job) {
   return extents;
 }
 
-AnyStream allocate_stream(Context& context, const ElementType& type, const Extents& extents) {
+AnyStream allocate_stream(Context& context, const StreamType& type, const Extents& extents) {
   return {context, type.layout, type.layout.size() * sizeof(std::uint32_t),
           extents.empty() ? Extents{1} : extents};
 }
 
-Argument upload_input(Context& context, const ElementType& type, const KernelInput& input) {
+Argument upload_input(Context& context, const StreamType& type, const KernelInput& input) {
   if (const auto* const iterator = std::get_if<detail::AnyIterator>(&input)) return *iterator;
   const auto& [extents, words, owner] = std::get<Elements>(input);
   if (extents.empty()) {

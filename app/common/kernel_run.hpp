@@ -23,7 +23,7 @@ struct KernelResult {
   std::string name;
   std::string type;
   Extents extents;  ///< The array's shape, less the axes of a vector or a matrix.
-  Array array;
+  WordArray array;
 };
 
 struct KernelSeconds {
@@ -77,11 +77,11 @@ enum class Timing : bool { once, warm };
 [[nodiscard]] Extents result_extents(const KernelJob& job);
 
 /// With no extents, a row of one.
-[[nodiscard]] detail::AnyStream allocate_stream(Context& context, const ElementType& type,
+[[nodiscard]] detail::AnyStream allocate_stream(Context& context, const StreamType& type,
                                                 const Extents& extents);
 
 /// A single value and an iterator need no stream.
-[[nodiscard]] detail::Argument upload_input(Context& context, const ElementType& type,
+[[nodiscard]] detail::Argument upload_input(Context& context, const StreamType& type,
                                             const KernelInput& input);
 [[nodiscard]] std::vector<detail::Argument> upload_inputs(Context& context, const KernelJob& job,
                                                           const Monitor& monitor);

@@ -75,7 +75,7 @@ void deal_bands(Cluster& cluster, const Layout& layout, const LaneMatrix& share,
     });
     if (rows_for(team.rank) == 0) continue;
 
-    LaneMatrix band(rows_for(team.rank), layout.columns.vertices, share.lane(), threads);
+    LaneMatrix band(rows_for(team.rank), layout.columns.vertices, share.type(), threads);
     for (int rank = 0; rank < team.size; ++rank) {
       place_piece(band, layout.columns.of(rank), arrivals.data() + in.offsets[rank]);
     }

@@ -68,7 +68,7 @@ DistanceSummary deliver(Cluster& cluster, const Layout& layout, const SolvedShar
   Totals own;
   std::vector<char> bytes;
   deal_bands(
-      cluster, layout, solved.lanes, threads, [&](std::int64_t top, detail::apsp::LaneMatrix band) {
+      cluster, layout, solved.types, threads, [&](std::int64_t top, detail::apsp::LaneMatrix band) {
         const std::int64_t rows = std::min(band.shape().rows, n - top);
         if (rows <= 0) return;  // The rows of sinks are no part of the answer.
         const Matrix asked =
@@ -101,8 +101,8 @@ DistanceSummary deliver(Cluster& cluster, const Layout& layout, const SolvedShar
 double cpu_seconds(const Graph& graph, Precision precision, int ranks) {
   const auto n = static_cast<double>(graph.vertex_count());
   const detail::apsp::Weights& weights = graph.data().weights;
-  const auto lanes = allowed_lanes(to_units(weights, scale_for(weights, precision)), n, precision);
-  return detail::apsp::cpu_seconds_for(n * n * n / ranks, lanes.front());
+  const auto types = allowed_types(to_units(weights, scale_for(weights, precision)), n, precision);
+  return detail::apsp::cpu_seconds_for(n * n * n / ranks, types.front());
 }
 
 void run_apsp(Cluster& cluster, const Request& request, cli::CommonOptions common,

@@ -39,14 +39,14 @@ std::vector<int> gpus_of(const detail::Engine& engine, Backend backend) {
 }
 
 Claim claim_of(const Layout& layout, const detail::Placement& placement) {
-  const double bytes = detail::lane_bytes(placement.lane);
+  const double bytes = element_size(placement.type);
   const double share =
       bytes * static_cast<double>(layout.rows.size()) * static_cast<double>(layout.columns.size());
   const double spare = bytes * spare_entries(layout.rows, layout.columns);
   const DeviceInfo& device = placement.device.info();
   Claim claim{
       .host_bytes = share + spare + band_bytes(layout),
-      .device_bytes = placement.device.borrows_host_memory() ? 0 : share + spare,
+      .device_bytes = placement.device.capabilities().is_host ? 0 : share + spare,
       .device = ShortText(device.uuid.empty()
                               ? fmt::format("{} {}", to_string(device.backend), device.index)
                               : device.uuid)};
@@ -82,8 +82,8 @@ void check_room(Cluster& cluster, const Layout& layout, detail::Engine& engine,
     on_host += claim.host_bytes;
     if (claim.device.text() == own.device.text()) on_device += claim.device_bytes;
   }
-  const std::string matrix = fmt::format("part of a matrix of {} vertices in {} lanes",
-                                         layout.rows.vertices, to_string(placement.lane));
+  const std::string matrix = fmt::format("part of a matrix of {} vertices in {}",
+                                         layout.rows.vertices, to_string(placement.type));
   require_room("this node's " + matrix, "on the host", on_host, detail::available_host_bytes(),
                layout, ", on more nodes");
   if (own.device_bytes > 0) {
@@ -158,18 +158,18 @@ ContextOptions choose_device(ContextOptions options, int rank_in_node, double cp
 }
 
 detail::Placement place_share(Cluster& cluster, const Layout& layout, detail::Engine& engine,
-                              const std::string& variant, std::vector<detail::Lane> lanes,
-                              const std::vector<Remedy>& past_lanes) {
+                              const std::string& variant, std::vector<ElementType> types,
+                              const std::vector<Remedy>& past_types) {
   while (true) {
     const detail::Placement placement = place(
-        engine, {.job = "apsp", .variant = variant, .lanes = lanes, .past_lanes = past_lanes});
+        engine, {.job = "apsp", .variant = variant, .types = types, .past_types = past_types});
     const auto [narrowest, widest] =
-        std::ranges::minmax(cluster.gather(cluster.world(), placement.lane));
+        std::ranges::minmax(cluster.gather(cluster.world(), placement.type));
     if (narrowest == widest) {
       check_room(cluster, layout, engine, placement);
       return placement;
     }
-    lanes.erase(lanes.begin(), std::ranges::find(lanes, widest));
+    types.erase(types.begin(), std::ranges::find(types, widest));
   }
 }
 

@@ -21,7 +21,7 @@ RanksReport::RanksReport(Cluster& cluster, const Layout& layout, const SolvedSha
                                                   .device_index = solved.run.device.index,
                                                   .threads = threads,
                                                   .is_first_in_node = cluster.node().rank == 0,
-                                                  .share = solved.lanes.shape(),
+                                                  .share = solved.types.shape(),
                                                   .effort = solved.effort})) {}
 
 std::string RanksReport::text() const {

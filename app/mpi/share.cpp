@@ -1,4 +1,4 @@
-// A solve over ranks from end to end. It bets on narrow lanes and proves the result as
+// A solve over ranks from end to end. It bets on narrow types and proves the result as
 // paths/shortest_paths.cpp does, from facts that all ranks pool, so they all take the same steps.
 #include "mpi/share.hpp"
 
@@ -22,7 +22,6 @@ namespace {
 
 namespace apsp = detail::apsp;
 using apsp::LaneMatrix;
-using detail::Lane;
 
 /// Calls visit(place, target, weight) for each edge from `source` to `targets`. `scratch` has
 /// room for a row, if the graph is a matrix; only that row of it is read.
@@ -117,35 +116,35 @@ class ShareSolver {
   SolvedShare solve() {
     const apsp::Weights& weights = graph_.data().weights;
     const bool exact = must_be_exact(weights, job_.precision);
-    std::vector<Lane> lanes =
-        allowed_lanes(weights, static_cast<double>(graph_.vertex_count()), job_.precision);
-    // What cannot fit even in the narrowest lanes is refused before any work on the graph.
+    std::vector<ElementType> types =
+        allowed_types(weights, static_cast<double>(graph_.vertex_count()), job_.precision);
+    // What cannot fit even in the narrowest type is refused before any work on the graph.
     std::ignore =
-        place_share(cluster_, layout_, engine_, job_.variant, lanes, ways_past_float64(weights));
+        place_share(cluster_, layout_, engine_, job_.variant, types, ways_past_float64(weights));
     run_.seconds.setup += watch_.lap();
 
     const apsp::ReducedGraph reduced(graph_, {});
-    if (reduced.spread() >= apsp::result_limit(Lane::f64, exact))
-      apsp::throw_too_wide(Lane::f64, exact);
-    reduced.drop_narrow_lanes(lanes, engine_.threads());
+    if (reduced.spread() >= apsp::result_limit(ElementType::f64, exact))
+      apsp::throw_too_wide(ElementType::f64, exact);
+    reduced.drop_narrow_lanes(types, engine_.threads());
     run_.seconds.upload += watch_.lap();
 
     while (true) {
       const detail::Placement placement =
-          place_share(cluster_, layout_, engine_, job_.variant, lanes, ways_past_float64(weights));
-      const Lane lane = placement.lane;
+          place_share(cluster_, layout_, engine_, job_.variant, types, ways_past_float64(weights));
+      const ElementType type = placement.type;
       LaneMatrix share = solve_in_lanes(placement, reduced);
       const std::optional<double> magnitude = prove(share, reduced, exact);
       run_.seconds.download += watch_.lap();
       if (magnitude) {
-        if (*magnitude >= apsp::result_limit(Lane::f64, exact))
-          apsp::throw_too_wide(Lane::f64, exact);
+        if (*magnitude >= apsp::result_limit(ElementType::f64, exact))
+          apsp::throw_too_wide(ElementType::f64, exact);
         describe(run_, placement);
         return {std::move(share), reduced.shift(),
-                needs_float64(weights, job_.precision, lane, *magnitude), run_, effort_};
+                needs_float64(weights, job_.precision, type, *magnitude), run_, effort_};
       }
-      std::erase_if(lanes, [&](Lane other) { return other <= lane; });
-      if (lanes.empty()) apsp::throw_too_wide(lane, exact);
+      std::erase_if(types, [&](ElementType other) { return other <= type; });
+      if (types.empty()) apsp::throw_too_wide(type, exact);
     }
   }
 
@@ -153,12 +152,12 @@ class ShareSolver {
   LaneMatrix solve_in_lanes(const detail::Placement& placement, const apsp::ReducedGraph& reduced) {
     detail::Device& device = placement.device;
     const detail::DeviceScope scope(device);
-    auto& kernels = engine_.kernels<apsp::TileKernels>(placement.variant, placement.lane);
+    auto& kernels = engine_.kernels<apsp::TileKernels>(placement.variant, placement.type);
     run_.seconds.setup += watch_.lap();
 
-    LaneMatrix share(layout_.rows.size(), layout_.columns.size(), placement.lane,
+    LaneMatrix share(layout_.rows.size(), layout_.columns.size(), placement.type,
                      engine_.threads());
-    visit_lane(placement.lane, [&]<typename T>(T) {
+    detail::visit_type(placement.type, [&]<typename T>(T) {
       fill<T>(share, layout_, graph_.data(), reduced, engine_.threads());
     });
     const std::unique_ptr<detail::Buffer> buffer = share.send(device, {});
@@ -173,13 +172,13 @@ class ShareSolver {
     return share;
   }
 
-  /// The largest magnitude of any distance, or nothing if the lanes were too narrow.
+  /// The largest magnitude of any distance, or nothing if the type were too narrow.
   std::optional<double> prove(const LaneMatrix& share, const apsp::ReducedGraph& reduced,
                               bool exact) {
     apsp::LaneRange range;
     for (const auto& part : cluster_.gather(cluster_.world(), share.range({}))) range.merge(part);
-    if (range.largest >= apsp::result_limit(share.lane(), exact)) return std::nullopt;
-    if (!caps_are_unreachable(range, reduced.heaviest_edge(), share.lane()) &&
+    if (range.largest >= apsp::result_limit(share.type(), exact)) return std::nullopt;
+    if (!caps_are_unreachable(range, reduced.heaviest_edge(), share.type()) &&
         outgrows_cap(share)) {
       return std::nullopt;
     }
@@ -200,7 +199,7 @@ class ShareSolver {
     std::set<Reach> sets;
     deal_bands(cluster_, layout_, share, engine_.threads(),
                [&](std::int64_t, const LaneMatrix& band) {
-                 visit_lane(band.lane(), [&]<typename T>(T) {
+                 detail::visit_type(band.type(), [&]<typename T>(T) {
                    Reach reach(band.shape().columns);
                    for (std::int64_t i = 0; i < band.shape().rows; ++i) {
                      std::transform(band.row<T>(i), band.row<T>(i) + reach.size(), reach.begin(),

@@ -11,7 +11,7 @@ namespace runnel::mpi {
 
 /// One rank's part of the distances.
 struct SolvedShare {
-  detail::apsp::LaneMatrix lanes;
+  detail::apsp::LaneMatrix types;
   detail::apsp::Shift shift;  ///< For the whole matrix.
   bool is_float64 = false;
   RunRecord run;

@@ -25,14 +25,15 @@ namespace runnel::detail::cuda {
 /// A row-major matrix of the caller's, with no gap between rows.
 struct Array {
   void* data = nullptr;
-  Lane type = Lane::f32;
+  ElementType type = ElementType::f32;
   std::int64_t rows = 0;
   std::int64_t columns = 0;
 };
 
 /// Waits for the caller's work. Throws InputError if the array does not lie on this device.
 [[nodiscard]] inline std::unique_ptr<Buffer> borrow_array(Device& device, const Array& array) {
-  const int bytes = lane_bytes(array.type);
+  const int bytes = element_size(array.type);
+  device.follow({});
   return device.borrow(array.data, {array.columns > 0 ? array.rows : 0, array.columns, bytes},
                        array.columns * bytes);
 }

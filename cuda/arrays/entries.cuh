@@ -9,8 +9,8 @@
 
 #include "core/pitched_buffer.hpp"
 #include "cuda/arrays/arrays.hpp"
-#include "cuda/check.hpp"
-#include "cuda/device.hpp"
+#include "cuda/core/check.hpp"
+#include "cuda/core/device.hpp"
 #include "graph/value_range.hpp"
 #include "paths/tiles/tile_kernels.hpp"
 
@@ -20,7 +20,7 @@ inline constexpr double endless = apsp::infinity;
 
 /// A matrix of any type, as a kernel sees it.
 struct Numbers {
-  Numbers(const View& view, Lane stored)
+  Numbers(const View& view, ElementType stored)
       : data(row_of(view)),
         pitch(pitch_of(view)),
         rows(view.rows),
@@ -29,7 +29,7 @@ struct Numbers {
 
   explicit Numbers(const Array& array)
       : data(static_cast<std::byte*>(array.data)),
-        pitch(array.columns * lane_bytes(array.type)),
+        pitch(array.columns * element_size(array.type)),
         rows(array.rows),
         columns(array.columns),
         type(array.type) {}
@@ -38,11 +38,11 @@ struct Numbers {
   __device__ auto visit(std::int64_t row, std::int64_t column, Visitor visitor) const {
     std::byte* start = data + row * pitch;
     switch (type) {
-      case Lane::u8: return visitor(reinterpret_cast<std::uint8_t*>(start)[column]);
-      case Lane::u16: return visitor(reinterpret_cast<std::uint16_t*>(start)[column]);
-      case Lane::i32: return visitor(reinterpret_cast<std::int32_t*>(start)[column]);
-      case Lane::f32: return visitor(reinterpret_cast<float*>(start)[column]);
-      case Lane::f64: break;
+      case ElementType::u8: return visitor(reinterpret_cast<std::uint8_t*>(start)[column]);
+      case ElementType::u16: return visitor(reinterpret_cast<std::uint16_t*>(start)[column]);
+      case ElementType::i32: return visitor(reinterpret_cast<std::int32_t*>(start)[column]);
+      case ElementType::f32: return visitor(reinterpret_cast<float*>(start)[column]);
+      default: break;
     }
     return visitor(reinterpret_cast<double*>(start)[column]);
   }
@@ -59,12 +59,12 @@ struct Numbers {
   std::int64_t pitch;
   std::int64_t rows;
   std::int64_t columns;
-  Lane type;
+  ElementType type;
 };
 
 /// A matrix of the tile kernels', in which the cap stands for infinity.
 struct CappedNumbers {
-  CappedNumbers(const View& view, Lane lane) : lanes(view, lane), cap(apsp::cap_of(lane)) {}
+  CappedNumbers(const View& view, ElementType lane) : lanes(view, lane), cap(apsp::cap_of(lane)) {}
 
   __device__ double operator()(std::int64_t row, std::int64_t column) const {
     const double value = lanes(row, column);

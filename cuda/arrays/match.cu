@@ -111,11 +111,11 @@ class PackedSet {
     const match::Form& form = encoding.form;
     const Scratch<std::uint32_t> words(bench.device(),
                                        std::min(block_rows, set.rows) * form.words());
-    const std::int64_t columns = 4 * form.words() / lane_bytes(form.lane);
+    const std::int64_t columns = 4 * form.words() / element_size(form.type);
     for (std::int64_t first = 0; first < set.rows; first += block_rows) {
       const std::int64_t count = std::min(block_rows, set.rows - first);
       bench.for_each(count, columns,
-                     EncodeBlock{Numbers({words.data(), form.lane, count, columns}), rows_, first});
+                     EncodeBlock{Numbers({words.data(), form.type, count, columns}), rows_, first});
       blocks_.push_back(kernels.upload(form, {{std::shared_ptr<void>(), words.data()}, count}));
       blocks_.back()->pack();
     }
@@ -255,11 +255,11 @@ RunRecord match_arrays(Engine& engine, Array queries, Array train, const MatchOp
 
   const Placement placement =
       place(engine, {.job = match::job_name,
-                     .lanes = match::lanes_for(query_outline, train_outline, rules.metric,
+                     .types = match::types_for(query_outline, train_outline, rules.metric,
                                                Precision::automatic)});
   const match::Plan plan = match::plan_search(query_outline, train_outline, rules.metric,
-                                              Precision::automatic, placement.lane);
-  auto& kernels = engine.kernels<match::SearchKernels>(placement.variant, Lane::f32);
+                                              Precision::automatic, placement.type);
+  auto& kernels = engine.kernels<match::SearchKernels>(placement.variant, ElementType::f32);
   const ArraySearch search{bench, plan, kernels, kernels.capacity(plan.encoding.form), monitor};
   require_memory("matching CUDA arrays", "on " + bench.device().info().name,
                  search.bytes_for(queries.rows, train.rows),

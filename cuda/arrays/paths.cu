@@ -4,8 +4,8 @@
 
 #include "core/placement.hpp"
 #include "core/stopwatch.hpp"
-#include "cuda/apsp/kernels.hpp"
 #include "cuda/arrays/predecessors.cuh"
+#include "cuda/paths/kernels.hpp"
 #include "paths/numbers/scaling.hpp"
 #include "paths/tiles/lane_kernels.hpp"
 #include "paths/tiles/schedule.hpp"
@@ -72,7 +72,7 @@ struct DecimalPlaces {
 template <typename Read>
 apsp::Weights survey_weights(const Workbench& bench, const Numbers& entries, Read read) {
   apsp::Weights weights{bench.survey(entries.rows, entries.columns, read).range};
-  weights.float32 = entries.type == Lane::f32 || entries.type == Lane::u8;
+  weights.float32 = entries.type == ElementType::f32 || entries.type == ElementType::u8;
   if (weights.whole) return weights;
   weights.places =
       weights.float32
@@ -95,16 +95,16 @@ double reweight(const Workbench& bench, const EdgeWeights& weights, bool whole,
   apsp::Cycle cycle = settle_potentials(bench, weights, 0, potential, monitor);
   if (!cycle.empty() && !whole) {
     const double nudge =
-        weights.entries.type == Lane::f32 ? apsp::float32_nudge : apsp::float64_nudge;
+        weights.entries.type == ElementType::f32 ? apsp::float32_nudge : apsp::float64_nudge;
     cycle = settle_potentials(bench, weights, nudge, potential, monitor);
   }
   if (!cycle.empty()) apsp::throw_cycle(Graph(n, {}, {.directed = weights.directed}), cycle);
-  return bench.survey(1, n, Numbers({potential.data(), Lane::f64, 1, n})).range.magnitude();
+  return bench.survey(1, n, Numbers({potential.data(), ElementType::f64, 1, n})).range.magnitude();
 }
 
 struct Solved {
   std::unique_ptr<Buffer> matrix;
-  Lane lane;
+  ElementType lane;
 };
 
 /// Solves in the narrowest lanes that are then proven to have held every distance.
@@ -116,18 +116,18 @@ Solved solve_reduced(Engine& engine, const Workbench& bench, const EdgeWeights& 
   const bool exact = apsp::must_be_exact(values, job.precision);
   const double heaviest = std::max(0.0, values.highest + spread);
   Demand demand{.job = "apsp",
-                .lanes = apsp::allowed_lanes(values, size, job.precision),
+                .types = apsp::allowed_types(values, size, job.precision),
                 .device_entries = size * size + apsp::Schedule::panel_entries(n, n, n)};
   if (!apsp::worth_narrowing({heaviest, values.count < n * (n - 1)})) {
-    std::erase(demand.lanes, Lane::u16);
+    std::erase(demand.types, ElementType::u16);
   }
   const auto built = build_lane_kernels(bench.device());
   auto& inspector = static_cast<apsp::LaneKernels&>(*built);
 
   while (true) {
     const Placement placement = place(engine, demand);
-    const Lane lane = placement.lane;
-    std::unique_ptr<Buffer> matrix = bench.device().allocate({n, n, lane_bytes(lane)});
+    const ElementType lane = placement.type;
+    std::unique_ptr<Buffer> matrix = bench.device().allocate({n, n, element_size(lane)});
     const View view = matrix->view();
     bench.for_each(n, n, FillWeights{{view, lane}, weights});
     run.symmetric = !weights.directed || inspector.survey(view, lane).symmetric;
@@ -137,13 +137,13 @@ Solved solve_reduced(Engine& engine, const Workbench& bench, const EdgeWeights& 
 
     const apsp::LaneRange range = inspector.range(view, lane);
     if (range.largest < apsp::result_limit(lane, exact) &&
-        range.largest + spread < apsp::result_limit(Lane::f64, exact) &&
+        range.largest + spread < apsp::result_limit(ElementType::f64, exact) &&
         apsp::caps_are_unreachable(range, heaviest, lane)) {
       describe(run, placement);
       return {std::move(matrix), lane};
     }
-    std::erase_if(demand.lanes, [&](Lane other) { return other <= lane; });
-    if (demand.lanes.empty()) apsp::throw_too_wide(lane, exact);
+    std::erase_if(demand.types, [&](ElementType other) { return other <= lane; });
+    if (demand.types.empty()) apsp::throw_too_wide(lane, exact);
   }
 }
 
@@ -173,8 +173,9 @@ apsp::Weights survey_factor(const Workbench& bench, const Numbers& factor, const
 
 template <typename From>
 std::unique_ptr<Buffer> lanes_of(const Workbench& bench, std::int64_t rows, std::int64_t columns,
-                                 From from, double origin, const apsp::Scale& scale, Lane lane) {
-  std::unique_ptr<Buffer> lanes = bench.device().allocate({rows, columns, lane_bytes(lane)});
+                                 From from, double origin, const apsp::Scale& scale,
+                                 ElementType lane) {
+  std::unique_ptr<Buffer> lanes = bench.device().allocate({rows, columns, element_size(lane)});
   bench.for_each(rows, columns, FillFactor<From>{{lanes->view(), lane}, from, origin, scale});
   return lanes;
 }
@@ -201,7 +202,7 @@ RunRecord find_paths(Engine& engine, const Workbench& bench, const PathRequest& 
                  PublishDistances{bench.numbers(request.distances), distances, sources,
                                   weights.potential, weights.scale});
   if (request.predecessors != nullptr) {
-    const double rounding = values.whole ? 0 : solved.lane == Lane::f32 ? 0x1p-23 : 0x1p-52;
+    const double rounding = values.whole ? 0 : solved.lane == ElementType::f32 ? 0x1p-23 : 0x1p-52;
     grow_all_trees(
         bench,
         {weights, distances, rounding, sources, request.predecessors, request.no_predecessor}, rows,
@@ -227,9 +228,9 @@ RunRecord multiply(Engine& engine, const Workbench& bench, const ArrayFactor& a,
   const auto entries = static_cast<double>(rows * depth + (depth + rows) * columns);
   const Placement placement = place(
       engine, {.job = "minplus",
-               .lanes = apsp::product_lanes(a.range, b.range, reach, job.precision),
+               .types = apsp::product_types(a.range, b.range, reach, job.precision),
                .device_entries = entries + apsp::Schedule::panel_entries(rows, columns, depth)});
-  const Lane lane = placement.lane;
+  const ElementType lane = placement.type;
   const auto origin = [&](const ArrayFactor& factor) {
     return apsp::is_shifted(lane) && factor.range.count > 0 ? factor.range.lowest : 0;
   };
@@ -258,7 +259,7 @@ RunRecord find_array_paths(Engine& engine, const PathRequest& request, const Mon
   const apsp::Weights values = survey_weights(bench, weights.entries, weights);
   const double reach = 2 * values.magnitude() * static_cast<double>(request.weights.rows);
   const JobOptions job{
-      .precision = precision_for_result(values, reach, request.distances.type == Lane::f64),
+      .precision = precision_for_result(values, reach, request.distances.type == ElementType::f64),
       .monitor = monitor};
   RunRecord run = in_whole_units(values, job.precision, [&](const apsp::Scale& scale) {
     weights.scale = scale;
@@ -279,7 +280,7 @@ RunRecord multiply_min_plus(Engine& engine, Array a, Array b, Array product,
   const apsp::Weights values = both_factors(a_range, b_range);
   const JobOptions job{
       .precision = precision_for_result(values, a_range.magnitude() + b_range.magnitude(),
-                                        product.type == Lane::f64),
+                                        product.type == ElementType::f64),
       .monitor = monitor};
   RunRecord run = product_in_whole_units(values, job.precision, [&](const apsp::Scale& scale) {
     return multiply(engine, bench, {left, to_units(a_range, scale)},

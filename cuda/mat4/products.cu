@@ -1,11 +1,11 @@
-// Products of 4 × 4 matrices in pairs. The twins of shaders/compute/mat4_per_thread.glsl and
+// Products of 4 × 4 matrices in pairs. The twins of shaders/mat4/compute/per_thread.glsl and
 // mat4_tuned.glsl.
 //
 // A product moves 192 bytes for 112 operations, so memory is the limit, and the two kernels differ
 // only in how their threads meet it.
 #include "core/pitched_buffer.hpp"
-#include "cuda/check.hpp"
-#include "cuda/device.hpp"
+#include "cuda/core/check.hpp"
+#include "cuda/core/device.hpp"
 #include "cuda/mat4/kernels.hpp"
 #include "cuda/mat4/row.cuh"
 

@@ -1,4 +1,4 @@
-// What both 4 × 4 kernels share. The twin of shaders/compute/mat4_row.glsl.
+// What both 4 × 4 kernels share. The twin of shaders/mat4/compute/row.glsl.
 #pragma once
 
 #include <cstdint>

@@ -1,4 +1,4 @@
-// How two rows become a key, a word at a time. The twin of shaders/compute/match_arithmetic.glsl.
+// How two rows become a key, a word at a time. The twin of shaders/match/compute/arithmetic.glsl.
 //
 // Every kernel sums a row's words in the same order, so equal rows get equal keys everywhere.
 #pragma once

@@ -1,5 +1,5 @@
 // The best key of each group for each query, in register tiles: step 1 of match/groups.hpp without
-// matrix units. The twin of shaders/compute/match_bound.glsl.
+// matrix units. The twin of shaders/match/compute/bound.glsl.
 //
 // A block of 16 × 16 threads owns 128 queries by 128 train rows, and a thread 8 by 8 of their sums.
 // Rows pass through shared memory a stage at a time, turned so that one word of four rows is one

@@ -2,8 +2,8 @@
 // parameters of match/ladder.hpp. In all of them a block owns some queries and meets every train
 // row, so no score is ever written to global memory. ladder_steps.cuh has the tiled kernels' steps.
 #include "core/pitched_buffer.hpp"
-#include "cuda/check.hpp"
-#include "cuda/device.hpp"
+#include "cuda/core/check.hpp"
+#include "cuda/core/device.hpp"
 #include "cuda/match/kernels.hpp"
 #include "cuda/match/ladder_steps.cuh"
 #include "match/buffer_search.hpp"
@@ -15,7 +15,7 @@ namespace {
 /// Each multiprocessor must have the registers for this many blocks, to hide their barriers.
 constexpr int resident_blocks = 4;
 
-/// The lowest rung, and the twin of shaders/compute/match_ladder_per_query.glsl.
+/// The lowest rung, and the twin of shaders/match/compute/ladder_per_query.glsl.
 ///
 /// A thread owns a query. Every multiply-add costs two loads from global memory, and a warp's 32
 /// queries lie in 32 different cache lines.
@@ -34,7 +34,7 @@ __global__ void search_per_query(Operands<float> operands) {
   operands.store_best(query, best);
 }
 
-/// The middle rungs, and the twin of shaders/compute/match_ladder_tiles.glsl.
+/// The middle rungs, and the twin of shaders/match/compute/ladder_tiles.glsl.
 ///
 /// The stages hold whole rows of up to 128 floats, and longer ones take several turns. A train row
 /// is read from global memory once for all of a block's queries, by neighbouring threads.
@@ -58,7 +58,7 @@ __global__ void __launch_bounds__(Tile::threads, resident_blocks)
   tile.finish();
 }
 
-/// The highest rungs, and the twin of shaders/compute/match_ladder_chunks.glsl.
+/// The highest rungs, and the twin of shaders/match/compute/ladder_chunks.glsl.
 ///
 /// The queries stay whole, and the train rows pass them a chunk at a time. That costs barriers, and
 /// frees shared memory for more blocks. A thread's share of a chunk is also small enough to wait in

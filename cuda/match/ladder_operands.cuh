@@ -1,5 +1,5 @@
 // What every rung of the ladder reads and writes. The twin of
-// shaders/compute/match_ladder_operands.glsl.
+// shaders/match/compute/ladder_operands.glsl.
 //
 // Rows are read in pieces of one float or four. Either way their products are added in order, so
 // equal rows get equal scores wherever they lie.

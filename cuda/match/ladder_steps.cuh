@@ -1,5 +1,5 @@
 // The steps that the tiled rungs are made of, with the parameters of match/ladder.hpp. The twin of
-// shaders/compute/match_ladder_steps.glsl.
+// shaders/match/compute/ladder_steps.glsl.
 //
 // A block owns a tile's queries, and meets the train rows a tile at a time. All its threads copy
 // rows into two stages in shared memory, where each then serves a whole row or column of scores.

@@ -1,5 +1,5 @@
 // The k nearest rows of each query, from its bounds: step 2 of match/groups.hpp. The twin of
-// shaders/compute/match_select.glsl.
+// shaders/match/compute/select.glsl.
 //
 // A block is one warp, and owns a query. It takes the groups in the order of their bounds, scores
 // each with a thread a row, and inserts the good ones into a sorted list in shared memory. A group

@@ -1,4 +1,4 @@
-// Rows in the tiles of match/groups.hpp. The twin of shaders/compute/match_tiles.glsl and
+// Rows in the tiles of match/groups.hpp. The twin of shaders/match/compute/tiles.glsl and
 // match_pack.glsl.
 #pragma once
 

@@ -8,8 +8,8 @@
 #include <type_traits>
 
 #include "core/pitched_buffer.hpp"
-#include "cuda/check.hpp"
-#include "cuda/device.hpp"
+#include "cuda/core/check.hpp"
+#include "cuda/core/device.hpp"
 #include "cuda/match/bound_tiled.cuh"
 #include "cuda/match/bound_units.cuh"
 #include "cuda/match/kernels.hpp"
@@ -39,7 +39,7 @@ struct Method {
 template <typename Visitor>
 auto visit_method(const Form& form, Visitor visitor) {
   const bool dot = form.score == match::Score::dot;
-  if (form.lane == Lane::f32) {
+  if (form.type == ElementType::f32) {
     return dot ? visitor(Method<FloatDot, HalfUnits, false>())
                : visitor(Method<FloatL2, HalfUnits, true>());
   }

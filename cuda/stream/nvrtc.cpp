@@ -10,7 +10,7 @@
 #include <memory>
 #include <vector>
 
-#include "cuda/shared_library.hpp"
+#include "cuda/core/shared_library.hpp"
 #include "stream/stream_kernels.hpp"
 
 namespace runnel::detail::cuda {

@@ -9,8 +9,8 @@
 #include <vector>
 
 #include "core/pitched_buffer.hpp"
-#include "cuda/device.hpp"
-#include "cuda/driver.hpp"
+#include "cuda/core/device.hpp"
+#include "cuda/core/driver.hpp"
 #include "cuda/stream/nvrtc.hpp"
 
 namespace runnel::detail::cuda {
@@ -18,7 +18,7 @@ namespace {
 
 constexpr int block_threads = 256;
 
-/// The twin of shaders/compute/stream_main.glsl.
+/// The twin of shaders/stream/compute/main.glsl.
 constexpr const char* entry_point = R"(
 extern "C" __global__ void __launch_bounds__(256)
     rn_main(const __grid_constant__ RnData data, const __grid_constant__ RnBuffers buffers) {

@@ -1,5 +1,5 @@
 target_sources(runnel PRIVATE
-  context.cpp engine.cpp host_memory.cpp mapped_file.cpp matrix.cpp pacer.cpp parallel.cpp
+  array.cpp context.cpp engine.cpp host_memory.cpp mapped_file.cpp matrix.cpp pacer.cpp parallel.cpp
   placement.cpp process_limits.cpp registry.cpp transfer_queue.cpp unicode.cpp)
 
 find_package(ICU REQUIRED COMPONENTS uc)

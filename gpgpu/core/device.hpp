@@ -6,10 +6,11 @@
 #include <limits>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string_view>
 #include <tuple>
 
-#include "core/lane.hpp"
+#include "core/element_type.hpp"
 #include "runnel/context.hpp"
 
 namespace runnel::detail {
@@ -28,6 +29,8 @@ struct Shape {
   int element_bytes = 4;
   bool floating =
       false;  ///< Whether elements are made of floats, which decides a texture's format.
+  /// Keeps it in one panel, for a pass that reads all over it. See Capabilities::largest_buffer.
+  bool in_one_piece = false;
 };
 
 class Buffer;
@@ -57,6 +60,8 @@ class Buffer {
   virtual ~Buffer() = default;
 
   [[nodiscard]] const Shape& shape() const { return shape_; }
+  /// The side of the square panels that it is cut into, if it is.
+  [[nodiscard]] virtual std::int64_t side() const { return std::numeric_limits<int>::max(); }
   [[nodiscard]] View view() { return {this, 0, 0, shape_.rows, shape_.columns}; }
 
  private:
@@ -79,6 +84,24 @@ class Event {
 
 enum class Transpose : bool { no, yes };
 
+/// One launch of a pass: a kernel whose one text serves CUDA and compute shaders alike. See
+/// shaders/core/compute/pass.glsl.
+struct Pass {
+  static constexpr int block_threads = 256;
+  static constexpr int most_operands = 8;
+
+  /// It lies in one panel. An empty one stands for an operand that is not given.
+  struct Operand {
+    View view;
+    ElementType type = ElementType::i32;
+  };
+
+  std::string_view file;  ///< Under shaders/.
+  std::int64_t blocks = 0;
+  std::vector<Operand> operands;
+  std::span<const std::byte> arguments;
+};
+
 /// Runs work in order: each step sees all that earlier steps wrote.
 class Queue {
  public:
@@ -93,6 +116,9 @@ class Queue {
   /// The views do not overlap, but may be of one buffer. For the entries of matrices, not for
   /// the wider elements of streams.
   virtual void copy(View to, View from, Transpose transpose) = 0;
+
+  /// For a device that runs_passes.
+  virtual void launch(const Pass& /*pass*/) { throw std::logic_error("it runs no passes"); }
 
   /// Submits the work so far and marks its end.
   [[nodiscard]] virtual std::unique_ptr<Event> record() = 0;
@@ -113,7 +139,7 @@ struct LimitCaps {
   std::int64_t batch_work = none;    ///< See Device::batch_work.
   /// Blocks that fill a GPU. Work with fewer is given smaller tiles.
   std::int64_t resident_blocks = none;
-  bool always_u16 = false;  ///< Uses u16 lanes even on a device where i32 is faster.
+  bool always_u16 = false;  ///< Uses u16 even on a device where i32 is faster.
 };
 
 struct DeviceRequest {
@@ -125,6 +151,21 @@ struct DeviceRequest {
   [[nodiscard]] DeviceRequest for_twin() const { return {index, (threads + 1) / 2, caps}; }
 };
 
+/// What a device says of itself, so that no job need ask which back end it is on.
+struct Capabilities {
+  bool is_host = false;       ///< Its buffers are host memory, and nothing need be uploaded.
+  bool has_pointers = false;  ///< Its buffers are PitchedBuffers, and it can borrow.
+  bool runs_passes = false;
+  std::int64_t largest_buffer = LimitCaps::none;  ///< In bytes, and in one piece.
+  /// A thread's loops end, without a word, after this many iterations in all.
+  std::int64_t loop_iterations = LimitCaps::none;
+
+  // Rough rates a second, for choosing among methods and devices.
+  double relaxations = 0;  ///< In 32 bits.
+  double bus_bytes = 35e9;
+  double launches = 200e3;
+};
+
 class Device {
  public:
   Device() = default;
@@ -133,6 +174,7 @@ class Device {
   virtual ~Device() = default;
 
   [[nodiscard]] virtual const DeviceInfo& info() const = 0;
+  [[nodiscard]] virtual Capabilities capabilities() const { return {}; }
   [[nodiscard]] virtual Queue& queue() = 0;
   /// The same hardware with a queue of its own, through which another thread can upload and
   /// download this device's buffers while it computes. Null where buffers lie in host memory.
@@ -149,8 +191,8 @@ class Device {
   [[nodiscard]] virtual std::optional<std::int64_t> panel_side(int /*element_bytes*/) const {
     return std::nullopt;
   }
-  /// Whether borrow() takes host memory, so that nothing need be uploaded.
-  [[nodiscard]] virtual bool borrows_host_memory() const { return false; }
+  /// Holds the queue's later work back until the caller's is done; see Place::stream.
+  virtual void follow(std::optional<void*> /*stream*/) {}
   /// Empty where the driver does not say.
   [[nodiscard]] virtual std::optional<std::int64_t> free_bytes() = 0;
 
@@ -158,7 +200,7 @@ class Device {
   /// the slowest device of this kind. A Pacer submits fewer where its kernels prove slower.
   [[nodiscard]] virtual std::int64_t batch_work() const = 0;
   /// The relaxations a second of a tuned min-plus product. Empty where only timing it can tell.
-  [[nodiscard]] virtual std::optional<double> relaxation_rate(Lane /*lane*/) const {
+  [[nodiscard]] virtual std::optional<double> relaxation_rate(ElementType /*type*/) const {
     return std::nullopt;
   }
   /// Whether the driver is known to have reset the device, whose buffers and kernels are then gone.
@@ -182,6 +224,10 @@ class DeviceScope {
  private:
   Device& device_;
 };
+
+/// An array that lies on this current device, as rows of its last axis. The queue's later work
+/// follows that of the array's owner. Throws InputError if the array has other gaps.
+[[nodiscard]] std::shared_ptr<Buffer> buffer_of(Device& device, const Array& array);
 
 /// For destructors: destroys something of a device's in a DeviceScope. If the device is lost, it
 /// has taken that thing's resources with it.

@@ -55,6 +55,30 @@ Device& Engine::device(Backend backend) {
   return *open_[backend].device;
 }
 
+Device& Engine::host() {
+  if (!host_) host_ = entry(Place().backend).open({0, threads(), caps_});
+  return *host_;
+}
+
+Device& Engine::device_of(const Array& array) {
+  const Place& place = array.place();
+  if (place.is_host()) return host();
+  if (place.device != options_.device ||
+      (options_.backend != Backend::automatic && options_.backend != place.backend)) {
+    throw InputError(fmt::format("the array lies on {} device {}, which is not this context's",
+                                 to_string(place.backend), place.device));
+  }
+  return device(place.backend);
+}
+
+std::shared_ptr<Buffer> Engine::allocate_shared(Device& device, Shape shape) {
+  const DeviceScope scope(device);
+  return {device.allocate(shape).release(), [engine = shared_from_this(), &device](Buffer* buffer) {
+            std::unique_ptr<Buffer> owned(buffer);
+            destroy_on(device, owned);
+          }};
+}
+
 std::optional<std::int64_t> Engine::room_on(Device& device) const {
   const std::optional<std::int64_t> free = device.free_bytes();
   if (options_.memory_bytes == 0) return free;
@@ -62,27 +86,28 @@ std::optional<std::int64_t> Engine::room_on(Device& device) const {
 }
 
 bool Engine::gains_by_u16(const Device& device) const {
-  return caps_.always_u16 || device.relaxation_rate(Lane::u16) >= device.relaxation_rate(Lane::i32);
+  return caps_.always_u16 ||
+         device.relaxation_rate(ElementType::u16) >= device.relaxation_rate(ElementType::i32);
 }
 
-double Engine::relaxation_rate(const Variant& variant, Lane lane) {
+double Engine::relaxation_rate(const Variant& variant, ElementType type) {
   Device& owner = device(variant.backend);
-  if (const std::optional<double> stated = owner.relaxation_rate(lane)) return *stated;
-  double& rate = open_[variant.backend].timed_rates[{&variant, lane}];
+  if (const std::optional<double> stated = owner.relaxation_rate(type)) return *stated;
+  double& rate = open_[variant.backend].timed_rates[{&variant, type}];
   if (rate == 0) {
     const DeviceScope scope(owner);
-    rate = variant.time_relaxations(owner, build(variant, lane), lane);
+    rate = variant.time_relaxations(owner, build(variant, type), type);
   }
   return rate;
 }
 
-Kernels& Engine::build(const Variant& variant, Lane lane) {
+Kernels& Engine::build(const Variant& variant, ElementType type) {
   Device& owner = device(variant.backend);
-  std::unique_ptr<Kernels>& kernels = open_[variant.backend].kernels[{&variant, lane}];
+  std::unique_ptr<Kernels>& kernels = open_[variant.backend].kernels[{&variant, type}];
   if (!kernels) {
     const DeviceScope scope(owner);
-    kernels = variant.build(owner, lane);
-    kernels->steps_a_second = owner.relaxation_rate(lane).value_or(kernels->steps_a_second);
+    kernels = variant.build(owner, type);
+    kernels->steps_a_second = owner.relaxation_rate(type).value_or(kernels->steps_a_second);
   }
   return *kernels;
 }

@@ -5,7 +5,7 @@
 
 namespace runnel::detail {
 
-/// What stands behind a Matrix: a vector, a mapped file, a result in its lanes, or a formula.
+/// What stands behind a Matrix: a vector, a mapped file, a result in its type, or a formula.
 class MatrixSource {
  public:
   MatrixSource(std::int64_t rows, std::int64_t columns, bool is_float64)

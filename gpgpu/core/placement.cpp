@@ -36,27 +36,27 @@ std::string_view variant_name(const Demand& demand) {
       backend == Backend::automatic ? "" : fmt::format(" on {}", to_string(backend)), list));
 }
 
-Lane choose_lane(const Variant& variant, const Demand& demand) {
-  for (const Lane lane : demand.lanes) {
-    if (variant.supports(lane)) return lane;
+ElementType choose_type(const Variant& variant, const Demand& demand) {
+  for (const ElementType type : demand.types) {
+    if (variant.supports(type)) return type;
   }
   std::vector<Remedy> remedies{variant.is_tuned() ? Remedy{"backend", "auto"}
                                                   : Remedy{"variant", tuned_variant}};
-  if (demand.lanes.front() == Lane::f64) {
-    remedies.insert(remedies.end(), demand.past_lanes.begin(), demand.past_lanes.end());
+  if (demand.types.front() == ElementType::f64) {
+    remedies.insert(remedies.end(), demand.past_types.begin(), demand.past_types.end());
   }
-  throw UnsupportedError(fmt::format("this job needs {} lanes, which {} on {} lacks: {}",
-                                     to_string(demand.lanes.front()), variant.name,
-                                     to_string(variant.backend), variant.lane_limit),
-                         std::move(remedies));
+  throw UnsupportedError(
+      fmt::format("this job needs {}, which {} on {} lacks: {}", to_string(demand.types.front()),
+                  variant.name, to_string(variant.backend), variant.type_limit),
+      std::move(remedies));
 }
 
-Placement place_in(Engine& engine, const Variant& variant, const Demand& demand, Lane lane) {
-  const std::string what = fmt::format("this job in {} lanes", to_string(lane));
-  const double host_bytes = demand.host_entries * lane_bytes(lane);
-  const double device_bytes = demand.device_entries * lane_bytes(lane);
+Placement place_in(Engine& engine, const Variant& variant, const Demand& demand, ElementType type) {
+  const std::string what = fmt::format("this job in {}", to_string(type));
+  const double host_bytes = demand.host_entries * element_size(type);
+  const double device_bytes = demand.device_entries * element_size(type);
   // Asking how much is free takes longer than a small job, so one that claims nothing does not.
-  if (host_bytes == 0 && device_bytes == 0) return {engine.device(variant.backend), variant, lane};
+  if (host_bytes == 0 && device_bytes == 0) return {engine.device(variant.backend), variant, type};
   require_memory(what, "on the host", host_bytes, available_host_bytes(), demand.past_host);
 
   Device& device = engine.device(variant.backend);
@@ -66,20 +66,20 @@ Placement place_in(Engine& engine, const Variant& variant, const Demand& demand,
     require_memory(what, "on the host", host_bytes + device_bytes + compiler_bytes,
                    available_host_bytes(), demand.past_host);
   }
-  if (const auto room = engine.room_on(device); room && !device.borrows_host_memory()) {
+  if (const auto room = engine.room_on(device); room && !device.capabilities().is_host) {
     require_memory(what, "on " + device.info().name, device_bytes, *room, demand.past_device);
   }
-  return {device, variant, lane};
+  return {device, variant, type};
 }
 
 Placement place_on(Engine& engine, const Variant& variant, const Demand& demand) {
-  const Placement narrowest = place_in(engine, variant, demand, choose_lane(variant, demand));
-  if (narrowest.lane != Lane::u16 || engine.gains_by_u16(narrowest.device) ||
-      std::ranges::count(demand.lanes, Lane::i32) == 0) {
+  const Placement narrowest = place_in(engine, variant, demand, choose_type(variant, demand));
+  if (narrowest.type != ElementType::u16 || engine.gains_by_u16(narrowest.device) ||
+      std::ranges::count(demand.types, ElementType::i32) == 0) {
     return narrowest;
   }
   try {
-    return place_in(engine, variant, demand, Lane::i32);
+    return place_in(engine, variant, demand, ElementType::i32);
   } catch (const MemoryError&) {
     return narrowest;  // It is slower, but takes half the memory.
   }
@@ -89,10 +89,10 @@ Placement place_on(Engine& engine, const Variant& variant, const Demand& demand)
 bool is_slower_than_cpu(Engine& engine, const Placement& placement) {
   if (placement.device.info().software) return true;
   // The cpu is only device 0, so asking for another number asks for a GPU.
-  return placement.lane == Lane::f64 && placement.variant.time_relaxations &&
+  return placement.type == ElementType::f64 && placement.variant.time_relaxations &&
          engine.options().device == 0 &&
-         engine.relaxation_rate(placement.variant, Lane::f64) <
-             engine.device(Backend::cpu).relaxation_rate(Lane::f64);
+         engine.relaxation_rate(placement.variant, ElementType::f64) <
+             engine.device(Backend::cpu).relaxation_rate(ElementType::f64);
 }
 
 /// The variants that could take the job, in the order to try them.
@@ -152,7 +152,7 @@ Placement place(Engine& engine, const Demand& demand) {
 void describe(RunRecord& run, const Placement& placement) {
   run.device = placement.device.info();
   run.variant = placement.variant.name;
-  run.type = to_string(placement.lane);
+  run.type = to_string(placement.type);
   run.timer = placement.device.queue().timer();
 }
 

@@ -1,4 +1,4 @@
-// Decides which device, variant and lanes do a job.
+// Decides which device, variant and types do a job.
 #pragma once
 
 #include <string>
@@ -11,29 +11,29 @@
 
 namespace runnel::detail {
 
-/// What a job needs. Memory is counted in entries, since their size depends on the lanes.
+/// What a job needs. Memory is counted in entries, since their size depends on the type.
 struct Demand {
   std::string_view job;
-  std::string variant;      ///< Empty for the tuned one.
-  std::vector<Lane> lanes;  ///< Any of these will do, the first best.
-  double cpu_seconds = 0;   ///< A rough time on one core.
+  std::string variant;             ///< Empty for the tuned one.
+  std::vector<ElementType> types;  ///< Any of these will do, the first best.
+  double cpu_seconds = 0;          ///< A rough time on one core.
   double host_entries = 0;
   double device_entries = 0;  ///< On a device that cannot work in host memory.
   Alternatives past_host;
   Alternatives past_device;
-  std::vector<Remedy> past_lanes;  ///< Ways to do without f64 lanes, where a variant has none.
+  std::vector<Remedy> past_types;  ///< Ways to do without f64, where a variant has none.
 };
 
 struct Placement {
   Device& device;
   const Variant& variant;
-  Lane lane;
+  ElementType type;
 };
 
 /// A back end that the engine names takes the job, or this throws the reason why it cannot. With
 /// Backend::automatic, the first that can takes it; but a GPU is not started for a job that the CPU
 /// would finish sooner, and a software renderer comes last, as does a GPU whose float64 is slower
-/// than the CPU's. A device that emulates u16 lanes gets i32, if that fits.
+/// than the CPU's. A device that emulates u16 gets i32, if that fits.
 [[nodiscard]] Placement place(Engine& engine, const Demand& demand);
 
 /// What a GPU costs before it gains anything: starting its driver and building kernels, or, once it

@@ -8,8 +8,8 @@ bool Variant::answers_to(std::string_view wanted) const {
   return wanted == tuned_variant ? is_tuned() : wanted == name;
 }
 
-bool Variant::supports(Lane lane) const {
-  return std::ranges::find(lanes, lane) != lanes.end();
+bool Variant::supports(ElementType type) const {
+  return std::ranges::find(types, type) != types.end();
 }
 
 const Variant* Registry::find(std::string_view job, Backend backend, std::string_view name) const {

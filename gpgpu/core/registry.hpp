@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "core/device.hpp"
-#include "core/lane.hpp"
+#include "core/element_type.hpp"
 
 namespace runnel::detail {
 
@@ -33,17 +33,17 @@ struct Variant {
   Backend backend = Backend::cpu;
   std::string name;
   std::string summary;
-  std::vector<Lane> lanes;
-  std::string lane_limit;  ///< Why it has no other lanes; empty if it has them all.
-  std::function<std::unique_ptr<Kernels>(Device&, Lane)> build;
+  std::vector<ElementType> types;
+  std::string type_limit;  ///< Why it has no other types; empty if it has them all.
+  std::function<std::unique_ptr<Kernels>(Device&, ElementType)> build;
   bool stands_for_tuned = false;  ///< Makes it the default, even under a name of its own.
   /// Times its kernels, for Engine::relaxation_rate. Null for jobs without relaxations.
-  std::function<double(Device&, Kernels&, Lane)> time_relaxations;
+  std::function<double(Device&, Kernels&, ElementType)> time_relaxations;
 
   /// Whether it is its back end's default for the job.
   [[nodiscard]] bool is_tuned() const { return stands_for_tuned || name == tuned_variant; }
   [[nodiscard]] bool answers_to(std::string_view wanted) const;
-  [[nodiscard]] bool supports(Lane lane) const;
+  [[nodiscard]] bool supports(ElementType type) const;
 };
 
 struct BackendEntry {

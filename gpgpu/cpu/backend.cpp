@@ -1,9 +1,9 @@
 #include "cpu/backend.hpp"
 
-#include "cpu/device.hpp"
-#include "cpu/kernels.hpp"
-#include "cpu/mat4_kernels.hpp"
-#include "cpu/match_kernels.hpp"
+#include "cpu/core/device.hpp"
+#include "cpu/mat4/kernels.hpp"
+#include "cpu/match/kernels.hpp"
+#include "cpu/paths/kernels.hpp"
 #include "mat4/variants.hpp"
 #include "paths/tiles/variants.hpp"
 
@@ -14,9 +14,10 @@ void add_backend(Registry& registry) {
   apsp::add_variants(
       registry, Backend::cpu,
       {.per_pivot = build_per_pivot,
-       .tuned = [](Device& device, Lane lane, apsp::Signs) { return build_tuned(device, lane); },
+       .tuned = [](Device& device, ElementType type,
+                   apsp::Signs) { return build_tuned(device, type); },
        .tuned_summary = "packed panels and SIMD register tiles, on all cores",
-       .tuned_lanes = {Lane::u16, Lane::i32, Lane::f32, Lane::f64}});
+       .tuned_types = {ElementType::u16, ElementType::i32, ElementType::f32, ElementType::f64}});
   mat4::add_variants(registry, Backend::cpu,
                      {"plain", "three nested loops, on one core", build_mat4_plain},
                      {tuned_variant, "a matrix in SIMD registers, on all cores", build_mat4_tuned});

@@ -1,4 +1,5 @@
-// Loops that each do one thing as fast as the cores can. The twins of shaders/common/ceilings.glsl.
+// Loops that each do one thing as fast as the cores can. The twins of
+// shaders/measure/ceilings.glsl.
 #include "cpu/ceilings.hpp"
 
 #include <algorithm>
@@ -7,7 +8,7 @@
 
 #include "core/host_memory.hpp"
 #include "core/parallel.hpp"
-#include "cpu/device.hpp"
+#include "cpu/core/device.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "cpu/ceilings.cpp"
@@ -91,8 +92,8 @@ class CpuCeilings final : public measure::CeilingKernels {
         [&] { return run_chains<float>(steps, 0.5F, static_cast<float>(steps), MultiplyAdd()); });
   }
 
-  double add_min(Lane lane, int steps) override {
-    return visit_lane(lane, [&]<typename T>(T) {
+  double add_min(ElementType type, int steps) override {
+    return visit_type(type, [&]<typename T>(T) {
       return on_every_thread([&] {
         return run_chains<T>(steps, static_cast<T>(threads_), static_cast<T>(steps), AddMin());
       });

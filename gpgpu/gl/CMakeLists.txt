@@ -3,11 +3,10 @@ include(${PROJECT_SOURCE_DIR}/cmake/embed_shaders.cmake)
 
 runnel_embed_shaders(${PROJECT_SOURCE_DIR}/shaders ${CMAKE_CURRENT_BINARY_DIR}/embedded_shaders.cpp)
 target_sources(runnel PRIVATE
-  backend.cpp compute_device.cpp compute_kernels.cpp context.cpp device.cpp fragment_device.cpp
-  fragment_kernels.cpp fragment_match.cpp object.cpp program.cpp shader_source.cpp
-  compute_streams.cpp fragment_streams.cpp stream_text.cpp
+  backend.cpp core/compute_device.cpp core/context.cpp core/device.cpp core/fragment_device.cpp
+  core/object.cpp core/program.cpp core/shader_source.cpp
+  mat4/compute.cpp mat4/fragment.cpp match/compute.cpp match/compute_ladder.cpp match/fragment.cpp
+  paths/compute.cpp paths/fragment.cpp stream/compute.cpp stream/fragment.cpp stream/kernels.cpp
   ${CMAKE_CURRENT_BINARY_DIR}/embedded_shaders.cpp ${RUNNEL_GLAD_DIR}/src/gl.c)
-target_sources(runnel PRIVATE compute_mat4.cpp compute_match.cpp compute_match_ladder.cpp
-  fragment_mat4.cpp)
 target_include_directories(runnel SYSTEM PRIVATE ${RUNNEL_GLAD_DIR}/include)
 target_link_libraries(runnel PRIVATE ${CMAKE_DL_LIBS})

@@ -4,13 +4,13 @@
 
 #include <limits>
 
-#include "gl/compute_device.hpp"
-#include "gl/compute_match.hpp"
-#include "gl/compute_match_ladder.hpp"
-#include "gl/fragment_device.hpp"
-#include "gl/fragment_match.hpp"
-#include "gl/kernels.hpp"
-#include "gl/mat4_kernels.hpp"
+#include "gl/core/compute_device.hpp"
+#include "gl/core/fragment_device.hpp"
+#include "gl/mat4/kernels.hpp"
+#include "gl/match/compute.hpp"
+#include "gl/match/compute_ladder.hpp"
+#include "gl/match/fragment.hpp"
+#include "gl/paths/kernels.hpp"
 #include "mat4/variants.hpp"
 #include "match/search_kernels.hpp"
 #include "paths/tiles/variants.hpp"
@@ -49,8 +49,8 @@ void add_compute_backend(Registry& registry) {
                       .staged = compute::build_staged,
                       .tuned = compute::build_tuned,
                       .tuned_summary = "a deep pivot, 8x8 results a thread, prefetched stages",
-                      .tuned_lanes = {Lane::i32, Lane::f32, Lane::f64},
-                      .tuned_lane_limit = "OpenGL 4.3 has no 16-bit arithmetic"});
+                      .tuned_types = {ElementType::i32, ElementType::f32, ElementType::f64},
+                      .tuned_type_limit = "OpenGL 4.3 has no 16-bit arithmetic"});
   mat4::add_variants(registry, Backend::gl_compute, compute::build_mat4);
   compute::add_search_ladder(registry);
   registry.variants.push_back(match::tuned_search_variant(
@@ -66,8 +66,8 @@ void add_fragment_backend(Registry& registry) {
                      {.per_pivot = fragment::build_per_pivot,
                       .tuned = fragment::build_tuned,
                       .tuned_summary = "a block of results a fragment, a render target a row",
-                      .tuned_lanes = {Lane::i32, Lane::f32},
-                      .tuned_lane_limit = "OpenGL 3.3 has only 32-bit arithmetic"});
+                      .tuned_types = {ElementType::i32, ElementType::f32},
+                      .tuned_type_limit = "OpenGL 3.3 has only 32-bit arithmetic"});
   mat4::add_variants(
       registry, Backend::gl_fragment,
       {"fourway", "four passes that each write one row", fragment::build_mat4_fourway},

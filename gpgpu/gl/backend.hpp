@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "core/registry.hpp"
-#include "gl/shader_source.hpp"
+#include "gl/core/shader_source.hpp"
 
 namespace runnel::detail::gl {
 

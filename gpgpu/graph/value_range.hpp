@@ -10,7 +10,7 @@ namespace runnel::detail::apsp {
 
 inline constexpr double infinity = std::numeric_limits<double>::infinity();
 
-/// What the choice of lanes needs to know about a set of numbers. +infinity is passed over.
+/// What the choice of types needs to know about a set of numbers. +infinity is passed over.
 struct ValueRange {
   std::int64_t count = 0;
   double lowest = infinity;

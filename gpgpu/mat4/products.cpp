@@ -68,17 +68,17 @@ Multiplier::Multiplier(Engine& engine, const JobOptions& options, std::int64_t r
   const Placement placement =
       place(engine, {.job = job_name,
                      .variant = options.variant,
-                     .lanes = {Lane::f32},
+                     .types = {ElementType::f32},
                      .device_entries = 3 * matrix_floats * static_cast<double>(resident)});
   device_ = &placement.device;
-  kernels_ = &engine.kernels<ProductKernels>(placement.variant, placement.lane);
+  kernels_ = &engine.kernels<ProductKernels>(placement.variant, placement.type);
   describe(record_, placement);
   record_.seconds.setup = watch.seconds();
 }
 
 std::int64_t Multiplier::chunk_size() const {
   std::int64_t matrices = std::min(longest_chunk, device_->batch_work() / product_cost);
-  if (!device_->borrows_host_memory()) {
+  if (!device_->capabilities().is_host) {
     // Half is left for the driver's staging buffers and for other programs.
     if (const auto room = engine_.room_on(*device_)) {
       matrices = std::min(matrices, *room / 2 / product_bytes);

@@ -9,9 +9,9 @@ void add_variants(Registry& registry, Backend backend, const Recipe& simple, con
          .backend = backend,
          .name = recipe->name,
          .summary = recipe->summary,
-         .lanes = {Lane::f32},
-         .lane_limit = "4x4 products are computed in float32",
-         .build = [build = recipe->build](Device& device, Lane) { return build(device); },
+         .types = {ElementType::f32},
+         .type_limit = "4x4 products are computed in float32",
+         .build = [build = recipe->build](Device& device, ElementType) { return build(device); },
          .stands_for_tuned = recipe == &fast});
   }
 }

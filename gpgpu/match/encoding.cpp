@@ -84,8 +84,8 @@ Rows encode_as(const Encoding& encoding, const Descriptors& set, std::int64_t fi
 
 Rows Encoding::encode(const Descriptors& set, std::int64_t first, std::int64_t count,
                       int threads) const {
-  return form.lane == Lane::u8 ? encode_as<std::uint8_t>(*this, set, first, count, threads)
-                               : encode_as<float>(*this, set, first, count, threads);
+  return form.type == ElementType::u8 ? encode_as<std::uint8_t>(*this, set, first, count, threads)
+                                      : encode_as<float>(*this, set, first, count, threads);
 }
 
 void Encoding::transform(std::span<double> row) const {
@@ -102,8 +102,8 @@ void Encoding::transform(std::span<double> row) const {
   }
 }
 
-std::vector<Lane> lanes_for(const DescriptorOutline& queries, const DescriptorOutline& train,
-                            Metric metric, Precision precision) {
+std::vector<ElementType> types_for(const DescriptorOutline& queries, const DescriptorOutline& train,
+                                   Metric metric, Precision precision) {
   const bool bytes = joint_range(queries, train).all_bytes();
   const std::int64_t largest_term = metric == Metric::hamming ? 8 : 255 * 255;
   const bool sums_fit = train.dimension < worst_key / largest_term;
@@ -113,27 +113,27 @@ std::vector<Lane> lanes_for(const DescriptorOutline& queries, const DescriptorOu
                        {{"metric", "l2"}});
     }
     if (!sums_fit) throw UnsupportedError("hamming counts at most 2^31 bits a row");
-    return {Lane::u8};
+    return {ElementType::u8};
   }
   const bool in_integers = bytes && sums_fit && metric != Metric::cosine;
   if (precision == Precision::i32) {
-    if (in_integers) return {Lane::u8};
+    if (in_integers) return {ElementType::u8};
     throw UnsupportedError("only bytes are matched in integers, by l2, dot or hamming",
                            {{"precision", "auto"}});
   }
-  if (in_integers && precision != Precision::f32) return {Lane::u8, Lane::f32};
-  return {Lane::f32};
+  if (in_integers && precision != Precision::f32) return {ElementType::u8, ElementType::f32};
+  return {ElementType::f32};
 }
 
 Plan plan_search(const DescriptorOutline& queries, const DescriptorOutline& train, Metric metric,
-                 Precision precision, Lane lane) {
+                 Precision precision, ElementType type) {
   const DescriptorRange range = joint_range(queries, train);
   const auto dimension = static_cast<double>(train.dimension);
   const double magnitude = range.magnitude();
   Plan plan{.metric = metric,
-            .encoding = {.form = {lane, score_for(metric), train.dimension}},
+            .encoding = {.form = {type, score_for(metric), train.dimension}},
             .whole = range.whole && 4 * magnitude * magnitude * dimension < 0x1p126};
-  if (lane == Lane::u8) return plan;
+  if (type == ElementType::u8) return plan;
 
   Encoding& encoding = plan.encoding;
   if (metric == Metric::cosine) {

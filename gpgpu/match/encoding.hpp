@@ -39,14 +39,14 @@ struct Plan {
   double train_length = 0;  ///< For dot products: no encoded train row is longer.
 };
 
-/// The lanes that could search these sets, the best first.
-[[nodiscard]] std::vector<Lane> lanes_for(const DescriptorOutline& queries,
-                                          const DescriptorOutline& train, Metric metric,
-                                          Precision precision);
+/// The type that could search these sets, the best first.
+[[nodiscard]] std::vector<ElementType> types_for(const DescriptorOutline& queries,
+                                                 const DescriptorOutline& train, Metric metric,
+                                                 Precision precision);
 
 /// Neither set is empty.
 [[nodiscard]] Plan plan_search(const DescriptorOutline& queries, const DescriptorOutline& train,
-                               Metric metric, Precision precision, Lane lane);
+                               Metric metric, Precision precision, ElementType type);
 
 /// Moves the origin to a train set that lies far from it, so that fewer searches are repeated.
 void centre_if_far(Plan& plan, const Descriptors& train);

@@ -65,7 +65,7 @@ Judge::Judge(const Plan& plan, const Descriptors& queries, const Descriptors& tr
 bool Judge::settle(std::int64_t query, std::span<const Neighbour> list,
                    std::span<std::int64_t> indices, std::span<double> scores) {
   candidates_.clear();
-  if (plan_.encoding.form.lane == Lane::u8) {
+  if (plan_.encoding.form.type == ElementType::u8) {
     for (const auto [key, index] : list) candidates_.push_back({index, 1.0L * key});
   } else {
     queries_.read_row(query, query_);

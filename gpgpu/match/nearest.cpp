@@ -20,13 +20,13 @@ namespace runnel::detail::match {
 namespace {
 
 /// On one core with AVX-512.
-double cpu_seconds_for(const Descriptors& queries, const Descriptors& train, Lane lane) {
+double cpu_seconds_for(const Descriptors& queries, const Descriptors& train, ElementType type) {
   const double products = 1.0 * queries.count() * train.count() * train.dimension();
-  return products / (lane == Lane::u8 ? 100e9 : 40e9);
+  return products / (type == ElementType::u8 ? 100e9 : 40e9);
 }
 
 void check_rung(const Variant& variant, const Plan& plan, std::int64_t longest) {
-  if (variant.supports(Lane::u8)) return;  // Only rungs lack bytes.
+  if (variant.supports(ElementType::u8)) return;  // Only rungs lack bytes.
   if (plan.encoding.form.score == Score::dot && longest == 1 && plan.keys_decide) return;
   throw UnsupportedError(
       fmt::format("{} is a rung of the ladder, which finds only the one best dot product, and only "
@@ -52,20 +52,20 @@ Search::Search(Searches& searches, const Descriptors& queries, const Descriptors
   const Stopwatch watch;
   Engine& engine = *searches.engine_;
   Demand demand{job_name, job.variant,
-                lanes_for(*queries.data(), *train.data(), metric, job.precision)};
-  searches.cpu_seconds_so_far_ += cpu_seconds_for(queries, train, demand.lanes.front());
+                types_for(*queries.data(), *train.data(), metric, job.precision)};
+  searches.cpu_seconds_so_far_ += cpu_seconds_for(queries, train, demand.types.front());
   demand.cpu_seconds = searches.cpu_seconds_so_far_;
   const Placement placement = place(engine, demand);
   describe(run_, placement);
   if (queries.count() == 0 || train.count() == 0) return;
 
-  plan_ = plan_search(*queries.data(), *train.data(), metric, job.precision, placement.lane);
+  plan_ = plan_search(*queries.data(), *train.data(), metric, job.precision, placement.type);
   centre_if_far(plan_, train);
   check_rung(placement.variant, plan_, longest);
   device_ = &placement.device;
   const DeviceScope scope(*device_);
-  // One set of kernels serves both lanes, so that their blocks share one budget.
-  auto& kernels = engine.kernels<SearchKernels>(placement.variant, Lane::f32);
+  // One set of kernels serves both types, so that their blocks share one budget.
+  auto& kernels = engine.kernels<SearchKernels>(placement.variant, ElementType::f32);
   std::list<BlockCache>& caches = searches.caches_;
   const auto found =
       std::ranges::find_if(caches, [&](const BlockCache& some) { return some.is_for(kernels); });

@@ -30,13 +30,13 @@ enum class Score {
 /// In u8, no sum overflows an int32. In f32, no magnitude is above 2⁴¹, so no sum overflows either,
 /// and a kernel may flush denormals.
 struct Form {
-  Lane lane = Lane::f32;
+  ElementType type = ElementType::f32;
   Score score = Score::dot;
   std::int64_t dimension = 0;  ///< Floats or bytes.
 
   /// The 32-bit words of a row, which zeros fill up to a multiple of four.
   [[nodiscard]] std::int64_t words() const {
-    return 4 * ceil_div(dimension * lane_bytes(lane), 16);
+    return 4 * ceil_div(dimension * element_size(type), 16);
   }
   bool operator==(const Form&) const = default;
 };
@@ -62,7 +62,7 @@ struct Neighbour {
   auto operator<=>(const Neighbour&) const = default;
 };
 
-/// Rows of Form::words() words on the host, one after another, aligned only to their lanes.
+/// Rows of Form::words() words on the host, one after another, aligned only to their type.
 struct Rows {
   std::shared_ptr<const void> data;
   std::int64_t count = 0;  ///< At least 1.
@@ -145,17 +145,17 @@ class SearchKernels : public Kernels {
           backend,
           std::move(name),
           std::move(summary),
-          {Lane::f32},
+          {ElementType::f32},
           "the ladder is written for f32",
-          [build = std::move(build)](Device& device, Lane) { return build(device); }};
+          [build = std::move(build)](Device& device, ElementType) { return build(device); }};
 }
 
 /// An entry for kernels that take every form.
 [[nodiscard]] inline Variant tuned_search_variant(
     Backend backend, std::string summary, std::function<std::unique_ptr<Kernels>(Device&)> build) {
   Variant variant = rung_variant(backend, tuned_variant, std::move(summary), std::move(build));
-  variant.lanes = {Lane::u8, Lane::f32};
-  variant.lane_limit = "descriptors are searched as bytes or as float32";
+  variant.types = {ElementType::u8, ElementType::f32};
+  variant.type_limit = "descriptors are searched as bytes or as float32";
   return variant;
 }
 

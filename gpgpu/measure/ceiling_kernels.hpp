@@ -19,8 +19,8 @@ class CeilingKernels : public Kernels {
   /// Independent chains of float32 multiply-adds in registers, `steps` long.
   virtual double multiply_add(int steps) = 0;
   /// The inner loop of a min-plus product, `steps` times, on operands that never come from memory
-  /// beyond the nearest cache. Returns 0 for lanes that it cannot measure.
-  virtual double add_min(Lane lane, int steps) = 0;
+  /// beyond the nearest cache. Returns 0 for types that it cannot measure.
+  virtual double add_min(ElementType type, int steps) = 0;
 };
 
 /// For the back end that the context names. Defined in gpgpu/backends.cpp.

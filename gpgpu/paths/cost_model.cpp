@@ -21,27 +21,27 @@ double memory_threads(int threads) {
   return std::min(threads, 8);
 }
 
-double handled_on_host(Lane lane, int threads) {
+double handled_on_host(ElementType type, int threads) {
   constexpr double bytes_a_core = 2e9;
   constexpr double read_a_core = 0.7e9;
-  return 1 / (lane_bytes(lane) / (bytes_a_core * memory_threads(threads)) +
+  return 1 / (element_size(type) / (bytes_a_core * memory_threads(threads)) +
               1 / (read_a_core * threads));
 }
 
 /// `relaxations` is the rate in 32 bits, and `bus_bytes` that of sending and of fetching. The other
-/// lanes are taken to compare with those as they do on an H100.
-Speed speed_over_a_bus(double relaxations, double bus_bytes, Lane lane, int threads) {
+/// types are taken to compare with those as they do on an H100.
+Speed speed_over_a_bus(double relaxations, double bus_bytes, ElementType type, int threads) {
   const double entry_seconds =
-      1 / handled_on_host(lane, threads) + 2 * lane_bytes(lane) / bus_bytes;
-  return {.relaxations = relaxations * (lane == Lane::u16   ? 2
-                                        : lane == Lane::f64 ? 0.33
-                                                            : 1),
+      1 / handled_on_host(type, threads) + 2 * element_size(type) / bus_bytes;
+  return {.relaxations = relaxations * (type == ElementType::u16   ? 2
+                                        : type == ElementType::f64 ? 0.33
+                                                                   : 1),
           .copied_entries = relaxations / 50,
           .launches = 200e3,
           .handled_entries = 1 / entry_seconds,
           .reordered_entries = reordered_a_core * threads,
           .gap = gpu_grain.gap,
-          .bus_entries = bus_bytes / lane_bytes(lane)};
+          .bus_entries = bus_bytes / element_size(type)};
 }
 
 double seconds_for(const Speed& speed, std::int64_t vertices, const SparsePlan::Cost& cost) {
@@ -79,43 +79,44 @@ double share_of(Symmetry symmetry) {
 
 }  // namespace
 
-Speed cpu_speed(Lane lane, int threads) {
-  return {.relaxations = threads / cpu_seconds_for(1, lane),
+Speed cpu_speed(ElementType type, int threads) {
+  return {.relaxations = threads / cpu_seconds_for(1, type),
           .copied_entries = 0.35e9 * memory_threads(threads),
           .launches = 1.6e6 / threads,
-          .handled_entries = handled_on_host(lane, threads),
+          .handled_entries = handled_on_host(type, threads),
           .reordered_entries = reordered_a_core * threads,
           .gap = cpu_grain.gap};
 }
 
-Speed gpu_speed(Engine& engine, Device& device, Lane lane) {
+Speed gpu_speed(Engine& engine, Device& device, ElementType type) {
   const DeviceScope scope(device);
   const DeviceInfo& info = device.info();
   const Variant& tuned = *engine.registry().find("apsp", info.backend, tuned_variant);
-  if (lane == Lane::u16 && !(tuned.supports(lane) && engine.gains_by_u16(device))) lane = Lane::i32;
+  if (type == ElementType::u16 && !(tuned.supports(type) && engine.gains_by_u16(device)))
+    type = ElementType::i32;
 
   Speed speed;
-  if (const std::optional<double> stated = device.relaxation_rate(Lane::i32)) {
-    speed = speed_over_a_bus(*stated, 35e9, lane, engine.threads());
-    speed.relaxations = engine.relaxation_rate(tuned, lane);
+  if (const std::optional<double> stated = device.relaxation_rate(ElementType::i32)) {
+    speed = speed_over_a_bus(*stated, 35e9, type, engine.threads());
+    speed.relaxations = engine.relaxation_rate(tuned, type);
   } else if (info.software) {
-    speed = speed_over_a_bus(0.5e9 * engine.threads(), 2e9, lane, engine.threads());
+    speed = speed_over_a_bus(0.5e9 * engine.threads(), 2e9, type, engine.threads());
   } else {
     // GL tells a GPU's class only by its memory. An integrated one is about as fast as its host.
     const bool large = info.memory_bytes >= std::int64_t{6} << 30;
     const double stage_share = info.backend == Backend::gl_fragment ? 0.05 : 1;
-    speed = speed_over_a_bus((large ? 8e12 : 150e9) * stage_share, 12e9, lane, engine.threads());
+    speed = speed_over_a_bus((large ? 8e12 : 150e9) * stage_share, 12e9, type, engine.threads());
     speed.launches /= 7;
-    if (lane == Lane::f64 && tuned.supports(lane)) {
-      speed.relaxations = engine.relaxation_rate(tuned, lane);
+    if (type == ElementType::f64 && tuned.supports(type)) {
+      speed.relaxations = engine.relaxation_rate(tuned, type);
     }
   }
-  speed.room = entries_with_room(engine, device, lane);
+  speed.room = entries_with_room(engine, device, type);
   return speed;
 }
 
-Speed best_gpu_speed(Lane lane, int threads) {
-  return speed_over_a_bus(15e12, 35e9, lane, threads);
+Speed best_gpu_speed(ElementType type, int threads) {
+  return speed_over_a_bus(15e12, 35e9, type, threads);
 }
 
 double dense_seconds(const Speed& speed, std::int64_t vertices, Symmetry symmetry) {

@@ -11,7 +11,7 @@
 
 namespace runnel::detail::apsp {
 
-/// What a processor does in a second, in the lanes of one solve.
+/// What a processor does in a second, in the type of one solve.
 struct Speed {
   double relaxations = 0;
   double copied_entries = 0;
@@ -24,11 +24,11 @@ struct Speed {
   double room = infinity;        ///< The entries that the processor can hold.
 };
 
-[[nodiscard]] Speed cpu_speed(Lane lane, int threads);
-/// In `lane`, or in i32 where the device would run a job for u16 in that.
-[[nodiscard]] Speed gpu_speed(Engine& engine, Device& device, Lane lane);
+[[nodiscard]] Speed cpu_speed(ElementType type, int threads);
+/// In `type`, or in i32 where the device would run a job for u16 in that.
+[[nodiscard]] Speed gpu_speed(Engine& engine, Device& device, ElementType type);
 /// As fast as any GPU, for deciding whether to start one and see.
-[[nodiscard]] Speed best_gpu_speed(Lane lane, int threads);
+[[nodiscard]] Speed best_gpu_speed(ElementType type, int threads);
 
 [[nodiscard]] double dense_seconds(const Speed& speed, std::int64_t vertices, Symmetry symmetry);
 [[nodiscard]] double sparse_seconds(const Speed& speed, const SparsePlan& plan, Symmetry symmetry);

@@ -27,11 +27,11 @@ void check_backend(Backend backend) {
                          {{"backend", "cuda"}, {"backend", "cpu"}});
 }
 
-void check_precision(Precision precision, Lane stored) {
+void check_precision(Precision precision, ElementType stored) {
   const bool agrees = precision == Precision::automatic ||
-                      (precision == Precision::i32 && stored == Lane::i32) ||
-                      (precision == Precision::f32 && stored == Lane::f32) ||
-                      (precision == Precision::f64 && stored == Lane::f64);
+                      (precision == Precision::i32 && stored == ElementType::i32) ||
+                      (precision == Precision::f32 && stored == ElementType::f32) ||
+                      (precision == Precision::f64 && stored == ElementType::f64);
   if (agrees) return;
   throw UnsupportedError(
       fmt::format("a matrix of {} is solved in place in that precision", to_string(stored)),
@@ -42,11 +42,11 @@ void check_precision(Precision precision, Lane stored) {
 class LaneSolver {
  public:
   LaneSolver(Engine& engine, const Placement& placement, LaneKernels& lanes, Buffer& stored)
-      : lane_(placement.lane),
+      : type_(placement.type),
         lanes_(lanes),
-        matrix_({stored.shape().rows, stored.shape().columns, lane_bytes(lane_)},
+        matrix_({stored.shape().rows, stored.shape().columns, element_size(type_)},
                 row_of(stored.view()), pitch_of(stored.view())),
-        schedule_(placement.device, engine.kernels<TileKernels>(placement.variant, lane_),
+        schedule_(placement.device, engine.kernels<TileKernels>(placement.variant, type_),
                   matrix_.shape(), matrix_.shape().rows) {}
 
   /// Solves, and returns whether the result is proven.
@@ -55,11 +55,11 @@ class LaneSolver {
     schedule_.solve(view, weights.symmetric ? Symmetry::symmetric : Symmetry::none, monitor);
     // With no edge missing, no distance exceeds the heaviest.
     return !weights.range.capped ||
-           caps_are_unreachable(lanes_.range(view, lane_), weights.range.largest, lane_);
+           caps_are_unreachable(lanes_.range(view, type_), weights.range.largest, type_);
   }
 
  private:
-  Lane lane_;
+  ElementType type_;
   LaneKernels& lanes_;
   PitchedBuffer matrix_;
   Schedule schedule_;
@@ -79,7 +79,7 @@ bool solve_narrowed(LaneSolver& solver, LaneKernels& lanes, View matrix,
 }
 
 template <typename T>
-RunRecord solve_borrowed(Engine& engine, BorrowedMatrix<T> matrix, Lane stored,
+RunRecord solve_borrowed(Engine& engine, BorrowedMatrix<T> matrix, ElementType stored,
                          const JobOptions& options) {
   check_backend(engine.options().backend);
   const std::int64_t pitch = matrix.pitch == 0 ? matrix.size : matrix.pitch;
@@ -89,6 +89,7 @@ RunRecord solve_borrowed(Engine& engine, BorrowedMatrix<T> matrix, Lane stored,
   Device& device = engine.device(engine.options().backend);
   const DeviceScope scope(device);
   constexpr int bytes = sizeof(T);
+  device.follow({});
   const auto buffer = device.borrow(matrix.data, {matrix.size, matrix.size, bytes}, pitch * bytes);
   return solve_in_place(engine, *buffer, stored, options);
 }
@@ -99,22 +100,23 @@ bool solves_in_place(Backend backend) {
   return backend == Backend::cuda || backend == Backend::cpu;
 }
 
-RunRecord solve_in_place(Engine& engine, Buffer& matrix, Lane stored, const JobOptions& options) {
+RunRecord solve_in_place(Engine& engine, Buffer& matrix, ElementType stored,
+                         const JobOptions& options) {
   check_backend(engine.options().backend);
   check_precision(options.precision, stored);
   Stopwatch watch;
   RunRecord run{.method = "dense"};
   const Placement wide =
-      place(engine, {.job = "apsp", .variant = options.variant, .lanes = {stored}});
-  const Placement narrow{wide.device, wide.variant, Lane::u16};
+      place(engine, {.job = "apsp", .variant = options.variant, .types = {stored}});
+  const Placement narrow{wide.device, wide.variant, ElementType::u16};
   Queue& queue = wide.device.queue();
   const DeviceScope scope(wide.device);
   const auto built = engine.entry(engine.options().backend).build_lane_kernels(wide.device);
   auto& lanes = dynamic_cast<LaneKernels&>(*built);
   LaneSolver wide_solver(engine, wide, lanes, matrix);
   std::optional<LaneSolver> narrow_solver;
-  if (stored == Lane::i32 && options.precision == Precision::automatic &&
-      wide.variant.supports(Lane::u16) && engine.gains_by_u16(wide.device)) {
+  if (stored == ElementType::i32 && options.precision == Precision::automatic &&
+      wide.variant.supports(ElementType::u16) && engine.gains_by_u16(wide.device)) {
     narrow_solver.emplace(engine, narrow, lanes, matrix);
   }
   run.seconds.setup = watch.lap();
@@ -151,17 +153,17 @@ RunRecord solve_in_place(Engine& engine, Buffer& matrix, Lane stored, const JobO
 
 RunRecord shortest_paths_in_place(Context& context, BorrowedMatrix<std::int32_t> matrix,
                                   const JobOptions& options) {
-  return detail::apsp::solve_borrowed(context.engine(), matrix, detail::Lane::i32, options);
+  return detail::apsp::solve_borrowed(context.engine(), matrix, ElementType::i32, options);
 }
 
 RunRecord shortest_paths_in_place(Context& context, BorrowedMatrix<float> matrix,
                                   const JobOptions& options) {
-  return detail::apsp::solve_borrowed(context.engine(), matrix, detail::Lane::f32, options);
+  return detail::apsp::solve_borrowed(context.engine(), matrix, ElementType::f32, options);
 }
 
 RunRecord shortest_paths_in_place(Context& context, BorrowedMatrix<double> matrix,
                                   const JobOptions& options) {
-  return detail::apsp::solve_borrowed(context.engine(), matrix, detail::Lane::f64, options);
+  return detail::apsp::solve_borrowed(context.engine(), matrix, ElementType::f64, options);
 }
 
 }  // namespace runnel

@@ -86,7 +86,7 @@ Factor factor_in_units(Factor factor, const Scale& scale) {
   return factor;
 }
 
-LaneMatrix lanes_of(const Factor& factor, Lane lane, int threads, const Monitor& monitor) {
+LaneMatrix lanes_of(const Factor& factor, ElementType lane, int threads, const Monitor& monitor) {
   LaneMatrix lanes(factor.matrix.rows(), factor.matrix.columns(), lane, threads);
   const auto read_row = [&](std::int64_t i, std::span<double> row) {
     factor.matrix.read_row(i, row);
@@ -98,12 +98,13 @@ LaneMatrix lanes_of(const Factor& factor, Lane lane, int threads, const Monitor&
   return lanes;
 }
 
-Demand demand_of(const Matrix& a, const Matrix& b, std::vector<Lane> lanes, std::string variant) {
+Demand demand_of(const Matrix& a, const Matrix& b, std::vector<ElementType> lanes,
+                 std::string variant) {
   const auto rows = static_cast<double>(a.rows());
   const auto depth = static_cast<double>(a.columns());
   const auto columns = static_cast<double>(b.columns());
   // A row takes whole cache lines, which matters when it is short.
-  const double padding = 128.0 / lane_bytes(lanes.front());
+  const double padding = 128.0 / element_size(lanes.front());
   const double entries = rows * (depth + padding) + (depth + rows) * (columns + padding) +
                          Schedule::panel_entries(a.rows(), b.columns(), a.columns());
   const double cpu_seconds = cpu_seconds_for(rows * depth * columns, lanes.front());
@@ -116,12 +117,12 @@ MinPlusProduct multiply(Engine& engine, const Factor& a, const Factor& b,
   Stopwatch watch;
   RunRecord run;
   const Weights values = both_factors(a.range, b.range);
-  const std::vector<Lane> lanes =
-      product_lanes(a.range, b.range, a.line_span() + b.line_span(), options.precision);
+  const std::vector<ElementType> lanes =
+      product_types(a.range, b.range, a.line_span() + b.line_span(), options.precision);
   Demand demand = demand_of(a.matrix, b.matrix, lanes, options.variant);
-  demand.past_lanes = ways_past_float64(values);
+  demand.past_types = ways_past_float64(values);
   const Placement placement = place(engine, demand);
-  const Lane lane = placement.lane;
+  const ElementType lane = placement.type;
   Device& device = placement.device;
   const DeviceScope scope(device);
   auto& kernels = engine.kernels<TileKernels>(placement.variant, lane);

@@ -25,16 +25,16 @@ class History {
  public:
   static constexpr std::int64_t run_length = 64;
 
-  History(std::int64_t size, Lane lane, Shift shift)
+  History(std::int64_t size, ElementType lane, Shift shift)
       : size_(size),
-        lane_(lane),
+        type_(lane),
         shift_(std::move(shift)),
         runs_across_(ceil_div(size, run_length)),
         versions_(size * runs_across_),
         bytes_(std::ssize(versions_) * sizeof(std::vector<Version>)) {}
 
   [[nodiscard]] std::int64_t size() const { return size_; }
-  [[nodiscard]] Lane lane() const { return lane_; }
+  [[nodiscard]] ElementType type() const { return type_; }
   [[nodiscard]] std::int64_t bytes() const { return bytes_; }
   /// Over all frames.
   [[nodiscard]] const LaneRange& range() const { return range_; }
@@ -83,14 +83,14 @@ class History {
     if (shift_.rows.empty()) return;
     for (std::size_t j = 0; j < values.size(); ++j) {
       const double value = values[j] + (shift_.rows[row] + shift_.columns[first_column + j]);
-      values[j] = lane_ == Lane::f32 ? static_cast<float>(value) : value;
+      values[j] = type_ == ElementType::f32 ? static_cast<float>(value) : value;
     }
   }
 
  private:
   struct Version {
     std::uint32_t frame = 0;
-    std::uint32_t first_lane = 0;  ///< In that frame's store.
+    std::uint32_t first_entry = 0;  ///< In that frame's store.
   };
 
   [[nodiscard]] Version version_at(std::size_t frame, std::int64_t row, std::int64_t run) const {
@@ -100,11 +100,11 @@ class History {
 
   template <typename T>
   [[nodiscard]] const T* lanes_of(Version version) const {
-    return reinterpret_cast<const T*>(stores_[version.frame].data()) + version.first_lane;
+    return reinterpret_cast<const T*>(stores_[version.frame].data()) + version.first_entry;
   }
 
   std::int64_t size_;
-  Lane lane_;
+  ElementType type_;
   Shift shift_;
   std::int64_t runs_across_;
   std::vector<std::vector<Version>> versions_;  ///< Of each run, oldest first.
@@ -118,12 +118,12 @@ namespace {
 class FrameSource final : public MatrixSource {
  public:
   FrameSource(std::shared_ptr<const History> history, std::size_t frame)
-      : MatrixSource(history->size(), history->size(), history->lane() != Lane::f32),
+      : MatrixSource(history->size(), history->size(), history->type() != ElementType::f32),
         history_(std::move(history)),
         frame_(frame) {}
 
   void read(std::int64_t row, std::int64_t first_column, std::span<double> values) const override {
-    visit_lane(history_->lane(),
+    visit_type(history_->type(),
                [&]<typename T>(T) { history_->read<T>(frame_, row, first_column, values); });
   }
 
@@ -138,11 +138,11 @@ class Recorder final : public SolveObserver {
       : options_(options), recording_(recording) {}
 
   int begin(const LaneMatrix& weights, const ReducedGraph& reduced, Tiling tiling) override {
-    if (history_) recording_.outgrown_lanes.push_back(history_->lane());
+    if (history_) recording_.outgrown_types.push_back(history_->type());
     const std::int64_t size = weights.shape().rows;
     if (size * size * weights.shape().element_bytes > options_.budget_bytes) throw_too_large(size);
     recording_.history = history_ =
-        std::make_shared<History>(size, weights.lane(), reduced.shift());
+        std::make_shared<History>(size, weights.type(), reduced.shift());
     heaviest_edge_ = reduced.heaviest_edge();
 
     const auto wanted = std::bit_floor(static_cast<unsigned>(std::max(options_.pivot_depth, 1)));
@@ -171,12 +171,12 @@ class Recorder final : public SolveObserver {
   /// A detour that a later round shortens may outgrow lanes that hold every final distance. A
   /// frame would then show it as no path.
   [[nodiscard]] bool saw_true_numbers() const override {
-    return caps_are_unreachable(history_->range(), heaviest_edge_, history_->lane());
+    return caps_are_unreachable(history_->range(), heaviest_edge_, history_->type());
   }
 
  private:
   Frame append(const LaneMatrix& matrix, Frame frame) {
-    visit_lane(matrix.lane(), [&]<typename T>(T) { history_->append<T>(matrix, frame); });
+    visit_type(matrix.type(), [&]<typename T>(T) { history_->append<T>(matrix, frame); });
     recording_.bytes = history_->bytes();
     if (recording_.bytes > options_.budget_bytes) throw_too_large(history_->size());
     return frame;

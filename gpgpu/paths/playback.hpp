@@ -5,7 +5,7 @@
 #include <memory>
 #include <vector>
 
-#include "core/lane.hpp"
+#include "core/element_type.hpp"
 #include "graph/decimals.hpp"
 #include "paths/tiles/schedule.hpp"
 #include "runnel/error.hpp"
@@ -46,7 +46,8 @@ struct Recording {
   int pivot_depth = 0;
   Tiling tiling;  ///< Pivots could have been from close_size to pivot_depth deep.
   RunRecord run;  ///< Its times include the recording.
-  std::vector<Lane> outgrown_lanes;  ///< Those of earlier attempts, whose frames were dropped.
+  std::vector<ElementType>
+      outgrown_types;       ///< Those of earlier attempts, whose frames were dropped.
   bool reweighted = false;  ///< Whether the kernels saw other numbers than the frames show.
   std::int64_t bytes = 0;
   std::shared_ptr<const History> history;

@@ -1,5 +1,5 @@
-// A solve in tiles from end to end: reduce the weights, choose lanes, solve, and prove the result
-// exact. Narrow lanes are a bet. When the proof fails, the solve is repeated in wider ones.
+// A solve in tiles from end to end: reduce the weights, choose types, solve, and prove the result
+// exact. Narrow types are a bet. When the proof fails, the solve is repeated in wider ones.
 #include "paths/shortest_paths.hpp"
 
 #include <fmt/core.h>
@@ -28,13 +28,13 @@ Alternatives alternatives_past_host() {
 /// Only the dense method can stream its matrix through a device, and not while it is watched.
 Demand demand_of(const Graph& graph, const JobOptions& options, bool is_sparse, bool is_watched) {
   const auto n = static_cast<double>(graph.vertex_count());
-  const std::vector<Lane> lanes = allowed_lanes(graph.data().weights, n, options.precision);
+  const std::vector<ElementType> types = allowed_types(graph.data().weights, n, options.precision);
   const double entries = resident_entries(graph.vertex_count());
   const double least_entries = std::min(entries, StreamedCut().device_entries(Symmetry::symmetric));
   return {.job = "apsp",
           .variant = options.variant,
-          .lanes = lanes,
-          .cpu_seconds = cpu_seconds_for(n * n * n / (graph.directed() ? 1 : 2), lanes.front()),
+          .types = types,
+          .cpu_seconds = cpu_seconds_for(n * n * n / (graph.directed() ? 1 : 2), types.front()),
           .host_entries = entries,
           .device_entries = is_sparse || is_watched ? entries : least_entries,
           .past_host = alternatives_past_host(),
@@ -42,7 +42,7 @@ Demand demand_of(const Graph& graph, const JobOptions& options, bool is_sparse, 
                              ? Alternatives{"the dense method can stream its matrix from the host",
                                             {{"method", "dense"}, {"backend", "cpu"}}}
                              : Alternatives(),
-          .past_lanes = ways_past_float64(graph.data().weights)};
+          .past_types = ways_past_float64(graph.data().weights)};
 }
 
 /// The cut for streaming a matrix, if the device has no room for the whole and that takes less.
@@ -50,22 +50,22 @@ std::optional<StreamedCut> cut_for(const Engine& engine, const Placement& placem
                                    std::int64_t vertices, Symmetry symmetry) {
   const double whole = resident_entries(vertices);
   if (whole <= StreamedCut().device_entries(Symmetry::symmetric)) return std::nullopt;
-  const double room = entries_with_room(engine, placement.device, placement.lane);
+  const double room = entries_with_room(engine, placement.device, placement.type);
   if (whole <= room) return std::nullopt;
   return StreamedCut::fitted(vertices, room, symmetry);
 }
 
-/// One attempt, in the lanes of `placement`. Adds its times to `run`.
+/// One attempt, in the type of `placement`. Adds its times to `run`.
 LaneMatrix solve_in_lanes(Engine& engine, const Placement& placement, const Graph& graph,
                           const ReducedGraph& reduced, const Monitor& monitor, RunRecord& run,
                           SolveObserver* observer, const SparsePlan* plan) {
   Stopwatch watch;
   Device& device = placement.device;
   const DeviceScope scope(device);
-  auto& kernels = engine.kernels<TileKernels>(placement.variant, placement.lane);
+  auto& kernels = engine.kernels<TileKernels>(placement.variant, placement.type);
   run.seconds.setup += watch.lap();
 
-  LaneMatrix matrix(graph.vertex_count(), graph.vertex_count(), placement.lane, engine.threads());
+  LaneMatrix matrix(graph.vertex_count(), graph.vertex_count(), placement.type, engine.threads());
   reduced.fill(matrix, monitor);
   run.symmetric = !observer && (graph.data().matrix ? !graph.directed() || matrix.is_symmetric()
                                                     : has_symmetric_arcs(graph));
@@ -111,10 +111,10 @@ LaneMatrix solve_in_lanes(Engine& engine, const Placement& placement, const Grap
 
 }  // namespace
 
-void require_host_matrix(std::int64_t vertices, Lane lane) {
+void require_host_matrix(std::int64_t vertices, ElementType type) {
   const auto n = static_cast<double>(vertices);
   require_memory(fmt::format("a matrix of {} vertices", vertices), "on the host",
-                 n * n * lane_bytes(lane), available_host_bytes(), alternatives_past_host());
+                 n * n * element_size(type), available_host_bytes(), alternatives_past_host());
 }
 
 ShortestPaths solve(Engine& engine, const Graph& graph, const JobOptions& options,
@@ -125,37 +125,39 @@ ShortestPaths solve(Engine& engine, const Graph& graph, const JobOptions& option
   const bool exact = must_be_exact(weights, options.precision);
   Demand demand = demand_of(graph, options, choice.plan != nullptr, observer != nullptr);
   demand.cpu_seconds = choice.cpu_seconds.value_or(demand.cpu_seconds);
-  require_host_matrix(graph.vertex_count(), demand.lanes.front());
+  require_host_matrix(graph.vertex_count(), demand.types.front());
 
   const ReducedGraph reduced(graph, options.monitor);
-  if (reduced.spread() >= result_limit(Lane::f64, exact)) throw_too_wide(Lane::f64, exact);
-  reduced.drop_narrow_lanes(demand.lanes, engine.threads());
+  if (reduced.spread() >= result_limit(ElementType::f64, exact))
+    throw_too_wide(ElementType::f64, exact);
+  reduced.drop_narrow_lanes(demand.types, engine.threads());
   run.seconds.upload += watch.lap();
 
   while (true) {
     const Placement placement = place(engine, demand);
-    const Lane lane = placement.lane;
+    const ElementType type = placement.type;
     run.seconds.setup += watch.lap();
     LaneMatrix matrix = solve_in_lanes(engine, placement, graph, reduced, options.monitor, run,
                                        observer, choice.plan);
 
     watch.lap();
     const LaneRange range = matrix.range(options.monitor);
-    const bool proven = range.largest < result_limit(lane, exact) &&
-                        (caps_are_unreachable(range, reduced.heaviest_edge(), lane) ||
+    const bool proven = range.largest < result_limit(type, exact) &&
+                        (caps_are_unreachable(range, reduced.heaviest_edge(), type) ||
                          !reduced.outgrows_cap(matrix, options.monitor));
     if (proven && (!observer || observer->saw_true_numbers())) {
       Shift shift = reduced.shift();
       const double magnitude = shift.rows.empty() ? range.largest : matrix.magnitude(shift);
-      if (magnitude >= result_limit(Lane::f64, exact)) throw_too_wide(Lane::f64, exact);
+      if (magnitude >= result_limit(ElementType::f64, exact))
+        throw_too_wide(ElementType::f64, exact);
       describe(run, placement);
       run.seconds.download += watch.lap();
-      const bool is_float64 = needs_float64(weights, options.precision, lane, magnitude);
+      const bool is_float64 = needs_float64(weights, options.precision, type, magnitude);
       return {std::move(matrix).publish(std::move(shift), is_float64), run};
     }
     run.seconds.download += watch.lap();
-    std::erase_if(demand.lanes, [&](Lane other) { return other <= lane; });
-    if (demand.lanes.empty()) throw_too_wide(lane, exact);
+    std::erase_if(demand.types, [&](ElementType other) { return other <= type; });
+    if (demand.types.empty()) throw_too_wide(type, exact);
   }
 }
 

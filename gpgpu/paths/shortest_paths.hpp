@@ -19,13 +19,13 @@ class SolveObserver {
   SolveObserver& operator=(const SolveObserver&) = delete;
   virtual ~SolveObserver() = default;
 
-  /// An attempt starts from these weights; a second call means a retry in wider lanes. Returns the
+  /// An attempt starts from these weights; a second call means a retry in wider types. Returns the
   /// pivot depth to use, which Schedule::solve_observed must accept.
   virtual int begin(const LaneMatrix& weights, const ReducedGraph& reduced, Tiling tiling) = 0;
   /// Whether the matrix is worth reading back after such a phase.
   [[nodiscard]] virtual bool wants(Phase phase) const = 0;
   virtual void after_phase(const LaneMatrix& matrix, Pivot pivot, Phase phase) = 0;
-  /// False asks for a retry in wider lanes, even though the result is right.
+  /// False asks for a retry in wider types, even though the result is right.
   [[nodiscard]] virtual bool saw_true_numbers() const = 0;
 };
 
@@ -36,7 +36,7 @@ struct MethodChoice {
 };
 
 /// Throws a MemoryError, which names the ways on, unless the host has room for such a matrix.
-void require_host_matrix(std::int64_t vertices, Lane lane);
+void require_host_matrix(std::int64_t vertices, ElementType type);
 
 /// `observer` may be null. The graph's terminals are not heeded.
 [[nodiscard]] ShortestPaths solve(Engine& engine, const Graph& graph, const JobOptions& options,

@@ -32,15 +32,17 @@ struct CostEstimate {
   double seconds = infinity;
 };
 
-/// Whole numbers start in the narrowest lanes, but long roads with heavy edges do not stay there.
-Lane likely_lane(const GraphData& graph, Precision precision) {
+/// Whole numbers start in the narrowest type, but long roads with heavy edges do not stay there.
+ElementType likely_type(const GraphData& graph, Precision precision) {
   const auto n = static_cast<double>(graph.vertex_count);
-  const std::vector<Lane> lanes = allowed_lanes(graph.weights, n, precision);
+  const std::vector<ElementType> types = allowed_types(graph.weights, n, precision);
   const double hops =
       n * n / std::max(1.0, static_cast<double>(graph.weights.count)) > 64 ? std::sqrt(n) / 8 : 1;
-  const auto holds = [&](Lane lane) { return graph.weights.magnitude() * hops <= cap_of(lane); };
-  const auto likely = std::ranges::find_if(lanes, holds);
-  return likely != lanes.end() ? *likely : lanes.back();
+  const auto holds = [&](ElementType type) {
+    return graph.weights.magnitude() * hops <= cap_of(type);
+  };
+  const auto likely = std::ranges::find_if(types, holds);
+  return likely != types.end() ? *likely : types.back();
 }
 
 /// Compares estimates, and spends on ordering the graph or on starting a GPU only where that might
@@ -52,26 +54,26 @@ class MethodChooser {
         graph_(graph),
         job_(job),
         method_(method),
-        lane_(likely_lane(graph.data(), job.precision)) {}
+        type_(likely_type(graph.data(), job.precision)) {}
 
   [[nodiscard]] CostEstimate choose(double search_seconds) {
     estimates_.push_back({Method::dijkstra, false, search_seconds});
     const auto n = static_cast<double>(graph_.vertex_count());
-    const double bytes = resident_entries(graph_.vertex_count()) * lane_bytes(lane_);
+    const double bytes = resident_entries(graph_.vertex_count()) * element_size(type_);
     const std::int64_t room = available_host_bytes();
     if (search_seconds < infinity && bytes > 0.9 * static_cast<double>(room)) {
       return best();
     }
-    const Lane narrowest = allowed_lanes(graph_.data().weights, n, job_.precision).front();
+    const ElementType narrowest = allowed_types(graph_.data().weights, n, job_.precision).front();
     require_host_matrix(graph_.vertex_count(), narrowest);
     if (has_symmetric_arcs(graph_)) symmetry_ = Symmetry::symmetric;
 
     const Backend named = engine_.options().backend;
     if (named != Backend::automatic && named != Backend::cpu) {
-      gather(gpu_speed(engine_, engine_.device(named), lane_), true, gpu_grain);
+      gather(gpu_speed(engine_, engine_.device(named), type_), true, gpu_grain);
       return best();
     }
-    gather(cpu_speed(lane_, engine_.threads()), false, cpu_grain);
+    gather(cpu_speed(type_, engine_.threads()), false, cpu_grain);
     if (named == Backend::automatic) gather_from_gpu();
     return best();
   }
@@ -139,14 +141,14 @@ class MethodChooser {
 
   void gather_from_gpu() {
     const std::vector<CostEstimate> hopes =
-        estimates_at(best_gpu_speed(lane_, engine_.threads()), true);
+        estimates_at(best_gpu_speed(type_, engine_.threads()), true);
     const double hope = std::ranges::min(hopes, {}, &CostEstimate::seconds).seconds;
     for (const Backend backend : {Backend::cuda, Backend::gl_compute}) {
       if (hope + gpu_delay_seconds(engine_, backend) >= best().seconds) continue;
       try {
         Device& device = engine_.device(backend);
         if (device.info().software) continue;
-        return gather(gpu_speed(engine_, device, lane_), true, gpu_grain);
+        return gather(gpu_speed(engine_, device, type_), true, gpu_grain);
       } catch (const DeviceError&) {
         continue;  // This machine has no such device.
       } catch (const MemoryError&) {
@@ -159,7 +161,7 @@ class MethodChooser {
   const Graph& graph_;
   const JobOptions& job_;
   Method method_;
-  Lane lane_;
+  ElementType type_;
   Symmetry symmetry_ = Symmetry::none;
   std::optional<SparsePlan> plan_;
   std::vector<CostEstimate> estimates_;
@@ -191,7 +193,7 @@ TileAnswer solve_by_best_bid(Engine& engine, const Graph& graph, const JobOption
   try {
     solved = solve_by_plan();
   } catch (const MemoryError&) {
-    // The lanes proved wider than expected, and only the dense method can stream its matrix.
+    // The type proved wider than expected, and only the dense method can stream its matrix.
     if (plan == nullptr || method != Method::automatic || !chosen.on_gpu) throw;
     plan = nullptr;
     solved = solve_by_plan();
@@ -209,7 +211,7 @@ TileAnswer solve_by_best_bid(Engine& engine, const Graph& graph, const JobOption
 
 TileAnswer solve_by_tiles(Engine& engine, const Graph& graph, const JobOptions& job,
                           const PathOptions& paths, double search_seconds) {
-  // The lanes may prove wider than expected, and a driver may take the room that there was.
+  // The type may prove wider than expected, and a driver may take the room that there was.
   const bool can_search = paths.method == Method::automatic && search_seconds < infinity;
   try {
     return solve_by_best_bid(engine, graph, job, paths, search_seconds);

@@ -46,7 +46,7 @@ class Binder {
   }
 
   void check_layout(const std::string& layout) const {
-    const ElementType& type = parameter_.type;
+    const StreamType& type = parameter_.type;
     if (layout == type.layout) return;
     const std::string made_of = describe(type.layout);
     fail(fmt::format("is {}, but was given {}",
@@ -132,7 +132,7 @@ class Binder {
   [[nodiscard]] Operand iterate(const AnyIterator& iterator, const Extents& domain) const {
     check_layout(iterator.first.layout);
     check_layout(iterator.step.layout);
-    const ElementType& type = parameter_.type;
+    const StreamType& type = parameter_.type;
     if (type.fields.size() != 1 || !type.fields.front().name.empty() || type.layout.size() > 4) {
       fail(fmt::format("is {}, but an iterator gives scalars or vectors", type.name));
     }

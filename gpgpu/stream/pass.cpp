@@ -39,7 +39,7 @@ std::string from_bits(char kind, const std::string& bits) {
 }
 
 /// Statements that set each field of a variable from an expression for each of its words.
-std::string assign(std::string_view variable, const ElementType& type,
+std::string assign(std::string_view variable, const StreamType& type,
                    const std::function<std::string(int word)>& value_of) {
   std::string text;
   for (const Field& field : type.fields) {
@@ -52,7 +52,7 @@ std::string assign(std::string_view variable, const ElementType& type,
 }
 
 /// An expression for the bits of one word of a variable.
-std::string bits_of(std::string_view variable, const ElementType& type, int word) {
+std::string bits_of(std::string_view variable, const StreamType& type, int word) {
   const Field& field = *std::ranges::find_if(
       type.fields, [&](const Field& some) { return word < some.first_word + some.words; });
   const int index = word - field.first_word;
@@ -68,7 +68,7 @@ class PassWriter {
 
   void add(int index, const Parameter& parameter) {
     const ParameterPlan& plan = plan_.parameters[index];
-    const ElementType& type = parameter.type;
+    const StreamType& type = parameter.type;
     const std::string value = fmt::format("rn_value{}", index);
     if (parameter.role != Role::gather) {
       before_ += fmt::format("  {} {};\n", type.code, value);
@@ -125,7 +125,7 @@ class PassWriter {
     return text;
   }
 
-  void add_constant(const std::string& value, const ElementType& type, Feed feed) {
+  void add_constant(const std::string& value, const StreamType& type, Feed feed) {
     const auto words = static_cast<int>(type.layout.size());
     const auto constant = [&](int word) {
       return from_bits(type.layout[word % words], fmt::format("uint({})", own(word / 4, word % 4)));
@@ -147,7 +147,7 @@ class PassWriter {
   }
 
   /// rn_fetch_P(address), which chooses among the bound panels.
-  void add_fetch(int index, const ElementType& type, const ParameterPlan& plan) {
+  void add_fetch(int index, const StreamType& type, const ParameterPlan& plan) {
     functions_ +=
         fmt::format("{0} rn_fetch_{1}(int rn_address) {{\n  {0} rn_fetched;\n", type.code, index);
     for (int panel = 0; panel < plan.panels; ++panel) {
@@ -189,7 +189,7 @@ class PassWriter {
   }
 
   /// What another pass stores is not stored here, and the compiler drops the work behind it.
-  void add_stores(const std::string& value, const ElementType& type, const ParameterPlan& plan) {
+  void add_stores(const std::string& value, const StreamType& type, const ParameterPlan& plan) {
     const std::vector<Plane> planes = planes_of(type.layout, limits_);
     for (Plane plane : std::span(planes).subspan(plan.first_plane, plan.planes)) {
       for (int piece = 0; piece < plane.binding.pieces; ++piece) {

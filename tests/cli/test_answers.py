@@ -37,7 +37,7 @@ def check_row(folder, row, backend="auto", method="auto"):
         refusal(int(row["exit"]), *arguments)
         return
     if backend == "gl-fragment" and float(row["max"]) >= NO_PATH_INT32:
-        # It has no lanes that hold such distances exactly, and must say so rather than round.
+        # It has no types that hold such distances exactly, and must say so rather than round.
         assert "f64" in refusal(2, *arguments)
         return
 

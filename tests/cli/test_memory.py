@@ -35,7 +35,7 @@ def test_a_streamed_matrix_gives_the_same_file(gpu_backend, roads):
 
 def test_lanes_too_wide_for_the_sparse_method_are_streamed(gpu_backend):
     if gpu_backend == "gl-fragment":
-        pytest.skip("it has no lanes wider than those that it starts in")
+        pytest.skip("it has no types wider than those that it starts in")
     steps = "".join(f"a {v} {v + 1} 30000000\n" for v in range(1, 900))
     chain = write("chain.gr", f"p sp 900 899\n{steps}")
     report = run_json("apsp", chain, "--backend", gpu_backend, "--memory", "6M")

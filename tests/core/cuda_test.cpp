@@ -1,8 +1,8 @@
 // The cuda back end on other generations, and as a guest in a program.
 #include <thread>
 
-#include "cuda/driver.hpp"
-#include "cuda/rates.hpp"
+#include "cuda/core/driver.hpp"
+#include "cuda/core/rates.hpp"
 #include "cuda/stream/nvrtc.hpp"
 #include "on_backend.hpp"
 #include "runnel/runnel.hpp"
@@ -11,15 +11,15 @@ namespace runnel::detail::cuda {
 namespace {
 
 TEST(CudaRates, FollowTheGeneration) {
-  const auto share = [](const Hardware& hardware, Lane lane) {
-    return hardware.relaxation_rate(lane) / hardware.relaxation_rate(Lane::i32);
+  const auto share = [](const Hardware& hardware, ElementType type) {
+    return hardware.relaxation_rate(type) / hardware.relaxation_rate(ElementType::i32);
   };
   const Hardware ada{.multiprocessors = 128, .capability = 89, .float64_ratio = 64};
   const Hardware hopper{.multiprocessors = 132, .capability = 90, .float64_ratio = 2};
-  EXPECT_LT(share(ada, Lane::u16), 1);
-  EXPECT_GT(share(hopper, Lane::u16), 1);
-  EXPECT_LT(share(ada, Lane::f64), 1.0 / 32);
-  EXPECT_GT(share(hopper, Lane::f64), 1.0 / 8);
+  EXPECT_LT(share(ada, ElementType::u16), 1);
+  EXPECT_GT(share(hopper, ElementType::u16), 1);
+  EXPECT_LT(share(ada, ElementType::f64), 1.0 / 32);
+  EXPECT_GT(share(hopper, ElementType::f64), 1.0 / 8);
 }
 
 /// tests/package/test_loader.py also runs this with the toolkit off the loader's path.

@@ -14,8 +14,8 @@ namespace runnel::detail {
 
 struct MockGpuTraits {
   DeviceInfo info;
-  std::map<Lane, double> rates;  ///< Relaxations a second. It has the lanes that are listed.
-  bool states_rates = false;     ///< As CUDA does, and OpenGL does not.
+  std::map<ElementType, double> rates;  ///< Relaxations a second. It has the type that are listed.
+  bool states_rates = false;            ///< As CUDA does, and OpenGL does not.
 };
 
 class MockGpu final : public Device, public Queue {
@@ -28,10 +28,10 @@ class MockGpu final : public Device, public Queue {
                              {traits.info.backend, nullptr, [traits](const DeviceRequest&) {
                                 return std::make_unique<MockGpu>(traits);
                               }});
-    apsp::VariantBuilders builders{.tuned = [](Device& device, Lane lane, apsp::Signs) {
-      return std::make_unique<Products>(dynamic_cast<MockGpu&>(device), lane);
+    apsp::VariantBuilders builders{.tuned = [](Device& device, ElementType type, apsp::Signs) {
+      return std::make_unique<Products>(dynamic_cast<MockGpu&>(device), type);
     }};
-    for (const auto& [lane, rate] : traits.rates) builders.tuned_lanes.push_back(lane);
+    for (const auto& [type, rate] : traits.rates) builders.tuned_types.push_back(type);
     apsp::add_variants(registry, traits.info.backend, builders);
   }
 
@@ -41,8 +41,8 @@ class MockGpu final : public Device, public Queue {
   std::unique_ptr<Buffer> borrow(void*, Shape, std::int64_t) override { return nullptr; }
   std::optional<std::int64_t> free_bytes() override { return traits_.info.memory_bytes; }
   [[nodiscard]] std::int64_t batch_work() const override { return std::int64_t{1} << 37; }
-  [[nodiscard]] std::optional<double> relaxation_rate(Lane lane) const override {
-    return traits_.states_rates ? std::optional(traits_.rates.at(lane)) : std::nullopt;
+  [[nodiscard]] std::optional<double> relaxation_rate(ElementType type) const override {
+    return traits_.states_rates ? std::optional(traits_.rates.at(type)) : std::nullopt;
   }
 
   void upload(View, const void*, std::int64_t) override {}
@@ -70,7 +70,7 @@ class MockGpu final : public Device, public Queue {
   };
 
   struct Products final : apsp::TileKernels {
-    Products(MockGpu& owner, Lane lane) : gpu(owner), rate(owner.traits_.rates.at(lane)) {}
+    Products(MockGpu& owner, ElementType type) : gpu(owner), rate(owner.traits_.rates.at(type)) {}
     [[nodiscard]] apsp::Tiling tiling() const override { return {512, 64}; }
     void close(View) override {}
     void relax(View, View a, View, std::span<const apsp::Region> regions) override {

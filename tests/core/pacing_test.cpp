@@ -16,15 +16,16 @@ TEST_P(Pacing, KeepsEverySubmissionInsideTheWatchdogAndFewAreShort) {
   const double rate = GetParam();
   for (const Symmetry symmetry : {Symmetry::none, Symmetry::symmetric}) {
     Registry registry;
-    MockGpu::add_to(registry, {{Backend::gl_compute}, {{Lane::i32, 64 * rate}, {Lane::f64, rate}}});
+    MockGpu::add_to(registry, {{Backend::gl_compute},
+                               {{ElementType::i32, 64 * rate}, {ElementType::f64, rate}}});
     Engine engine({}, std::move(registry));
     auto& gpu = dynamic_cast<MockGpu&>(engine.device(Backend::gl_compute));
     const Variant& tuned = *engine.registry().find("apsp", Backend::gl_compute, tuned_variant);
 
-    // What the fast lanes have shown must not size the batches of the slow ones.
-    for (const Lane lane : {Lane::i32, Lane::f64}) {
-      const auto matrix = gpu.allocate({n, n, lane_bytes(lane)});
-      Schedule(gpu, engine.kernels<TileKernels>(tuned, lane), matrix->shape(), n)
+    // What the fast types have shown must not size the batches of the slow ones.
+    for (const ElementType type : {ElementType::i32, ElementType::f64}) {
+      const auto matrix = gpu.allocate({n, n, element_size(type)});
+      Schedule(gpu, engine.kernels<TileKernels>(tuned, type), matrix->shape(), n)
           .solve(matrix->view(), symmetry, {});
     }
     EXPECT_LT(gpu.longest_submission, watchdog_seconds / 2);
@@ -35,11 +36,11 @@ TEST_P(Pacing, KeepsEverySubmissionInsideTheWatchdogAndFewAreShort) {
 TEST(PacingOfShortJobs, SoonTakesThemWhole) {
   constexpr std::int64_t n = 2048;
   Registry registry;
-  MockGpu::add_to(registry, {{Backend::gl_compute}, {{Lane::i32, 1e13}}});
+  MockGpu::add_to(registry, {{Backend::gl_compute}, {{ElementType::i32, 1e13}}});
   Engine engine({}, std::move(registry));
   auto& gpu = dynamic_cast<MockGpu&>(engine.device(Backend::gl_compute));
   auto& kernels = engine.kernels<TileKernels>(
-      *engine.registry().find("minplus", Backend::gl_compute, tuned_variant), Lane::i32);
+      *engine.registry().find("minplus", Backend::gl_compute, tuned_variant), ElementType::i32);
   kernels.steps_a_second = 6e10;  // At which the product is two batches.
   const auto matrix = gpu.allocate({n, n, 4});
   for (const int submissions : {3, 1}) {

@@ -41,40 +41,43 @@ class Auto : public testing::Test {
 constexpr double long_job = 1e6;
 
 TEST_F(Auto, StartsNoGpuForAShortJob) {
-  EXPECT_EQ(place_job({.lanes = {Lane::i32}, .cpu_seconds = 0.01}).variant.backend, Backend::cpu);
+  EXPECT_EQ(place_job({.types = {ElementType::i32}, .cpu_seconds = 0.01}).variant.backend,
+            Backend::cpu);
   EXPECT_FALSE(opened_a_gpu());
 }
 
 TEST_F(Auto, GivesALongJobToTheGpuInTheFirstLanesThatItHas) {
-  const Placement placement = place_job({.lanes = {Lane::u16, Lane::i32}, .cpu_seconds = long_job});
+  const Placement placement =
+      place_job({.types = {ElementType::u16, ElementType::i32}, .cpu_seconds = long_job});
   EXPECT_EQ(placement.variant.backend, Backend::gl_compute);
-  EXPECT_EQ(placement.lane, Lane::i32);
+  EXPECT_EQ(placement.type, ElementType::i32);
 }
 
 TEST_F(Auto, PrefersTheCpuToASoftwareRenderer) {
-  EXPECT_EQ(place_job({.lanes = {Lane::i32}, .cpu_seconds = long_job}, true).variant.backend,
+  EXPECT_EQ(place_job({.types = {ElementType::i32}, .cpu_seconds = long_job}, true).variant.backend,
             Backend::cpu);
 }
 
 TEST_F(Auto, PassesOverAGpuThatIsTooSmall) {
-  const Demand demand{.lanes = {Lane::i32}, .cpu_seconds = long_job, .device_entries = 250'001};
+  const Demand demand{
+      .types = {ElementType::i32}, .cpu_seconds = long_job, .device_entries = 250'001};
   EXPECT_EQ(place_job(demand).variant.backend, Backend::cpu);
 }
 
 TEST_F(Auto, ANamedBackEndRefusesRatherThanHandsOver) {
-  const Demand too_large{.lanes = {Lane::i32}, .device_entries = 250'001};
+  const Demand too_large{.types = {ElementType::i32}, .device_entries = 250'001};
   EXPECT_THROW(std::ignore = place_job(too_large, false, Backend::gl_compute), MemoryError);
-  EXPECT_THROW(std::ignore = place_job({.lanes = {Lane::f64}}, false, Backend::gl_fragment),
+  EXPECT_THROW(std::ignore = place_job({.types = {ElementType::f64}}, false, Backend::gl_fragment),
                UnsupportedError);
-  EXPECT_THROW(
-      std::ignore = place_job({.variant = "tiled-32", .lanes = {Lane::i32}}, false, Backend::cpu),
-      UnsupportedError);
+  EXPECT_THROW(std::ignore = place_job({.variant = "tiled-32", .types = {ElementType::i32}}, false,
+                                       Backend::cpu),
+               UnsupportedError);
 }
 
 TEST_F(Auto, ABackEndWithoutFloat64NamesTheJobsWayPastThat) {
   try {
-    std::ignore = place_job({.lanes = {Lane::f64}, .past_lanes = {{"precision", "f32"}}}, false,
-                            Backend::gl_fragment);
+    std::ignore = place_job({.types = {ElementType::f64}, .past_types = {{"precision", "f32"}}},
+                            false, Backend::gl_fragment);
     ADD_FAILURE();
   } catch (const UnsupportedError& error) {
     ASSERT_EQ(error.remedies().size(), 2U);
@@ -83,7 +86,7 @@ TEST_F(Auto, ABackEndWithoutFloat64NamesTheJobsWayPastThat) {
 }
 
 /// A mock GPU of a gigabyte, beside the real cpu with four threads.
-std::unique_ptr<Engine> engine_with_gpu(std::map<Lane, double> rates, bool states_rates,
+std::unique_ptr<Engine> engine_with_gpu(std::map<ElementType, double> rates, bool states_rates,
                                         Backend named = Backend::automatic) {
   Registry registry = builtin_registry();
   const auto is_of_a_gpu = [](const auto& entry) { return entry.backend != Backend::cpu; };
@@ -99,35 +102,39 @@ std::unique_ptr<Engine> engine_with_gpu(std::map<Lane, double> rates, bool state
 TEST(Float64, GoesToAGpuOnlyIfThatIsFasterInIt) {
   for (const bool is_stated : {false, true}) {
     for (const double rate : {2e9, 5e11}) {
-      const auto engine = engine_with_gpu({{Lane::i32, 5e12}, {Lane::f64, rate}}, is_stated);
-      const auto backend_for = [&](Lane lane) {
-        return place(*engine, {.job = "minplus", .lanes = {lane}, .cpu_seconds = long_job})
+      const auto engine =
+          engine_with_gpu({{ElementType::i32, 5e12}, {ElementType::f64, rate}}, is_stated);
+      const auto backend_for = [&](ElementType type) {
+        return place(*engine, {.job = "minplus", .types = {type}, .cpu_seconds = long_job})
             .variant.backend;
       };
-      EXPECT_EQ(backend_for(Lane::i32), Backend::cuda);
-      EXPECT_EQ(backend_for(Lane::f64), rate < 1e10 ? Backend::cpu : Backend::cuda);
-      const apsp::Speed speed = apsp::gpu_speed(*engine, engine->device(Backend::cuda), Lane::f64);
+      EXPECT_EQ(backend_for(ElementType::i32), Backend::cuda);
+      EXPECT_EQ(backend_for(ElementType::f64), rate < 1e10 ? Backend::cpu : Backend::cuda);
+      const apsp::Speed speed =
+          apsp::gpu_speed(*engine, engine->device(Backend::cuda), ElementType::f64);
       EXPECT_NEAR(speed.relaxations / rate, 1, 0.42);
     }
   }
 }
 
 TEST(Float64, StaysOnASlowGpuThatIsNamed) {
-  const auto engine = engine_with_gpu({{Lane::f64, 2e9}}, true, Backend::cuda);
-  EXPECT_EQ(place(*engine, {.job = "apsp", .lanes = {Lane::f64}}).variant.backend, Backend::cuda);
+  const auto engine = engine_with_gpu({{ElementType::f64, 2e9}}, true, Backend::cuda);
+  EXPECT_EQ(place(*engine, {.job = "apsp", .types = {ElementType::f64}}).variant.backend,
+            Backend::cuda);
 }
 
 TEST(U16, IsPassedOverWhereItIsEmulatedUnlessNothingElseFits) {
-  const auto lane_for = [](double u16_rate, double entries) {
-    const auto engine =
-        engine_with_gpu({{Lane::u16, u16_rate}, {Lane::i32, 5e12}}, true, Backend::cuda);
-    return place(*engine,
-                 {.job = "apsp", .lanes = {Lane::u16, Lane::i32}, .device_entries = entries})
-        .lane;
+  const auto type_for = [](double u16_rate, double entries) {
+    const auto engine = engine_with_gpu({{ElementType::u16, u16_rate}, {ElementType::i32, 5e12}},
+                                        true, Backend::cuda);
+    return place(*engine, {.job = "apsp",
+                           .types = {ElementType::u16, ElementType::i32},
+                           .device_entries = entries})
+        .type;
   };
-  EXPECT_EQ(lane_for(10e12, 1e6), Lane::u16);
-  EXPECT_EQ(lane_for(2.5e12, 1e6), Lane::i32);
-  EXPECT_EQ(lane_for(2.5e12, 4e8), Lane::u16);
+  EXPECT_EQ(type_for(10e12, 1e6), ElementType::u16);
+  EXPECT_EQ(type_for(2.5e12, 1e6), ElementType::i32);
+  EXPECT_EQ(type_for(2.5e12, 4e8), ElementType::u16);
 }
 
 }  // namespace

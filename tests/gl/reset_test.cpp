@@ -1,7 +1,7 @@
 // A driver that resets the GPU: it drops some work, and tells of that once if it is asked.
 #include <utility>
 
-#include "gl/device.hpp"
+#include "gl/core/device.hpp"
 #include "on_backend.hpp"
 #include "runnel/shortest_paths.hpp"
 

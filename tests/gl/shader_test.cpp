@@ -41,7 +41,7 @@ TEST_F(Glslang, AcceptsTheHeatMap) {
 }
 
 TEST_F(Glslang, RefusesAStorageBufferInAFragmentPass) {
-  const std::string text = ShaderSource{Stage::fragment, "fragment/copy.glsl"}.text();
+  const std::string text = ShaderSource{Stage::fragment, "core/fragment/copy.glsl"}.text();
   EXPECT_TRUE(text.starts_with("#version 330 core\n"));
   EXPECT_FALSE(glslang_accepts(Stage::fragment, text + "buffer B { int entries[]; };\n"));
 }

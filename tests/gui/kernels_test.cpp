@@ -210,7 +210,7 @@ TEST(KernelVerdict, TellsRoundingFromDisagreement) {
 TEST(KernelOutput, FoldsALongRowAndNamesElements) {
   std::vector<std::uint32_t> words(3 * 20);
   std::ranges::copy(std::array{10, 5, 0}, words.begin() + 3 * 7);
-  const detail::io::Array array = detail::io::make_array({20, 3}, 'u', words);
+  const detail::io::WordArray array = detail::io::make_array({20, 3}, 'u', words);
   const OutputSheet sheet({"r", "uvec3", {20}, array});
   EXPECT_EQ(sheet.component(1).at(1, 2), 5);
   EXPECT_EQ(sheet.name_of(7) + sheet.text_of(7), "r[7](10, 5, 0)");

@@ -95,8 +95,8 @@ def test_rounding_differences_and_a_side_that_refuses(window):
     window.click("Show rounding differences")
     frame = window.wait_until_idle()
     verdict = frame.search(re.compile(r"\d+ of 1,600 entries differ"))[0]
-    assert "f32 lanes" in frame
-    assert "f64 lanes" in frame
+    assert "f32" in frame
+    assert "f64" in frame
     assert 0 < float(frame.search(re.compile(r"Largest relative: (\S+)"))[1]) < 1e-6
 
     largest = float(frame.search(re.compile(r"Largest difference: (\S+)"))[1])

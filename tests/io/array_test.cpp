@@ -28,7 +28,7 @@ class NpyArray : public ScratchFolder {
   std::string array_in(std::string_view content, char kind) {
     std::string text;
     const std::string error = error_of([&] {
-      const io::Array array = io::read_array(put("a", content), kind);
+      const io::WordArray array = io::read_array(put("a", content), kind);
       text = fmt::format("({}):", fmt::join(array.shape, ", "));
       for (const auto word : array.words) text += fmt::format(" {}", io::from_word(word, kind));
     });
@@ -79,7 +79,7 @@ TEST_F(NpyArray, ReadsBackWhatItWrites) {
   std::iota(words.begin(), words.end(), 0);
   io::write_array(io::find_destination(path("a")), io::make_array({7, 100'003}, 'u', words));
   for (const char kind : {'u', 'i'}) {
-    const io::Array array = io::read_array(path("a"), kind);
+    const io::WordArray array = io::read_array(path("a"), kind);
     EXPECT_EQ(array.shape, (std::vector<std::int64_t>{7, 100'003}));
     EXPECT_EQ(std::vector(array.words.begin(), array.words.end()), words);
   }

@@ -25,17 +25,17 @@ using Table = std::vector<std::vector<double>>;
 constexpr unsigned table_seed = 20'260'301;
 
 std::vector<Form> forms_of(std::int64_t dimension) {
-  return {{Lane::f32, Score::dot, dimension},
-          {Lane::f32, Score::l2, dimension},
-          {Lane::u8, Score::dot, dimension},
-          {Lane::u8, Score::l2, dimension},
-          {Lane::u8, Score::hamming, dimension}};
+  return {{ElementType::f32, Score::dot, dimension},
+          {ElementType::f32, Score::l2, dimension},
+          {ElementType::u8, Score::dot, dimension},
+          {ElementType::u8, Score::l2, dimension},
+          {ElementType::u8, Score::hamming, dimension}};
 }
 
 template <typename T>
 Rows rows_as(const Form& form, const Table& table) {
   const std::size_t stride = form.words() * 4 / sizeof(T);
-  // One lane in, so that the rows are aligned to nothing more than is promised.
+  // One type in, so that the rows are aligned to nothing more than is promised.
   const auto values = std::make_shared<std::vector<T>>(1 + table.size() * stride);
   for (std::size_t i = 0; i < table.size(); ++i) {
     std::ranges::copy(table[i], values->data() + 1 + i * stride);
@@ -44,7 +44,8 @@ Rows rows_as(const Form& form, const Table& table) {
 }
 
 Rows rows_of(const Form& form, const Table& table) {
-  return form.lane == Lane::u8 ? rows_as<std::uint8_t>(form, table) : rows_as<float>(form, table);
+  return form.type == ElementType::u8 ? rows_as<std::uint8_t>(form, table)
+                                      : rows_as<float>(form, table);
 }
 
 double plain_score(Score score, const std::vector<double>& query, const std::vector<double>& row) {
@@ -69,9 +70,9 @@ std::vector<Neighbour> plain_lists(const Form& form, const Table& queries, const
     std::vector<Neighbour> all;
     for (const auto& row : train) {
       const double score = plain_score(form.score, query, row);
-      all.push_back(
-          {form.lane == Lane::u8 ? static_cast<Key>(score) : key_of(static_cast<float>(score)),
-           static_cast<std::int32_t>(all.size())});
+      all.push_back({form.type == ElementType::u8 ? static_cast<Key>(score)
+                                                  : key_of(static_cast<float>(score)),
+                     static_cast<std::int32_t>(all.size())});
     }
     std::ranges::partial_sort(all, all.begin() + k);
     lists.insert(lists.end(), all.begin(), all.begin() + k);
@@ -124,14 +125,16 @@ class SearchKernelsTest : public OnBackend {
     for (const Variant& variant : engine.registry().variants) {
       if (variant.job != job_name || variant.backend != GetParam()) continue;
       any = true;
-      auto& kernels = engine.kernels<SearchKernels>(variant, Lane::f32);
+      auto& kernels = engine.kernels<SearchKernels>(variant, ElementType::f32);
       for (const Form& form : forms_of(dimension)) {
-        if (!variant.supports(Lane::u8) && form != Form{Lane::f32, Score::dot, dimension}) continue;
-        SCOPED_TRACE(testing::Message() << variant.name << ", " << to_string(form.lane)
+        if (!variant.supports(ElementType::u8) &&
+            form != Form{ElementType::f32, Score::dot, dimension})
+          continue;
+        SCOPED_TRACE(testing::Message() << variant.name << ", " << to_string(form.type)
                                         << ", score " << static_cast<int>(form.score)
                                         << ", dimension " << dimension << ", seed " << table_seed);
         Capacity capacity = kernels.capacity(form);
-        if (!variant.supports(Lane::u8)) capacity.longest_list = 1;
+        if (!variant.supports(ElementType::u8)) capacity.longest_list = 1;
         check(kernels, form, capacity);
       }
     }
@@ -148,8 +151,8 @@ class SearchKernelsTest : public OnBackend {
 
   /// Any bytes, or floats so small and whole that their sums are exact.
   Table exact_values(const Form& form, std::int64_t count) {
-    return form.lane == Lane::u8 ? whole_numbers(form, count, 0, 255)
-                                 : whole_numbers(form, count, -7, 9);
+    return form.type == ElementType::u8 ? whole_numbers(form, count, 0, 255)
+                                        : whole_numbers(form, count, -7, 9);
   }
 
   static void expect_plain(SearchKernels& kernels, const Form& form, const Table& queries,
@@ -222,8 +225,8 @@ TEST_P(SearchKernelsTest, GivesTiesToTheLowerIndex) {
 TEST_P(SearchKernelsTest, NeverListsThePaddingWhenEveryScoreIsPoor) {
   for_each_search(21, [&](auto& kernels, const Form& form, const Capacity& capacity) {
     // A row of zeros would win: all the dots are negative, and the queries lie near the origin.
-    const Table queries =
-        form.lane == Lane::u8 ? whole_numbers(form, 9, 0, 1) : whole_numbers(form, 9, -3, -1);
+    const Table queries = form.type == ElementType::u8 ? whole_numbers(form, 9, 0, 1)
+                                                       : whole_numbers(form, 9, -3, -1);
     expect_plain(kernels, form, queries, whole_numbers(form, 43, 200, 255),
                  std::min<std::int64_t>(2, capacity.longest_list));
   });
@@ -232,7 +235,7 @@ TEST_P(SearchKernelsTest, NeverListsThePaddingWhenEveryScoreIsPoor) {
 TEST_P(SearchKernelsTest, SumsTheLargestBytesExactly) {
   constexpr std::int64_t dimension = worst_key / (255 * 255) - 1;
   for_each_search(dimension, [&](auto& kernels, const Form& form, const Capacity& /*capacity*/) {
-    if (form.lane != Lane::u8) return;
+    if (form.type != ElementType::u8) return;
     Table rows = whole_numbers(form, 3, 254, 255);
     std::ranges::fill(rows[0], 255);
     std::ranges::fill(rows[1], 0);
@@ -242,7 +245,7 @@ TEST_P(SearchKernelsTest, SumsTheLargestBytesExactly) {
 
 TEST_P(SearchKernelsTest, GivesEqualFloatRowsEqualKeysInAnyBlock) {
   for_each_search(50, [&](auto& kernels, const Form& form, const Capacity& capacity) {
-    if (form.lane != Lane::f32) return;
+    if (form.type != ElementType::f32) return;
     Table queries = whole_numbers(form, 23, -1000, 1000);
     for (auto& query : queries) {
       for (double& value : query) value = static_cast<float>(value / 997);
@@ -299,7 +302,7 @@ class LadderInSoftware : public SearchKernelsTest {
         return some.job == job_name && some.backend == GetParam() && some.name == rung.name;
       });
       ASSERT_NE(variant, variants.end());
-      check(engine.kernels<SearchKernels>(*variant, Lane::f32));
+      check(engine.kernels<SearchKernels>(*variant, ElementType::f32));
     }
   }
 };
@@ -307,12 +310,12 @@ class LadderInSoftware : public SearchKernelsTest {
 TEST_P(LadderInSoftware, ReachesTheLastWordOfItsCapacityAndRefusesMore) {
   for_each_rung([&](SearchKernels& kernels) {
     for (const std::int64_t dimension : {128, 51'968}) {
-      const Form form{Lane::f32, Score::dot, dimension};
+      const Form form{ElementType::f32, Score::dot, dimension};
       Table train(kernels.capacity(form).most_rows, std::vector<double>(dimension, 1));
       train.back().back() = 2;
       expect_plain(kernels, form, {train.front()}, train, 1);
     }
-    EXPECT_THROW((void)kernels.capacity({Lane::f32, Score::dot, 51'969}), UnsupportedError);
+    EXPECT_THROW((void)kernels.capacity({ElementType::f32, Score::dot, 51'969}), UnsupportedError);
   });
 }
 

@@ -74,8 +74,8 @@ class MatcherTest : public OnBackend {
     Registry registry = builtin_registry();
     for (Variant& variant : registry.variants) {
       if (variant.job != job_name) continue;
-      variant.build = [&uploads, build = variant.build](Device& device, Lane lane) {
-        return std::make_unique<WatchedKernels>(build(device, lane), uploads);
+      variant.build = [&uploads, build = variant.build](Device& device, ElementType type) {
+        return std::make_unique<WatchedKernels>(build(device, type), uploads);
       };
     }
     return Context(std::make_unique<Engine>(
@@ -163,7 +163,8 @@ TEST_P(MatcherTest, ARungRefusesAllButTheBestDotProduct) {
   Matcher matcher(context());
   int rungs = 0;
   for (const Variant& variant : context().engine().registry().variants) {
-    if (variant.job != job_name || variant.backend != GetParam() || variant.supports(Lane::u8)) {
+    if (variant.job != job_name || variant.backend != GetParam() ||
+        variant.supports(ElementType::u8)) {
       continue;
     }
     ++rungs;

@@ -56,26 +56,25 @@ std::uint64_t draw_seed() {
               .as("seed");
 }
 
-/// A request that must end up in this lane, given whole weights no heavier than `heaviest`.
-struct LaneUse {
+/// A request that must end up in this type, given whole weights no heavier than `heaviest`.
+struct TypeUse {
   Precision precision;
   double heaviest;
   bool may_be_fractional;
 };
 
-LaneUse use_of(Lane lane) {
-  switch (lane) {
-    case Lane::u8:
-    case Lane::u16: return {Precision::automatic, 20, false};
-    case Lane::i32: return {Precision::i32, 1'000'000, false};
-    case Lane::f32: return {Precision::f32, 10'000, true};
-    case Lane::f64: break;
+TypeUse use_of(ElementType type) {
+  switch (type) {
+    case ElementType::u16: return {Precision::automatic, 20, false};
+    case ElementType::i32: return {Precision::i32, 1'000'000, false};
+    case ElementType::f32: return {Precision::f32, 10'000, true};
+    default: break;
   }
   return {Precision::f64, 1e12, true};
 }
 
-WeightRange draw_weights(Lane lane) {
-  const LaneUse use = use_of(lane);
+WeightRange draw_weights(ElementType type) {
+  const TypeUse use = use_of(type);
   if (use.may_be_fractional && draw("fractional", 0, 1) == 1) return {0.001, 100, true};
   return {0, use.heaviest};
 }
@@ -86,10 +85,10 @@ struct Input {
   std::function<Matrix(Context&, const JobOptions&)> result;
 };
 
-Input draw_graph(Lane lane, std::int64_t least, std::int64_t most) {
+Input draw_graph(ElementType type, std::int64_t least, std::int64_t most) {
   GraphShape shape{.vertices = draw("vertices", least, most),
                    .layout = static_cast<Layout>(draw("layout", 0, 3)),
-                   .weights = draw_weights(lane)};
+                   .weights = draw_weights(type)};
   const std::int64_t twist = draw("plain, symmetric or negative", 0, 2);
   shape.symmetric = twist == 1;
   shape.potential = twist == 2 ? 20 : 0;
@@ -100,11 +99,11 @@ Input draw_graph(Lane lane, std::int64_t least, std::int64_t most) {
           }};
 }
 
-Input draw_product(Lane lane, std::int64_t least, std::int64_t most) {
+Input draw_product(ElementType type, std::int64_t least, std::int64_t most) {
   const std::int64_t rows = draw("rows", least, most);
   const std::int64_t depth = draw("depth", least, most);
   const std::int64_t columns = draw("columns", least, most);
-  WeightRange values = draw_weights(lane);
+  WeightRange values = draw_weights(type);
   if (draw("signed", 0, 1) == 1) values.min = -values.max;
   const double infinite_share = static_cast<double>(draw("percent infinite", 0, 95)) / 100;
   const Matrix a = awkward_matrix(rows, depth, values, infinite_share, draw_seed());
@@ -131,10 +130,10 @@ Input draw_mat4s(std::int64_t least, std::int64_t most) {
 }
 
 /// A rung finds only the best dot product.
-Input draw_descriptors(Lane lane, bool is_rung, std::int64_t least, std::int64_t most) {
+Input draw_descriptors(ElementType type, bool is_rung, std::int64_t least, std::int64_t most) {
   const MatchShape shape{draw("queries", least, most), draw("train rows", least, most),
                          draw("dimension", 1, 40),
-                         lane == Lane::u8 ? Spectrum::bytes : Spectrum::fractions};
+                         type == ElementType::u8 ? Spectrum::bytes : Spectrum::fractions};
   const MatchOptions rules{is_rung || draw("dot", 0, 1) == 1 ? Metric::dot : Metric::l2,
                            is_rung ? 1 : draw("k", 1, 3)};
   const std::uint64_t seed = draw_seed();
@@ -164,42 +163,44 @@ class EveryVariant : public testing::TestWithParam<Variant> {
     if (!reason.empty()) GTEST_SKIP() << reason;
   }
 
-  static Input draw_input(Lane lane, std::int64_t least, std::int64_t most) {
-    if (GetParam().job == "apsp") return draw_graph(lane, least, most);
+  static Input draw_input(ElementType type, std::int64_t least, std::int64_t most) {
+    if (GetParam().job == "apsp") return draw_graph(type, least, most);
     if (GetParam().job == "mat4") return draw_mat4s(least, most);
     if (GetParam().job == "match") {
-      return draw_descriptors(lane, !GetParam().supports(Lane::u8), least, most);
+      return draw_descriptors(type, !GetParam().supports(ElementType::u8), least, most);
     }
     RC_ASSERT(GetParam().job == "minplus");
-    return draw_product(lane, least, most);
+    return draw_product(type, least, most);
   }
 
   static bool is_tuned() { return GetParam().is_tuned(); }
 
   /// Past the tuned pivot, or past the widest tile of the ladder, which is slow in software.
-  static Input draw_large_input(Lane lane) {
-    return is_tuned() ? draw_input(lane, 257, 360) : draw_input(lane, 193, 230);
+  static Input draw_large_input(ElementType type) {
+    return is_tuned() ? draw_input(type, 257, 360) : draw_input(type, 193, 230);
   }
 
-  static JobOptions options_for(Lane lane) { return {use_of(lane).precision, GetParam().name}; }
+  static JobOptions options_for(ElementType type) {
+    return {use_of(type).precision, GetParam().name};
+  }
 
-  static void assert_agreement(Testbed& testbed, const Problem& problem, Lane lane) {
+  static void assert_agreement(Testbed& testbed, const Problem& problem, ElementType type) {
     Context& context = testbed.context(GetParam().backend);
-    for (const Trial& trial : {problem.from_host(context, options_for(lane)),
-                               problem.in_place(context, options_for(lane), Cache::as_left)}) {
+    for (const Trial& trial : {problem.from_host(context, options_for(type)),
+                               problem.in_place(context, options_for(type), Cache::as_left)}) {
       if (!trial) continue;
       const Outcome outcome = trial();
       RC_ASSERT(outcome.fault == "");
       RC_ASSERT(outcome.run.variant == GetParam().name);
-      RC_ASSERT(outcome.run.type == std::string(to_string(lane)));
+      RC_ASSERT(outcome.run.type == std::string(to_string(type)));
     }
   }
 
-  /// Checks `property(lane)` on `count` inputs for each of the variant's lanes.
-  static void expect_in_each_lane(int count, const std::function<void(Lane)>& property) {
-    for (const Lane lane : GetParam().lanes) {
-      SCOPED_TRACE(to_string(lane));
-      expect_property(count, [&] { property(lane); });
+  /// Checks `property(type)` on `count` inputs for each of the variant's types.
+  static void expect_in_each_type(int count, const std::function<void(ElementType)>& property) {
+    for (const ElementType type : GetParam().types) {
+      SCOPED_TRACE(to_string(type));
+      expect_property(count, [&] { property(type); });
     }
   }
 
@@ -207,13 +208,15 @@ class EveryVariant : public testing::TestWithParam<Variant> {
 };
 
 TEST_P(EveryVariant, AgreesWithTheReferenceOnSmallInputs) {
-  expect_in_each_lane(
-      10, [&](Lane lane) { assert_agreement(testbed_, *draw_input(lane, 1, 100).problem, lane); });
+  expect_in_each_type(10, [&](ElementType type) {
+    assert_agreement(testbed_, *draw_input(type, 1, 100).problem, type);
+  });
 }
 
 TEST_P(EveryVariant, AgreesWithTheReferenceAcrossPivots) {
-  expect_in_each_lane(
-      2, [&](Lane lane) { assert_agreement(testbed_, *draw_large_input(lane).problem, lane); });
+  expect_in_each_type(2, [&](ElementType type) {
+    assert_agreement(testbed_, *draw_large_input(type).problem, type);
+  });
 }
 
 TEST_P(EveryVariant, AgreesWithTheReferenceWhenLimitsSplitTheWork) {
@@ -223,16 +226,17 @@ TEST_P(EveryVariant, AgreesWithTheReferenceWhenLimitsSplitTheWork) {
   for (const LimitCaps& caps : {lowest, uneven}) {
     SCOPED_TRACE(testing::Message() << "buffers of " << caps.buffer_bytes << " bytes");
     Testbed cramped(builtin_registry(), {}, caps);
-    expect_in_each_lane(
-        1, [&](Lane lane) { assert_agreement(cramped, *draw_large_input(lane).problem, lane); });
+    expect_in_each_type(1, [&](ElementType type) {
+      assert_agreement(cramped, *draw_large_input(type).problem, type);
+    });
   }
 }
 
 TEST_P(EveryVariant, GivesTheSameBitsOnASecondRun) {
   Context& context = testbed_.context(GetParam().backend);
-  expect_in_each_lane(1, [&](Lane lane) {
-    const Input input = draw_large_input(lane);
-    const auto run = [&] { return bits_of(input.result(context, options_for(lane))); };
+  expect_in_each_type(1, [&](ElementType type) {
+    const Input input = draw_large_input(type);
+    const auto run = [&] { return bits_of(input.result(context, options_for(type))); };
     const bool same_bits = run() == run();
     RC_ASSERT(same_bits);
   });

@@ -59,23 +59,23 @@ TEST(Bench, ReportsSoundVariantsInSchemaOne) {
 }
 
 TEST(Bench, EveryInputRunsInTheLanesItIsMeantFor) {
-  const std::vector<std::pair<std::string, std::string>> lanes = {
+  const std::vector<std::pair<std::string, std::string>> types = {
       {"apsp-i32", "i32"},           {"apsp-f32", "f32"},       {"apsp-f64", "f64"},
       {"apsp-auto", "u16"},          {"apsp-auto-wide", "i32"}, {"apsp-symmetric", "u16"},
       {"minplus-i32", "i32"},        {"minplus-f32", "f32"},    {"mat4", "f32"},
       {"mat4-pretransposed", "f32"}, {"match-f32", "f32"},      {"match-u8", "u8"}};
   // In one run, since each run measures the ceilings.
   BenchOptions options{.budget_seconds = 0};
-  for (const auto& [name, type] : lanes) {
+  for (const auto& [name, type] : types) {
     options.cases.push_back(bench_cases(Suite::ladder, name + "-150", {}).at(0));
   }
   options.accepts = [](const Variant& variant) { return variant.is_tuned(); };
   Testbed testbed(registry_without_gpu());
   const BenchReport report = bench(testbed, options);
   ASSERT_TRUE(report.succeeded()) << to_json(report);
-  ASSERT_EQ(report.results.size(), lanes.size());
-  for (std::size_t i = 0; i < lanes.size(); ++i) {
-    const auto& [name, type] = lanes[i];
+  ASSERT_EQ(report.results.size(), types.size());
+  for (std::size_t i = 0; i < types.size(); ++i) {
+    const auto& [name, type] = types[i];
     const RunRecord run = report.results[i].timing.value_or(Timing()).run;
     EXPECT_EQ(run.type, type) << name;
     EXPECT_EQ(run.symmetric, name == "apsp-symmetric") << name;
@@ -157,7 +157,7 @@ TEST(Bench, SkipsAVariantThatLacksTheLanes) {
   const BenchReport report = bench_once(registry_with(Flaw::throws), "apsp-i32-70");
   EXPECT_TRUE(report.results.empty());
   EXPECT_TRUE(report.skipped.at(0).unsupported);
-  EXPECT_EQ(report.skipped.at(0).reason, "no i32 lanes: the flaws are written for f32");
+  EXPECT_EQ(report.skipped.at(0).reason, "no i32: the flaws are written for f32");
 }
 
 TEST(Bench, SkipsACaseThatCannotFitWithoutStartingIt) {

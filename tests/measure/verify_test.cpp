@@ -108,18 +108,18 @@ TEST(Verify, StopsWhenAsked) {
 
 TEST(VerifyCases, HaveNamesOfTheirOwnAndCoverEveryLaneOfEveryVariant) {
   std::set<std::string> names;
-  std::set<std::pair<std::string, Lane>> covered;
+  std::set<std::pair<std::string, ElementType>> covered;
   for (const VerifyCase& test : thorough_cases()) {
     EXPECT_FALSE(test.tuned_only) << test.name;
     EXPECT_TRUE(names.insert(test.name).second) << test.name;
   }
   for (const VerifyCase& test : verify_cases()) {
     EXPECT_TRUE(names.contains(test.name)) << test.name;
-    for (const LaneRequest& request : test.requests) covered.emplace(test.job, request.lane);
+    for (const TypeRequest& request : test.requests) covered.emplace(test.job, request.type);
   }
   for (const Variant& variant : builtin_registry().variants) {
-    for (const Lane lane : variant.lanes) {
-      EXPECT_TRUE(covered.contains({variant.job, lane})) << variant.job << ' ' << to_string(lane);
+    for (const ElementType type : variant.types) {
+      EXPECT_TRUE(covered.contains({variant.job, type})) << variant.job << ' ' << to_string(type);
     }
   }
 }

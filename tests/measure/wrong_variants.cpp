@@ -189,10 +189,10 @@ using Spoiler = std::function<std::unique_ptr<Kernels>(Device&, std::unique_ptr<
 Registry spoiled_registry(std::string_view job, const Spoiler& spoil) {
   Registry registry = cpu_registry();
   Variant variant = *registry.find(job, Backend::cpu, tuned_variant);
-  variant.lanes = {Lane::f32};
-  variant.lane_limit = "the flaws are written for f32";
-  variant.build = [spoil, sound = variant.build](Device& device, Lane lane) {
-    return spoil(device, sound(device, lane));
+  variant.types = {ElementType::f32};
+  variant.type_limit = "the flaws are written for f32";
+  variant.build = [spoil, sound = variant.build](Device& device, ElementType type) {
+    return spoil(device, sound(device, type));
   };
   registry.variants = {variant};
   return registry;

@@ -14,7 +14,7 @@ enum class Flaw { drops_last_tile, transposes_product, writes_nan, throws };
 inline constexpr std::array all_flaws = {Flaw::drops_last_tile, Flaw::transposes_product,
                                          Flaw::writes_nan, Flaw::throws};
 
-/// The cpu back end alone, with one variant for the job: a flawed "tuned" in f32 lanes.
+/// The cpu back end alone, with one variant for the job: a flawed "tuned" in f32.
 [[nodiscard]] Registry registry_with(Flaw flaw, std::string_view job = "apsp");
 
 /// Each is a mistake that matchers are known for.
@@ -26,7 +26,7 @@ enum class MatchFlaw {
   keeps_first_lists,  ///< A searcher does nothing after its first search.
 };
 
-/// The cpu back end alone, with a flawed "tuned" for matching in f32 lanes.
+/// The cpu back end alone, with a flawed "tuned" for matching in f32.
 [[nodiscard]] Registry registry_with(MatchFlaw flaw);
 
 /// The cpu back end, and a cuda one with no variants, and no device because of `missing_reason`.

@@ -65,7 +65,7 @@ def test_decimals_give_the_single_device_result(heaviest):
 
 
 def test_ranks_with_different_back_ends_agree_on_lanes(backend):
-    # The rung has only i32 lanes, where the others would take u16.
+    # The rung has only i32, where the others would take u16.
     own = [CPU, ("--backend", backend), (*CPU, "--variant", "per-pivot"), ("--backend", backend)]
     spread, alone = compare([random_graph(200, heaviest=9)], own)
     assert (alone["type"], spread["type"]) == ("u16", "i32")
@@ -89,15 +89,15 @@ def test_any_grid_and_block(ranks, n, layout):
     compare([random_graph(n)], [(*CPU, *layout)] * ranks, output="bin")
 
 
-@pytest.mark.parametrize(("step", "lanes"), [(1, "u16"), (300, "i32"), (2**24, "f64")])
-def test_lanes_widen_as_on_one_device(step, lanes):
+@pytest.mark.parametrize(("step", "types"), [(1, "u16"), (300, "i32"), (2**24, "f64")])
+def test_lanes_widen_as_on_one_device(step, types):
     # Searches from elsewhere miss this chain, so the first bet is on u16. Its lone heavy edge
     # leaves the cautious proof undecided even where u16 is enough.
     sources = [*range(200, 329), 0]
     targets = [*range(201, 330), 1]
     graph = write_edges(1000, sources, targets, [step] * 129 + [32700])
     spread, alone = compare([graph], [CPU] * 4)
-    assert spread["type"] == alone["type"] == lanes
+    assert spread["type"] == alone["type"] == types
 
 
 @pytest.mark.parametrize("flags", [(), ("--undirected",), ("--max-distance", 40)])
@@ -123,13 +123,13 @@ def test_paths_do_not_cross_zones():
 
 
 @pytest.mark.parametrize(
-    ("flags", "lanes", "tolerance"), [((), "f64", 1e-14), (("--precision", "f32"), "f32", 1e-6)]
+    ("flags", "types", "tolerance"), [((), "f64", 1e-14), (("--precision", "f32"), "f32", 1e-6)]
 )
-def test_fractions_agree_within_rounding(flags, lanes, tolerance):
+def test_fractions_agree_within_rounding(flags, types, tolerance):
     run("generate", "random", "--size", 300, "--fractional", "-o", "graph.csv")
     run("apsp", "graph.csv", "--precision", "f64", "-o", "exact.npy")
     Path("12:30").mkdir()  # A colon means something to MPI-IO.
-    assert run_ranks([rank("graph.csv", "-o", "12:30/out.npy", *flags)] * 3)["type"] == lanes
+    assert run_ranks([rank("graph.csv", "-o", "12:30/out.npy", *flags)] * 3)["type"] == types
     np.testing.assert_allclose(np.load("12:30/out.npy"), np.load("exact.npy"), rtol=tolerance)
 
 

@@ -61,12 +61,12 @@ def test_asking_for_less(method):
 
 
 def test_whole_numbers_get_narrow_lanes_and_fractions_those_of_their_dtype():
-    def lanes(weight, **options):
+    def types(weight, **options):
         graph = runnel.Graph.from_edges(["a", "b"], ["b", "c"], [weight, 1])
         return runnel.distances(graph, method="dense", backend="cpu", **options).run.type
 
-    assert [lanes(3.0), lanes(0.5), lanes(1 / 3)] == ["u16", "u16", "f64"]
-    assert lanes(0.5, dtype="float32") == "f32"
+    assert [types(3.0), types(0.5), types(1 / 3)] == ["u16", "u16", "f64"]
+    assert types(0.5, dtype="float32") == "f32"
 
 
 @pytest.mark.parametrize(

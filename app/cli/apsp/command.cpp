@@ -87,14 +87,14 @@ GraphFile read_input(const ApspRequest& request, int threads, const Monitor& mon
 
 void warn_of_lost_digits(const Graph& graph, const RunRecord& run, Console& console) {
   const detail::apsp::ValueRange& weights = graph.data().weights;
-  const detail::Lane lane = run.type == "f32" ? detail::Lane::f32 : detail::Lane::f64;
+  const ElementType type = run.type == "f32" ? ElementType::f32 : ElementType::f64;
   const bool is_exact = weights.whole || (run.decimal_places > 0 && run.type != "f32");
-  if (is_exact || !swamps_small_weights(weights, lane)) return;
+  if (is_exact || !swamps_small_weights(weights, type)) return;
   console.remark(fmt::format(
       "runnel: beside a weight of {:g}, distances in {} may be off by {:.1g} or more, and some "
       "weights are as small as {:g}{}\n",
-      weights.lowest, run.type, -weights.lowest / detail::apsp::result_limit(lane, true),
-      weights.finest, lane == detail::Lane::f32 ? "; try --precision f64" : ""));
+      weights.lowest, run.type, -weights.lowest / detail::apsp::result_limit(type, true),
+      weights.finest, type == ElementType::f32 ? "; try --precision f64" : ""));
 }
 
 std::vector<Parameter> apsp_parameters(ApspRequest& request) {

@@ -26,8 +26,8 @@ std::string ratio_cell(const Rung& rung) {
   return ratio && !rung.shader()->device.software ? fmt::format("{:.2f}x", *ratio) : "";
 }
 
-/// Where the library chooses the lanes, the two sides may not do the same arithmetic.
-std::string lanes_cell(const Rung& rung) {
+/// Where the library chooses the type, the two sides may not do the same arithmetic.
+std::string type_cell(const Rung& rung) {
   if (ratio_cell(rung).empty()) return {};
   const std::string& shader = rung.shader()->timing->run.type;
   const std::string& cuda = rung.cuda->timing->run.type;
@@ -125,15 +125,15 @@ Section shader_against_cuda(const measure::BenchReport& report) {
                {"gl-compute"},
                {"cuda"},
                {"shader/cuda"},
-               {"lanes", Align::left}}};
+               {"types", Align::left}}};
   for (const Rung& rung : rungs_of(report)) {
     table.rows.push_back({case_title(*rung.first), rung.first->subject.variant,
                           time_cell(rung.gl_fragment), time_cell(rung.gl_compute),
-                          time_cell(rung.cuda), ratio_cell(rung), lanes_cell(rung)});
+                          time_cell(rung.cuda), ratio_cell(rung), type_cell(rung)});
     if (!ratio_cell(rung).empty()) {
       section.note("Above 1x, cuda is faster. The shader is gl-compute wherever that ran.");
     }
-    if (!lanes_cell(rung).empty()) section.note("Lanes are named where the two sides differ.");
+    if (!type_cell(rung).empty()) section.note("Lanes are named where the two sides differ.");
   }
   section.tables = {table};
   return section;

@@ -14,7 +14,7 @@ namespace {
 constexpr std::size_t most_numbers_shown = 64;
 constexpr std::size_t numbers_in_a_glimpse = 6;
 
-bool is_small(const Array& array) {
+bool is_small(const WordArray& array) {
   return array.words.size() <= most_numbers_shown;
 }
 
@@ -65,7 +65,7 @@ Json text_or_null(const std::string& text) {
   return text.empty() ? Json() : Json(text);
 }
 
-Json values_json(const Array& array) {
+Json values_json(const WordArray& array) {
   if (!is_small(array)) return {};
   std::vector<Json> values;
   for (const std::uint32_t word : array.words) {

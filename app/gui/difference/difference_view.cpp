@@ -286,7 +286,7 @@ class DifferenceView final : public View {
     if (map != difference_map) {
       const RunRecord& run = solves_->runs[map];
       lines = {fmt::format("{} · {}", backend_title(run.device.backend), run.variant),
-               fmt::format("{} lanes · computed in {}", run.type, duration(run.seconds.compute)),
+               fmt::format("{} · computed in {}", run.type, duration(run.seconds.compute)),
                device_title(run.device)};
     }
     elided_text(lines[0]);

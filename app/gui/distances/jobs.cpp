@@ -76,10 +76,10 @@ void DistanceJobs::start(const std::optional<GraphSource>& source) {
       {.title = "Solving " + name,
        .on_failure = [this](const std::exception& failure) { report(opening_, failure); },
        .on_cancel = [this, source] { remember(source); }},
-      [source, open, choice = backend, how = method, lanes = precision,
+      [source, open, choice = backend, how = method, types = precision,
        order = order_](Worker& worker) {
         Context& context = worker.context(choice);
-        const JobOptions options{lanes, choice.variant, worker.monitor()};
+        const JobOptions options{types, choice.variant, worker.monitor()};
         return prepared(source ? open_and_solve(context, *source, options, how)
                                : solve_again(context, open, options, how),
                         order, worker.monitor());

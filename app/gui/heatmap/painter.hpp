@@ -6,8 +6,8 @@
 #include <memory>
 #include <optional>
 
-#include "gl/object.hpp"
-#include "gl/program.hpp"
+#include "gl/core/object.hpp"
+#include "gl/core/program.hpp"
 #include "gui/heatmap/viewport.hpp"
 
 namespace runnel::gui {

@@ -13,11 +13,11 @@
 namespace runnel::gui::kernels {
 namespace {
 
-using common::Array;
 using common::count_of;
 using common::Field;
 using common::KernelParameter;
 using common::Role;
+using common::WordArray;
 using Numbers = std::vector<double>;
 
 /// Keeps a slip in the shape from filling the memory with streams and pictures.
@@ -102,7 +102,7 @@ double test_pattern(double x, double y, int phase) {
 }
 
 /// Floats run from 0 to 1, and whole numbers from 0 to 255. Each `seed` gives another array.
-Array make_values(const Field& field, char kind, Feed feed, Extents extents, int seed) {
+WordArray make_values(const Field& field, char kind, Feed feed, Extents extents, int seed) {
   const std::int64_t columns = extents.empty() ? 1 : extents.back();
   const std::int64_t rows = extents.size() < 2 ? 1 : extents[extents.size() - 2];
   const auto share = [](std::int64_t place, std::int64_t size) {
@@ -217,7 +217,7 @@ common::KernelJob InputForm::job(const common::KernelProgram& program, const Mon
   // and a parameter that has no other is, like an iterator, without a shape of its own.
   int seed = 0;
   const auto load = [&](const KernelParameter& parameter, const Extents& extents) {
-    std::map<std::string, Array> made;
+    std::map<std::string, WordArray> made;
     for (const Field& field : parameter.type.fields) {
       const InputField input = describe_field(parameter, field);
       if (!bindings.at(input.name).empty()) continue;

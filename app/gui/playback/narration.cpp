@@ -119,10 +119,9 @@ std::vector<std::string> replay_remarks(const Replay& replay) {
     remarks.push_back(fmt::format("The kernels see whole numbers: each cell times {:.0f}.",
                                   recording.scale.factor()));
   }
-  if (!recording.outgrown_lanes.empty()) {
-    remarks.push_back(
-        fmt::format("Paths grew too long for {} lanes, so the solve began again in {}.",
-                    to_string(recording.outgrown_lanes.back()), recording.run.type));
+  if (!recording.outgrown_types.empty()) {
+    remarks.push_back(fmt::format("Paths grew too long for {}, so the solve began again in {}.",
+                                  to_string(recording.outgrown_types.back()), recording.run.type));
   }
   return remarks;
 }

@@ -185,7 +185,7 @@ class PlaybackView final : public View {
     section("Recording");
     fact("Ran on", backend_title(recording.run.device.backend));
     tooltip(device_title(recording.run.device));
-    fact("Kernels", fmt::format("{}, {} lanes", recording.run.variant, recording.run.type));
+    fact("Kernels", fmt::format("{}, {}", recording.run.variant, recording.run.type));
     for (const std::string& remark : replay_remarks(playback_->replay)) note(remark);
   }
 

@@ -4,7 +4,7 @@
 #include <atomic>
 #include <utility>
 
-#include "gl/object.hpp"
+#include "gl/core/object.hpp"
 #include "gui/widgets/frame.hpp"
 #include "gui/widgets/theme.hpp"
 #include "runnel/error.hpp"

@@ -6,7 +6,7 @@
 #include <optional>
 #include <string>
 
-#include "gl/context.hpp"
+#include "gl/core/context.hpp"
 #include "gui/shell/launch.hpp"
 
 namespace runnel::gui {

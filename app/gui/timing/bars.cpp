@@ -190,10 +190,10 @@ void add_ratio(const Step& step, BarGroup& group) {
   const auto ratio = time_ratio(rung.shader(), rung.cuda);
   if (!ratio || rung.shader()->device.software) return;
   group.aside = fmt::format("{:.2f}×", *ratio);
-  const std::string& shader_lanes = rung.shader()->timing->run.type;
-  const std::string& cuda_lanes = rung.cuda->timing->run.type;
-  if (shader_lanes != cuda_lanes) {
-    group.aside_caption = fmt::format("{} against {}", shader_lanes, cuda_lanes);
+  const std::string& shader_type = rung.shader()->timing->run.type;
+  const std::string& cuda_type = rung.cuda->timing->run.type;
+  if (shader_type != cuda_type) {
+    group.aside_caption = fmt::format("{} against {}", shader_type, cuda_type);
   } else if (rung.gl_compute == nullptr) {
     group.aside_caption = "fragment shader";
   } else if (group.aside != "1.00×") {

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <span>
 
-#include "gl/object.hpp"
+#include "gl/core/object.hpp"
 #include "gui/widgets/imgui.hpp"
 
 namespace runnel::gui {

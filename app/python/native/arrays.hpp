@@ -6,10 +6,15 @@
 #include <cstdint>
 
 #include "module.hpp"
+#include "runnel/array.hpp"
 #include "runnel/matrix.hpp"
 #include "runnel/monitor.hpp"
 
 namespace runnel::python {
+
+/// An array of real numbers or bool that the caller lends, and that the result keeps alive. Python
+/// makes one as `_native.Array(array)`, or on a GPU by `Gpu.lend`.
+[[nodiscard]] Array lent_array(const nb::ndarray<nb::ro>& array, const Place& place = {});
 
 /// From `readable` in runnel/_arrays.py: any strides, and bool, integer, float32 or float64.
 using InputMatrix = nb::ndarray<nb::ro, nb::ndim<2>, nb::device::cpu>;

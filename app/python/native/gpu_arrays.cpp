@@ -11,7 +11,6 @@ namespace runnel::python {
 namespace {
 
 namespace cuda = detail::cuda;
-using detail::Lane;
 
 /// Managed memory is another kind of device to DLPack, so the library checks where an array lies.
 using GpuArray = nb::ndarray<nb::ro, nb::c_contig>;
@@ -21,17 +20,17 @@ void* address_of(const GpuArray& array) {
   return const_cast<void*>(array.data());
 }
 
-cuda::Array rows_of(const GpuArray& array, std::int64_t columns, Lane type) {
+cuda::Array rows_of(const GpuArray& array, std::int64_t columns, ElementType type) {
   return {address_of(array), type, static_cast<std::int64_t>(array.size()) / columns, columns};
 }
 
 cuda::Array matrix_of(const GpuArray& array) {
   const nb::dlpack::dtype type = array.dtype();
   return {address_of(array),
-          type == nb::dtype<std::uint8_t>()   ? Lane::u8
-          : type == nb::dtype<std::int32_t>() ? Lane::i32
-          : type == nb::dtype<float>()        ? Lane::f32
-                                              : Lane::f64,
+          type == nb::dtype<std::uint8_t>()   ? ElementType::u8
+          : type == nb::dtype<std::int32_t>() ? ElementType::i32
+          : type == nb::dtype<float>()        ? ElementType::f32
+                                              : ElementType::f64,
           static_cast<std::int64_t>(array.shape(0)), static_cast<std::int64_t>(array.shape(1))};
 }
 
@@ -62,7 +61,7 @@ void gpu_minplus(const GpuArray& a, const GpuArray& b, const GpuArray& out,
 
 void gpu_mat4(const GpuArray& a, const GpuArray& b, const GpuArray& out, bool pretransposed,
               const ContextOptions& options) {
-  const auto matrices = [](const GpuArray& array) { return rows_of(array, 16, Lane::f32); };
+  const auto matrices = [](const GpuArray& array) { return rows_of(array, 16, ElementType::f32); };
   run_task(options, [&](Context& context, const Monitor&) {
     cuda::multiply_mat4(context.engine(), matrices(a), matrices(b), matrices(out),
                         pretransposed ? Mat4Form::pretransposed : Mat4Form::plain);
@@ -84,7 +83,7 @@ nb::dict gpu_match(const GpuArray& query, const GpuArray& train, const MatchOpti
 /// An input on the GPU: an array for each of its fields, and the extents that they share.
 struct GpuInput {
   GpuInput(const common::KernelParameter& parameter, const std::map<std::string, GpuArray>& all) {
-    std::vector<common::Array> shapes;
+    std::vector<common::WordArray> shapes;
     for (const common::Field& field : parameter.type.fields) {
       const GpuArray& array =
           fields.emplace_back(all.at(common::field_name(parameter.name, field)));
@@ -103,10 +102,10 @@ struct GpuInput {
 
 /// Calls move(places, array) for each field of a type, with the arrays from `next` on.
 template <typename Move>
-void for_each_field(const common::ElementType& type, std::vector<GpuArray>::const_iterator& next,
+void for_each_field(const common::StreamType& type, std::vector<GpuArray>::const_iterator& next,
                     Move move) {
   for (const common::Field& field : type.fields) {
-    move(common::word_places(field), rows_of(*next++, field.words, Lane::i32));
+    move(common::word_places(field), rows_of(*next++, field.words, ElementType::i32));
   }
 }
 

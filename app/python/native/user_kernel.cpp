@@ -23,7 +23,7 @@ common::KernelProgram choose_by_name(const KernelSource& source, const std::stri
   throw InputError(error.what(), remedies);
 }
 
-common::Array borrow_words(const WordArrays::mapped_type& array) {
+common::WordArray borrow_words(const WordArrays::mapped_type& array) {
   return {.shape = {array.shape_ptr(), array.shape_ptr() + array.ndim()},
           .words = {static_cast<const std::uint32_t*>(array.data()),
                     array.nbytes() / sizeof(std::uint32_t)}};
@@ -51,7 +51,7 @@ nb::list call_with_host_arrays(UserKernel& kernel, const WordArrays& arrays,
   });
   nb::list list;
   for (const common::KernelResult& result : results) {
-    const common::Array& array = result.array;
+    const common::WordArray& array = result.array;
     list.append(adopted_array(array.words.data(), word_type(array.kind), array.shape, array.owner));
   }
   return list;
@@ -115,7 +115,7 @@ std::vector<AnyStream> UserKernel::run(Context& context, const KernelJob& job,
 KernelInput host_input(const KernelParameter& parameter, const WordArrays& arrays,
                        const WordArrays& iterators) {
   if (!iterators.contains(parameter.name)) {
-    std::map<std::string, common::Array> fields;
+    std::map<std::string, common::WordArray> fields;
     for (const auto& [name, array] : arrays) fields.emplace(name, borrow_words(array));
     return common::load_input(parameter, {}, 1, {}, fields);
   }

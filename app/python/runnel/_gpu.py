@@ -49,6 +49,14 @@ class Gpu(ABC):
     @abstractmethod
     def download(self, array: GpuArray) -> NDArray[Any]: ...
 
+    @abstractmethod
+    def stream(self) -> int:
+        """The library's current stream on this GPU, as a cudaStream_t."""
+
+    def lend(self, array: GpuArray) -> _native.Array:
+        """A packed array, for a job that follows the current stream."""
+        return _native.Array(array, self.device, self.stream())
+
     def operand(self, name: str, value: object) -> GpuArray:
         """An array of real numbers here. One on the host joins those that are here already."""
         array = value if is_on_gpu(value) else self.upload(unmasked(name, value))
@@ -115,6 +123,9 @@ class _Torch(Gpu):
     def download(self, array: GpuArray) -> NDArray[Any]:
         return np.asarray(self.packed(array, self.dtype_of(array)).cpu())
 
+    def stream(self) -> int:
+        return int(self.module.cuda.current_stream(self.device).cuda_stream)
+
 
 class _CuPy(Gpu):
     def empty(self, shape: tuple[int, ...], dtype: DTypeLike) -> GpuArray:
@@ -136,6 +147,10 @@ class _CuPy(Gpu):
 
     def download(self, array: GpuArray) -> NDArray[Any]:
         return np.asarray(array.get())
+
+    def stream(self) -> int:
+        with self.module.cuda.Device(self.device):
+            return int(self.module.cuda.get_current_stream().ptr)
 
 
 def _gpu_of_one(array: Any) -> Gpu:

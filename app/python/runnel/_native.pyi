@@ -17,6 +17,9 @@ class ContextOptions:
     @property
     def memory(self) -> int: ...
 
+class Array:
+    def __init__(self, array: Any, gpu: int | None = None, stream: int = 0) -> None: ...
+
 class Graph:
     @property
     def vertex_count(self) -> int: ...

@@ -9,9 +9,9 @@
 
 namespace runnel {
 
-/// `automatic` adds whole numbers and decimals of up to nine places exactly, in the narrowest lanes
+/// `automatic` adds whole numbers and decimals of up to nine places exactly, in the narrowest type
 /// that provably hold them, and other fractions in the type that they were given in. The others
-/// hold the lanes to one type.
+/// hold the type to one type.
 enum class Precision { automatic, i32, f32, f64 };
 
 struct JobOptions {
@@ -32,7 +32,7 @@ struct RunRecord {
   DeviceInfo device;
   std::string variant;
   std::string method;      ///< For shortest paths: "dense", "sparse" or "dijkstra".
-  std::string type;        ///< The lanes: "u8", "u16", "i32", "f32" or "f64".
+  std::string type;        ///< The type: "u8", "u16", "i32", "f32" or "f64".
   bool symmetric = false;  ///< Whether only half the matrix had to be computed.
   std::string timer;       ///< What measured `seconds.compute`.
   PhaseSeconds seconds;
@@ -40,7 +40,7 @@ struct RunRecord {
   std::string method_reason;
   /// Where a matrix was streamed through a device with no room for it, the side of its tiles.
   std::int64_t streamed_tile = 0;
-  /// Where decimals were added as whole numbers, the place that the lanes counted: 2 for
+  /// Where decimals were added as whole numbers, the place that the type counted: 2 for
   /// hundredths.
   int decimal_places = 0;
 };

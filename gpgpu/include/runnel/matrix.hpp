@@ -14,7 +14,7 @@ class MatrixSource;
 
 /// An immutable matrix of numbers on the host, in which +infinity means "no edge" or "no path".
 ///
-/// It reads as doubles however it is stored: a result stays in the lanes that computed it, as
+/// It reads as doubles however it is stored: a result stays in the type that computed it, as
 /// little as two bytes an entry. Copies share their storage, and any thread may read.
 class Matrix {
  public:

@@ -1,6 +1,7 @@
 // The whole public API. Whatever is in runnel::detail is not part of it.
 #pragma once
 
+#include "runnel/array.hpp"
 #include "runnel/context.hpp"
 #include "runnel/error.hpp"
 #include "runnel/graph.hpp"

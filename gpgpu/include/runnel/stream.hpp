@@ -9,13 +9,11 @@
 #include <utility>
 #include <vector>
 
+#include "runnel/array.hpp"
 #include "runnel/context.hpp"
 #include "runnel/element.hpp"
 
 namespace runnel {
-
-/// One to four sizes, the outermost first, as NumPy orders them.
-using Extents = std::vector<std::int64_t>;
 
 namespace detail {
 namespace stream {
@@ -54,9 +52,9 @@ class AnyStream {
 
 }  // namespace detail
 
-/// A handle to an array on the context's device. Copies and views share its elements, which live as
-/// long as any of them does, even past the context. A stream may have up to two billion elements,
-/// whatever the size of the device's textures and buffers.
+/// A handle to an array of one to four axes on the context's device. Copies and views share its
+/// elements, which live as long as any of them does, even past the context. A stream may have up to
+/// two billion elements, whatever the size of the device's textures and buffers.
 ///
 /// With Backend::automatic the device is a GPU if there is one, and otherwise a software renderer.
 /// Backend::cpu has no streams.

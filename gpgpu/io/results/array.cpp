@@ -70,7 +70,7 @@ std::vector<std::uint32_t> convert(const InputFile& file, const NpyArray& array,
 
 }  // namespace
 
-Array make_array(std::vector<std::int64_t> shape, char kind, std::vector<std::uint32_t> words) {
+WordArray make_array(std::vector<std::int64_t> shape, char kind, std::vector<std::uint32_t> words) {
   const auto owner = std::make_shared<const std::vector<std::uint32_t>>(std::move(words));
   return {.shape = std::move(shape), .kind = kind, .words = *owner, .owner = owner};
 }
@@ -89,8 +89,8 @@ double from_word(std::uint32_t word, char kind) {
   return word;
 }
 
-Array read_array(const std::filesystem::path& path, char kind, int threads,
-                 const Monitor& monitor) {
+WordArray read_array(const std::filesystem::path& path, char kind, int threads,
+                     const Monitor& monitor) {
   const InputFile file(path, monitor);
   if (!looks_like_npy(file)) file.fail("not a .npy file");
   const NpyArray array = find_npy_array(file);
@@ -103,7 +103,7 @@ Array read_array(const std::filesystem::path& path, char kind, int threads,
   return {.shape = array.shape, .kind = kind, .words = words, .owner = file.owner()};
 }
 
-void write_array(OutputFile& file, const Array& array, int threads, const Monitor& monitor) {
+void write_array(OutputFile& file, const WordArray& array, int threads, const Monitor& monitor) {
   file.append(npy_header(fmt::format("<{}4", array.kind), array.shape));
   const RowJob job{.rows = std::ssize(array.words),
                    .row_bytes = word_bytes,
@@ -114,7 +114,7 @@ void write_array(OutputFile& file, const Array& array, int threads, const Monito
   });
 }
 
-void write_array(const Destination& destination, const Array& array, int threads,
+void write_array(const Destination& destination, const WordArray& array, int threads,
                  const Monitor& monitor) {
   OutputFile file(destination);
   write_array(file, array, threads, monitor);

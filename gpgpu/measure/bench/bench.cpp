@@ -69,7 +69,7 @@ Timing time_variant(const Problem& problem, Context& context, const JobOptions& 
   const Series from_host = repeat(iterations > 1 ? problem.iterated(context, options, iterations)
                                                  : problem.from_host(context, options),
                                   rule);
-  // From the host, lanes are chosen and converted there. In place that work falls to the device,
+  // From the host, types are chosen and converted there. In place that work falls to the device,
   // as it must for a caller whose data is already on it, so that is the time to report.
   const Trial in_place = prefers_in_place && iterations == 1
                              ? problem.in_place(context, options, Cache::cold)
@@ -113,9 +113,9 @@ class BenchRun {
       return;
     }
     // Decided beforehand, since a broken kernel can also make the solver refuse, and is no skip.
-    if (const Lane lane = bench.workload.lane; !variant.supports(lane)) {
+    if (const ElementType type = bench.workload.type; !variant.supports(type)) {
       report_.skipped.push_back(
-          {subject, fmt::format("no {} lanes: {}", to_string(lane), variant.lane_limit), true});
+          {subject, fmt::format("no {}: {}", to_string(type), variant.type_limit), true});
       return;
     }
     BenchResult result{subject, testbed_.device(variant.backend), bench.workload.work(bench.size),

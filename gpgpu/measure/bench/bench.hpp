@@ -53,7 +53,7 @@ struct BenchResult {
 struct BenchSkip {
   BenchSubject subject;
   std::string reason;
-  bool unsupported = false;  ///< The variant lacks the lanes, rather than a device or memory.
+  bool unsupported = false;  ///< The variant lacks the type, rather than a device or memory.
 };
 
 struct BenchReport {
@@ -87,7 +87,7 @@ struct BenchOptions {
   std::function<void(const BenchReport&)> on_result;
 };
 
-/// A variant without the device, lanes or memory for a case is skipped; any other error from it is
+/// A variant without the device, types or memory for a case is skipped; any other error from it is
 /// a fault. Throws InputError if the options name nothing.
 [[nodiscard]] BenchReport bench(Testbed& testbed, const BenchOptions& options = {});
 

@@ -35,16 +35,16 @@ void require_room_for_result(std::int64_t size) {
 }
 
 /// Every workload that leaves the precision open has whole numbers that fit in 32 bits.
-Lane lane_for(Precision precision) {
-  if (precision == Precision::f64) return Lane::f64;
-  return precision == Precision::f32 ? Lane::f32 : Lane::i32;
+ElementType type_for(Precision precision) {
+  if (precision == Precision::f64) return ElementType::f64;
+  return precision == Precision::f32 ? ElementType::f32 : ElementType::i32;
 }
 
 Workload complete_graphs(const char* name, Precision precision, GraphRecipe recipe) {
   return {"apsp",
           name,
           precision,
-          lane_for(precision),
+          type_for(precision),
           relaxations,
           [recipe](std::int64_t size, const Sampling& sampling) {
             require_room_for_result(size);
@@ -60,7 +60,7 @@ Workload square_products(const char* name, Precision precision, WeightRange valu
   return {"minplus",
           name,
           precision,
-          lane_for(precision),
+          type_for(precision),
           relaxations,
           [values](std::int64_t size, const Sampling& sampling) {
             require_room_for_result(size);
@@ -77,7 +77,7 @@ Work mat4_work(std::int64_t size) {
 Workload mat4_streams(const char* name, Mat4Form form) {
   return {.job = "mat4",
           .name = name,
-          .lane = Lane::f32,
+          .type = ElementType::f32,
           .work = mat4_work,
           .make =
               [form](std::int64_t size, const Sampling& sampling) {
@@ -88,18 +88,19 @@ Workload mat4_streams(const char* name, Mat4Form form) {
           .streaming = true};
 }
 
-Workload searches(const char* name, Lane lane, Spectrum spectrum, Metric metric, std::int64_t k) {
+Workload searches(const char* name, ElementType type, Spectrum spectrum, Metric metric,
+                  std::int64_t k) {
   constexpr std::int64_t dimension = 128;
   return {.job = "match",
           .name = name,
-          .lane = lane,
+          .type = type,
           .work =
               [](std::int64_t size) {
                 return Work{"multiply-adds", std::pow(static_cast<double>(size), 2) * dimension};
               },
           .make =
               [=](std::int64_t size, const Sampling& sampling) {
-                const double row_bytes = 1.0 * dimension * lane_bytes(lane);
+                const double row_bytes = 1.0 * dimension * element_size(type);
                 require_memory("this case", "on the host",
                                2 * row_bytes * static_cast<double>(size), available_host_bytes());
                 return match_problem({size, size, dimension, spectrum}, metric, k, sampling);
@@ -125,8 +126,8 @@ std::vector<Workload> workloads() {
       square_products("minplus-f32", Precision::f32, fractions),
       mat4_streams("mat4", Mat4Form::plain),
       mat4_streams("mat4-pretransposed", Mat4Form::pretransposed),
-      searches("match-f32", Lane::f32, Spectrum::fixed_sum, Metric::dot, 1),
-      searches("match-u8", Lane::u8, Spectrum::bytes, Metric::l2, 2),
+      searches("match-f32", ElementType::f32, Spectrum::fixed_sum, Metric::dot, 1),
+      searches("match-u8", ElementType::u8, Spectrum::bytes, Metric::l2, 2),
   };
 }
 

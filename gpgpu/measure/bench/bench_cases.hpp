@@ -9,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/lane.hpp"
+#include "core/element_type.hpp"
 #include "measure/problems/problem.hpp"
 #include "runnel/context.hpp"
 #include "runnel/job.hpp"
@@ -36,7 +36,8 @@ struct Workload {
   std::string job;
   std::string name;  ///< Such as "apsp-i32".
   Precision precision = Precision::automatic;
-  Lane lane = Lane::i32;  ///< What a variant must have to run it; narrower lanes are a bonus.
+  ElementType type =
+      ElementType::i32;  ///< What a variant must have to run it; narrower types are a bonus.
   std::function<Work(std::int64_t size)> work;
   /// Throws MemoryError at once if the host could not hold the result.
   std::function<std::unique_ptr<Problem>(std::int64_t size, const Sampling&)> make;

@@ -86,10 +86,11 @@ std::vector<Ceiling> measure_ceilings(Context& context, const Monitor& monitor) 
   ceilings.push_back(
       {backend, "multiply-add", "multiply-adds",
        meter.best_rate_of_steps([&](int steps) { return kernels->multiply_add(steps); })});
-  for (const Lane lane : {Lane::u16, Lane::i32, Lane::f32, Lane::f64}) {
+  for (const ElementType type :
+       {ElementType::u16, ElementType::i32, ElementType::f32, ElementType::f64}) {
     ceilings.push_back(
-        {backend, fmt::format("add-min-{}", to_string(lane)), "relaxations",
-         meter.best_rate_of_steps([&](int steps) { return kernels->add_min(lane, steps); })});
+        {backend, fmt::format("add-min-{}", to_string(type)), "relaxations",
+         meter.best_rate_of_steps([&](int steps) { return kernels->add_min(type, steps); })});
   }
   std::erase_if(ceilings, [](const Ceiling& ceiling) { return ceiling.per_second == 0; });
   return ceilings;

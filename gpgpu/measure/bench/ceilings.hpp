@@ -11,7 +11,7 @@ namespace runnel::detail::measure {
 
 struct Ceiling {
   Backend backend = Backend::cpu;
-  std::string name;  ///< "bandwidth", "multiply-add", or "add-min-" and a lane type.
+  std::string name;  ///< "bandwidth", "multiply-add", or "add-min-" and a element type.
   std::string unit;  ///< "bytes", "multiply-adds" or "relaxations".
   double per_second = 0;
 };

@@ -6,7 +6,7 @@
 #include <ctime>
 
 #include "core/host_memory.hpp"
-#include "cpu/device.hpp"
+#include "cpu/core/device.hpp"
 
 namespace runnel::detail::measure {
 namespace {

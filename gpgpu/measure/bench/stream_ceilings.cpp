@@ -1,8 +1,8 @@
-// The host side of shaders/common/ceilings.glsl.
+// The host side of shaders/measure/ceilings.glsl.
 #include <string>
 #include <vector>
 
-#include "gl/shader_source.hpp"
+#include "gl/core/shader_source.hpp"
 #include "measure/ceiling_kernels.hpp"
 #include "runnel/kernel.hpp"
 
@@ -28,16 +28,16 @@ class StreamCeilings final : public CeilingKernels {
     return work_in(steps);
   }
 
-  double add_min(Lane lane, int steps) override {
-    if (lane != Lane::i32 && lane != Lane::f32) return 0;
-    (lane == Lane::i32 ? add_min_i32_ : add_min_f32_)(steps, 3, results_);
+  double add_min(ElementType type, int steps) override {
+    if (type != ElementType::i32 && type != ElementType::f32) return 0;
+    (type == ElementType::i32 ? add_min_i32_ : add_min_f32_)(steps, 3, results_);
     return work_in(steps);
   }
 
  private:
   [[nodiscard]] Kernel kernel(std::string_view name) const {
-    constexpr const char* file = "common/ceilings.glsl";
-    return {context_, KernelSource{std::string(gl::embedded_shader(file)), file}, name};
+    constexpr const char* file = "measure/ceilings.glsl";
+    return {context_, KernelSource{std::string(gl::embedded_shaders().at(file)), file}, name};
   }
   [[nodiscard]] bool is_software() const { return scramble_.device().software; }
   [[nodiscard]] double work_in(int steps) const {

@@ -55,14 +55,14 @@ void download(Queue& queue, std::span<double> to, View row) {
 
 }  // namespace
 
-DeviceMatrix::DeviceMatrix(Device& device, const Matrix& values, Lane stored, int threads)
+DeviceMatrix::DeviceMatrix(Device& device, const Matrix& values, ElementType stored, int threads)
     : device_(device), stored_(stored) {
   const DeviceScope scope(device_);
-  const Shape shape{values.rows(), values.columns(), lane_bytes(stored)};
+  const Shape shape{values.rows(), values.columns(), element_size(stored)};
   // Locals until nothing can throw, since a buffer must be destroyed inside the scope.
   auto original = device_.allocate(shape);
   auto working = device_.allocate(shape);
-  visit_lane(stored,
+  visit_type(stored,
              [&]<typename T>(T) { upload<T>(device_.queue(), original->view(), values, threads); });
   original_ = std::move(original);
   working_ = std::move(working);
@@ -84,7 +84,7 @@ RowReader DeviceMatrix::reader() {
   return [this](std::int64_t row, std::span<double> values) {
     const DeviceScope scope(device_);
     const View from = working_->view().part(row, 0, 1, working_->shape().columns);
-    visit_lane(stored_, [&]<typename T>(T) { download<T>(device_.queue(), values, from); });
+    visit_type(stored_, [&]<typename T>(T) { download<T>(device_.queue(), values, from); });
   };
 }
 

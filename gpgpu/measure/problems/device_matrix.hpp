@@ -3,18 +3,18 @@
 #include <memory>
 
 #include "core/device.hpp"
-#include "core/lane.hpp"
+#include "core/element_type.hpp"
 #include "measure/problems/answer.hpp"
 #include "runnel/matrix.hpp"
 
 namespace runnel::detail::measure {
 
 /// A matrix kept on a device twice over, so that a job which overwrites its input can be repeated
-/// with no upload. In integer lanes, infinity is no_path_i32.
+/// with no upload. In integer types, infinity is no_path_i32.
 class DeviceMatrix {
  public:
   /// `stored` is i32, f32 or f64.
-  DeviceMatrix(Device& device, const Matrix& values, Lane stored, int threads);
+  DeviceMatrix(Device& device, const Matrix& values, ElementType stored, int threads);
   DeviceMatrix(const DeviceMatrix&) = delete;
   DeviceMatrix& operator=(const DeviceMatrix&) = delete;
   ~DeviceMatrix();
@@ -26,7 +26,7 @@ class DeviceMatrix {
 
  private:
   Device& device_;
-  Lane stored_;
+  ElementType stored_;
   std::unique_ptr<Buffer> original_;
   std::unique_ptr<Buffer> working_;
 };

@@ -35,11 +35,11 @@ class ResidentSearch {
     if (queries.count() == 0 || train.count() == 0) return nullptr;
     const Placement placement = place(
         engine, {match::job_name, job.variant,
-                 match::lanes_for(*queries.data(), *train.data(), options.metric, job.precision)});
+                 match::types_for(*queries.data(), *train.data(), options.metric, job.precision)});
     const match::Plan plan = match::plan_search(*queries.data(), *train.data(), options.metric,
-                                                job.precision, placement.lane);
+                                                job.precision, placement.type);
     const DeviceScope scope(placement.device);
-    auto& kernels = engine.kernels<match::SearchKernels>(placement.variant, Lane::f32);
+    auto& kernels = engine.kernels<match::SearchKernels>(placement.variant, ElementType::f32);
     const match::Capacity capacity = kernels.capacity(plan.encoding.form);
     if (!plan.keys_decide || options.k > capacity.longest_list) return nullptr;
 

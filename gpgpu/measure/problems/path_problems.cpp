@@ -74,9 +74,9 @@ class GraphProblem final : public Problem {
     if (!apsp::solves_in_place(backend) || kinds_.negative || weights_.rows() == 0) return {};
 
     Device& device = engine.device(backend);
-    const Lane stored = stored_lane(options.precision);
+    const ElementType stored = stored_type(options.precision);
     const auto matrix = std::make_shared<DeviceMatrix>(device, weights_, stored, engine.threads());
-    const std::int64_t bytes = weights_.rows() * weights_.columns() * lane_bytes(stored);
+    const std::int64_t bytes = weights_.rows() * weights_.columns() * element_size(stored);
     const auto evictor = std::make_shared<CacheEvictor>(device, bytes, cache);
     return [this, &engine, &device, matrix, evictor, stored, options] {
       const DeviceScope scope(device);
@@ -95,15 +95,15 @@ class GraphProblem final : public Problem {
 
  private:
   /// The type in which a caller would hold this graph.
-  [[nodiscard]] Lane stored_lane(Precision precision) const {
+  [[nodiscard]] ElementType stored_type(Precision precision) const {
     switch (precision) {
-      case Precision::i32: return Lane::i32;
-      case Precision::f32: return Lane::f32;
-      case Precision::f64: return Lane::f64;
+      case Precision::i32: return ElementType::i32;
+      case Precision::f32: return ElementType::f32;
+      case Precision::f64: return ElementType::f64;
       case Precision::automatic: break;
     }
-    if (kinds_.fractional) return weights_.is_float64() ? Lane::f64 : Lane::f32;
-    return answer_.largest() + kinds_.heaviest < no_path_i32 ? Lane::i32 : Lane::f64;
+    if (kinds_.fractional) return weights_.is_float64() ? ElementType::f64 : ElementType::f32;
+    return answer_.largest() + kinds_.heaviest < no_path_i32 ? ElementType::i32 : ElementType::f64;
   }
 
   /// Whole numbers are exact. Fractions may be off by a rounding for each edge of a path.

@@ -35,7 +35,7 @@ std::vector<VerifyCase> select_cases(const Selection& selection, bool thorough) 
   return cases;
 }
 
-/// A result for each lane of each variant, or one for the variant if its back end is missing. All
+/// A result for each type of each variant, or one for the variant if its back end is missing. All
 /// are skips until something has been checked.
 std::vector<VerifyResult> unchecked_results(Testbed& testbed, const Selection& selection) {
   std::vector<VerifyResult> results;
@@ -50,9 +50,9 @@ std::vector<VerifyResult> unchecked_results(Testbed& testbed, const Selection& s
       continue;
     }
     result.device = testbed.device(variant.backend).name;
-    result.reason = "no case was run in these lanes";
-    for (const Lane lane : variant.lanes) {
-      result.type = to_string(lane);
+    result.reason = "no case was run in this type";
+    for (const ElementType type : variant.types) {
+      result.type = to_string(type);
       results.push_back(result);
     }
   }
@@ -63,7 +63,7 @@ bool is_meant_for(const VerifyCase& test, const VerifyResult& subject, Context& 
   if (test.tuned_only && !subject.tuned) return false;
   const Variant* variant =
       context.engine().registry().find(subject.job, subject.backend, subject.variant);
-  return !test.needs_lane || variant->supports(*test.needs_lane);
+  return !test.needs_type || variant->supports(*test.needs_type);
 }
 
 /// A right answer proves nothing of a variant unless that variant computed it, in the way meant.
@@ -73,7 +73,7 @@ std::string fault_of(const Outcome& outcome, const VerifyCase& test, const Verif
   if (run.device.backend != subject.backend || run.variant != subject.variant) {
     return fmt::format("it was run by {} on {}", run.variant, to_string(run.device.backend));
   }
-  if (run.type != subject.type) return fmt::format("it ran in {} lanes", run.type);
+  if (run.type != subject.type) return fmt::format("it ran in {}", run.type);
   if (test.symmetric && subject.tuned && !run.symmetric) {
     return "it did not notice that the graph is symmetric";
   }
@@ -141,9 +141,9 @@ VerifyReport verify(Testbed& testbed, const VerifyOptions& options) {
   for (const VerifyCase& test : cases) {
     report_progress(options.monitor, "verifying", done++ / static_cast<double>(cases.size()));
     std::unique_ptr<Problem> problem;
-    for (const LaneRequest& request : test.requests) {
+    for (const TypeRequest& request : test.requests) {
       for (VerifyResult& result : report.results) {
-        if (result.job != test.job || result.type != to_string(request.lane)) continue;
+        if (result.job != test.job || result.type != to_string(request.type)) continue;
         if (result.status == Status::fail) continue;
         Context& context = testbed.context(result.backend);
         if (!is_meant_for(test, result, context)) continue;

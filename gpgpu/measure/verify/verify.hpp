@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/lane.hpp"
+#include "core/element_type.hpp"
 #include "measure/problems/testbed.hpp"
 #include "runnel/context.hpp"
 #include "runnel/monitor.hpp"
@@ -21,13 +21,13 @@ enum class Status { pass, fail, skip };
 
 [[nodiscard]] std::string_view to_string(Status status);
 
-/// The verdict on one variant in one type of lane.
+/// The verdict on one variant in one type.
 struct VerifyResult {
   std::string job;
   Backend backend = Backend::cpu;
   std::string variant;
   bool tuned = false;  ///< Whether the variant is its back end's default.
-  std::string type;    ///< The lanes; empty when the back end is missing.
+  std::string type;    ///< The type; empty when the back end is missing.
   std::string device;  ///< Likewise.
   Status status = Status::skip;
   int checks = 0;  ///< Results compared. Checking stops at the first that is wrong.

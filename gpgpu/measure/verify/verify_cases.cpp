@@ -16,16 +16,16 @@
 namespace runnel::detail::measure {
 namespace {
 
-using Requests = std::vector<LaneRequest>;
+using Requests = std::vector<TypeRequest>;
 
-constexpr LaneRequest picks_u8{Precision::automatic, Lane::u8};
-constexpr LaneRequest picks_u16{Precision::automatic, Lane::u16};
-constexpr LaneRequest picks_i32{Precision::automatic, Lane::i32};
-constexpr LaneRequest picks_f32{Precision::automatic, Lane::f32};
-constexpr LaneRequest picks_f64{Precision::automatic, Lane::f64};
-constexpr LaneRequest in_i32{Precision::i32, Lane::i32};
-constexpr LaneRequest in_f32{Precision::f32, Lane::f32};
-constexpr LaneRequest in_f64{Precision::f64, Lane::f64};
+constexpr TypeRequest picks_u8{Precision::automatic, ElementType::u8};
+constexpr TypeRequest picks_u16{Precision::automatic, ElementType::u16};
+constexpr TypeRequest picks_i32{Precision::automatic, ElementType::i32};
+constexpr TypeRequest picks_f32{Precision::automatic, ElementType::f32};
+constexpr TypeRequest picks_f64{Precision::automatic, ElementType::f64};
+constexpr TypeRequest in_i32{Precision::i32, ElementType::i32};
+constexpr TypeRequest in_f32{Precision::f32, ElementType::f32};
+constexpr TypeRequest in_f64{Precision::f64, ElementType::f64};
 
 // The first distances that each type cannot hold.
 constexpr double u16_cap = 32767;
@@ -34,11 +34,11 @@ constexpr double f32_cap = 1 << 24;
 
 constexpr WeightRange fractions{0.001, 10, true};
 
-Requests all_lanes() {
+Requests all_types() {
   return {picks_u16, in_i32, in_f32, in_f64};
 }
 
-Requests fraction_lanes() {
+Requests fraction_types() {
   return {in_f32, picks_f64};
 }
 
@@ -64,26 +64,26 @@ VerifyCase decimal_case(std::string_view kind, const GraphShape& shape, int plac
 }
 
 void add_graph_cases(std::vector<VerifyCase>& cases) {
-  const Requests every_lane = all_lanes();
-  const Requests float_lanes = fraction_lanes();
+  const Requests every_type = all_types();
+  const Requests float_types = fraction_types();
   const auto add = [&](std::string_view kind, const GraphShape& shape, const Requests& requests) {
     cases.push_back(graph_case(kind, shape, requests));
   };
 
   // Tiles are 32, 64, 128, 192 or 256 wide, and the tuned pivot is 256 deep.
   for (const int n : {0, 1, 2, 31, 32, 33, 63, 65, 127, 129, 191, 193, 257}) {
-    add("sparse", {n}, every_lane);
+    add("sparse", {n}, every_type);
   }
-  add("complete", {101, Layout::complete, {1, 1000}}, every_lane);
-  add("zeros", {67, Layout::sparse, {0, 1}}, every_lane);
-  add("islands", {131, Layout::islands}, every_lane);
-  add("negative", {.vertices = 71, .potential = 50}, every_lane);
-  add("fractions", {97, Layout::sparse, fractions}, float_lanes);
-  add("tiny-fractions", {37, Layout::sparse, {1e-9, 1e-8, true}}, float_lanes);
-  add("negative-fractions", {.vertices = 59, .weights = fractions, .potential = 20}, float_lanes);
-  add("symmetric", {.vertices = 35, .layout = Layout::complete, .symmetric = true}, every_lane);
+  add("complete", {101, Layout::complete, {1, 1000}}, every_type);
+  add("zeros", {67, Layout::sparse, {0, 1}}, every_type);
+  add("islands", {131, Layout::islands}, every_type);
+  add("negative", {.vertices = 71, .potential = 50}, every_type);
+  add("fractions", {97, Layout::sparse, fractions}, float_types);
+  add("tiny-fractions", {37, Layout::sparse, {1e-9, 1e-8, true}}, float_types);
+  add("negative-fractions", {.vertices = 59, .weights = fractions, .potential = 20}, float_types);
+  add("symmetric", {.vertices = 35, .layout = Layout::complete, .symmetric = true}, every_type);
   add("symmetric-fractions", {.vertices = 139, .weights = fractions, .symmetric = true},
-      float_lanes);
+      float_types);
 
   cases.push_back(
       decimal_case("tenths", {47, Layout::sparse, {1, 99}}, 1, {picks_u16, in_i32, in_f64}));
@@ -104,16 +104,16 @@ void add_graph_cases(std::vector<VerifyCase>& cases) {
   add("wide", {73, Layout::sparse, {40'000, 1'000'000}}, {picks_i32});
   add("huge", {43, Layout::sparse, {1e10, 1e12}}, {picks_f64});
 
-  add("chain", {131, Layout::chain}, every_lane);
-  add("symmetric", {.vertices = 227, .symmetric = true}, every_lane);
+  add("chain", {131, Layout::chain}, every_type);
+  add("symmetric", {.vertices = 227, .symmetric = true}, every_type);
 
   // Round the tuned pivot, and past two, where a round has tiles on both sides of its pivot. The
   // ladder's pivots are 64 deep at most, so the sizes above have done as much for it.
   const std::size_t first_large = cases.size();
-  add("sparse", {255}, every_lane);
-  add("fractions", {263, Layout::sparse, fractions}, float_lanes);
-  add("chain", {521, Layout::chain}, every_lane);
-  add("symmetric", {.vertices = 523, .symmetric = true}, every_lane);
+  add("sparse", {255}, every_type);
+  add("fractions", {263, Layout::sparse, fractions}, float_types);
+  add("chain", {521, Layout::chain}, every_type);
+  add("symmetric", {.vertices = 523, .symmetric = true}, every_type);
   for (VerifyCase& test : std::span(cases).subspan(first_large)) test.tuned_only = true;
 }
 
@@ -138,8 +138,8 @@ VerifyCase product_case(std::string_view kind, const ProductShape& shape,
 }
 
 void add_product_cases(std::vector<VerifyCase>& cases) {
-  const Requests every_lane = all_lanes();
-  const Requests float_lanes = fraction_lanes();
+  const Requests every_type = all_types();
+  const Requests float_types = fraction_types();
   const auto add = [&](std::string_view kind, const ProductShape& shape, const Requests& requests) {
     cases.push_back(product_case(kind, shape, requests));
   };
@@ -155,12 +155,12 @@ void add_product_cases(std::vector<VerifyCase>& cases) {
                                                              {129, 31, 127},
                                                              {37, 521, 41},
                                                              {257, 257, 263}}) {
-    add("whole", shape, every_lane);
+    add("whole", shape, every_type);
   }
-  add("infinite", {67, 19, 71, {0, 1000}, 0.7}, every_lane);
-  add("signs", {61, 23, 131, {-1000, 1000}, 0.7}, every_lane);
-  add("fractions", {97, 263, 35, fractions, 0.1}, float_lanes);
-  add("signed-fractions", {131, 29, 67, {-10, 10, true}, 0.7}, float_lanes);
+  add("infinite", {67, 19, 71, {0, 1000}, 0.7}, every_type);
+  add("signs", {61, 23, 131, {-1000, 1000}, 0.7}, every_type);
+  add("fractions", {97, 263, 35, fractions, 0.1}, float_types);
+  add("signed-fractions", {131, 29, 67, {-10, 10, true}, 0.7}, float_types);
   cases.push_back({.job = "minplus",
                    .name = "minplus-cents-37x23x41",
                    .requests = {picks_i32, in_f64},
@@ -205,7 +205,7 @@ VerifyCase match_case(std::string_view kind, const MatchShape& shape, Metric met
       .name = fmt::format("match-{}-{}-{}x{}x{}-k{}", kind, to_string(metric), shape.queries,
                           shape.train, shape.dimension, k),
       .requests = requests,
-      .needs_lane = suits_rungs ? std::nullopt : std::optional(Lane::u8),
+      .needs_type = suits_rungs ? std::nullopt : std::optional(ElementType::u8),
       .make = [=](std::uint64_t seed) { return match_problem(shape, metric, k, {.seed = seed}); }};
 }
 
@@ -273,22 +273,22 @@ void add_thorough_graph_cases(std::vector<VerifyCase>& cases) {
   const auto add = [&](std::string_view kind, const GraphShape& shape, const Requests& requests) {
     cases.push_back(graph_case(kind, shape, requests));
   };
-  for (int n = 3; n <= 30; ++n) add("chain", {n, Layout::chain}, all_lanes());
+  for (int n = 3; n <= 30; ++n) add("chain", {n, Layout::chain}, all_types());
   for (const int n : {47, 64, 95, 96, 128, 161, 192, 256}) {
-    add("chain", {n, Layout::chain}, all_lanes());
-    add("complete", {n, Layout::complete, {1, 1000}}, all_lanes());
-    add("zeros", {n, Layout::sparse, {0, 1}}, all_lanes());
-    add("islands", {n, Layout::islands}, all_lanes());
-    add("negative", {.vertices = n, .potential = 50}, all_lanes());
-    add("symmetric", {.vertices = n, .symmetric = true}, all_lanes());
-    add("fractions", {n, Layout::sparse, fractions}, fraction_lanes());
+    add("chain", {n, Layout::chain}, all_types());
+    add("complete", {n, Layout::complete, {1, 1000}}, all_types());
+    add("zeros", {n, Layout::sparse, {0, 1}}, all_types());
+    add("islands", {n, Layout::islands}, all_types());
+    add("negative", {.vertices = n, .potential = 50}, all_types());
+    add("symmetric", {.vertices = n, .symmetric = true}, all_types());
+    add("fractions", {n, Layout::sparse, fractions}, fraction_types());
     add("vast-fractions", {n, Layout::sparse, {0.5, 1e6, true}}, {in_f32, in_f64});
     add("negative-fractions", {.vertices = n, .weights = fractions, .potential = 20},
-        fraction_lanes());
+        fraction_types());
     add("wide", {n, Layout::sparse, {40'000, 1'000'000}}, {picks_i32});
     add("huge", {n, Layout::sparse, {1e10, 1e12}}, {picks_f64});
   }
-  for (const int n : {383, 385, 511, 512, 513, 769}) add("sparse", {n}, all_lanes());
+  for (const int n : {383, 385, 511, 512, 513, 769}) add("sparse", {n}, all_types());
 }
 
 /// Each of the three dimensions under, on and past the edge of a tile, whatever the other two are.
@@ -296,15 +296,15 @@ void add_thorough_product_cases(std::vector<VerifyCase>& cases) {
   for (const int rows : {3, 128, 193}) {
     for (const int depth : {7, 32, 257}) {
       for (const int columns : {5, 129, 256}) {
-        cases.push_back(product_case("whole", {rows, depth, columns}, all_lanes()));
+        cases.push_back(product_case("whole", {rows, depth, columns}, all_types()));
         cases.push_back(
-            product_case("signs", {rows, depth, columns, {-1000, 1000}, 0.7}, all_lanes()));
+            product_case("signs", {rows, depth, columns, {-1000, 1000}, 0.7}, all_types()));
         cases.push_back(product_case(
-            "signed-fractions", {rows, depth, columns, {-10, 10, true}, 0.1}, fraction_lanes()));
+            "signed-fractions", {rows, depth, columns, {-10, 10, true}, 0.1}, fraction_types()));
       }
     }
   }
-  cases.push_back(product_case("whole", {521, 513, 523}, all_lanes()));
+  cases.push_back(product_case("whole", {521, 513, 523}, all_types()));
 }
 
 void add_thorough_mat4_cases(std::vector<VerifyCase>& cases) {
@@ -347,7 +347,7 @@ void add_thorough_match_cases(std::vector<VerifyCase>& cases) {
   }
   for (const Metric metric : {l2, dot, cosine}) {
     add("near-ties", {263, 2053, 128, near_ties}, metric, 2,
-        {picks_f32, {Precision::f64, Lane::f32}});
+        {picks_f32, {Precision::f64, ElementType::f32}});
     add("ties", {67, 1031, 6, few_bytes}, metric, 300, {in_f32});
   }
 }

@@ -8,28 +8,28 @@
 #include <string>
 #include <vector>
 
-#include "core/lane.hpp"
+#include "core/element_type.hpp"
 #include "measure/problems/problem.hpp"
 #include "runnel/job.hpp"
 
 namespace runnel::detail::measure {
 
-/// A precision to ask for, and the lanes in which the job must then run. It applies to the variants
-/// that have those lanes.
-struct LaneRequest {
+/// A precision to ask for, and the type in which the job must then run. It applies to the variants
+/// that have that type.
+struct TypeRequest {
   Precision precision = Precision::automatic;
-  Lane lane = Lane::i32;
+  ElementType type = ElementType::i32;
 };
 
 struct VerifyCase {
   std::string job;
   std::string name;  ///< Unique, such as "apsp-chain-257".
-  std::vector<LaneRequest> requests;
+  std::vector<TypeRequest> requests;
   bool symmetric = false;  ///< Whether a tuned variant must notice that half the work will do.
   bool tuned_only =
       false;  ///< Its size matters only to the tuned kernels, and is slow on the rest.
-  /// A lane that marks the variants that can do it, whichever lanes it runs in.
-  std::optional<Lane> needs_lane;
+  /// A type that marks the variants that can do it, whichever types it runs in.
+  std::optional<ElementType> needs_type;
   std::function<std::unique_ptr<Problem>(std::uint64_t seed)> make;
 };
 

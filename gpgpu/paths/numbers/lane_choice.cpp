@@ -15,22 +15,22 @@ bool float32_holds(const ValueRange& values, double terms) {
          values.magnitude() * terms < cap<float> * 0x1p-26;
 }
 
-std::vector<Lane> allowed_lanes(const Weights& values, double terms, Precision precision) {
+std::vector<ElementType> allowed_types(const Weights& values, double terms, Precision precision) {
   switch (precision) {
     case Precision::i32:
-      if (values.whole) return {Lane::i32};
+      if (values.whole) return {ElementType::i32};
       throw UnsupportedError(
-          "i32 lanes hold whole numbers and decimals, and the input has other fractions",
+          "i32 hold whole numbers and decimals, and the input has other fractions",
           {{"precision", "auto"}});
     case Precision::f32:
-      if (float32_holds(values, terms)) return {Lane::f32};
-      throw UnsupportedError("the input has numbers too large or too small for f32 lanes",
+      if (float32_holds(values, terms)) return {ElementType::f32};
+      throw UnsupportedError("the input has numbers too large or too small for f32",
                              {{"precision", "f64"}});
-    case Precision::f64: return {Lane::f64};
+    case Precision::f64: return {ElementType::f64};
     case Precision::automatic: break;
   }
-  if (values.whole) return {Lane::u16, Lane::i32, Lane::f64};
-  return {values.float32 && float32_holds(values, terms) ? Lane::f32 : Lane::f64};
+  if (values.whole) return {ElementType::u16, ElementType::i32, ElementType::f64};
+  return {values.float32 && float32_holds(values, terms) ? ElementType::f32 : ElementType::f64};
 }
 
 std::vector<Remedy> ways_past_float64(const Weights& values) {
@@ -44,7 +44,7 @@ Precision precision_for_result(const Weights& values, double reach, bool is_floa
   if (!is_float64 && reach > std::numeric_limits<float>::max()) {
     throw UnsupportedError("the sums may be too large for float32", {{"precision", "f64"}});
   }
-  return reach < result_limit(Lane::f64, true) ? Precision::automatic : Precision::f64;
+  return reach < result_limit(ElementType::f64, true) ? Precision::automatic : Precision::f64;
 }
 
 Weights both_factors(Weights a, const Weights& b) {
@@ -53,25 +53,25 @@ Weights both_factors(Weights a, const Weights& b) {
   return a;
 }
 
-std::vector<Lane> product_lanes(const Weights& a, const Weights& b, double shifted_reach,
-                                Precision precision) {
+std::vector<ElementType> product_types(const Weights& a, const Weights& b, double shifted_reach,
+                                       Precision precision) {
   const Weights values = both_factors(a, b);
   const bool exact = must_be_exact(values, precision);
   const double magnitude = a.magnitude() + b.magnitude();
-  if (magnitude >= (exact ? result_limit(Lane::f64, true) : cap<double> * 0x1p-55)) {
-    throw_too_wide(Lane::f64, exact);
+  if (magnitude >= (exact ? result_limit(ElementType::f64, true) : cap<double> * 0x1p-55)) {
+    throw_too_wide(ElementType::f64, exact);
   }
-  std::vector<Lane> lanes = allowed_lanes(values, 2, precision);
-  const Lane widest = lanes.back();
-  std::erase_if(lanes, [&](Lane lane) {
-    return (is_shifted(lane) ? shifted_reach : magnitude) >= result_limit(lane, exact);
+  std::vector<ElementType> types = allowed_types(values, 2, precision);
+  const ElementType widest = types.back();
+  std::erase_if(types, [&](ElementType type) {
+    return (is_shifted(type) ? shifted_reach : magnitude) >= result_limit(type, exact);
   });
-  if (lanes.empty()) throw_too_wide(widest, exact);
-  return lanes;
+  if (types.empty()) throw_too_wide(widest, exact);
+  return types;
 }
 
 bool worth_narrowing(const LaneRange& weights) {
-  return weights.largest * (weights.capped ? 4 : 1) < cap_of(Lane::u16);
+  return weights.largest * (weights.capped ? 4 : 1) < cap_of(ElementType::u16);
 }
 
 bool must_be_exact(const Weights& values, Precision precision) {
@@ -79,43 +79,43 @@ bool must_be_exact(const Weights& values, Precision precision) {
          precision != (values.scaled() ? Precision::f32 : Precision::f64);
 }
 
-double result_limit(Lane lane, bool exact) {
-  if (exact && lane == Lane::f32) return 0x1p24;
-  if (exact && lane == Lane::f64) return 0x1p53;
-  return cap_of(lane);
+double result_limit(ElementType type, bool exact) {
+  if (exact && type == ElementType::f32) return 0x1p24;
+  if (exact && type == ElementType::f64) return 0x1p53;
+  return cap_of(type);
 }
 
-bool caps_are_unreachable(const LaneRange& distances, double heaviest_edge, Lane lane) {
-  return !distances.capped || distances.largest + heaviest_edge < cap_of(lane);
+bool caps_are_unreachable(const LaneRange& distances, double heaviest_edge, ElementType type) {
+  return !distances.capped || distances.largest + heaviest_edge < cap_of(type);
 }
 
-bool needs_float64(const Weights& values, Precision precision, Lane lane, double magnitude) {
+bool needs_float64(const Weights& values, Precision precision, ElementType type, double magnitude) {
   if (values.scaled()) return precision != Precision::f32;
-  if (!must_be_exact(values, precision)) return lane == Lane::f64;
-  return magnitude > result_limit(Lane::f32, true);
+  if (!must_be_exact(values, precision)) return type == ElementType::f64;
+  return magnitude > result_limit(ElementType::f32, true);
 }
 
-bool swamps_small_weights(const ValueRange& values, Lane lane) {
-  return -values.lowest / result_limit(lane, true) > 1e-4 * values.finest;
+bool swamps_small_weights(const ValueRange& values, ElementType type) {
+  return -values.lowest / result_limit(type, true) > 1e-4 * values.finest;
 }
 
-double cpu_seconds_for(double relaxations, Lane lane) {
-  constexpr double lane_bytes_a_second = 75e9;
-  return relaxations * lane_bytes(lane) / lane_bytes_a_second;
+double cpu_seconds_for(double relaxations, ElementType type) {
+  constexpr double bytes_a_second = 75e9;
+  return relaxations * element_size(type) / bytes_a_second;
 }
 
-void throw_too_wide(Lane lane, bool exact) {
-  const double limit = result_limit(lane, exact);
-  if (lane != Lane::f64) {
-    throw TooWide(fmt::format("results reach {:.10g}, which {} lanes cannot hold{}", limit,
-                              to_string(lane), exact ? " exactly" : ""),
+void throw_too_wide(ElementType type, bool exact) {
+  const double limit = result_limit(type, exact);
+  if (type != ElementType::f64) {
+    throw TooWide(fmt::format("results reach {:.10g}, which {} cannot hold{}", limit,
+                              to_string(type), exact ? " exactly" : ""),
                   {{"precision", "auto"}});
   }
   if (exact) {
     throw TooWide("results reach 2^53, past which whole numbers would be rounded",
                   {{"precision", "f64"}});
   }
-  throw TooWide(fmt::format("results reach {:.3g}, which no lanes can hold", limit));
+  throw TooWide(fmt::format("results reach {:.3g}, which no types can hold", limit));
 }
 
 }  // namespace runnel::detail::apsp

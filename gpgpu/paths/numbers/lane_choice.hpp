@@ -1,9 +1,9 @@
-// Which lanes may compute a job, and when their result can be trusted.
+// Which type may compute a job, and when their result can be trusted.
 #pragma once
 
 #include <vector>
 
-#include "core/lane.hpp"
+#include "core/element_type.hpp"
 #include "graph/value_range.hpp"
 #include "paths/numbers/lane_range.hpp"
 #include "runnel/error.hpp"
@@ -11,7 +11,7 @@
 
 namespace runnel::detail::apsp {
 
-/// Results outgrew the widest lanes allowed.
+/// Results outgrew the widest types allowed.
 class TooWide : public UnsupportedError {
  public:
   using UnsupportedError::UnsupportedError;
@@ -20,32 +20,32 @@ class TooWide : public UnsupportedError {
 /// Whether float32 has the range for sums of up to `terms` of these numbers.
 [[nodiscard]] bool float32_holds(const ValueRange& values, double terms);
 
-/// The lanes that `precision` allows for these numbers, narrowest first. A result is a sum of up to
+/// The type that `precision` allows for these numbers, narrowest first. A result is a sum of up to
 /// `terms` of them. Throws UnsupportedError if there is none.
-[[nodiscard]] std::vector<Lane> allowed_lanes(const Weights& values, double terms,
-                                              Precision precision);
+[[nodiscard]] std::vector<ElementType> allowed_types(const Weights& values, double terms,
+                                                     Precision precision);
 
 /// What a back end without float64 can offer for these numbers, beside another back end.
 [[nodiscard]] std::vector<Remedy> ways_past_float64(const Weights& values);
 
 /// For a caller who names only the float type of the result, whose magnitude is at most `reach`.
 /// Fractions are added in that type. Whole numbers, and decimals for float64, go to the narrow
-/// lanes, which are both exact and faster, for as long as float64 could hold their sums. Throws
+/// types, which are both exact and faster, for as long as float64 could hold their sums. Throws
 /// UnsupportedError.
 [[nodiscard]] Precision precision_for_result(const Weights& values, double reach, bool is_float64);
 
-/// Whether the factors of a lone product are shifted to start at zero in these lanes.
-[[nodiscard]] constexpr bool is_shifted(Lane lane) {
-  return lane == Lane::u16 || lane == Lane::i32;
+/// Whether the factors of a lone product are shifted to start at zero in this type.
+[[nodiscard]] constexpr bool is_shifted(ElementType type) {
+  return type == ElementType::u16 || type == ElementType::i32;
 }
 
 /// The numbers of both factors together.
 [[nodiscard]] Weights both_factors(Weights a, const Weights& b);
 
-/// The allowed lanes that hold every possible entry of a ⊗ b. `shifted_reach` is the largest that
+/// The allowed types that hold every possible entry of a ⊗ b. `shifted_reach` is the largest that
 /// one can be once the factors are shifted.
-[[nodiscard]] std::vector<Lane> product_lanes(const Weights& a, const Weights& b,
-                                              double shifted_reach, Precision precision);
+[[nodiscard]] std::vector<ElementType> product_types(const Weights& a, const Weights& b,
+                                                     double shifted_reach, Precision precision);
 
 /// Whether to bet on u16, knowing only the weights. It must lose none of them. Where edges are
 /// missing, paths are longer than one edge, so the weights must leave them some room.
@@ -57,25 +57,25 @@ class TooWide : public UnsupportedError {
 [[nodiscard]] bool must_be_exact(const Weights& values, Precision precision);
 
 /// Results from here up are capped or, where they must be `exact`, may have been rounded.
-[[nodiscard]] double result_limit(Lane lane, bool exact);
+[[nodiscard]] double result_limit(ElementType type, bool exact);
 
 /// Whether every capped distance is truly unreachable. On a path that outgrows the cap, the first
 /// vertex to do so is one edge beyond a distance under it; so there is none if no such step
 /// reaches the cap.
 [[nodiscard]] bool caps_are_unreachable(const LaneRange& distances, double heaviest_edge,
-                                        Lane lane);
+                                        ElementType type);
 
 /// Whether a result needs float64 to be stored, given its largest magnitude.
-[[nodiscard]] bool needs_float64(const Weights& values, Precision precision, Lane lane,
+[[nodiscard]] bool needs_float64(const Weights& values, Precision precision, ElementType type,
                                  double magnitude);
 
-/// Whether reweighting in these float lanes may cost the smallest weight all but four of its
+/// Whether reweighting in these float types may cost the smallest weight all but four of its
 /// digits.
-[[nodiscard]] bool swamps_small_weights(const ValueRange& values, Lane lane);
+[[nodiscard]] bool swamps_small_weights(const ValueRange& values, ElementType type);
 
 /// Roughly how long one core takes over this many relaxations.
-[[nodiscard]] double cpu_seconds_for(double relaxations, Lane lane);
+[[nodiscard]] double cpu_seconds_for(double relaxations, ElementType type);
 
-[[noreturn]] void throw_too_wide(Lane lane, bool exact);
+[[noreturn]] void throw_too_wide(ElementType type, bool exact);
 
 }  // namespace runnel::detail::apsp

@@ -49,9 +49,9 @@ void for_each_band(View view, const Monitor& monitor, Body body) {
 
 }  // namespace
 
-LaneMatrix::LaneMatrix(std::int64_t rows, std::int64_t columns, Lane lane, int threads)
-    : shape_{rows, columns, lane_bytes(lane)},
-      lane_(lane),
+LaneMatrix::LaneMatrix(std::int64_t rows, std::int64_t columns, ElementType lane, int threads)
+    : shape_{rows, columns, element_size(lane)},
+      type_(lane),
       threads_(threads),
       pitch_(host_pitch(columns * shape_.element_bytes)),
       memory_(rows * pitch_) {}
@@ -66,7 +66,7 @@ void LaneMatrix::for_rows(const Monitor& monitor,
 }
 
 void LaneMatrix::clear(const Monitor& monitor) {
-  visit_lane(lane_, [&]<typename T>(T) {
+  visit_type(type_, [&]<typename T>(T) {
     for_rows(monitor, [&](std::int64_t first, std::int64_t last) {
       for (std::int64_t i = first; i < last; ++i) std::fill_n(row<T>(i), shape_.columns, cap<T>);
     });
@@ -75,7 +75,7 @@ void LaneMatrix::clear(const Monitor& monitor) {
 
 void LaneMatrix::assign(const std::function<void(std::int64_t, std::span<double>)>& read_row,
                         const Monitor& monitor) {
-  visit_lane(lane_, [&]<typename T>(T) {
+  visit_type(type_, [&]<typename T>(T) {
     for_rows(monitor, [&](std::int64_t first, std::int64_t last) {
       std::vector<double> values(shape_.columns);
       for (std::int64_t i = first; i < last; ++i) {
@@ -89,7 +89,7 @@ void LaneMatrix::assign(const std::function<void(std::int64_t, std::span<double>
 LaneRange LaneMatrix::range(const Monitor& monitor) const {
   LaneRange whole;
   std::mutex mutex;
-  visit_lane(lane_, [&]<typename T>(T) {
+  visit_type(type_, [&]<typename T>(T) {
     for_rows(monitor, [&](std::int64_t first, std::int64_t last) {
       LaneRange part;
       for (std::int64_t i = first; i < last; ++i) part.merge(range_of(row<T>(i), shape_.columns));
@@ -102,7 +102,7 @@ LaneRange LaneMatrix::range(const Monitor& monitor) const {
 
 double LaneMatrix::magnitude(const Shift& shift) const {
   std::vector<double> by_row(shape_.rows + 1, 0.0);
-  visit_lane(lane_, [&]<typename T>(T) {
+  visit_type(type_, [&]<typename T>(T) {
     for_rows({}, [&](std::int64_t first, std::int64_t last) {
       for (std::int64_t i = first; i < last; ++i) {
         const T* lanes = row<T>(i);
@@ -119,13 +119,13 @@ double LaneMatrix::magnitude(const Shift& shift) const {
 }
 
 bool LaneMatrix::is_symmetric() const {
-  return visit_lane(lane_, [&]<typename T>(T) {
+  return visit_type(type_, [&]<typename T>(T) {
     return all_mirrored_pairs(row<T>(0), pitch_, shape_.rows, threads_, std::equal_to());
   });
 }
 
 void LaneMatrix::make_symmetric(const Monitor& monitor) {
-  visit_lane(lane_, [&]<typename T>(T) {
+  visit_type(type_, [&]<typename T>(T) {
     all_mirrored_pairs(row<T>(0), pitch_, shape_.rows, threads_, [](T& upper, T& lower) {
       upper = lower = std::min(upper, lower);
       return true;
@@ -135,14 +135,14 @@ void LaneMatrix::make_symmetric(const Monitor& monitor) {
 }
 
 std::unique_ptr<Buffer> LaneMatrix::send(Device& device, const Monitor& monitor) const {
-  if (device.borrows_host_memory()) return device.borrow(memory_.data(), shape_, pitch_);
+  if (device.capabilities().is_host) return device.borrow(memory_.data(), shape_, pitch_);
   std::unique_ptr<Buffer> buffer = device.allocate(shape_);
   upload(device.queue(), buffer->view(), 0, 0, monitor);
   return buffer;
 }
 
 void LaneMatrix::receive(Device& device, Buffer& buffer, const Monitor& monitor) {
-  if (!device.borrows_host_memory()) download(device.queue(), 0, 0, buffer.view(), monitor);
+  if (!device.capabilities().is_host) download(device.queue(), 0, 0, buffer.view(), monitor);
 }
 
 void LaneMatrix::upload(Queue& queue, View to, std::int64_t row, std::int64_t column,
@@ -160,7 +160,7 @@ void LaneMatrix::download(Queue& queue, std::int64_t row, std::int64_t column, V
 }
 
 Matrix LaneMatrix::publish(Shift shift, bool is_float64) && {
-  return visit_lane(lane_, [&]<typename T>(T) {
+  return visit_type(type_, [&]<typename T>(T) {
     return Matrix(std::make_shared<LaneSource<T>>(std::move(*this), std::move(shift), is_float64));
   });
 }

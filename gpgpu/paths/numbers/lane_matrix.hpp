@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "core/device.hpp"
+#include "core/element_type.hpp"
 #include "core/host_memory.hpp"
-#include "core/lane.hpp"
 #include "paths/numbers/lane_range.hpp"
 #include "runnel/matrix.hpp"
 #include "runnel/monitor.hpp"
@@ -27,9 +27,9 @@ struct Shift {
 class LaneMatrix {
  public:
   /// The entries start undefined.
-  LaneMatrix(std::int64_t rows, std::int64_t columns, Lane lane, int threads);
+  LaneMatrix(std::int64_t rows, std::int64_t columns, ElementType lane, int threads);
 
-  [[nodiscard]] Lane lane() const { return lane_; }
+  [[nodiscard]] ElementType type() const { return type_; }
   [[nodiscard]] const Shape& shape() const { return shape_; }
 
   template <typename T>
@@ -76,7 +76,7 @@ class LaneMatrix {
   }
 
   Shape shape_;
-  Lane lane_;
+  ElementType type_;
   int threads_;
   std::int64_t pitch_;
   HostMemory memory_;

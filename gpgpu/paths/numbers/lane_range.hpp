@@ -4,7 +4,7 @@
 
 namespace runnel::detail::apsp {
 
-/// What a matrix in lanes holds, as far as proving it exact goes.
+/// What a matrix in types holds, as far as proving it exact goes.
 struct LaneRange {
   double largest = 0;   ///< Of the entries under the cap.
   bool capped = false;  ///< Whether any entry has reached the cap.

@@ -220,7 +220,7 @@ class BellmanFord {
       const bool is_nudged = nudge > 0 && weight != std::trunc(weight);
       const Potential through =
           from.potential.plus(is_nudged ? weight + nudge * std::abs(weight) : weight);
-      if (weight < 0 && !std::isfinite(through.high)) throw_too_wide(Lane::f64, false);
+      if (weight < 0 && !std::isfinite(through.high)) throw_too_wide(ElementType::f64, false);
       Node& to = nodes_[target];
       const bool is_lowered = through.is_below(to.potential);
       if (is_lowered) to.potential = through;

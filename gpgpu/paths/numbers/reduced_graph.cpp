@@ -30,17 +30,17 @@ double ReducedGraph::heaviest_edge() const {
   return std::max(0.0, graph_.data().weights.highest + spread_);
 }
 
-void ReducedGraph::drop_narrow_lanes(std::vector<Lane>& lanes, int threads) const {
+void ReducedGraph::drop_narrow_lanes(std::vector<ElementType>& types, int threads) const {
   const std::int64_t n = graph_.vertex_count();
   const std::int64_t arcs = graph_.data().weights.count;
-  if (lanes.size() == 1 || arcs == 0) return;
+  if (types.size() == 1 || arcs == 0) return;
   // A search of a dense graph takes as long as a GPU's whole solve. Its paths are few edges long,
   // but that is a guess, and so never rules out i32: a back end may have nothing wider.
   const bool is_dense = arcs > n * n / 16 && n > 128;
   const double far =
       is_dense ? heaviest_edge() * (arcs == n * (n - 1) ? 1 : 2) : far_distance(threads);
-  if (far >= cap_of(Lane::u16)) std::erase(lanes, Lane::u16);
-  if (far >= cap_of(Lane::i32) && !is_dense) std::erase(lanes, Lane::i32);
+  if (far >= cap_of(ElementType::u16)) std::erase(types, ElementType::u16);
+  if (far >= cap_of(ElementType::i32) && !is_dense) std::erase(types, ElementType::i32);
 }
 
 double ReducedGraph::far_distance(int threads) const {
@@ -77,7 +77,7 @@ void ReducedGraph::fill(LaneMatrix& matrix, const Monitor& monitor) const {
     if (!data.directed) matrix.make_symmetric(monitor);
     return;
   }
-  visit_lane(matrix.lane(), [&]<typename T>(T) {
+  visit_type(matrix.type(), [&]<typename T>(T) {
     matrix.for_rows(monitor, [&](std::int64_t first, std::int64_t last) {
       for (std::int64_t source = first; source < last; ++source) {
         T* row = matrix.row<T>(source);
@@ -100,7 +100,7 @@ bool ReducedGraph::outgrows_cap(const LaneMatrix& distances, const Monitor& moni
   std::map<Bits, std::int64_t> set_numbers;
   std::vector<std::map<Bits, std::int64_t>::const_iterator> set_of(n);
   std::mutex mutex;
-  visit_lane(distances.lane(), [&]<typename T>(T) {
+  visit_type(distances.type(), [&]<typename T>(T) {
     distances.for_rows(monitor, [&](std::int64_t first, std::int64_t last) {
       for (std::int64_t i = first; i < last; ++i) {
         const T* row = distances.row<T>(i);

@@ -22,9 +22,9 @@ class ReducedGraph {
   /// What the kernels take for an edge's weight.
   [[nodiscard]] double reduce(std::int64_t source, std::int64_t target, double weight) const;
 
-  /// Drops the integer lanes that the distances seem to outgrow, if wider ones are left. Finding
+  /// Drops the integer types that the distances seem to outgrow, if wider ones are left. Finding
   /// that out costs far less than solving.
-  void drop_narrow_lanes(std::vector<Lane>& lanes, int threads) const;
+  void drop_narrow_lanes(std::vector<ElementType>& types, int threads) const;
 
   /// Writes the reduced weights, with zeros on the diagonal.
   void fill(LaneMatrix& matrix, const Monitor& monitor) const;

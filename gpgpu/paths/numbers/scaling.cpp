@@ -69,12 +69,13 @@ Scale scale_for(const Weights& weights, Precision precision) {
   if (weights.whole || weights.float32 || weights.places == not_decimal) return {};
   const Scale scale(weights.places, precision == Precision::f32);
   // In float32, scaling gains only while each weight stays exact.
-  const bool is_inexact = weights.magnitude() * scale.factor() >= result_limit(Lane::f32, true);
+  const bool is_inexact =
+      weights.magnitude() * scale.factor() >= result_limit(ElementType::f32, true);
   return scale.to_float32() && is_inexact ? Scale() : scale;
 }
 
 void check_float64_keeps_digits(const Weights& weights) {
-  if (!swamps_small_weights(weights, Lane::f64)) return;
+  if (!swamps_small_weights(weights, ElementType::f64)) return;
   throw UnsupportedError(
       fmt::format("beside a weight of {:g}, one of {:g} would lose its digits even in float64",
                   weights.lowest, weights.finest));

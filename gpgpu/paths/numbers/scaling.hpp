@@ -23,7 +23,7 @@ namespace runnel::detail::apsp {
 /// Throws UnsupportedError if reweighting would round the small weights away.
 void check_float64_keeps_digits(const Weights& weights);
 
-/// Returns job(scale). Whole units are a bet, as narrow lanes are: if a result reaches 2⁵³ of them,
+/// Returns job(scale). Whole units are a bet, as narrow types are: if a result reaches 2⁵³ of them,
 /// the job is run again on the caller's own numbers, in float64.
 template <typename Job>
 auto in_whole_units(const Weights& weights, Precision precision, Job job, bool reweights = true) {

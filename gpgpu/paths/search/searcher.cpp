@@ -40,12 +40,12 @@ NumberRules::NumberRules(const Graph& graph, Precision precision,
                          std::optional<double> max_distance)
     : weights_(graph.data().weights),
       precision_(precision),
-      lanes_(apsp::allowed_lanes(weights_, static_cast<double>(graph.vertex_count()), precision)),
+      lanes_(apsp::allowed_types(weights_, static_cast<double>(graph.vertex_count()), precision)),
       exact_(apsp::must_be_exact(weights_, precision)),
-      rounds_(!exact_ && lanes_.front() == Lane::f32),
+      rounds_(!exact_ && lanes_.front() == ElementType::f32),
       max_distance_(max_distance.value_or(apsp::infinity)),
       length_limit_(apsp::result_limit(lanes_.back(), exact_)),
-      value_limit_(apsp::result_limit(Lane::f64, exact_)) {
+      value_limit_(apsp::result_limit(ElementType::f64, exact_)) {
   // The limit is rounded as the distances are, so that an edge of 0.1 lies within 0.1.
   if (rounds_ && std::abs(max_distance_) < apsp::cap<float>) {
     max_distance_ = static_cast<float>(max_distance_);
@@ -53,20 +53,20 @@ NumberRules::NumberRules(const Graph& graph, Precision precision,
 }
 
 void NumberRules::refuse(double length) const {
-  apsp::throw_too_wide(length >= length_limit_ ? lanes_.back() : Lane::f64, exact_);
+  apsp::throw_too_wide(length >= length_limit_ ? lanes_.back() : ElementType::f64, exact_);
 }
 
 void NumberRules::check_spread(double spread) const {
-  if (spread >= value_limit_) apsp::throw_too_wide(Lane::f64, exact_);
+  if (spread >= value_limit_) apsp::throw_too_wide(ElementType::f64, exact_);
 }
 
-Lane NumberRules::storage(double magnitude) const {
+ElementType NumberRules::storage(double magnitude) const {
   if (!weights_.whole) return lanes_.front();
-  if (weights_.lowest >= 0 && magnitude < apsp::cap_of(Lane::u16)) return Lane::u16;
-  return magnitude < apsp::cap_of(Lane::i32) ? Lane::i32 : Lane::f64;
+  if (weights_.lowest >= 0 && magnitude < apsp::cap_of(ElementType::u16)) return ElementType::u16;
+  return magnitude < apsp::cap_of(ElementType::i32) ? ElementType::i32 : ElementType::f64;
 }
 
-Lane NumberRules::type(double magnitude) const {
+ElementType NumberRules::type(double magnitude) const {
   return lanes_.size() == 1 ? lanes_.front() : storage(magnitude);
 }
 

@@ -19,8 +19,8 @@
 
 namespace runnel::detail::search {
 
-/// Searches add in float64 whatever the precision. These rules make their results what the lanes
-/// promise: exact or refused for whole numbers, and rounded to the lanes' type for others.
+/// Searches add in float64 whatever the precision. These rules make their results what the type
+/// promise: exact or refused for whole numbers, and rounded to the type' type for others.
 class NumberRules {
  public:
   /// Throws UnsupportedError if the precision does not suit the weights.
@@ -40,10 +40,10 @@ class NumberRules {
   /// Throws if offsets of this size cannot be added as promised.
   void check_spread(double spread) const;
 
-  /// The narrowest lanes that store distances of up to this magnitude.
-  [[nodiscard]] Lane storage(double magnitude) const;
-  /// The lanes to report for such a result.
-  [[nodiscard]] Lane type(double magnitude) const;
+  /// The narrowest type that store distances of up to this magnitude.
+  [[nodiscard]] ElementType storage(double magnitude) const;
+  /// The type to report for such a result.
+  [[nodiscard]] ElementType type(double magnitude) const;
   [[nodiscard]] bool is_float64(double magnitude) const;
 
  private:
@@ -54,7 +54,7 @@ class NumberRules {
 
   apsp::Weights weights_;
   Precision precision_;
-  std::vector<Lane> lanes_;
+  std::vector<ElementType> lanes_;
   bool exact_;
   bool rounds_;
   double max_distance_;

@@ -172,7 +172,7 @@ double Sweep::fill_lanes(Algorithm algorithm, apsp::LaneMatrix& matrix, bool tra
 
 double Sweep::fill(Algorithm algorithm, apsp::LaneMatrix& matrix, bool transposed,
                    Stretch progress) {
-  return visit_lane(matrix.lane(), [&]<typename T>(T) {
+  return visit_type(matrix.type(), [&]<typename T>(T) {
     return fill_lanes<T>(algorithm, matrix, transposed, progress);
   });
 }

@@ -34,7 +34,7 @@ class Sweep {
   [[nodiscard]] std::int64_t batch_width(std::int64_t searches) const;
 
   /// Writes a row for each origin, or a column if `transposed`, and returns the largest magnitude.
-  /// If the matrix's lanes do not hold that, it has stopped early.
+  /// If the matrix's types do not hold that, it has stopped early.
   double fill(Algorithm algorithm, apsp::LaneMatrix& matrix, bool transposed, Stretch progress);
   /// Leaves out the pairs of a vertex with itself.
   [[nodiscard]] apsp::Totals total(Algorithm algorithm, Stretch progress);

@@ -85,7 +85,7 @@ void TableSearch::estimate() {
   const double nodes = searcher_.network().node_count();
   const bool stores = shape_.use != Rows::summarized;
   const double bytes = static_cast<double>(shape_.rows) * static_cast<double>(shape_.columns) *
-                       lane_bytes(searcher_.rules().storage(likely_magnitude_));
+                       element_size(searcher_.rules().storage(likely_magnitude_));
   const auto team = [&](Algorithm algorithm) {
     return static_cast<double>(
         std::min<std::int64_t>(searcher_.threads(algorithm), searches_a_block));
@@ -112,7 +112,7 @@ apsp::LaneMatrix TableSearch::solve_block(std::int64_t first_row) {
   const std::int64_t rows = std::min(shape_.block_rows, shape_.rows - first_row);
   Sweep sweep = sweep_for(first_row);
   while (true) {
-    const Lane lane = rules.storage(std::max(likely_magnitude_, magnitude_));
+    const ElementType lane = rules.storage(std::max(likely_magnitude_, magnitude_));
     require_room_for_result(rows, shape_.columns, lane);
     apsp::LaneMatrix block(rows, shape_.columns, lane, threads_);
     magnitude_ = std::max(magnitude_,
@@ -173,10 +173,10 @@ PathSummary TableSearch::summary(const apsp::Scale& scale) {
           searcher_.record(algorithm_, totals.range.magnitude())};
 }
 
-void require_room_for_result(std::int64_t rows, std::int64_t columns, Lane lane) {
+void require_room_for_result(std::int64_t rows, std::int64_t columns, ElementType lane) {
   constexpr double surely_there = 1 << 20;
   const double bytes =
-      static_cast<double>(rows) * static_cast<double>(host_pitch(columns * lane_bytes(lane)));
+      static_cast<double>(rows) * static_cast<double>(host_pitch(columns * element_size(lane)));
   if (bytes < surely_there) return;
   try {
     require_memory(fmt::format("a result of {} x {} distances", rows, columns), "on the host",

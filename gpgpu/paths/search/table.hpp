@@ -66,6 +66,6 @@ class TableSearch {
 };
 
 /// Throws MemoryError, with the ways on, unless there is room to keep such a result.
-void require_room_for_result(std::int64_t rows, std::int64_t columns, Lane lane);
+void require_room_for_result(std::int64_t rows, std::int64_t columns, ElementType lane);
 
 }  // namespace runnel::detail::search

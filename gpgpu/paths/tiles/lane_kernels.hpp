@@ -1,5 +1,5 @@
 // What solving in the caller's own memory asks of a back end, beyond the tile kernels. A graph that
-// comes from the host needs none of this: it is inspected there, and sent in its final lanes.
+// comes from the host needs none of this: it is inspected there, and sent in its final types.
 #pragma once
 
 #include <type_traits>
@@ -24,7 +24,7 @@ template <typename T>
   return weight + T{0};
 }
 
-/// An entry in other lanes, which must have room for it unless it is capped.
+/// An entry in other types, which must have room for it unless it is capped.
 template <typename To, typename From>
 [[nodiscard]] constexpr To recapped(From weight) {
   return weight < cap<From> ? static_cast<To>(weight) : cap<To>;
@@ -34,13 +34,13 @@ template <typename To, typename From>
 class LaneKernels : public Kernels {
  public:
   /// Changes nothing.
-  [[nodiscard]] virtual WeightSurvey survey(View matrix, Lane lane) = 0;
+  [[nodiscard]] virtual WeightSurvey survey(View matrix, ElementType type) = 0;
   /// The part of a survey that a result needs.
-  [[nodiscard]] virtual LaneRange range(View matrix, Lane lane) = 0;
+  [[nodiscard]] virtual LaneRange range(View matrix, ElementType type) = 0;
 
   /// Readies weights for the tile kernels: zeros on the diagonal, no -0.0, and no integer above
   /// the cap. Float infinity stays, as these back ends add it correctly.
-  virtual void normalize(View matrix, Lane lane) = 0;
+  virtual void normalize(View matrix, ElementType type) = 0;
 
   /// Packs each row of i32 into the first half of its own bytes as u16, and back. One cap becomes
   /// the other, and narrow() also normalizes.

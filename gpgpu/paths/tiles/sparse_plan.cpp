@@ -124,7 +124,7 @@ SparsePlan::Cost SparsePlan::cost(std::int64_t gap, Symmetry symmetry) const {
 
 void Schedule::solve_sparse(View matrix, const SparsePlan& plan, Symmetry symmetry,
                             const Monitor& monitor) {
-  const std::int64_t gap = (device_.borrows_host_memory() ? cpu_grain : gpu_grain).gap;
+  const std::int64_t gap = (device_.capabilities().is_host ? cpu_grain : gpu_grain).gap;
   Pacer pacer(device_, kernels_, monitor, "solving", plan.cost(gap, symmetry).relaxations);
   const auto close_pivot = [&](Pivot pivot) {
     close(matrix.part(pivot.first, pivot.first, pivot.depth(), pivot.depth()), tiling_.close_size,

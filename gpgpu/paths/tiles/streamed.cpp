@@ -221,14 +221,14 @@ double resident_entries(std::int64_t vertices) {
   return n * n + Schedule::panel_entries(vertices, vertices, vertices);
 }
 
-double entries_with_room(const Engine& engine, Device& device, Lane lane) {
-  if (device.borrows_host_memory()) return infinity;
+double entries_with_room(const Engine& engine, Device& device, ElementType type) {
+  if (device.capabilities().is_host) return infinity;
   // A device that does not say how much memory it has draws on the host's. The driver needs some.
   const std::optional<std::int64_t> reported = device.free_bytes();
   std::int64_t room = reported ? *reported : available_host_bytes();
   room -= std::min<std::int64_t>(room / 8, 512 << 20);
   if (const std::int64_t limit = engine.options().memory_bytes) room = std::min(room, limit);
-  return static_cast<double>(room) / lane_bytes(lane);
+  return static_cast<double>(room) / element_size(type);
 }
 
 void solve_streamed(Device& device, TileKernels& kernels, LaneMatrix& matrix, StreamedCut cut,

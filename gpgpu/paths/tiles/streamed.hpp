@@ -24,8 +24,8 @@ struct StreamedCut {
 /// The entries that a solve holds on a device which takes the whole matrix.
 [[nodiscard]] double resident_entries(std::int64_t vertices);
 
-/// How many entries in these lanes a solve may put on a current device; infinity on the cpu.
-[[nodiscard]] double entries_with_room(const Engine& engine, Device& device, Lane lane);
+/// How many entries in this type a solve may put on a current device; infinity on the cpu.
+[[nodiscard]] double entries_with_room(const Engine& engine, Device& device, ElementType type);
 
 /// As Schedule::solve, for a matrix no smaller than a tile. After an exception the matrix holds the
 /// lengths of some paths.

@@ -16,7 +16,7 @@ struct Tile {
 };
 
 /// Numbers the tiles of several regions in one sequence, so that one GPU launch covers them all
-/// with a block a tile. Each block finds its own in cuda/apsp/find_tile.cuh or its shader twin.
+/// with a block a tile. Each block finds its own in cuda/paths/find_tile.cuh or its shader twin.
 struct TileGrid {
   struct Part {
     Tile bounds;

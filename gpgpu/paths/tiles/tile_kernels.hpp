@@ -10,7 +10,7 @@
 
 namespace runnel::detail::apsp {
 
-/// Integer lanes are never negative. Float lanes may be in a lone product, though not in a solve,
+/// Integer types are never negative. Float types may be in a lone product, though not in a solve,
 /// whose kernels are then free to compare floats as integers.
 enum class Signs : bool { non_negative, any };
 

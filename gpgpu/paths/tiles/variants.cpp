@@ -12,13 +12,13 @@ namespace {
 
 /// Times products of growing size, until one is long enough to tell. The rate is rounded to a power
 /// of two, so that noise seldom changes a choice that rests on it.
-double time_products(Device& device, Kernels& kernels, Lane lane) {
+double time_products(Device& device, Kernels& kernels, ElementType type) {
   constexpr std::int64_t depth = 512;
   constexpr std::int64_t widest = 2048;
   constexpr double telling_seconds = 0.005;
   for (std::int64_t side = depth;; side *= 2) {
     // Any numbers take the same time, so the matrix is left as it comes.
-    const std::unique_ptr<Buffer> buffer = device.allocate({side, side, lane_bytes(lane)});
+    const std::unique_ptr<Buffer> buffer = device.allocate({side, side, element_size(type)});
     const View c = buffer->view();
     Schedule schedule(device, dynamic_cast<TileKernels&>(kernels), buffer->shape(), depth);
     const auto time_one = [&] {
@@ -38,21 +38,28 @@ double time_products(Device& device, Kernels& kernels, Lane lane) {
 
 void add_variants(Registry& registry, Backend backend, const VariantBuilders& builders) {
   const auto add_rung = [&](const char* name, const char* summary, const auto& build) {
-    registry.variants.push_back(
-        {"apsp", backend, name, summary, {Lane::i32}, "the ladder is written for i32", build});
+    registry.variants.push_back({"apsp",
+                                 backend,
+                                 name,
+                                 summary,
+                                 {ElementType::i32},
+                                 "the ladder is written for i32",
+                                 build});
   };
   add_rung("per-pivot", "one pass a pivot vertex, straight from memory",
-           [build = builders.per_pivot](Device& device, Lane) { return build(device); });
+           [build = builders.per_pivot](Device& device, ElementType) { return build(device); });
   for (std::size_t rung = 0; builders.staged && rung < staged_rungs.size(); ++rung) {
     add_rung(staged_rungs.at(rung).name, staged_rungs.at(rung).summary,
-             [build = builders.staged, rung](Device& device, Lane) { return build(device, rung); });
+             [build = builders.staged, rung](Device& device, ElementType) {
+               return build(device, rung);
+             });
   }
 
   const auto add_tuned = [&](const char* job, Signs signs) {
     registry.variants.push_back({job, backend, tuned_variant, builders.tuned_summary,
-                                 builders.tuned_lanes, builders.tuned_lane_limit,
-                                 [build = builders.tuned, signs](Device& device, Lane lane) {
-                                   return build(device, lane, signs);
+                                 builders.tuned_types, builders.tuned_type_limit,
+                                 [build = builders.tuned, signs](Device& device, ElementType type) {
+                                   return build(device, type, signs);
                                  }});
     registry.variants.back().time_relaxations = time_products;
   };

@@ -15,10 +15,10 @@ struct VariantBuilders {
   std::function<std::unique_ptr<Kernels>(Device&)> per_pivot;
   /// Takes an index into staged_rungs. Null where there is no shared memory to stage in.
   std::function<std::unique_ptr<Kernels>(Device&, std::size_t)> staged;
-  std::function<std::unique_ptr<Kernels>(Device&, Lane, Signs)> tuned;
+  std::function<std::unique_ptr<Kernels>(Device&, ElementType, Signs)> tuned;
   std::string tuned_summary;
-  std::vector<Lane> tuned_lanes;
-  std::string tuned_lane_limit;
+  std::vector<ElementType> tuned_types;
+  std::string tuned_type_limit;
 };
 
 /// Adds a back end's variants of the apsp and minplus jobs, which so have the same names

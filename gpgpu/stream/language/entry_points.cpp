@@ -18,7 +18,7 @@ std::string builtin_layout(const Type& type) {
 }
 
 /// Adds `field`, or all the members inside it, to the element of `parameter`.
-void add_fields(const Token& parameter, const Type& type, Field field, ElementType& element) {
+void add_fields(const Token& parameter, const Type& type, Field field, StreamType& element) {
   const std::string path = field.name.empty() ? parameter.text : parameter.text + "." + field.name;
   if (type.length > 0) {
     refuse(parameter, "'{}' is an array of fixed size, which a stream cannot hold", path);
@@ -50,7 +50,7 @@ void add_fields(const Token& parameter, const Type& type, Field field, ElementTy
 
 Parameter describe_parameter(const RoutineParameter& source, Role role) {
   const std::string type = source.type.name();
-  ElementType element{.name = type, .code = is_builtin_type(type) ? type : translated_name(type)};
+  StreamType element{.name = type, .code = is_builtin_type(type) ? type : translated_name(type)};
   add_fields(source.name, source.type, {}, element);
   return {source.name.text, role, std::move(element), source.rank, source.name.line};
 }

@@ -22,7 +22,7 @@ struct Field {
 };
 
 /// The type of a parameter. Its words are packed with no padding, and a mat4's go column by column.
-struct ElementType {
+struct StreamType {
   std::string name;    ///< As the user wrote it.
   std::string code;    ///< Its name in translated text.
   std::string layout;  ///< 'f', 'i' or 'u' for each word.
@@ -34,7 +34,7 @@ enum class Role { constant, input, gather, output };
 struct Parameter {
   std::string name;
   Role role = Role::input;
-  ElementType type;
+  StreamType type;
   int rank = 0;  ///< Of a gather array.
   int line = 0;
 };

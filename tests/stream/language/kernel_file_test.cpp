@@ -44,7 +44,7 @@ TEST(KernelFile, DescribesParameters) {
 
 TEST(KernelFile, FlattensNestedStructs) {
   const KernelFile file(two_kernels, "f");
-  const ElementType& body = file.find("move", false).parameters[1].type;
+  const StreamType& body = file.find("move", false).parameters[1].type;
   EXPECT_EQ(body.name, "Body");
   EXPECT_EQ(body.layout, "fffu" + std::string(16, 'f') + "ii");
   std::string fields;

@@ -1,0 +1,139 @@
+// Passes in CUDA. The twin of shaders/core/compute/pass.glsl, which explains them.
+//
+// A pass's file is included inside a struct, so its functions become members that see the operands
+// and the arguments. The struct is the kernel's one parameter.
+#include <cstring>
+#include <map>
+
+#include "core/pitched_buffer.hpp"
+#include "cuda/core/check.hpp"
+#include "cuda/core/device.hpp"
+
+// NOLINTBEGIN(bugprone-macro-parentheses)
+#define FUNCTION __device__ __forceinline__
+#define CONSTANT static constexpr
+#define ARGUMENTS(Type) Type pass
+#define SHARED(Type, name, count)                \
+  struct {                                       \
+    FUNCTION Type& operator[](int index) const { \
+      __shared__ Type all[count];                \
+      return all[index];                         \
+    }                                            \
+  } name
+#define ADD_SHARED(place, value) atomicAdd(&place, value)
+#define precise
+// NOLINTEND(bugprone-macro-parentheses)
+
+namespace runnel::detail::cuda {
+namespace passes {
+
+constexpr int block_threads = Pass::block_threads;
+constexpr double infinity = std::numeric_limits<double>::infinity();
+
+struct PassOperands {
+  struct Matrix {
+    std::byte* data;
+    std::int64_t pitch;
+    int rows;
+    int columns;
+    ElementType type;
+  };
+
+  FUNCTION static int block_index() { return static_cast<int>(blockIdx.x); }
+  FUNCTION static int thread_index() { return static_cast<int>(threadIdx.x); }
+  FUNCTION static void sync_block() { __syncthreads(); }
+  FUNCTION static double divide(double dividend, double divisor) { return dividend / divisor; }
+
+  FUNCTION int rows_of(int operand) const { return operands[operand].rows; }
+  FUNCTION int columns_of(int operand) const { return operands[operand].columns; }
+
+  template <typename T>
+  FUNCTION T& entry(int operand, int row, int column) const {
+    return reinterpret_cast<T*>(operands[operand].data + row * operands[operand].pitch)[column];
+  }
+
+  template <typename Visit>
+  FUNCTION auto visit(int operand, int row, int column, Visit visit) const {
+    const ElementType type = operands[operand].type;
+    if (type == ElementType::i32) return visit(entry<std::int32_t>(operand, row, column));
+    if (type == ElementType::f32) return visit(entry<float>(operand, row, column));
+    if (type == ElementType::u16) return visit(entry<std::uint16_t>(operand, row, column));
+    if (type == ElementType::f64) return visit(entry<double>(operand, row, column));
+    if (type == ElementType::u8) return visit(entry<std::uint8_t>(operand, row, column));
+    return visit(entry<std::int64_t>(operand, row, column));
+  }
+
+  FUNCTION double load(int operand, int row, int column) const {
+    return visit(operand, row, column, [](auto stored) { return static_cast<double>(stored); });
+  }
+  FUNCTION void store(int operand, int row, int column, double value) const {
+    visit(operand, row, column, [=]<typename T>(T& stored) { stored = static_cast<T>(value); });
+  }
+
+  FUNCTION int load_int(int operand, int row, int column) const {
+    return entry<int>(operand, row, column);
+  }
+  FUNCTION void store_int(int operand, int row, int column, int value) const {
+    entry<int>(operand, row, column) = value;
+  }
+  FUNCTION int atomic_min(int operand, int row, int column, int value) const {
+    return atomicMin(&entry<int>(operand, row, column), value);
+  }
+
+  Matrix operands[Pass::most_operands];
+};
+
+template <typename Code>
+__global__ void __launch_bounds__(block_threads) run_pass(Code code) {
+  code.run();
+}
+
+template <typename Code>
+void launch_code(const Pass& pass, cudaStream_t stream) {
+  Code code{};
+  for (std::size_t i = 0; i < pass.operands.size(); ++i) {
+    const auto& [view, type] = pass.operands[i];
+    if (view.buffer == nullptr) continue;
+    code.operands[i] = {row_of(view), pitch_of(view), static_cast<int>(view.rows),
+                        static_cast<int>(view.columns), type};
+  }
+  std::memcpy(&code.pass, pass.arguments.data(), sizeof code.pass);
+  run_pass<<<pass.blocks, block_threads, 0, stream>>>(code);
+  check_launch();
+}
+
+struct Convert : PassOperands {
+#include "paths/passes/convert.glsl"
+};
+struct Fill : PassOperands {
+#include "paths/passes/fill.glsl"
+};
+struct Mirror : PassOperands {
+#include "paths/passes/mirror.glsl"
+};
+struct Prune : PassOperands {
+#include "paths/passes/prune.glsl"
+};
+struct Reduce : PassOperands {
+#include "paths/passes/reduce.glsl"
+};
+struct Trace : PassOperands {
+#include "paths/passes/trace.glsl"
+};
+
+}  // namespace passes
+
+void launch_pass(const Pass& pass, cudaStream_t stream) {
+  using namespace passes;
+  static const std::map<std::string_view, void (*)(const Pass&, cudaStream_t)> launchers{
+      {"paths/passes/convert.glsl", launch_code<Convert>},
+      {"paths/passes/fill.glsl", launch_code<Fill>},
+      {"paths/passes/mirror.glsl", launch_code<Mirror>},
+      {"paths/passes/prune.glsl", launch_code<Prune>},
+      {"paths/passes/reduce.glsl", launch_code<Reduce>},
+      {"paths/passes/trace.glsl", launch_code<Trace>},
+  };
+  launchers.at(pass.file)(pass, stream);
+}
+
+}  // namespace runnel::detail::cuda

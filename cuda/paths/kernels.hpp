@@ -1,0 +1,17 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+
+#include "paths/tiles/tile_kernels.hpp"
+
+namespace runnel::detail::cuda {
+
+[[nodiscard]] std::unique_ptr<Kernels> build_per_pivot(Device& device);
+/// `rung` is an index into apsp::staged_rungs.
+[[nodiscard]] std::unique_ptr<Kernels> build_staged(Device& device, std::size_t rung);
+[[nodiscard]] std::unique_ptr<Kernels> build_tuned(Device& device, ElementType type,
+                                                   apsp::Signs signs);
+[[nodiscard]] std::unique_ptr<Kernels> build_lane_kernels(Device& device);
+
+}  // namespace runnel::detail::cuda

@@ -1,0 +1,85 @@
+#include "gl/core/program.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "gl/core/object.hpp"
+#include "runnel/error.hpp"
+
+namespace runnel::detail::gl {
+namespace {
+
+GLenum shader_type(Stage stage) {
+  switch (stage) {
+    case Stage::vertex: return GL_VERTEX_SHADER;
+    case Stage::fragment: return GL_FRAGMENT_SHADER;
+    case Stage::compute: break;
+  }
+  return GL_COMPUTE_SHADER;
+}
+
+[[noreturn]] void throw_log(const ShaderSource& source, PFNGLGETSHADERINFOLOGPROC get_log,
+                            GLuint object) {
+  std::array<char, 2048> log{};
+  get_log(object, log.size(), nullptr, log.data());
+  throw ShaderRefused(source.file, log.data());
+}
+
+}  // namespace
+
+ShaderSource cover_shader() {
+  return {Stage::vertex, "core/fragment/cover.glsl"};
+}
+
+Program::Program(const Api& gl, const ShaderSource& source) : gl_(gl), name_(gl.CreateProgram()) {
+  try {
+    require_driver_headroom();
+    if (source.stage == Stage::fragment) attach(cover_shader());
+    attach(source);
+    gl.LinkProgram(name_);
+    GLint linked = GL_FALSE;
+    gl.GetProgramiv(name_, GL_LINK_STATUS, &linked);
+    check(gl, "build a shader");
+    if (linked == GL_FALSE) throw_log(source, gl.GetProgramInfoLog, name_);
+  } catch (...) {
+    gl.DeleteProgram(name_);
+    throw;
+  }
+}
+
+Program::~Program() {
+  gl_.DeleteProgram(name_);
+}
+
+void Program::attach(const ShaderSource& source) const {
+  const std::string text = source.text();
+  const char* characters = text.c_str();
+  const GLuint shader = gl_.CreateShader(shader_type(source.stage));
+  gl_.AttachShader(name_, shader);
+  gl_.ShaderSource(shader, 1, &characters, nullptr);
+  gl_.CompileShader(shader);
+  GLint compiled = GL_FALSE;
+  gl_.GetShaderiv(shader, GL_COMPILE_STATUS, &compiled);
+  gl_.DeleteShader(shader);  // It lives on until the program is deleted.
+  check(gl_, "compile a shader");
+  if (compiled == GL_FALSE) throw_log(source, gl_.GetShaderInfoLog, shader);
+}
+
+void Program::use() const {
+  gl_.UseProgram(name_);
+}
+
+void Program::set(const char* name, std::initializer_list<std::int64_t> components) const {
+  std::array<GLint, 4> values{};
+  std::ranges::transform(components, values.begin(),
+                         [](std::int64_t value) { return static_cast<GLint>(value); });
+  const std::array setters{gl_.Uniform1iv, gl_.Uniform2iv, gl_.Uniform3iv, gl_.Uniform4iv};
+  setters.at(components.size() - 1)(gl_.GetUniformLocation(name_, name), 1, values.data());
+}
+
+void Program::set_ivec4_array(const char* name, std::span<const GLint> components) const {
+  gl_.Uniform4iv(gl_.GetUniformLocation(name_, name), static_cast<GLsizei>(components.size() / 4),
+                 components.data());
+}
+
+}  // namespace runnel::detail::gl

@@ -1,0 +1,211 @@
+// The host side of shaders/match/compute/pack.glsl, match_bound.glsl and match_select.glsl.
+#include "gl/match/compute.hpp"
+
+#include <fmt/core.h>
+
+#include <map>
+
+#include "gl/core/compute_device.hpp"
+#include "match/buffer_search.hpp"
+#include "match/groups.hpp"
+
+namespace runnel::detail::gl::compute {
+namespace {
+
+using match::Form;
+using match::tiles_for;
+
+/// As VALUES in shaders/match/compute/arithmetic.glsl.
+enum class Values { floats, bytes_as_floats, bytes_as_integers, bits };
+
+struct SearchArithmetic {
+  Values values;
+  bool distance;
+
+  auto operator<=>(const SearchArithmetic&) const = default;
+};
+
+SearchArithmetic arithmetic_of(const Form& form) {
+  const bool distance = form.score != match::Score::dot;
+  if (form.type == ElementType::f32) return {Values::floats, distance};
+  if (form.score == match::Score::hamming) return {Values::bits, distance};
+  const bool floats_are_exact = form.dimension * 255 * 255 <= 1 << 24;
+  return {floats_are_exact ? Values::bytes_as_floats : Values::bytes_as_integers, distance};
+}
+
+/// Of a packed row, without its squares.
+std::int64_t quads_of(const Form& form) {
+  const bool widened = form.type == ElementType::u8 && form.score != match::Score::hamming;
+  return round_up(widened ? ceil_div(form.dimension, 4) : form.words() / 4, match::stage_quads);
+}
+
+std::int64_t packed_words(const Form& form) {
+  return 4 * (quads_of(form) + 1);
+}
+
+constexpr const char* pack_file = "match/compute/pack.glsl";
+constexpr const char* bound_file = "match/compute/bound.glsl";
+constexpr const char* select_file = "match/compute/select.glsl";
+
+/// Train rows that a thread sums for each of its 8 queries. On an H200 at 16,384² × 128, 16 takes
+/// 1.5 ms and 8 takes 2.0, but a small GPU has no registers for 128 sums.
+constexpr int large_gpu_thread_rows = 16;
+constexpr int small_gpu_thread_rows = 8;
+
+ShaderSource search_shader(const char* file, SearchArithmetic arithmetic, int thread_rows) {
+  return {Stage::compute,
+          file,
+          {{"VALUES", static_cast<int>(arithmetic.values)},
+           {"DISTANCE", arithmetic.distance ? 1 : 0},
+           {"TILE_ROWS", match::tile_rows},
+           {"THREAD_ROWS", thread_rows},
+           {"THREADS", match::tile_rows / 8 * match::tile_rows / thread_rows},
+           {"GROUP_ROWS", match::group_rows},
+           {"STAGE_QUADS", match::stage_quads},
+           {"LONGEST_SELECTION", match::longest_selection}}};
+}
+
+struct SearchPrograms {
+  SearchPrograms(const Api& gl, SearchArithmetic arithmetic, int thread_rows)
+      : pack(gl, search_shader(pack_file, arithmetic, thread_rows)),
+        bound(gl, search_shader(bound_file, arithmetic, thread_rows)),
+        select(gl, search_shader(select_file, arithmetic, thread_rows)) {}
+
+  Program pack;
+  Program bound;
+  Program select;
+};
+
+class TiledBlock final : public match::BufferBlock {
+ public:
+  TiledBlock(ComputeDevice& device, const Program& pack, const Form& form, const match::Rows& rows)
+      : BufferBlock(device, form, rows),
+        device_(device),
+        pack_(pack),
+        form_(form),
+        tiles_(device, tiles_for(rows.count) * match::tile_rows * packed_words(form)) {}
+
+  void pack() override {
+    pack_.use();
+    pack_.set("quads", {quads_of(form_)});
+    pack_.set("plain_quads", {form_.words() / 4});
+    pack_.set("row_count", {count()});
+    device_.bind(0, rows());
+    device_.bind(1, tiles());
+    device_.dispatch(pack_, tiles_for(count()));
+  }
+
+  [[nodiscard]] View tiles() const { return tiles_.view(); }
+
+ private:
+  ComputeDevice& device_;
+  const Program& pack_;
+  Form form_;
+  FoldedWords tiles_;
+};
+
+class GroupSearcher final : public match::BufferSearcher {
+ public:
+  GroupSearcher(ComputeDevice& device, const SearchPrograms& programs, const Form& form,
+                const match::Extent& most)
+      : BufferSearcher(device, most),
+        device_(device),
+        programs_(programs),
+        quads_(quads_of(form)),
+        bounds_(device, match::bound_count(most)) {}
+
+  void search(match::Block& query_block, match::Block& train_block, std::int64_t k) override {
+    const auto& queries = static_cast<TiledBlock&>(query_block);
+    const auto& train = static_cast<TiledBlock&>(train_block);
+    const auto use = [&](const Program& program) {
+      program.use();
+      program.set("quads", {quads_});
+      program.set("train_count", {train.count()});
+    };
+    device_.bind(0, queries.tiles());
+    device_.bind(1, train.tiles());
+    device_.bind(2, bounds_.view());
+    device_.bind(3, lists());
+    use(programs_.bound);
+    device_.dispatch(programs_.bound, tiles_for(queries.count()) * tiles_for(train.count()));
+    use(programs_.select);
+    programs_.select.set("k", {k});
+    device_.dispatch(programs_.select, queries.count());
+  }
+
+ private:
+  ComputeDevice& device_;
+  const SearchPrograms& programs_;
+  std::int64_t quads_;
+  FoldedWords bounds_;
+};
+
+class TunedSearch final : public match::SearchKernels {
+ public:
+  explicit TunedSearch(Device& device) : device_(static_cast<ComputeDevice&>(device)) {}
+
+  /// Each array must lie in one storage buffer. And llvmpipe ends a shader's loops after 65,535
+  /// iterations in all, so there a query may meet only so many groups and quads.
+  [[nodiscard]] match::Capacity capacity(const Form& form) const override {
+    constexpr std::int64_t software_rows = 1024;
+    constexpr std::int64_t software_row_words = 33 << 10;
+    const bool software = device_.info().software;
+    const std::int64_t most_words = FoldedWords::most_in_a_panel(device_);
+    const std::int64_t row_words = packed_words(form);
+    if (row_words * match::tile_rows > most_words || (software && row_words > software_row_words)) {
+      throw UnsupportedError(fmt::format("descriptors of dimension {} are too long for {}",
+                                         form.dimension, device_.info().name),
+                             {{"backend", "cpu"}});
+    }
+    std::int64_t rows = match::rows_in_a_batch(device_, form);
+    if (software) rows = std::min(rows, software_rows);
+    const auto widest_array = [&] {
+      return std::max(
+          {row_words, rows / match::group_rows, std::int64_t{2 * match::longest_selection}});
+    };
+    while (rows > match::tile_rows && rows * widest_array() > most_words) rows /= 2;
+    return {.most_rows = rows,
+            .longest_list = std::min<std::int64_t>(match::longest_selection, most_words / rows / 2),
+            .row_bytes = 4.0 * static_cast<double>(form.words() + row_words),
+            .pair_bytes = match::bound_bytes_a_pair};
+  }
+
+  std::unique_ptr<match::Block> upload(const Form& form, const match::Rows& rows) override {
+    return std::make_unique<TiledBlock>(device_, programs_for(form).pack, form, rows);
+  }
+
+  std::unique_ptr<match::Searcher> prepare(const Form& form, const match::Extent& most) override {
+    return std::make_unique<GroupSearcher>(device_, programs_for(form), form, most);
+  }
+
+ private:
+  const SearchPrograms& programs_for(const Form& form) {
+    const SearchArithmetic arithmetic = arithmetic_of(form);
+    const int thread_rows = device_.is_large() ? large_gpu_thread_rows : small_gpu_thread_rows;
+    return programs_.try_emplace(arithmetic, device_.api(), arithmetic, thread_rows).first->second;
+  }
+
+  ComputeDevice& device_;
+  std::map<SearchArithmetic, SearchPrograms> programs_;
+};
+
+}  // namespace
+
+std::unique_ptr<Kernels> build_tuned_search(Device& device) {
+  return std::make_unique<TunedSearch>(device);
+}
+
+std::vector<ShaderSource> search_shaders() {
+  std::vector<ShaderSource> shaders;
+  for (const char* file : {pack_file, bound_file, select_file}) {
+    shaders.push_back(search_shader(file, {Values::bits, true}, small_gpu_thread_rows));
+    for (const Values values :
+         {Values::floats, Values::bytes_as_floats, Values::bytes_as_integers}) {
+      shaders.push_back(search_shader(file, {values, false}, small_gpu_thread_rows));
+      shaders.push_back(search_shader(file, {values, true}, large_gpu_thread_rows));
+    }
+  }
+  return shaders;
+}
+
+}  // namespace runnel::detail::gl::compute

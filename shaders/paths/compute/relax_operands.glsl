@@ -1,0 +1,11 @@
+// The operands of c = min(c, aᵀ ⊗ b), as arrays of the including shader's `Element`.
+#include "core/compute/matrix_ref.glsl"
+
+uniform MatrixRef c;
+uniform MatrixRef a;
+uniform MatrixRef b;
+// clang-format off
+layout(std430, binding = 0) restrict buffer C { Element c_elements[]; };
+layout(std430, binding = 1) readonly buffer A { Element a_elements[]; };
+layout(std430, binding = 2) readonly buffer B { Element b_elements[]; };
+// clang-format on

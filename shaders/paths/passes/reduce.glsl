@@ -1,0 +1,99 @@
+// The totals of a band: what proves a type wide enough, a summary, and a vertex's statistics.
+//
+// A block owns `count` rows. Each thread totals every 256th entry of them, and the threads' totals
+// then meet in shared memory. `mode` is a Detail, which says how much is wanted. Sums are kept as
+// two doubles, the second being all that the first has rounded away, so those of whole numbers are
+// exact and none depends on the order of its terms.
+#include "paths/passes/band.glsl"
+
+CONSTANT int detail_weights = 1;
+CONSTANT int detail_sum = 2;
+CONSTANT int detail_harmonic = 3;
+
+struct Sum {
+  double high;
+  double low;
+};
+
+struct Totals {
+  double count;
+  double lowest;  // Negative infinity if there is a NaN.
+  double highest;
+  double finest;
+  double factor;  // The greatest own_factor(); where only sums are wanted, 10 for any fraction.
+  Sum sum;
+  Sum harmonic;
+};
+
+CONSTANT int totals_size = 9;
+SHARED(Totals, of_threads, 128);
+
+FUNCTION Sum plus(Sum sum, double high, double low) {
+  precise double rounded = sum.high + high;
+  precise double as_added = rounded - sum.high;
+  precise double lost = (sum.high - (rounded - as_added)) + (high - as_added);
+  sum.high = rounded;
+  sum.low += lost + low;
+  return sum;
+}
+
+FUNCTION Totals with_value(Totals totals, double value, double offset) {
+  totals.count += 1.0;
+  totals.lowest = isnan(value) ? -infinity : min(totals.lowest, value);
+  totals.highest = max(totals.highest, value);
+  if (pass.mode == detail_weights) {
+    if (value != 0.0) totals.finest = min(totals.finest, abs(value));
+    if (totals.factor < 1e10) totals.factor = max(totals.factor, own_factor(value));
+  }
+  if (pass.mode >= detail_sum) {
+    if (value != trunc(value)) totals.factor = 10.0;
+    totals.sum = plus(totals.sum, value, 0.0);
+  }
+  if (pass.mode == detail_harmonic && value > pass.zero_floor + pass.zero_share * abs(offset)) {
+    totals.harmonic = plus(totals.harmonic, 1.0 / value, 0.0);
+  }
+  return totals;
+}
+
+FUNCTION Totals merged(Totals totals, Totals other) {
+  totals.count += other.count;
+  totals.lowest = min(totals.lowest, other.lowest);
+  totals.highest = max(totals.highest, other.highest);
+  totals.finest = min(totals.finest, other.finest);
+  totals.factor = max(totals.factor, other.factor);
+  totals.sum = plus(totals.sum, other.sum.high, other.sum.low);
+  totals.harmonic = plus(totals.harmonic, other.harmonic.high, other.harmonic.low);
+  return totals;
+}
+
+FUNCTION void run() {
+  Totals totals = {0.0, infinity, -infinity, infinity, 1.0, {0.0, 0.0}, {0.0, 0.0}};
+  int last = min((block_index() + 1) * pass.count, pass.rows);
+  for (int i = block_index() * pass.count; i < last; ++i) {
+    Row row = row_at(i);
+    if (!is_in_panel(row)) continue;
+    for (int j = thread_index(); j < pass.columns; j += block_threads) {
+      int column = column_in_panel(row, j);
+      if (column < 0) continue;
+      double value = value_of(load(stored, row.place, column), row, j);
+      // A vertex's own entry counts only as a weight, and only as one that spoils the graph.
+      if (is_own(row, j) && (pass.mode != detail_weights || value >= 0.0)) continue;
+      if (value != infinity) totals = with_value(totals, value, offset_at(row, j));
+    }
+  }
+
+  int thread = thread_index();
+  for (int width = block_threads / 2; width > 0; width /= 2) {
+    if (thread >= width && thread < 2 * width) of_threads[thread - width] = totals;
+    sync_block();  // The upper half has handed in its totals.
+    if (thread < width) totals = merged(totals, of_threads[thread]);
+    sync_block();  // They are read before the next take their places.
+  }
+  if (thread > 0) return;
+  double fields[totals_size] = {totals.count,   totals.lowest,        totals.highest,
+                                totals.finest,  totals.factor,        totals.sum.high,
+                                totals.sum.low, totals.harmonic.high, totals.harmonic.low};
+  for (int k = 0; k < totals_size; ++k) {
+    store(result, 0, block_index() * totals_size + k, fields[k]);
+  }
+}
