@@ -153,6 +153,7 @@ class CudaQueue final : public Queue {
   }
 
   std::unique_ptr<Event> record() override { return std::make_unique<CudaEvent>(stream()); }
+  void hand_over() override { check(cudaStreamSynchronize(stream()), "finish its work"); }
   [[nodiscard]] std::string_view timer() const override { return "CUDA events"; }
 
  private:
@@ -228,7 +229,10 @@ class CudaDevice final : public Device {
 
   void follow(std::optional<void*> stream) override {
     if (!stream) return check(cudaDeviceSynchronize(), "finish the caller's work");
-    CudaEvent(static_cast<cudaStream_t>(*stream)).hold_back(queue_->stream());
+    auto* const callers = static_cast<cudaStream_t>(*stream);
+    if (cudaStreamQuery(callers) == cudaSuccess) return;
+    cudaGetLastError();  // That it is busy must not be blamed on a later launch.
+    CudaEvent(callers).hold_back(queue_->stream());
   }
 
   std::optional<std::int64_t> free_bytes() override { return free_memory(); }

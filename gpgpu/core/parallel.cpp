@@ -201,7 +201,7 @@ int thread_count(int requested) {
 }
 
 void set_default_thread_count(int threads) {
-  if (threads > 0) default_threads = threads;
+  default_threads = threads;
 }
 
 std::int64_t address_space_owed_to_threads() {

@@ -7,7 +7,18 @@
 
 namespace runnel::detail {
 
+/// For a program that hears of an interruption only when it asks, and on one thread, as Python
+/// does.
+class StopPoller {
+ public:
+  virtual ~StopPoller() = default;
+  /// Called at each step of that thread's work, and may request a stop.
+  virtual void poll() = 0;
+};
+inline thread_local StopPoller* stop_poller = nullptr;
+
 inline void throw_if_stopped(const Monitor& monitor) {
+  if (stop_poller != nullptr) stop_poller->poll();
   if (monitor.stop.stop_requested()) throw Cancelled();
 }
 

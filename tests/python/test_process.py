@@ -125,15 +125,38 @@ def test_calls_from_many_threads_keep_apart(random, backend):
         assert_array_equal(result, csgraph.floyd_warshall(graph))
 
 
-def test_idle_workers_do_not_pile_up():
+def test_a_small_job_starts_no_thread():
     code = """
-        for memory in range(1000, 1040):
-            runnel.shortest_path([[0]], backend="cpu", threads=1, memory=memory)
-        tasks = os.listdir("/proc/self/task")
-        names = [open(f"/proc/self/task/{task}/comm").read() for task in tasks]
-        print(names.count("runnel\\n"))
+        before = os.listdir("/proc/self/task")
+        print(small_job("cpu"), os.listdir("/proc/self/task") == before)
     """
-    assert output_of(code) == "8\n"
+    assert output_of(code) == "1.0 True\n"
+
+
+def test_idle_contexts_do_not_pile_up():
+    code = """
+        import resource
+        def peak_after(memories):
+            for memory in memories:
+                runnel.shortest_path([[0]], backend="cpu", threads=1, memory=memory)
+            return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+        before = peak_after(range(1000, 1100))
+        print(peak_after(range(1100, 3100)) - before < 4000)  # KiB. A context takes about 25.
+    """
+    assert output_of(code) == "True\n"
+
+
+def test_ctrl_c_stops_the_wait_for_a_pipes_writer():
+    code = """
+        os.mkfifo("unopened")
+        signal.signal(signal.SIGALRM, signal.default_int_handler)
+        signal.setitimer(signal.ITIMER_REAL, 0.2)
+        try:
+            runnel.read_graph("unopened")
+        except KeyboardInterrupt:
+            print("stopped")
+    """
+    assert output_of(code) == "stopped\n"
 
 
 def test_a_forked_child_starts_afresh():
@@ -160,8 +183,17 @@ def test_a_forked_child_is_told_that_it_cannot_use_its_parents_driver(gpu_backen
     assert output_of(code) == "True 1.0\n0 1.0\n"
 
 
-@pytest.mark.skipif(hasattr(runnel._native, "gpu_paths"), reason="this build has CUDA")
+def is_built_with_cuda():
+    try:
+        runnel.devices("cuda")
+    except runnel.DeviceError as error:
+        return "without the CUDA toolkit" not in str(error)
+    return True
+
+
 def test_a_fork_is_not_blamed_for_a_back_end_that_was_not_built():
+    if is_built_with_cuda():
+        pytest.skip("this build has CUDA")
     code = """
         runnel.devices()
         if os.fork() == 0:

@@ -82,7 +82,7 @@ UserKernel::UserKernel(const KernelSource& source, const std::string& name,
       compiled_(std::make_shared<Compiled>()) {}
 
 UserKernel::~UserKernel() {
-  if (worker_) discard(*worker_, std::move(compiled_));
+  if (context_ != nullptr) discard(*context_, std::move(compiled_));
 }
 
 KernelJob UserKernel::plan(std::vector<KernelInput> inputs, const std::optional<Extents>& shape,
@@ -101,8 +101,8 @@ KernelJob UserKernel::plan(std::vector<KernelInput> inputs, const std::optional<
 
 void UserKernel::with_context(const Task& task) {
   // Not sooner, so that a kernel made on import can still be called in a forked child.
-  if (!worker_) worker_ = resident_worker(options_);
-  run_task(*worker_, task);
+  if (context_ == nullptr) context_ = &resident_context(options_);
+  run_task(*context_, task);
 }
 
 std::vector<AnyStream> UserKernel::run(Context& context, const KernelJob& job,

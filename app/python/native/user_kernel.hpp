@@ -44,7 +44,7 @@ class UserKernel {
 
   common::KernelProgram program_;
   ContextOptions options_;
-  std::shared_ptr<Worker> worker_;
+  PooledContext* context_ = nullptr;
   std::shared_ptr<Compiled> compiled_;  ///< Only the worker's thread touches what it points to.
 };
 

@@ -6,23 +6,44 @@
 #include <algorithm>
 #include <atomic>
 #include <chrono>
-#include <condition_variable>
-#include <deque>
 #include <exception>
+#include <list>
 #include <mutex>
-#include <thread>
+#include <optional>
 #include <utility>
 #include <vector>
 
 #include "core/engine.hpp"
 #include "core/parallel.hpp"
+#include "core/progress.hpp"
 #include "module.hpp"
 
 namespace runnel::python {
+
+/// The GIL guards all but the context itself, which belongs to whoever holds `turn`.
+struct PooledContext {
+  ContextOptions options;
+  bool is_resident = false;
+  bool is_parents = false;  ///< It was opened before a fork, and is never used or closed.
+  std::optional<Context> context;
+  std::recursive_timed_mutex turn;      ///< A signal's handler may call again.
+  std::vector<std::stop_source> calls;  ///< Those that are running or waiting.
+  std::vector<std::shared_ptr<void>> discarded;
+
+  [[nodiscard]] bool is_idle() const { return !is_resident && !is_parents && calls.empty(); }
+};
+
 namespace {
 
-constexpr std::chrono::milliseconds signal_interval(20);
-constexpr std::size_t most_idle_workers = 8;
+/// Beside a busy Python thread, each look for signals waits 5 ms for the GIL.
+constexpr std::chrono::milliseconds signal_interval(50);
+constexpr int most_idle_contexts = 8;
+
+/// The most recently used comes first. It is never destroyed, since a forked child cannot close its
+/// parent's devices.
+std::list<PooledContext>& pool = *new std::list<PooledContext>;
+/// The one on which Python runs the handlers of signals.
+unsigned long main_thread = 0;
 
 /// The process that first started each driver, or 0. No driver survives a fork.
 std::atomic<pid_t> cuda_process = 0;
@@ -58,219 +79,130 @@ detail::Registry fork_safe_registry() {
   return registry;
 }
 
-/// Calls `wait`, which must not throw, without the GIL.
-template <typename Wait>
-void without_gil(const Wait& wait) {
-  PyThreadState* const state = PyEval_SaveThread();
-  wait();
-  try {
-    PyEval_RestoreThread(state);
-  } catch (...) {
-    // The interpreter is gone, and ends this daemon thread by unwinding it, which would abort.
-    for (;;) pause();
+/// Moves to the front a context that a new call may use, which it adds if there is none.
+PooledContext& find_or_open(const ContextOptions& options, bool is_resident) {
+  const auto found = std::ranges::find_if(pool, [&](const PooledContext& some) {
+    const auto& [backend, device, threads, memory_bytes] = some.options;
+    return backend == options.backend && device == options.device && threads == options.threads &&
+           memory_bytes == options.memory_bytes &&
+           (is_resident ? some.is_resident && !some.is_parents : some.is_idle());
+  });
+  if (found != pool.end()) {
+    pool.splice(pool.begin(), pool, found);
+    return *found;
   }
+  Context context(std::make_unique<detail::Engine>(options, fork_safe_registry()));
+  int idle = 0;
+  pool.remove_if([&](const auto& some) { return some.is_idle() && ++idle >= most_idle_contexts; });
+  return pool.emplace_front(options, is_resident, false, std::move(context));
 }
 
-bool same_options(const ContextOptions& a, const ContextOptions& b) {
-  return a.backend == b.backend && a.device == b.device && a.threads == b.threads &&
-         a.memory_bytes == b.memory_bytes;
-}
-
-}  // namespace
-
-class Worker {
+/// While it lives, this thread has no GIL, and the library's work on it belongs to one call.
+class Call final : public detail::StopPoller {
  public:
-  explicit Worker(const ContextOptions& options)
-      : options_(options),
-        context_(std::make_unique<detail::Engine>(options, fork_safe_registry())),
-        thread_([this] { serve(); }) {}
-  Worker(const Worker&) = delete;
-  Worker& operator=(const Worker&) = delete;
-  ~Worker() { close(); }
+  Call(const ContextOptions& options, std::stop_source stop, std::exception_ptr& failure)
+      : stop_(std::move(stop)), failure_(failure), threads_(options.threads) {
+    resume();
+  }
+  Call(const Call&) = delete;
+  Call& operator=(const Call&) = delete;
 
-  [[nodiscard]] const ContextOptions& options() const { return options_; }
-
-  void run(const Task& task) {
-    if (process_ != getpid()) {
-      throw DeviceError("this object was made before the process was forked; make it again");
+  ~Call() override {
+    detail::stop_poller = nullptr;
+    detail::set_default_thread_count(0);
+    try {
+      PyEval_RestoreThread(state_);
+    } catch (...) {
+      // The interpreter is gone, and ends this daemon thread by unwinding it, which would abort.
+      for (;;) pause();
     }
-    Call call{.task = task};
-    {
-      const std::scoped_lock lock(mutex_);
-      calls_.push_back(&call);
-    }
-    work_arrived_.notify_one();
-    while (!wait_briefly(call)) {
-      if (PyErr_CheckSignals() == 0) continue;
-      without_gil([&] { abandon(call); });
-      throw nb::python_error();
-    }
-    if (call.failure) std::rethrow_exception(call.failure);
   }
 
-  void discard(std::shared_ptr<void> belonging) {
-    // A forked child has no such thread, and keeps the thing for ever.
-    std::unique_lock lock(mutex_, std::defer_lock);
-    if (process_ == getpid()) lock.lock();
-    discarded_.push_back(std::move(belonging));
-    if (lock) work_arrived_.notify_one();
-  }
-
-  /// Stops the running task, and waits until the devices are closed.
-  void close() {
-    if (!thread_.joinable()) return;
-    {
-      const std::scoped_lock lock(mutex_);
-      closing_ = true;
-      if (running_ != nullptr) running_->stop.request_stop();
+  /// Runs the handlers of the signals that have come, which may make calls of their own.
+  void poll() override {
+    if (stop_.stop_requested() || Clock::now() < next_poll_) return;
+    PyEval_RestoreThread(state_);
+    if (PyErr_CheckSignals() != 0) {
+      failure_ = std::make_exception_ptr(nb::python_error());
+      stop_.request_stop();
     }
-    work_arrived_.notify_one();
-    thread_.join();
+    resume();
   }
 
  private:
-  /// Lives on the stack of its caller, who does not leave while the worker knows of it.
-  struct Call {
-    const Task& task;
-    std::stop_source stop;
-    std::exception_ptr failure;
-    bool done = false;
-  };
+  using Clock = std::chrono::steady_clock;
 
-  bool wait_briefly(const Call& call) {
-    bool done = false;
-    without_gil([&] {
-      std::unique_lock lock(mutex_);
-      done = call_ended_.wait_for(lock, signal_interval, [&] { return call.done; });
-    });
-    return done;
+  void resume() {
+    state_ = PyEval_SaveThread();
+    if (PyThread_get_thread_ident() == main_thread) detail::stop_poller = this;
+    detail::set_default_thread_count(threads_);
+    next_poll_ = Clock::now() + signal_interval;
   }
 
-  void abandon(Call& call) {
-    std::unique_lock lock(mutex_);
-    if (std::erase(calls_, &call) > 0) return;
-    call.stop.request_stop();
-    call_ended_.wait(lock, [&] { return call.done; });
-  }
-
-  void serve() {
-    pthread_setname_np(pthread_self(), "runnel");
-    detail::set_default_thread_count(options_.threads);
-    Context context = std::move(context_);  // So that its devices close on this thread.
-    for (bool serving = true; serving;) {
-      std::vector<std::shared_ptr<void>> discarded;
-      {
-        std::unique_lock lock(mutex_);
-        work_arrived_.wait(lock,
-                           [&] { return closing_ || !calls_.empty() || !discarded_.empty(); });
-        discarded.swap(discarded_);
-        serving = !closing_;
-        if (!serving || calls_.empty()) continue;
-        running_ = calls_.front();
-        calls_.pop_front();
-      }
-      discarded.clear();
-      perform(*running_, context);
-    }
-  }
-
-  void perform(Call& call, Context& context) {
-    try {
-      call.task(context, {.stop = call.stop.get_token()});
-    } catch (...) {
-      call.failure = std::current_exception();
-    }
-    {
-      const std::scoped_lock lock(mutex_);
-      call.done = true;
-      running_ = nullptr;
-    }
-    call_ended_.notify_all();
-  }
-
-  const ContextOptions options_;
-  const pid_t process_ = getpid();
-  Context context_;
-  std::mutex mutex_;
-  std::condition_variable work_arrived_;
-  std::condition_variable call_ended_;
-  std::deque<Call*> calls_;
-  Call* running_ = nullptr;
-  std::vector<std::shared_ptr<void>> discarded_;
-  bool closing_ = false;
-  std::thread thread_;
+  std::stop_source stop_;
+  std::exception_ptr& failure_;
+  int threads_;
+  PyThreadState* state_ = nullptr;
+  Clock::time_point next_poll_;
 };
 
-namespace {
-
-using Workers = std::vector<std::shared_ptr<Worker>>;
-
-/// Guarded by the GIL. It is never destroyed, since a forked child cannot join its parent's
-/// threads.
-struct Pool {
-  Workers idle;  ///< The most recently used comes last.
-  Workers busy;
-  Workers resident;
-};
-Pool* pool = nullptr;
-
-std::shared_ptr<Worker> find_or_start(const Workers& workers, const ContextOptions& options) {
-  const auto found = std::find_if(workers.rbegin(), workers.rend(), [&](const auto& worker) {
-    return same_options(worker->options(), options);
-  });
-  return found != workers.rend() ? *found : std::make_shared<Worker>(options);
-}
-
-void give_back(const std::shared_ptr<Worker>& worker) {
-  std::erase(pool->busy, worker);
-  pool->idle.push_back(worker);
-  if (pool->idle.size() <= most_idle_workers) return;
-  const std::shared_ptr<Worker> oldest = pool->idle.front();
-  pool->idle.erase(pool->idle.begin());
-  oldest->close();
-}
-
-/// Devices must close before their drivers' own exit handlers run.
-void close_workers() {
-  for (const Workers* workers : {&pool->idle, &pool->busy, &pool->resident}) {
-    for (const std::shared_ptr<Worker>& worker : *workers) worker->close();
+/// Devices must close before their drivers' own exit handlers run. No call gets a turn after this.
+void close_contexts() {
+  for (PooledContext& pooled : pool) {
+    if (pooled.is_parents) continue;
+    for (const std::stop_source& call : pooled.calls) call.request_stop();
+    pooled.turn.lock();
+    pooled.discarded.clear();
+    pooled.context.reset();
   }
+}
+
+void leave_contexts_to_parent() {
+  for (PooledContext& pooled : pool) pooled.is_parents = true;
+  main_thread = PyThread_get_thread_ident();
 }
 
 }  // namespace
 
 void run_task(const ContextOptions& options, const Task& task) {
-  const std::shared_ptr<Worker> worker = find_or_start(pool->idle, options);
-  std::erase(pool->idle, worker);
-  pool->busy.push_back(worker);
-  try {
-    worker->run(task);
-  } catch (...) {
-    give_back(worker);
-    throw;
+  run_task(find_or_open(options, false), task);
+}
+
+PooledContext& resident_context(const ContextOptions& options) {
+  return find_or_open(options, true);
+}
+
+void run_task(PooledContext& pooled, const Task& task) {
+  if (pooled.is_parents) {
+    throw DeviceError("this object was made before the process was forked; make it again");
   }
-  give_back(worker);
+  const std::stop_source stop = pooled.calls.emplace_back();
+  std::exception_ptr failure;
+  {
+    const Call call(pooled.options, stop, failure);
+    try {
+      const Monitor monitor{.stop = stop.get_token()};
+      std::unique_lock turn(pooled.turn, std::try_to_lock);
+      while (!turn && !turn.try_lock_for(signal_interval)) detail::throw_if_stopped(monitor);
+      task(pooled.context.value(), monitor);
+    } catch (...) {
+      if (!failure) failure = std::current_exception();
+    }
+  }
+  std::erase(pooled.calls, stop);
+  if (pooled.calls.empty()) pooled.discarded.clear();
+  if (failure) std::rethrow_exception(failure);
 }
 
-std::shared_ptr<Worker> resident_worker(const ContextOptions& options) {
-  std::shared_ptr<Worker> worker = find_or_start(pool->resident, options);
-  std::erase(pool->resident, worker);
-  pool->resident.push_back(worker);
-  return worker;
-}
-
-void run_task(Worker& worker, const Task& task) {
-  worker.run(task);
-}
-
-void discard(Worker& worker, std::shared_ptr<void> belonging) noexcept {
-  worker.discard(std::move(belonging));
+void discard(PooledContext& pooled, std::shared_ptr<void> belonging) noexcept {
+  if (pooled.is_parents || !pooled.calls.empty()) pooled.discarded.push_back(std::move(belonging));
 }
 
 void watch_forks_and_exit() {
-  const auto start_afresh = [] { pool = new Pool; };
-  start_afresh();
-  if (pthread_atfork(nullptr, nullptr, start_afresh) != 0 || Py_AtExit(close_workers) != 0) {
+  const nb::object thread = nb::module_::import_("threading").attr("main_thread")();
+  main_thread = nb::cast<unsigned long>(thread.attr("ident"));
+  if (pthread_atfork(nullptr, nullptr, leave_contexts_to_parent) != 0 ||
+      Py_AtExit(close_contexts) != 0) {
     throw std::runtime_error("runnel could not register its handlers for fork and exit");
   }
 }

@@ -23,6 +23,8 @@ def require_matrix(name: str, shape: tuple[int, ...]) -> None:
 
 def packed(name: str, array: NDArray[Any], dtype: DTypeLike) -> NDArray[Any]:
     """The array in C order and that type. Only a float may round, and none may overflow."""
+    if array.dtype == dtype:
+        return array.astype(dtype, order="C", copy=False)
     with np.errstate(all="ignore"):
         result: NDArray[Any] = array.astype(dtype, order="C", copy=False)
     if result.dtype.kind == "f":

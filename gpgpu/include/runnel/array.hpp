@@ -78,6 +78,7 @@ class Array {
   [[nodiscard]] std::int64_t size() const noexcept;
   /// Null in OpenGL, which has no pointers.
   [[nodiscard]] void* data() const noexcept { return data_; }
+  [[nodiscard]] const std::shared_ptr<const void>& owner() const noexcept { return owner_; }
 
   /// A copy of a host array on the context's device, and of an array there on the host.
   [[nodiscard]] Array to_device(Context& context) const;

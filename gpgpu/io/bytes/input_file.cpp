@@ -37,7 +37,8 @@ void InputFile::load(const std::filesystem::path& path, const Monitor& monitor) 
     read_to_end(STDIN_FILENO, monitor);
     return;
   }
-  const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  // A named pipe waits for its writer in read_to_end(), where it can be stopped.
+  const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
   struct stat status{};
   if (!file.is_open() || ::fstat(file.get(), &status) != 0) fail(system_reason());
   if (S_ISREG(status.st_mode)) storage_ = map_file(path, file.get(), status);
@@ -59,7 +60,10 @@ void InputFile::read_to_end(int descriptor, const Monitor& monitor) {
   for (;;) {
     throw_if_stopped(monitor);
     pollfd request{.fd = descriptor, .events = POLLIN};
-    if (::poll(&request, 1, stop_check_milliseconds) == 0) continue;
+    if (const int ready = ::poll(&request, 1, stop_check_milliseconds);
+        ready == 0 || (ready < 0 && errno == EINTR)) {
+      continue;
+    }
     const ssize_t count = ::read(descriptor, block.data(), block.size());
     if (count == 0) break;
     if (count < 0) {

@@ -210,7 +210,8 @@ OutputFile::OutputFile(Destination destination, Temporary temporary)
   }
   const bool standard = destination_.path == "-" || destination_.name == "/dev/stdout";
   file_ = Descriptor(standard ? ::fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0)
-                              : ::open(destination_.path.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC));
+                              : TEMP_FAILURE_RETRY(::open(destination_.path.c_str(),
+                                                          O_WRONLY | O_APPEND | O_CLOEXEC)));
   if (!file_.is_open()) destination_.fail(system_reason());
   is_terminal_ = ::isatty(file_.get()) != 0;
 }
