@@ -6,6 +6,7 @@
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd -P)
 venv=$root/build-test/venv
+targets=() # What `build` builds; none stands for all of the preset's.
 
 build_packages=(
   g++ cmake ninja-build pkg-config python3-glad libegl1 libgl1-mesa-dri
@@ -99,7 +100,8 @@ build_stale_folder() {
   if [[ ! -e $folder/build.ninja ]] || ((${#options[@]} > 0)); then
     cmake --preset "$preset" "${options[@]}"
   fi
-  cmake --build --preset "$preset" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" |
+  cmake --build --preset "$preset" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" \
+    -- "${targets[@]}" |
     sed --unbuffered '/Re-checking globbed directories/d; /no work to do/d' |
     tee "$folder/build.log" || explain_failed_build "$folder/build.log"
 }

@@ -2,11 +2,11 @@ find_package(CLI11 REQUIRED)
 
 # All but main(), so that runnel-gui and runnel-mpi can share it.
 add_library(runnel_commands STATIC
-  commands.cpp console.cpp devices_command.cpp generate_command.cpp gui_command.cpp help.cpp
-  job_flags.cpp json.cpp mat4_command.cpp minplus_command.cpp output.cpp parameter.cpp parser.cpp
-  progress_bar.cpp report.cpp sample.cpp verify_command.cpp
+  commands.cpp console.cpp devices_command.cpp generate_command.cpp gui_command.cpp
+  job_flags.cpp json.cpp mat4_command.cpp minplus_command.cpp parameter.cpp parser.cpp
+  report.cpp sample.cpp verify_command.cpp
   apsp/answer.cpp apsp/command.cpp apsp/outputs.cpp apsp/question.cpp apsp/report.cpp
-  bench/command.cpp bench/csv.cpp bench/page.cpp bench/sections.cpp bench/verdicts.cpp
+  bench/command.cpp bench/csv.cpp bench/page.cpp bench/sections.cpp
   kernel/command.cpp kernel/report.cpp
   match/command.cpp match/folder.cpp match/request.cpp)
 target_link_libraries(runnel_commands

@@ -5,26 +5,15 @@
 
 #include "cli/command.hpp"
 #include "cli/json.hpp"
-#include "cli/wording.hpp"
-#include "core/host_memory.hpp"
-#include "core/registry.hpp"
+#include "common/wording.hpp"
 
 namespace runnel::cli {
 namespace {
 
-using detail::Variant;
-
-std::vector<Variant> variants_of(Backend backend) {
-  std::vector<Variant> variants = detail::builtin_registry().variants;
-  std::erase_if(variants, [&](const Variant& variant) { return variant.backend != backend; });
+std::vector<VariantInfo> variants_of(Backend backend) {
+  std::vector<VariantInfo> variants = list_variants();
+  std::erase_if(variants, [&](const VariantInfo& variant) { return variant.backend != backend; });
   return variants;
-}
-
-std::vector<std::string> type_names(const Variant& variant) {
-  std::vector<std::string> names;
-  names.reserve(variant.types.size());
-  for (const ElementType type : variant.types) names.emplace_back(to_string(type));
-  return names;
 }
 
 std::string device_text(const DeviceInfo& device) {
@@ -34,7 +23,7 @@ std::string device_text(const DeviceInfo& device) {
   };
   if (!device.driver.empty()) add("driver", device.driver);
   if (device.memory_bytes > 0) {
-    add("memory", detail::format_bytes(static_cast<double>(device.memory_bytes)));
+    add("memory", byte_size(device.memory_bytes));
   }
   for (const DeviceLimit& limit : device.limits) add(limit.name, grouped(limit.value));
   return text;
@@ -48,9 +37,9 @@ std::string backend_text(const BackendInfo& backend) {
   std::string text = fmt::format("{}\n", name);
   for (const DeviceInfo& device : backend.devices) text += device_text(device);
   text += "  variants:\n";
-  for (const Variant& variant : variants_of(backend.backend)) {
+  for (const VariantInfo& variant : variants_of(backend.backend)) {
     text += fmt::format("    {:8} {:18} {} ({})\n", variant.job, variant.name, variant.summary,
-                        fmt::join(type_names(variant), ", "));
+                        fmt::join(variant.types, ", "));
   }
   return text;
 }
@@ -68,13 +57,12 @@ Json device_json(const DeviceInfo& device) {
   });
 }
 
-Json variant_json(const Variant& variant) {
-  const std::vector<std::string> types = type_names(variant);
+Json variant_json(const VariantInfo& variant) {
   return Json::object({
       {"job", variant.job},
       {"name", variant.name},
       {"summary", variant.summary},
-      {"types", Json::array({types.begin(), types.end()})},
+      {"types", Json::array({variant.types.begin(), variant.types.end()})},
   });
 }
 

@@ -2,20 +2,15 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
 #include <limits>
 #include <memory>
 
 #include "cli/command.hpp"
+#include "cli/job_flags.hpp"
 #include "cli/json.hpp"
-#include "cli/output.hpp"
 #include "cli/report.hpp"
-#include "cli/wording.hpp"
+#include "common/wording.hpp"
 #include "generate/generate.hpp"
-#include "generate/sizes.hpp"
-#include "io/graphs/graph_writer.hpp"
-#include "io/results/output_check.hpp"
-#include "io/results/output_file.hpp"
 #include "runnel/error.hpp"
 
 namespace runnel::cli {
@@ -40,60 +35,17 @@ struct Written {
   Json::Members members;
 };
 
-/// The arcs of a graph with n vertices, exactly or a little low, before it is made.
-using ArcCount = double (*)(double n, double degree, bool directed);
-
-double random_arcs(double n, double degree, bool directed) {
-  // Two vertices that draw each other make one undirected edge.
-  return directed || n < 2 ? n * degree : n * degree * (2 - degree / (n - 1));
-}
-double complete_arcs(double n, double /*degree*/, bool /*directed*/) {
-  return n * (n - 1);
-}
-double grid_arcs(double n, double /*degree*/, bool /*directed*/) {
-  return 4 * (n - std::ceil(std::sqrt(n)));
-}
-double road_arcs(double n, double degree, bool directed) {
-  constexpr double share_built = 0.68;
-  return share_built * grid_arcs(n, degree, directed);
-}
-double scale_free_arcs(double n, double degree, bool /*directed*/) {
-  return degree * (2 * n - degree - 1);
-}
-
-std::vector<double> sample_weights(const Recipe& recipe) {
-  std::vector<double> sample(1000);
-  detail::random_matrix(1, std::ssize(sample), recipe.weights, recipe.seed).read_row(0, sample);
-  return sample;
-}
-
-template <Graph (*Make)(const detail::GraphRecipe&), ArcCount Arcs>
+template <detail::GraphKind Kind>
 Written generate_graph(const Recipe& recipe, int threads, const Monitor& monitor) {
-  detail::check_count("vertices", recipe.size);
-  const std::int64_t degree = std::min(recipe.degree, std::max<std::int64_t>(recipe.size - 1, 0));
-  const double arcs =
-      Arcs(static_cast<double>(recipe.size), static_cast<double>(degree), !recipe.undirected);
-  detail::check_graph_output(recipe.output_path,
-                             {recipe.size, arcs, !recipe.undirected, sample_weights(recipe)},
-                             recipe.format);
-
-  const Graph graph = Make({.vertices = recipe.size,
-                            .edges_per_vertex = recipe.degree,
-                            .weights = recipe.weights,
-                            .directed = !recipe.undirected,
-                            .seed = recipe.seed});
-  detail::write_graph(recipe.output_path, graph,
-                      {.format = recipe.format, .threads = threads, .monitor = monitor});
-  return {fmt::format("{}, {}, {}", counted(graph.vertex_count(), "vertex", "vertices"),
-                      counted(graph.edge_count(), "edge", "edges"),
-                      graph.directed() ? "directed" : "undirected"),
-          {{"vertices", graph.vertex_count()},
-           {"edges", graph.edge_count()},
-           {"directed", graph.directed()}}};
-}
-
-Graph road_graph(const detail::GraphRecipe& recipe) {
-  return detail::road_network(recipe).graph;
+  const Graph graph = detail::write_random_graph(
+      recipe.output_path, Kind,
+      {recipe.size, recipe.degree, recipe.weights, !recipe.undirected, recipe.seed},
+      {recipe.format, threads, monitor});
+  return {
+      fmt::format("{}, {}", graph_size_text(graph), graph.directed() ? "directed" : "undirected"),
+      {{"vertices", graph.vertex_count()},
+       {"edges", graph.edge_count()},
+       {"directed", graph.directed()}}};
 }
 
 Written written_array(const std::vector<std::int64_t>& shape) {
@@ -103,13 +55,8 @@ Written written_array(const std::vector<std::int64_t>& shape) {
 
 Written generate_matrix(const Recipe& recipe, int threads, const Monitor& monitor) {
   const std::int64_t columns = recipe.columns > 0 ? recipe.columns : recipe.size;
-  const Matrix matrix = detail::random_matrix(recipe.size, columns, recipe.weights, recipe.seed);
-  if (detail::matrix_format_of(recipe.output_path) == MatrixFormat::csv) {
-    detail::io::find_destination(recipe.output_path)
-        .check_room(static_cast<double>(recipe.size * columns) *
-                    detail::least_text_bytes(sample_weights(recipe), matrix.is_float64()));
-  }
-  write_matrix(recipe.output_path, matrix, {.threads = threads, .monitor = monitor});
+  detail::write_random_matrix(recipe.output_path, recipe.size, columns, recipe.weights, recipe.seed,
+                              {.threads = threads, .monitor = monitor});
   return written_array({recipe.size, columns});
 }
 
@@ -139,11 +86,11 @@ Choices<Kind> kinds() {
 
   Choices<Kind> choices;
   for (const Kind& kind : std::vector<Kind>{
-           {"random", generate_graph<detail::random_graph, random_arcs>, with_degree},
-           {"complete", generate_graph<detail::complete_graph, complete_arcs>, graph_flags},
-           {"grid", generate_graph<detail::grid_graph, grid_arcs>, graph_flags},
-           {"road", generate_graph<road_graph, road_arcs>, graph_flags},
-           {"scale-free", generate_graph<detail::scale_free_graph, scale_free_arcs>, with_degree},
+           {"random", generate_graph<detail::GraphKind::random>, with_degree},
+           {"complete", generate_graph<detail::GraphKind::complete>, graph_flags},
+           {"grid", generate_graph<detail::GraphKind::grid>, graph_flags},
+           {"road", generate_graph<detail::GraphKind::road>, graph_flags},
+           {"scale-free", generate_graph<detail::GraphKind::scale_free>, with_degree},
            {"matrix",
             generate_matrix,
             {"--columns", "--min-weight", "--max-weight", "--fractional"}},

@@ -11,7 +11,7 @@
 #include <cstring>
 #include <filesystem>
 
-#include "cli/help.hpp"
+#include "cli/parser.hpp"
 #include "runnel/error.hpp"
 
 namespace runnel::cli {

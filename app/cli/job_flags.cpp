@@ -17,6 +17,16 @@ Parameter direction_flag(std::string name, std::string help, Direction meaning, 
 
 }  // namespace
 
+Parameter output_flag(std::string help, std::string& path) {
+  return with_short_name("-o", text_flag("--output", "OUT", std::move(help), path));
+}
+
+Parameter output_format_flag(MatrixFormat& format) {
+  return choice(
+      "--output-format", "By default told from OUT's extension", format,
+      named({MatrixFormat::npy, MatrixFormat::csv, MatrixFormat::long_csv, MatrixFormat::int32}));
+}
+
 Parameter precision_flag(Precision& precision) {
   return choice<Precision>("--precision", "auto is exact for whole numbers and decimals", precision,
                            {{"auto", Precision::automatic},

@@ -9,6 +9,9 @@
 
 namespace runnel::cli {
 
+[[nodiscard]] Parameter output_flag(std::string help, std::string& path);
+[[nodiscard]] Parameter output_format_flag(MatrixFormat& format);
+
 [[nodiscard]] Parameter precision_flag(Precision& precision);
 
 [[nodiscard]] Parameter memory_flag(std::int64_t& bytes);

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
-#include "cli/wording.hpp"
+#include "common/wording.hpp"
 
 namespace runnel::cli {
 

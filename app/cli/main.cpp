@@ -4,11 +4,10 @@
 #include <exception>
 
 #include "cli/command.hpp"
-#include "cli/help.hpp"
 #include "cli/parser.hpp"
-#include "common/interrupt.hpp"
-#include "core/parallel.hpp"
+#include "common/failure.hpp"
 #include "runnel/error.hpp"
+#include "runnel/host.hpp"
 
 namespace runnel::cli {
 namespace {
@@ -21,7 +20,7 @@ ExitCode run(std::span<const char* const> arguments, const std::stop_token& stop
   if (options.words.empty()) arguments = open_the_app;
   const Invocation invocation = parse(arguments, program);
 
-  detail::set_default_thread_count(options.context.threads);
+  set_default_thread_count(options.context.threads);
   Console console(stop, options.quiet);
   if (invocation.action == Action::run) return invocation.command->run(options, console);
   console.print(asked_text(program, invocation));

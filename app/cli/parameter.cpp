@@ -1,13 +1,13 @@
 #include "cli/parameter.hpp"
 
 #include <fmt/format.h>
-#include <CLI/CLI.hpp>
 
+#include <CLI/CLI.hpp>
 #include <algorithm>
 #include <cmath>
 #include <cstdlib>
 
-#include "cli/wording.hpp"
+#include "common/wording.hpp"
 #include "io/bytes/text.hpp"
 #include "runnel/error.hpp"
 

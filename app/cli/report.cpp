@@ -1,12 +1,15 @@
 #include "cli/report.hpp"
 
 #include <fmt/format.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include <cmath>
 #include <utility>
 #include <vector>
 
-#include "cli/wording.hpp"
+#include "common/wording.hpp"
+#include "runnel/error.hpp"
 
 namespace runnel::cli {
 namespace {
@@ -82,6 +85,29 @@ void add_run_members(Json::Members& members, const RunRecord& run, const FileSec
     phases.emplace_back(name, std::round(taken * 1e9) / 1e9);  // No clock has more digits.
   }
   members.emplace_back("seconds", Json::object(phases));
+}
+
+bool is_stdout(const std::string& path) {
+  if (path == "-") return true;
+  struct stat output{};
+  struct stat standard{};
+  return stat(path.c_str(), &output) == 0 && fstat(STDOUT_FILENO, &standard) == 0 &&
+         output.st_dev == standard.st_dev && output.st_ino == standard.st_ino &&
+         !S_ISCHR(output.st_mode);
+}
+
+void check_stdout_is_free(const std::string& output_path, const CommonOptions& common) {
+  if (common.json && is_stdout(output_path)) {
+    throw InputError("--json needs standard output to itself, so give -o a file");
+  }
+}
+
+void print_summary(std::string_view text, const std::string& output_path, Console& console) {
+  if (is_stdout(output_path)) {
+    console.remark(text);
+  } else {
+    console.print(text);
+  }
 }
 
 }  // namespace runnel::cli

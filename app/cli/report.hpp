@@ -1,9 +1,10 @@
-// The parts that the summaries of all jobs share, as plain text and as JSON.
+// The parts that the summaries of all jobs share, as plain text and as JSON, and where they go.
 #pragma once
 
 #include <string>
 #include <string_view>
 
+#include "cli/command.hpp"
 #include "cli/json.hpp"
 #include "runnel/job.hpp"
 
@@ -25,5 +26,14 @@ void add_run_members(Json::Members& members, const RunRecord& run, const FileSec
 
 /// The line for stderr when --verify finds a fault.
 [[nodiscard]] std::string wrong_result_text(const RunRecord& run, std::string_view fault);
+
+/// Whether text on stdout would end up inside this output. A terminal or /dev/null keeps nothing.
+[[nodiscard]] bool is_stdout(const std::string& path);
+
+/// Throws InputError if the result and the JSON object would both go to stdout.
+void check_stdout_is_free(const std::string& output_path, const CommonOptions& common);
+
+/// Prints on stdout, or on stderr when the result itself has gone to stdout.
+void print_summary(std::string_view text, const std::string& output_path, Console& console);
 
 }  // namespace runnel::cli

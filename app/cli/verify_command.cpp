@@ -5,8 +5,8 @@
 #include <memory>
 
 #include "cli/command.hpp"
-#include "cli/wording.hpp"
-#include "measure/report/json_report.hpp"
+#include "common/wording.hpp"
+#include "measure/report/report.hpp"
 #include "measure/verify/verify.hpp"
 #include "runnel/error.hpp"
 
@@ -55,8 +55,7 @@ ExitCode run_verify(measure::VerifyOptions options, const CommonOptions& common,
   options.selection.backend = common.context.backend;
   options.selection.variant = common.variant;
   options.monitor = console.monitor();
-  measure::Testbed testbed(detail::builtin_registry(), common.context, measure::verify_caps);
-  const VerifyReport report = measure::verify(testbed, options);
+  const VerifyReport report = measure::verify(common.context, options);
 
   if (common.json) {
     console.print(to_json(report) + "\n");

@@ -3,8 +3,6 @@ find_package(Threads REQUIRED)
 # What the command line and the desktop app share.
 add_library(runnel_common STATIC
   failure.cpp
-  graph_wording.cpp
-  interrupt.cpp
   kernel_bindings.cpp
   kernel_compare.cpp
   kernel_elements.cpp

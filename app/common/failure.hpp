@@ -1,7 +1,8 @@
-// How exceptions become messages and exit codes.
+// How a run ends early: exceptions and signals become messages and exit codes.
 #pragma once
 
 #include <exception>
+#include <stop_token>
 #include <string>
 
 namespace runnel::common {
@@ -24,5 +25,12 @@ struct Failure {
 
 /// Prints the message on stderr, and gives the status to exit with.
 [[nodiscard]] int report(const Failure& failure);
+
+/// Turns Ctrl-C, SIGTERM and SIGHUP into a stop request, so that work unwinds and removes what it
+/// has half written. If the process is still alive after a grace period, because it is blocked on a
+/// pipe or inside a driver, it is ended there.
+///
+/// Call this once, before any other thread starts: threads inherit the mask that it sets.
+[[nodiscard]] std::stop_token watch_for_interrupts();
 
 }  // namespace runnel::common

@@ -1,4 +1,4 @@
-// Numbers, times and lists as people read them.
+// Numbers, times, lists and graphs as people read them, in words that all front ends share.
 #pragma once
 
 #include <cstdint>
@@ -7,8 +7,9 @@
 #include <string_view>
 
 #include "runnel/context.hpp"
+#include "runnel/io.hpp"
 
-namespace runnel::common {
+namespace runnel::inline wording {
 
 /// "a, b or c".
 [[nodiscard]] std::string alternatives(std::span<const std::string> words);
@@ -32,4 +33,28 @@ namespace runnel::common {
 /// A user's text, with the control characters that a terminal would act on shown as "\x1b".
 [[nodiscard]] std::string printable(std::string_view text);
 
-}  // namespace runnel::common
+/// A number's digits, with commas in its whole part: "-1,234.5678". Other text stays as it is.
+[[nodiscard]] std::string with_commas(std::string number);
+/// "512 B", "3.4 kB" or "1.2 GB".
+[[nodiscard]] std::string byte_size(std::int64_t bytes);
+/// From a share of 1: "<0.1%", "0.4%" or "87%".
+[[nodiscard]] std::string percentage(double share);
+/// With a capital first letter.
+[[nodiscard]] std::string capitalized(std::string_view words);
+
+/// "3,353 vertices, 8,870 edges".
+[[nodiscard]] std::string graph_size_text(const Graph& graph);
+/// "undirected (as the file says)".
+[[nodiscard]] std::string direction_text(const Graph& graph, const ReadRecord& record);
+/// "dimacs, 2 lines skipped".
+[[nodiscard]] std::string format_text(const ReadRecord& record);
+
+struct TitledText {
+  std::string title;
+  std::string text;
+};
+
+/// Which columns were used, or that there are no weights. Both parts are empty if neither applies.
+[[nodiscard]] TitledText columns_text(const ReadRecord& record);
+
+}  // namespace runnel::inline wording

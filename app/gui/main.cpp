@@ -2,10 +2,10 @@
 #include <csignal>
 
 #include "cli/gui_command.hpp"
-#include "cli/help.hpp"
-#include "common/interrupt.hpp"
-#include "core/parallel.hpp"
-#include "gui/shell/run.hpp"
+#include "cli/parser.hpp"
+#include "common/failure.hpp"
+#include "gui/shell/launch.hpp"
+#include "runnel/host.hpp"
 
 namespace runnel::gui {
 namespace {
@@ -37,9 +37,11 @@ int run(std::span<const char* const> words, const std::stop_token& stop) {
     return 0;
   }
 
-  const std::vector<ViewEntry> views = all_views();
+  // In the order of their tabs.
+  const std::vector views{distances_view(), playback_view(), difference_view(),
+                          timing_view(),    kernels_view(),  matching_view()};
   const Launch launch = launch_of(*request, options, views);
-  detail::set_default_thread_count(launch.threads);
+  set_default_thread_count(launch.threads);
   if (launch.screenshot) {
     const std::optional<common::Failure> failure = take_screenshot(launch, views, stop);
     return failure ? common::report(*failure) : 0;

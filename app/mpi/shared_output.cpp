@@ -32,7 +32,7 @@ SharedOutput::SharedOutput(Cluster& cluster, std::string path, MatrixFormat form
 
   if (cluster.is_first()) hidden_ = &files_.open(destination_.name);
   const std::string name = cluster.broadcast(
-      cluster.is_first() ? name_for_sharing(hidden_->destination()).string() : "");
+      cluster.is_first() ? detail::io::name_for_sharing(hidden_->destination()).string() : "");
   io::adopt_shared_output(name);
   cluster.barrier();  // Whichever rank is killed from here on, the others can remove the file.
   if (cluster.is_first()) create(name, header);

@@ -22,6 +22,7 @@ std::vector<BackendInfo> list_backends() {
   std::vector<BackendInfo> backends;
   for (const detail::BackendEntry& entry : detail::builtin_registry().backends) {
     BackendInfo& info = backends.emplace_back(BackendInfo{.backend = entry.backend});
+    info.runs_kernels = entry.build_stream_kernels != nullptr;
     try {
       info.devices = entry.list_devices();
     } catch (const DeviceError& error) {
@@ -29,6 +30,17 @@ std::vector<BackendInfo> list_backends() {
     }
   }
   return backends;
+}
+
+std::vector<VariantInfo> list_variants() {
+  std::vector<VariantInfo> variants;
+  for (const detail::Variant& variant : detail::builtin_registry().variants) {
+    variants.push_back(
+        {variant.job, variant.backend, variant.name, variant.summary, {}, variant.is_tuned()});
+    for (const ElementType type : variant.types)
+      variants.back().types.emplace_back(to_string(type));
+  }
+  return variants;
 }
 
 Context::Context(const ContextOptions& options)

@@ -19,14 +19,6 @@ std::int64_t total_host_bytes() {
   return sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
 }
 
-std::int64_t available_host_bytes() {
-  const auto kibibytes = read_number("/proc/meminfo", "MemAvailable:");
-  return std::min(
-      {kibibytes ? *kibibytes * 1024 : total_host_bytes(),
-       ControlGroups::of_this_process().memory_room(),
-       std::max<std::int64_t>(0, address_space_room() - address_space_owed_to_threads())});
-}
-
 std::string format_bytes(double bytes) {
   if (bytes < 1000) return fmt::format("{:.0f} byte{}", bytes, bytes == 1 ? "" : "s");
   const char* unit = "";
@@ -78,3 +70,19 @@ void HostMemory::Free::operator()(std::byte* data) const {
 }
 
 }  // namespace runnel::detail
+
+namespace runnel {
+
+std::int64_t available_host_bytes() {
+  const auto kibibytes = detail::read_number("/proc/meminfo", "MemAvailable:");
+  return std::min({kibibytes ? *kibibytes * 1024 : detail::total_host_bytes(),
+                   detail::ControlGroups::of_this_process().memory_room(),
+                   std::max<std::int64_t>(
+                       0, detail::address_space_room() - detail::address_space_owed_to_threads())});
+}
+
+void require_host_memory(std::string_view what, double bytes) {
+  detail::require_memory(what, "on the host", bytes, available_host_bytes());
+}
+
+}  // namespace runnel

@@ -7,13 +7,12 @@
 #include <string_view>
 #include <vector>
 
+#include "core/moved.hpp"
 #include "runnel/error.hpp"
+#include "runnel/host.hpp"
 
 namespace runnel::detail {
 
-/// What this process could still take without swapping: the least of the machine's available
-/// memory, the room under its control groups' limits, and the address space that it has left.
-[[nodiscard]] std::int64_t available_host_bytes();
 [[nodiscard]] std::int64_t total_host_bytes();
 
 /// Such as "1.5 GB". Byte counts are doubles here because a refused job's may not fit in 64 bits.

@@ -192,18 +192,6 @@ int threads_in_environment() {
   return threads;
 }
 
-int thread_count(int requested) {
-  std::int64_t threads = requested > 0 ? requested : default_threads;
-  if (threads <= 0) threads = threads_in_environment();
-  if (threads <= 0) threads = usable_cores();
-  const std::int64_t affordable = 1 + address_space_limit() / 4 / address_space_a_thread();
-  return static_cast<int>(std::clamp<std::int64_t>(std::min(threads, affordable), 1, most_threads));
-}
-
-void set_default_thread_count(int threads) {
-  default_threads = threads;
-}
-
 std::int64_t address_space_owed_to_threads() {
   return works_alone ? 0 : helpers().to_come(thread_count(0) - 1) * address_space_a_thread();
 }
@@ -251,3 +239,21 @@ std::int64_t rows_per_task(std::int64_t columns) {
 }
 
 }  // namespace runnel::detail
+
+namespace runnel {
+
+int thread_count(int requested) {
+  std::int64_t threads = requested > 0 ? requested : detail::default_threads;
+  if (threads <= 0) threads = detail::threads_in_environment();
+  if (threads <= 0) threads = detail::usable_cores();
+  const std::int64_t affordable =
+      1 + detail::address_space_limit() / 4 / detail::address_space_a_thread();
+  return static_cast<int>(
+      std::clamp<std::int64_t>(std::min(threads, affordable), 1, detail::most_threads));
+}
+
+void set_default_thread_count(int threads) {
+  detail::default_threads = threads;
+}
+
+}  // namespace runnel

@@ -4,22 +4,18 @@
 #include <cstdint>
 #include <functional>
 
+#include "core/moved.hpp"
+#include "runnel/host.hpp"
+
 namespace runnel::detail {
 
 inline constexpr int most_threads = 4096;
-
-/// `requested`. For 0, it is OMP_NUM_THREADS, or else the cores that this thread's affinity and the
-/// control groups' quotas allow. Threads never take more than a quarter of a limited address space.
-[[nodiscard]] int thread_count(int requested);
 
 /// The first number in OMP_NUM_THREADS, or 0.
 [[nodiscard]] int threads_in_environment();
 
 /// The address space that this thread's loops have yet to take for the threads that they start.
 [[nodiscard]] std::int64_t address_space_owed_to_threads();
-
-/// For a program that owns its process: what 0 threads means from now on, on this thread.
-void set_default_thread_count(int threads);
 
 /// Calls body(first, last) for consecutive ranges of at most `grain` that cover [0, count), on up
 /// to `threads` threads (0: all). An exception stops the ranges not yet begun and is rethrown; of

@@ -1,4 +1,4 @@
-set(sources arrays.cpp random.cpp roads.cpp sizes.cpp sparse_graphs.cpp)
+set(sources arrays.cpp random.cpp graphs.cpp)
 target_sources(runnel PRIVATE ${sources})
 # A fused multiply-add rounds differently, and a seed must give the same numbers everywhere.
 set_source_files_properties(${sources} TARGET_DIRECTORY runnel

@@ -9,9 +9,9 @@
 #include "core/matrix_source.hpp"
 #include "generate/generate.hpp"
 #include "generate/random.hpp"
-#include "generate/sizes.hpp"
 #include "io/bytes/binary.hpp"
 #include "io/bytes/npy.hpp"
+#include "io/graphs/graph_writer.hpp"
 #include "io/results/row_writer.hpp"
 
 namespace runnel::detail {
@@ -51,7 +51,7 @@ class HashedSource final : public MatrixSource {
 /// Writes a .npy, calling fill(row, bytes) for each index of its first axis.
 void write_array(const std::filesystem::path& path, std::string_view header, const io::RowJob& job,
                  const std::function<void(std::int64_t, char*)>& fill) {
-  io::OutputFile file(io::find_destination(path));
+  OutputFile file(find_destination(path));
   file.append(header);
   io::write_fixed_rows(file, job, [&](std::int64_t first, std::int64_t last, char* bytes) {
     for (std::int64_t row = first; row < last; ++row)
@@ -79,6 +79,24 @@ Matrix random_matrix(std::int64_t rows, std::int64_t columns, const WeightRange&
   check_count("columns", columns);
   return Matrix(
       std::make_shared<HashedSource>(rows, columns, WeightScale(values), seed, Pattern::plain));
+}
+
+std::vector<double> sample_weights(const WeightRange& values, std::uint64_t seed) {
+  std::vector<double> sample(1000);
+  random_matrix(1, std::ssize(sample), values, seed).read_row(0, sample);
+  return sample;
+}
+
+void write_random_matrix(const std::filesystem::path& path, std::int64_t rows, std::int64_t columns,
+                         const WeightRange& values, std::uint64_t seed,
+                         const WriteOptions& options) {
+  const Matrix matrix = random_matrix(rows, columns, values, seed);
+  if (matrix_format_of(path) == MatrixFormat::csv) {
+    find_destination(path).check_room(
+        static_cast<double>(rows * columns) *
+        least_text_bytes(sample_weights(values, seed), matrix.is_float64()));
+  }
+  write_matrix(path, matrix, options);
 }
 
 void write_descriptors(const std::filesystem::path& path, const DescriptorRecipe& recipe,

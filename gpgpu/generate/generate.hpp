@@ -6,9 +6,7 @@
 #include <filesystem>
 #include <vector>
 
-#include "runnel/graph.hpp"
-#include "runnel/matrix.hpp"
-#include "runnel/monitor.hpp"
+#include "runnel/io.hpp"
 
 namespace runnel::detail {
 
@@ -41,18 +39,31 @@ struct GraphRecipe {
 /// degrees. In a directed graph the two ways of a link have weights of their own.
 [[nodiscard]] Graph scale_free_graph(const GraphRecipe& recipe);
 
-struct RoadNetwork {
+struct GeneratedGraph {
   Graph graph;
-  std::vector<Position> positions;  ///< Of each vertex, in the unit square.
+  std::vector<Position> positions;  ///< Of each vertex, or empty.
 };
 
 /// A connected planar network of streets and faster main roads, about three to a junction. A weight
 /// is a travel time, scaled into the range. In a directed network the two ways differ a little.
-[[nodiscard]] RoadNetwork road_network(const GraphRecipe& recipe);
+[[nodiscard]] GeneratedGraph road_network(const GraphRecipe& recipe);
+
+enum class GraphKind { road, grid, random, scale_free, complete };
+
+/// By one of the above. Only roads, in the unit square, and grids have positions.
+[[nodiscard]] GeneratedGraph generate_graph(GraphKind kind, const GraphRecipe& recipe);
+
+/// Refuses a file that cannot hold the graph before it makes one.
+Graph write_random_graph(const std::filesystem::path& path, GraphKind kind,
+                         const GraphRecipe& recipe, const GraphWriteOptions& options);
 
 /// Entries are computed when they are read: the matrix takes no memory.
 [[nodiscard]] Matrix random_matrix(std::int64_t rows, std::int64_t columns,
                                    const WeightRange& values, std::uint64_t seed);
+
+void write_random_matrix(const std::filesystem::path& path, std::int64_t rows, std::int64_t columns,
+                         const WeightRange& values, std::uint64_t seed,
+                         const WriteOptions& options);
 
 struct DescriptorRecipe {
   std::int64_t count = 1000;

@@ -3,6 +3,8 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <string_view>
+#include <vector>
 
 #include "generate/generate.hpp"
 
@@ -72,5 +74,19 @@ class WeightScale {
   double max_ = 0;
   std::int64_t whole_count_ = 0;
 };
+
+// The sizes of what is generated.
+
+/// Throws InputError unless the count is from `least` to the most that an int32 holds.
+void check_count(std::string_view what, std::int64_t count, std::int64_t least = 0);
+
+/// Throws unless the host has room to build a graph of this many vertices and arcs.
+void check_graph_size(std::int64_t vertices, std::int64_t arcs_per_vertex);
+
+/// The least side of a square with this many places.
+[[nodiscard]] std::int64_t lattice_side(std::int64_t places);
+
+/// Some weights of a range, by which to judge the size of a file.
+[[nodiscard]] std::vector<double> sample_weights(const WeightRange& values, std::uint64_t seed);
 
 }  // namespace runnel::detail

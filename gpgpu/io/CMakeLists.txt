@@ -1,17 +1,17 @@
 target_sources(runnel PRIVATE
-  bytes/binary.cpp bytes/encoding.cpp bytes/fields.cpp bytes/gzip.cpp bytes/input_file.cpp
+  bytes/binary.cpp bytes/encoding.cpp bytes/fields.cpp bytes/input_file.cpp
   bytes/npy.cpp bytes/numbers.cpp bytes/text.cpp
-  descriptors/descriptor_files.cpp descriptors/descriptor_folder.cpp descriptors/descriptor_text.cpp
-  descriptors/match_writers.cpp
-  graphs/assemble.cpp graphs/attributed_graph.cpp graphs/dense_u8.cpp graphs/dimacs.cpp
-  graphs/edge_list.cpp graphs/edges_bin.cpp graphs/foreign.cpp graphs/gml.cpp
+  descriptors/descriptor_files.cpp descriptors/descriptor_text.cpp
+  descriptors/match_files.cpp
+  graphs/assemble.cpp graphs/attributed_graph.cpp graphs/dimacs.cpp
+  graphs/edge_list.cpp graphs/raw_binary.cpp graphs/foreign.cpp graphs/gml.cpp
   graphs/graph_writer.cpp graphs/graphml.cpp graphs/metis.cpp graphs/mtx.cpp graphs/networkx.cpp
   graphs/npz.cpp graphs/pajek.cpp graphs/positions.cpp graphs/preview.cpp graphs/read.cpp
   graphs/text_matrix.cpp graphs/tntp.cpp graphs/vertex_labels.cpp graphs/vertex_lists.cpp
-  results/array.cpp results/binary_writers.cpp results/csv_writers.cpp results/label_files.cpp
+  results/array.cpp results/matrix_writers.cpp results/label_files.cpp
   results/output_file.cpp results/output_set.cpp results/png.cpp results/row_writer.cpp
   results/write.cpp
-  tables/column_names.cpp tables/heading.cpp tables/link_directions.cpp tables/preamble.cpp
+  tables/column_names.cpp tables/link_directions.cpp tables/preamble.cpp
   tables/table.cpp)
 
 find_package(FastFloat REQUIRED)
@@ -26,7 +26,3 @@ find_package(pugixml REQUIRED)
 target_link_libraries(runnel PRIVATE $<LINK_ONLY:pugixml::pugixml>)
 get_target_property(pugixml_headers pugixml::pugixml INTERFACE_INCLUDE_DIRECTORIES)
 target_include_directories(runnel SYSTEM PRIVATE ${pugixml_headers})
-
-# Lets GCC turn the comparisons of the int32 conversion into vector selects.
-set_source_files_properties(results/binary_writers.cpp TARGET_DIRECTORY runnel
-                            PROPERTIES COMPILE_OPTIONS -fno-trapping-math)

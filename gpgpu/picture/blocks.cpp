@@ -10,9 +10,9 @@
 
 #include "core/matrix_source.hpp"
 #include "core/parallel.hpp"
-#include "core/progress.hpp"
 #include "core/wide_loop.hpp"
 #include "picture/colour_scale.hpp"
+#include "runnel/monitor.hpp"
 
 namespace runnel::detail::picture {
 namespace {

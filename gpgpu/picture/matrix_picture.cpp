@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "core/parallel.hpp"
-#include "core/progress.hpp"
+#include "runnel/monitor.hpp"
 
 namespace runnel::detail::picture {
 namespace {

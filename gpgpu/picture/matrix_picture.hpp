@@ -3,9 +3,9 @@
 
 #include <cstdint>
 
-#include "io/results/png.hpp"
 #include "picture/blocks.hpp"
 #include "picture/colour_scale.hpp"
+#include "runnel/output.hpp"
 
 namespace runnel::detail::picture {
 

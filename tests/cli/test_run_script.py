@@ -19,19 +19,22 @@ file(GLOB scripts CONFIGURE_DEPENDS *.sh)
 add_custom_command(OUTPUT runnel DEPENDS program.sh
   COMMAND cp ${PROJECT_SOURCE_DIR}/program.sh runnel
   COMMAND echo built >> builds.log)
-add_custom_target(program ALL DEPENDS runnel)
+add_custom_target(runnel-cli ALL DEPENDS runnel)
+add_custom_command(OUTPUT library COMMAND touch library)
+add_custom_target(runnel_shared ALL DEPENDS library)
 option(RUNNEL_BUILD_GUI "" ON)
 if(RUNNEL_BUILD_GUI)
-  file(TOUCH ${PROJECT_BINARY_DIR}/runnel-gui)
+  add_custom_command(OUTPUT app COMMAND touch app)
+  add_custom_target(runnel-gui ALL DEPENDS app)
 endif()
 """
 
 CLASHING_PROJECT = """
 cmake_minimum_required(VERSION 3.25)
 project(stand_in CXX)
-add_library(clashing app/first.cpp app/second.cpp)
+add_library(runnel-cli app/first.cpp app/second.cpp)
 include(cmake/unity.cmake)
-runnel_unity(clashing)
+runnel_unity(runnel-cli)
 """
 
 
@@ -88,16 +91,15 @@ def test_two_runs_at_once_install_and_build_once(checkout):
 
 
 @pytest.mark.parametrize("arguments", [[], ["gui", "roads.gr"], ["--version"]])
-def test_only_what_may_open_the_app_builds_it(checkout, arguments):
-    def has_app():
-        return "libimgui-dev" in Path("asked.log").read_text(), (
-            checkout / "build/runnel-gui"
-        ).exists()
+def test_builds_only_what_its_arguments_need(checkout, arguments):
+    def built():
+        names = {name for name in ("app", "library") if (checkout / "build" / name).exists()}
+        return "libimgui-dev" in Path("asked.log").read_text(), names
 
     chatter_of(start(checkout))
-    assert has_app() == (False, False)
+    assert built() == (False, set())
     subprocess.run([checkout / "run", *arguments], input=b"", capture_output=True, check=False)
-    assert has_app() == (True, True)
+    assert built() == (True, {"app", "library"} if "--version" in arguments else {"app"})
     assert chatter_of(start(checkout)) == ""
 
 

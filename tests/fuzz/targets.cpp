@@ -16,9 +16,6 @@
 #include <stdexcept>
 
 #include "io/bytes/file_descriptor.hpp"
-#include "io/graphs/positions.hpp"
-#include "io/graphs/preview.hpp"
-#include "io/graphs/vertex_lists.hpp"
 #include "runnel/error.hpp"
 #include "runnel/io.hpp"
 #include "runnel/match_io.hpp"
@@ -78,7 +75,7 @@ void check_graph(const Input& input) {
 /// A pipe can be read only once, so it gets no preview.
 void check_previewed_graph(const Input& input) {
   if (input.is_pipe) return check_graph(input);
-  const detail::GraphPreview preview = detail::preview_graph_file(input.path, options_of(input));
+  const GraphPreview preview = preview_graph_file(input.path, options_of(input));
   for (const std::vector<std::string>& row : preview.rows) {
     require(row.size() == preview.rows.front().size(), "a preview's rows have one width");
   }
@@ -109,7 +106,7 @@ const Graph& four_places() {
 /// A .csv holds pairs, and any other file single labels.
 void check_list(const Input& input) {
   const std::size_t width = std::filesystem::path(input.path).extension() == ".csv" ? 2 : 1;
-  const auto list = detail::io::read_vertex_list(input.path, four_places(), {width});
+  const auto list = read_vertex_list(input.path, four_places(), {width});
   require(!list.vertices.empty() && list.vertices.size() % width == 0, "every line is whole");
   for (const std::int64_t vertex : list.vertices) {
     require(vertex >= 0 && vertex < four_places().vertex_count(), "each is a vertex");
@@ -118,7 +115,7 @@ void check_list(const Input& input) {
 
 void check_positions(const Input& input) {
   const Graph& graph = four_places();
-  const detail::PositionsFile file = detail::read_positions(input.path, graph);
+  const PositionsFile file = read_positions(input.path, graph);
   const auto is_placed = [](Position at) { return std::isfinite(at.x) && std::isfinite(at.y); };
   require(std::ssize(file.positions) == graph.vertex_count(), "each vertex has a position");
   require(file.placed > 0 && std::ranges::count_if(file.positions, is_placed) == file.placed,

@@ -75,7 +75,8 @@ TEST(Difference, WholeWeightsAgreeAndThirdsShowRounding) {
        {Graph(3, {{0, 1, 1}, {1, 2, 4}}),
         Graph(Matrix(3, 3, {0, 1, unreached, unreached, 0, 4, unreached, unreached, 0}))}) {
     EXPECT_EQ(twice_on_the_cpu(graph, whole).discrepancy.differing, 0);
-    const TwoSolves solves = twice_on_the_cpu(graph, rounding_request(whole));
+    const TwoSolves solves =
+        twice_on_the_cpu(graph, rounding_request({.variants = list_variants()}, whole));
     EXPECT_EQ(solves.runs[0].type + " " + solves.runs[1].type, "f32 f64");
     EXPECT_DOUBLE_EQ(solves.pyramids[1]->matrix().at(0, 2), 5.0 / 3);
     EXPECT_EQ(solves.discrepancy.differing, 3);
@@ -95,8 +96,9 @@ TEST(Difference, KeepsTerminalsAndRunsOneMethodOnBothSides) {
 
 TEST(Difference, NeverAsksTheFragmentBackEndForFloat64) {
   for (const Backend first : {Backend::cpu, Backend::gl_fragment}) {
-    const auto [a, b] =
-        rounding_request({{Contender{{first}}, Contender{{Backend::gl_fragment}}}}).sides;
+    const auto [a, b] = rounding_request({.variants = list_variants()},
+                                         {{Contender{{first}}, Contender{{Backend::gl_fragment}}}})
+                            .sides;
     EXPECT_NE(a.precision, b.precision);
     EXPECT_NE((a.precision == Precision::f64 ? a : b).choice.backend, Backend::gl_fragment);
   }

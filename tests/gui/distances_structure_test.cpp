@@ -10,10 +10,9 @@
 #include "core/matrix_source.hpp"
 #include "generate/generate.hpp"
 #include "generate/random.hpp"
-#include "gui/distances/coordinates.hpp"
 #include "gui/distances/graph_camera.hpp"
 #include "gui/distances/layout.hpp"
-#include "gui/distances/vertex_order.hpp"
+#include "gui/distances/structure.hpp"
 #include "runnel/error.hpp"
 
 namespace runnel::gui {

@@ -3,9 +3,8 @@
 
 #include <cmath>
 
-#include "gui/distances/coordinates.hpp"
-#include "gui/distances/reading_choices.hpp"
-#include "gui/distances/route.hpp"
+#include "gui/distances/graph_source.hpp"
+#include "gui/distances/layout.hpp"
 #include "gui/distances/solved_graph.hpp"
 #include "io/scratch_folder.hpp"
 
@@ -24,7 +23,7 @@ TEST_F(DistancesView, TakingAnotherRolesColumnSwapsTheTwo) {
   const std::filesystem::path file = put("g.csv", content);
   ReadOptions options;
   const auto choose = [&](ColumnRole role, std::optional<std::size_t> column) {
-    choose_column(options, detail::preview_graph_file(file, options), role, column);
+    choose_column(options, preview_graph_file(file, options), role, column);
     return read(content, options);
   };
   EXPECT_EQ(choose(ColumnRole::weight, 3), "a b: a>b=8");
@@ -85,7 +84,9 @@ TEST_F(DistancesView, ListsARouteWithItsWeightsAndTotals) {
   EXPECT_EQ(table({0, 3}), "vertex\tweight\ttotal\na\t0\t0\nb\t0.5\t0.5\nc\t-2\t-1.5\nd\t7\t5.5\n");
   EXPECT_EQ(table({3, 0}), "vertex\tweight\ttotal\n");
   EXPECT_EQ(solved.digits(solved.distances().at(3, 0)), "no path");
-  EXPECT_EQ(distant_pair(solved.distances()), (VertexPair{2, 3}));
+  const auto [source, target] = distant_pair(solved.distances());
+  EXPECT_EQ(source, 2);
+  EXPECT_EQ(target, 3);
 }
 
 TEST_F(DistancesView, ExportsWithLabelsButNeverOverTheInput) {

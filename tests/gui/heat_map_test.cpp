@@ -218,7 +218,7 @@ TEST_F(HeatMapPainter, PaintsWhatAnExportHolds) {
   // Enlarged, made on demand, kept, and halved from what is kept.
   for (const double side : {312, 52, 26, 13}) {
     for (const auto& [scale, style] : looks) {
-      const detail::Image image =
+      const Image image =
           picture::draw_matrix(pyramid->layers(), scale, {std::lround(side), style});
       const auto pixels = painted(MapFrame{size, size, side, side}.project({}), scale, style);
       ASSERT_EQ(image.pixels.size(), 3 * pixels.size());

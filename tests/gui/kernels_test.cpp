@@ -135,7 +135,7 @@ TEST(KernelInputs, RefusesShapesThatCannotBeShown) {
 using KernelFiles = file_tests::ScratchFolder;
 
 TEST_F(KernelFiles, AnArrayIsFoundBesideTheKernel) {
-  detail::io::write_array(detail::io::find_destination(path("x.npy")),
+  detail::io::write_array(find_destination(path("x.npy")),
                           detail::io::make_array({2, 3}, 'i', {1, 2, 3, 4, 5, 6}));
   const std::string text = "// runnel kernel f x=x.npy\nkernel void f(in int x, out int r) {}";
   EXPECT_EQ(job_of(text, path("")).extents, (Extents{2, 3}));

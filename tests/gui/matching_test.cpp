@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "gui/matching/generated_pair.hpp"
+#include "gui/matching/features.hpp"
 #include "gui/matching/scene.hpp"
 
 namespace runnel::gui::matching {

@@ -4,9 +4,6 @@
 #include <semaphore>
 
 #include "generate/generate.hpp"
-#include "gui/playback/frame_painter.hpp"
-#include "gui/playback/narration.hpp"
-#include "gui/playback/player.hpp"
 #include "gui/playback/replay.hpp"
 
 namespace runnel::gui {

@@ -6,9 +6,9 @@
 #include <semaphore>
 #include <thread>
 
-#include "gui/shell/folder.hpp"
+#include "common/wording.hpp"
+#include "gui/shell/file_dialog.hpp"
 #include "gui/shell/launch.hpp"
-#include "gui/widgets/wording.hpp"
 #include "io/scratch_folder.hpp"
 
 namespace runnel::gui {

@@ -5,11 +5,9 @@
 #include <cmath>
 #include <iterator>
 
-#include "gui/timing/bars.hpp"
+#include "gui/timing/charts.hpp"
 #include "gui/timing/description.hpp"
 #include "gui/timing/plan.hpp"
-#include "gui/timing/sweep.hpp"
-#include "gui/timing/table.hpp"
 #include "io/scratch_folder.hpp"
 #include "runnel/error.hpp"
 
@@ -200,11 +198,11 @@ TEST(TimingPlan, ReadsSizesOrRefusesThem) {
 }
 
 TEST(TimingPlan, OffersWhatTheRegistryHoldsAndRunsWhatIsTicked) {
-  const std::vector<detail::Variant> variants{{"apsp", cuda, "novel"},
-                                              {"apsp", cuda, "tuned"},
-                                              {"apsp", cpu, "tuned"},
-                                              {"apsp", gl_compute, "tuned"},
-                                              {"mat4", cpu, "plain"}};
+  const std::vector<VariantInfo> variants{{"apsp", cuda, "novel"},
+                                          {"apsp", cuda, "tuned"},
+                                          {"apsp", cpu, "tuned"},
+                                          {"apsp", gl_compute, "tuned"},
+                                          {"mat4", cpu, "plain"}};
   BenchPlan plan(variants);
   EXPECT_THROW(static_cast<void>(plan.options()), InputError);
   plan.chosen_backends = {cuda, cpu};
@@ -214,9 +212,12 @@ TEST(TimingPlan, OffersWhatTheRegistryHoldsAndRunsWhatIsTicked) {
   plan.choose(*plan.variants_on_offer().front(), false);
   const measure::BenchOptions options = plan.options();
   EXPECT_EQ(options.cases.back().name(), "apsp-i32-16");
-  EXPECT_FALSE(options.accepts(variants[0]));
-  EXPECT_TRUE(options.accepts(variants[1]));
-  EXPECT_FALSE(options.accepts(variants[3]));
+  std::vector<Backend> backends;
+  for (const VariantInfo& variant : options.variants) {
+    EXPECT_NE(variant.name, "novel");
+    if (variant.job == "apsp") backends.push_back(variant.backend);
+  }
+  EXPECT_EQ(backends, (std::vector{cuda, cpu}));
 }
 
 TEST(TimingRuns, AreBuiltInAsRecordingsWithTheLadderFirst) {

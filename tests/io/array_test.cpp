@@ -77,7 +77,7 @@ TEST_F(NpyArray, DoesNotTrustTheHeader) {
 TEST_F(NpyArray, ReadsBackWhatItWrites) {
   std::vector<std::uint32_t> words(std::size_t{7} * 100'003);
   std::iota(words.begin(), words.end(), 0);
-  io::write_array(io::find_destination(path("a")), io::make_array({7, 100'003}, 'u', words));
+  io::write_array(find_destination(path("a")), io::make_array({7, 100'003}, 'u', words));
   for (const char kind : {'u', 'i'}) {
     const io::WordArray array = io::read_array(path("a"), kind);
     EXPECT_EQ(array.shape, (std::vector<std::int64_t>{7, 100'003}));
@@ -88,7 +88,7 @@ TEST_F(NpyArray, ReadsBackWhatItWrites) {
 TEST_F(NpyArray, LeavesNoFileWhenStopped) {
   const std::stop_source source;
   source.request_stop();
-  EXPECT_THROW(io::write_array(io::find_destination(path("a")), io::make_array({1}, 'u', {1}), 1,
+  EXPECT_THROW(io::write_array(find_destination(path("a")), io::make_array({1}, 'u', {1}), 1,
                                {.stop = source.get_token()}),
                Cancelled);
   EXPECT_EQ(listing(), "");

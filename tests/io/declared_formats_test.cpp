@@ -8,8 +8,8 @@
 #include <map>
 #include <random>
 
-#include "io/graphs/preview.hpp"
 #include "io/scratch_folder.hpp"
+#include "runnel/io.hpp"
 
 namespace runnel::file_tests {
 namespace {
@@ -222,7 +222,7 @@ TEST_F(DeclaredFormat, ThoseWithColumnsKeepAndShowThem) {
     EXPECT_EQ(table.links.at(1).weight, 5);
     EXPECT_TRUE(holds(read(content, {.kept_columns = {"fare"}}), "there is no column \"fare\""));
 
-    const detail::GraphPreview preview = detail::preview_graph_file(path("g"));
+    const GraphPreview preview = preview_graph_file(path("g"));
     EXPECT_EQ(preview.columns.at(3), "toll");
     EXPECT_EQ(preview.rows.at(0), (std::vector<std::string>{"1", "2", "4", "7"}));
     EXPECT_EQ(preview.weight, 2U);

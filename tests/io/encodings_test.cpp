@@ -11,8 +11,8 @@
 #include "core/unicode.hpp"
 #include "io/bytes/binary.hpp"
 #include "io/bytes/npy.hpp"
-#include "io/graphs/vertex_lists.hpp"
 #include "io/scratch_folder.hpp"
+#include "runnel/io.hpp"
 #include "runnel/match_io.hpp"
 
 namespace runnel::file_tests {
@@ -132,7 +132,7 @@ TEST_F(Encodings, NormalFormsAreOneLabel) {
   const Graph graph = read_graph(put("g", "a,Ko\u0308ln,1\n")).graph;
   EXPECT_EQ(graph.find("Köln"), 1);
   EXPECT_EQ(graph.find("Ko\u0308ln"), 1);
-  EXPECT_EQ(detail::io::read_vertex_list(put("list", "Ko\u0308ln\nKöln\n"), graph, {}).vertices,
+  EXPECT_EQ(read_vertex_list(put("list", "Ko\u0308ln\nKöln\n"), graph, {}).vertices,
             (std::vector<std::int64_t>{1, 1}));
 }
 

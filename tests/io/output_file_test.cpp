@@ -1,5 +1,3 @@
-#include "io/results/output_file.hpp"
-
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <sys/resource.h>
@@ -8,14 +6,12 @@
 #include <thread>
 
 #include "generate/generate.hpp"
-#include "io/results/output_check.hpp"
+#include "io/results/output_file.hpp"
 #include "io/scratch_folder.hpp"
+#include "runnel/output.hpp"
 
 namespace runnel::file_tests {
 namespace {
-
-using detail::io::find_destination;
-using detail::io::OutputFile;
 
 class Output : public ScratchFolder {
  protected:
@@ -44,7 +40,7 @@ TEST_F(Output, AppearsOnlyOnCommit) {
 TEST_F(Output, CanBeDiscardedFromOutside) {
   OutputFile file(find_destination(path("out")), OutputFile::Temporary::named);
   EXPECT_NE(listing(), "");
-  detail::discard_unfinished_outputs();
+  discard_unfinished_outputs();
   EXPECT_THROW(file.commit(), OutputError);
   EXPECT_EQ(listing(), "");
 }
@@ -55,7 +51,7 @@ TEST_F(Output, NeverReplacesAnInput) {
   std::filesystem::create_hard_link(path("d.labels.txt"), path("hard.csv"));
   for (const char* name : {"soft.csv", "hard.csv", "d.npy"}) {
     EXPECT_TRUE(holds(write_to(path(name), options), "would replace the input d.labels.txt"));
-    EXPECT_THROW(detail::check_matrix_output(path(name), options), InputError);
+    EXPECT_THROW(check_matrix_output(path(name), options), InputError);
   }
   EXPECT_EQ(content_of("d.labels.txt"), "input");
   EXPECT_EQ(listing(), "d.labels.txt hard.csv soft.csv");
@@ -115,7 +111,7 @@ TEST_F(Output, ReportsWhatCannotBeWritten) {
   std::filesystem::create_symlink("loop.csv", path("loop.csv"));
   EXPECT_TRUE(holds(write_to(path("loop.csv")), "OutputError"));
   EXPECT_TRUE(holds(write_to("/dev/full", {.format = MatrixFormat::npy}), "No space left"));
-  EXPECT_THROW(detail::check_matrix_output(path("none/d.csv"), {}), OutputError);
+  EXPECT_THROW(check_matrix_output(path("none/d.csv"), {}), OutputError);
 }
 
 TEST_F(Output, KeepsTheOlderFileWhenThereIsNoRoom) {

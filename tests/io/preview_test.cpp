@@ -1,10 +1,8 @@
 // What the app reads beside a graph: the preview of its file, and positions for its vertices.
-#include "io/graphs/preview.hpp"
-
 #include <fmt/format.h>
 
-#include "io/graphs/positions.hpp"
 #include "io/scratch_folder.hpp"
+#include "runnel/io.hpp"
 
 namespace runnel::file_tests {
 namespace {
@@ -13,7 +11,7 @@ class FilePreview : public ScratchFolder {
  protected:
   /// Such as "edges from,to,x (0 1 -) a,b,7 ?", with the chosen columns, and a mark of any doubt.
   std::string shown(std::string_view content, const ReadOptions& options = {}) {
-    const detail::GraphPreview preview = detail::preview_graph_file(put("g", content), options);
+    const GraphPreview preview = preview_graph_file(put("g", content), options);
     const auto chosen = [](const std::optional<std::size_t>& column) {
       return column ? std::to_string(*column) : "-";
     };
@@ -52,7 +50,7 @@ class PositionFiles : public ScratchFolder {
     const Graph graph(3, {}, {.labels = std::move(labels), .first_label = 1});
     std::string text;
     const std::string error = error_of([&] {
-      const auto file = detail::read_positions(put("p", content), graph);
+      const auto file = read_positions(put("p", content), graph);
       text = fmt::format("{}+{}:", file.placed, file.unknown_labels);
       for (const Position& at : file.positions) text += fmt::format(" {},{}", at.x, at.y);
     });

@@ -9,8 +9,8 @@
 #include <numeric>
 #include <random>
 
-#include "io/graphs/positions.hpp"
 #include "io/scratch_folder.hpp"
+#include "runnel/io.hpp"
 #include "runnel/match_io.hpp"
 
 namespace runnel::file_tests {
@@ -453,7 +453,7 @@ TEST_F(ReaderProperty, CoordinatesReachTheirVertices) {
     SCOPED_TRACE(text);
     const Graph graph(std::ssize(labels), {}, {.labels = labels});
     Grid found;
-    for (const Position at : detail::read_positions(put("p", disguised(text)), graph).positions) {
+    for (const Position at : read_positions(put("p", disguised(text)), graph).positions) {
       found.push_back({at.x, at.y});
     }
     ASSERT_EQ(found, places);

@@ -137,7 +137,7 @@ class WriteGraph : public ScratchFolder {
   }
 
   void expect_round_trip(const Graph& graph, std::string_view name) {
-    detail::write_graph(path(name), graph);
+    write_graph(path(name), graph);
     EXPECT_EQ(arcs_of(read_graph(path(name)).graph), arcs_of(graph)) << name;
   }
 };
@@ -161,7 +161,7 @@ TEST_F(WriteGraph, RoundTripsThroughEveryFormat) {
 TEST_F(WriteGraph, RefusesWhatAFormatCannotHold) {
   const auto attempt = [&](std::string_view name, double weight, GraphFormat format = {}) {
     const Graph graph(2, {{0, 1, weight}, {1, 0, 1}});
-    return error_of([&] { detail::write_graph(path(name), graph, {.format = format}); });
+    return error_of([&] { write_graph(path(name), graph, {.format = format}); });
   };
   EXPECT_TRUE(holds(attempt("g.bin", 0.5), "UnsupportedError"));
   EXPECT_TRUE(holds(attempt("g.bin", 3e9), "UnsupportedError"));

@@ -1,11 +1,10 @@
-#include "measure/bench/bench.hpp"
-
 #include <gtest/gtest.h>
 
 #include <nlohmann/json.hpp>
 
-#include "measure/bench/ceiling_share.hpp"
-#include "measure/report/json_report.hpp"
+#include "measure/bench/bench.hpp"
+#include "measure/problems/testbed.hpp"
+#include "measure/report/report.hpp"
 #include "measure/wrong_variants.hpp"
 #include "runnel/error.hpp"
 
@@ -69,7 +68,7 @@ TEST(Bench, EveryInputRunsInTheLanesItIsMeantFor) {
   for (const auto& [name, type] : types) {
     options.cases.push_back(bench_cases(Suite::ladder, name + "-150", {}).at(0));
   }
-  options.accepts = [](const Variant& variant) { return variant.is_tuned(); };
+  options.selection.variant = tuned_variant;
   Testbed testbed(registry_without_gpu());
   const BenchReport report = bench(testbed, options);
   ASSERT_TRUE(report.succeeded()) << to_json(report);
@@ -172,9 +171,7 @@ TEST(Bench, RunsTheGivenCasesOnTheAcceptedVariants) {
   BenchOptions options{.budget_seconds = 0};
   options.cases = {bench_cases(Suite::ladder, "minplus-f32-20", {}).at(0),
                    bench_cases(Suite::ladder, "apsp-i32-30", {}).at(0)};
-  options.accepts = [](const Variant& variant) {
-    return variant.backend == Backend::cpu && variant.is_tuned();
-  };
+  options.variants = {{"minplus", Backend::cpu, "tuned"}, {"apsp", Backend::cpu, "tuned"}};
   const BenchReport report = bench(testbed, options);
   Names ran;
   for (const BenchResult& result : report.results) {

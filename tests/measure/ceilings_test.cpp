@@ -1,9 +1,7 @@
-#include "measure/bench/ceilings.hpp"
-
 #include <cmath>
 #include <set>
 
-#include "measure/bench/ceiling_share.hpp"
+#include "measure/bench/bench.hpp"
 #include "on_backend.hpp"
 
 namespace runnel::detail::measure {

@@ -1,8 +1,8 @@
-#include "measure/bench/timing.hpp"
-
 #include <gtest/gtest.h>
 
 #include <numeric>
+
+#include "measure/bench/bench.hpp"
 
 namespace runnel::detail::measure {
 namespace {

@@ -1,11 +1,11 @@
-#include "measure/verify/verify.hpp"
-
 #include <gtest/gtest.h>
 
 #include <nlohmann/json.hpp>
 #include <set>
 
-#include "measure/report/json_report.hpp"
+#include "measure/problems/testbed.hpp"
+#include "measure/report/report.hpp"
+#include "measure/verify/verify.hpp"
 #include "measure/verify/verify_cases.hpp"
 #include "measure/wrong_variants.hpp"
 #include "runnel/error.hpp"

@@ -9,12 +9,12 @@
 
 #include "cli/bench/report.hpp"
 #include "cli/command.hpp"
-#include "cli/output.hpp"
-#include "cli/wording.hpp"
-#include "io/results/output_file.hpp"
-#include "measure/report/json_report.hpp"
-#include "measure/report/stored_run.hpp"
+#include "cli/job_flags.hpp"
+#include "cli/report.hpp"
+#include "common/wording.hpp"
+#include "measure/report/report.hpp"
 #include "runnel/error.hpp"
+#include "runnel/output.hpp"
 
 namespace runnel::cli {
 namespace {
@@ -117,11 +117,6 @@ void check_flags(const BenchRequest& request, const CommonOptions& common) {
   }
 }
 
-struct Output {
-  Format format;
-  detail::io::Destination destination;
-};
-
 Format output_format(const BenchRequest& request) {
   if (request.output_format) return *request.output_format;
   const auto extension = std::filesystem::path(request.output_path).extension();
@@ -134,18 +129,19 @@ Format output_format(const BenchRequest& request) {
 }
 
 /// Called first, so that a long run is not lost to a path that cannot be written.
-std::optional<Output> plan_output(const BenchRequest& request) {
+std::optional<Format> plan_output(const BenchRequest& request) {
   if (request.output_path.empty()) return {};
+  const Format format = output_format(request);
   const std::vector<std::filesystem::path> inputs{request.stored_path, request.old_path};
-  return Output{output_format(request), detail::io::find_destination(request.output_path, inputs)};
+  std::ignore = find_destination(request.output_path, inputs);
+  return format;
 }
 
 StoredRun fresh_run(measure::BenchOptions options, const CommonOptions& common, Console& console) {
   options.selection.backend = common.context.backend;
   options.selection.variant = common.variant;
   options.monitor = console.monitor();
-  measure::Testbed testbed(detail::builtin_registry(), common.context);
-  const BenchReport report = measure::bench(testbed, options);
+  const BenchReport report = measure::bench(common.context, options);
   return {report, to_json(report)};
 }
 
@@ -211,7 +207,7 @@ std::string regression(const measure::Comparison& comparison) {
 
 ExitCode run_bench(const BenchRequest& request, const CommonOptions& common, Console& console) {
   check_flags(request, common);
-  const std::optional<Output> output = plan_output(request);
+  const std::optional<Format> output = plan_output(request);
   std::optional<StoredRun> old_run;
   if (!request.old_path.empty()) {
     old_run = measure::read_stored_run(request.old_path, console.monitor());
@@ -228,11 +224,7 @@ ExitCode run_bench(const BenchRequest& request, const CommonOptions& common, Con
   if (shows_tables) console.print(findings.for_terminal());
   if (!shows_tables) remark_on_faults(run.report, console);
   if (run.report.results.empty()) fail_for_want_of_results(run.report, recorded);
-  if (output) {
-    detail::io::OutputFile file(output->destination);
-    file.append(findings.as(output->format));
-    file.commit();
-  }
+  if (output) write_text(request.output_path, findings.as(*output));
 
   const std::string failure = request.fail_if_slower ? regression(*findings.comparison) : "";
   if (!failure.empty()) console.remark("runnel: " + failure + "\n");

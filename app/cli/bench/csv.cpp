@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "cli/bench/report.hpp"
-#include "measure/report/rungs.hpp"
+#include "measure/report/report.hpp"
 
 namespace runnel::cli {
 namespace {

@@ -1,12 +1,11 @@
-#include "cli/bench/page.hpp"
-
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <string_view>
 #include <utility>
 
-#include "cli/wording.hpp"
+#include "cli/bench/report.hpp"
+#include "common/wording.hpp"
 
 namespace runnel::cli {
 namespace {

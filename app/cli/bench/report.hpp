@@ -1,27 +1,52 @@
-// What `runnel bench` says of a run: sections for people, and CSV for programs.
+// What `runnel bench` says of a run: sections of notes and tables for people, laid out for a
+// terminal or as Markdown, and CSV for programs.
 #pragma once
 
+#include <span>
 #include <string>
 #include <vector>
 
-#include "cli/bench/page.hpp"
 #include "measure/bench/bench.hpp"
-#include "measure/report/comparison.hpp"
+#include "measure/report/report.hpp"
 
 namespace runnel::cli {
 
-namespace measure = detail::measure;
+enum class Align : bool { left, right };
 
-// What was measured, in bench_sections.cpp.
+struct Column {
+  std::string heading;
+  Align align = Align::right;
+};
+
+/// A column with nothing in it is left out, and so is a table without rows. A row may be short.
+struct Table {
+  std::vector<Column> columns;
+  std::vector<std::vector<std::string>> rows;
+};
+
+struct Section {
+  std::string title;
+  std::vector<Table> tables;
+  std::vector<std::string> notes;
+
+  /// Adds a note, unless the section has it already.
+  void note(std::string text);
+};
+
+// Both make any text safe to show, since a stored run can hold anything.
+
+[[nodiscard]] std::string terminal_text(std::span<const Section> sections);
+[[nodiscard]] std::string markdown_text(std::span<const Section> sections);
+
+/// Seconds as a number of milliseconds, with three digits or more: "0.0421", "4.21" or "4210".
+[[nodiscard]] std::string milliseconds_cell(double seconds);
+
+namespace measure = detail::measure;
 
 /// When and where it ran: the host, each device with its timer, and what was skipped.
 [[nodiscard]] Section machine_section(const measure::BenchReport& report, bool recorded);
 /// The times and rates of each case, and then the ceilings.
 [[nodiscard]] std::vector<Section> detail_sections(const measure::BenchReport& report);
-/// The case's name, and its iterations if there are several.
-[[nodiscard]] std::string case_title(const measure::BenchResult& result);
-
-// What follows from it, in bench_verdicts.cpp.
 
 [[nodiscard]] Section shader_against_cuda(const measure::BenchReport& report);
 [[nodiscard]] Section comparison_section(const measure::Comparison& comparison);

@@ -1,13 +1,16 @@
-// The sections of a benchmark's report that say what was measured, and on what.
+// The sections of a benchmark's report.
 #include <fmt/core.h>
 
 #include <algorithm>
 
 #include "cli/bench/report.hpp"
-#include "cli/wording.hpp"
+#include "common/wording.hpp"
+#include "measure/report/report.hpp"
 
 namespace runnel::cli {
 namespace {
+
+// What was measured, and on what.
 
 using measure::BenchReport;
 using measure::BenchResult;
@@ -76,6 +79,12 @@ std::vector<std::string> rates_row(const BenchResult& result) {
           result.ceiling};
 }
 
+/// The case's name, and its iterations if there are several.
+std::string case_title(const BenchResult& result) {
+  if (result.iterations == 1) return result.subject.case_name;
+  return fmt::format("{}, {} iterations", result.subject.case_name, grouped(result.iterations));
+}
+
 Section case_section(const BenchReport& report, const BenchResult& first) {
   Section section{case_title(first)};
   Table times = times_table();
@@ -104,12 +113,107 @@ Section ceilings_section(const BenchReport& report) {
   return {"Ceilings", {table}};
 }
 
-}  // namespace
+// The answers to two questions: shader or CUDA, and new or old.
 
-std::string case_title(const BenchResult& result) {
-  if (result.iterations == 1) return result.subject.case_name;
-  return fmt::format("{}, {} iterations", result.subject.case_name, grouped(result.iterations));
+using measure::Change;
+using measure::Hardware;
+using measure::Rung;
+using measure::Verdict;
+
+std::string time_cell(const BenchResult* result) {
+  if (result == nullptr) return {};
+  return result->timing ? milliseconds_cell(result->timing->compute.median) : "WRONG";
 }
+
+/// A software renderer against a GPU says nothing of shaders, so it gets no ratio.
+std::string ratio_cell(const Rung& rung) {
+  const auto ratio = time_ratio(rung.shader(), rung.cuda);
+  return ratio && !rung.shader()->device.software ? fmt::format("{:.2f}x", *ratio) : "";
+}
+
+/// Where the library chooses the type, the two sides may not do the same arithmetic.
+std::string type_cell(const Rung& rung) {
+  if (ratio_cell(rung).empty()) return {};
+  const std::string& shader = rung.shader()->timing->run.type;
+  const std::string& cuda = rung.cuda->timing->run.type;
+  return shader == cuda ? "" : shader + "/" + cuda;
+}
+
+std::string hardware_note(const DeviceInfo& shader, const DeviceInfo* cuda) {
+  const std::string_view backend = to_string(shader.backend);
+  if (cuda == nullptr && !shader.software)
+    return fmt::format("{} ran on {}.", backend, shader.name);
+  switch (cuda == nullptr ? Hardware::software : measure::hardware_of(shader, *cuda)) {
+    case Hardware::same_gpu:
+      return fmt::format("{} and cuda ran on the same physical GPU, {}.", backend, cuda->name);
+    case Hardware::different_gpus:
+      return fmt::format(
+          "{} and cuda ran on different GPUs, {} and {}, so a ratio compares the "
+          "devices too.",
+          backend, shader.name, cuda->name);
+    case Hardware::unknown:
+      return fmt::format("{} ran on {} and cuda on {}, which are not known to be the same GPU.",
+                         backend, shader.name, cuda->name);
+    case Hardware::software: break;
+  }
+  return fmt::format("{} ran on a software renderer, so its times are not a GPU's.", backend);
+}
+
+void add_hardware_notes(const measure::BenchReport& report, Section& section) {
+  const DeviceInfo* const cuda = device_of(report, Backend::cuda);
+  bool has_shader = false;
+  for (const Backend backend : {Backend::gl_compute, Backend::gl_fragment}) {
+    if (const DeviceInfo* const shader = device_of(report, backend)) {
+      section.note(hardware_note(*shader, cuda));
+      has_shader = true;
+    }
+  }
+  if (cuda == nullptr && !has_shader) {
+    section.note("Neither a shader nor cuda ran, so there is no ratio.");
+  } else if (cuda == nullptr) {
+    section.note("cuda did not run, so there is no ratio.");
+  } else if (!has_shader) {
+    section.note("No shader ran, so there is no ratio.");
+  }
+}
+
+std::string verdict_cell(Verdict verdict) {
+  switch (verdict) {
+    case Verdict::faster: return "faster";
+    case Verdict::slower: return "SLOWER";
+    case Verdict::too_close: return "too close to call";
+    case Verdict::wrong: return "not compared";
+    case Verdict::only_old: return "only in the old run";
+    case Verdict::only_new: return "only in the new run";
+  }
+  return {};
+}
+
+std::vector<std::string> change_row(const Change& change) {
+  const BenchResult& result = change.either();
+  const auto ratio = time_ratio(change.after, change.before);
+  return {case_title(result),          std::string(to_string(result.subject.backend)),
+          result.subject.variant,      time_cell(change.before),
+          time_cell(change.after),     ratio ? fmt::format("{:+.1f}%", 100 * (*ratio - 1)) : "",
+          verdict_cell(change.verdict)};
+}
+
+std::string tally_note(const measure::Comparison& comparison) {
+  if (comparison.compared() == 0) return "Nothing was compared: no result was timed in both runs.";
+  return fmt::format("{} faster, {} slower, {} too close to call.",
+                     comparison.count(Verdict::faster), comparison.count(Verdict::slower),
+                     comparison.count(Verdict::too_close));
+}
+
+std::string rule_note() {
+  using Rule = measure::ChangeRule;
+  return fmt::format(
+      "A change counts if it exceeds both the sum of the two interquartile ranges and {:.0f}% of "
+      "the old median ({:.0f}% with fewer than {} runs).",
+      100 * Rule::least_share, 100 * Rule::least_share_of_few, Rule::enough_repeats);
+}
+
+}  // namespace
 
 Section machine_section(const BenchReport& report, bool recorded) {
   Section section{fmt::format("{} {}", recorded ? "Recorded run of" : "Run of",
@@ -145,6 +249,53 @@ std::vector<Section> detail_sections(const BenchReport& report) {
   }
   sections.push_back(ceilings_section(report));
   return sections;
+}
+
+Section shader_against_cuda(const measure::BenchReport& report) {
+  Section section{"Shader against CUDA: median compute time in ms"};
+  add_hardware_notes(report, section);
+  Table table{{{"case", Align::left},
+               {"variant", Align::left},
+               {"gl-fragment"},
+               {"gl-compute"},
+               {"cuda"},
+               {"shader/cuda"},
+               {"types", Align::left}}};
+  for (const Rung& rung : rungs_of(report)) {
+    table.rows.push_back({case_title(*rung.first), rung.first->subject.variant,
+                          time_cell(rung.gl_fragment), time_cell(rung.gl_compute),
+                          time_cell(rung.cuda), ratio_cell(rung), type_cell(rung)});
+    if (!ratio_cell(rung).empty()) {
+      section.note("Above 1x, cuda is faster. The shader is gl-compute wherever that ran.");
+    }
+    if (!type_cell(rung).empty()) section.note("Types are named where the two sides differ.");
+  }
+  section.tables = {table};
+  return section;
+}
+
+Section comparison_section(const measure::Comparison& comparison) {
+  const std::string& started = comparison.old_report->started;
+  Section section{started.empty() ? "Against the old run" : "Against the run of " + started};
+  Table table{{{"case", Align::left},
+               {"back end", Align::left},
+               {"variant", Align::left},
+               {"old ms"},
+               {"new ms"},
+               {"change"},
+               {"verdict", Align::left}}};
+  for (const Change& change : comparison.changes) {
+    table.rows.push_back(change_row(change));
+    if (change.devices_differ()) {
+      section.note(fmt::format("{} ran on different devices: {} then, and {} now.",
+                               to_string(change.after->subject.backend), change.before->device.name,
+                               change.after->device.name));
+    }
+  }
+  section.tables = {table};
+  section.note(rule_note());
+  section.note(tally_note(comparison));
+  return section;
 }
 
 }  // namespace runnel::cli

@@ -203,7 +203,7 @@ bool match_pairs(const MatchRequest& request, const CommonOptions& common, Conso
   };
   const io::MatchWriter writer{output, common.context.threads, of_pair};
   const bool is_csv = request.format_for(output.destination()) == io::MatchFormat::csv;
-  if (is_csv) output.append(fmt::format("{}\n", io::folder_csv_header));
+  if (is_csv) writer.write_named_header();
   detail::match::CheckOptions check{request.precision, common.context.threads, of_pair};
   check.most_terms /= pair_count;
 

@@ -1,9 +1,9 @@
-#include "gui/charts/axis.hpp"
-
 #include <algorithm>
 #include <cmath>
 #include <numeric>
 #include <utility>
+
+#include "gui/charts/chart.hpp"
 
 namespace runnel::gui {
 namespace {

@@ -6,12 +6,12 @@
 #include <cmath>
 #include <utility>
 
+#include "common/wording.hpp"
 #include "gui/difference/two_solves.hpp"
 #include "gui/heatmap/heat_map.hpp"
 #include "gui/heatmap/numbers.hpp"
 #include "gui/shell/view.hpp"
 #include "gui/widgets/widgets.hpp"
-#include "gui/widgets/wording.hpp"
 
 namespace runnel::gui {
 namespace {
@@ -271,7 +271,7 @@ class DifferenceView final : public View {
     if (found.differing == 0 &&
         button("Show rounding differences",
                {.hint = "Divide the weights by three, and compare f32 with f64"})) {
-      request_ = rounding_request(request_);
+      request_ = rounding_request(services_.backends, request_);
       compare();
     }
   }

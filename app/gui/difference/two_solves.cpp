@@ -1,13 +1,50 @@
 #include "gui/difference/two_solves.hpp"
 
-#include <algorithm>
-#include <string>
+#include <fmt/core.h>
 
+#include <algorithm>
+#include <cmath>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "common/wording.hpp"
+#include "core/matrix_source.hpp"
 #include "graph/graph_data.hpp"
+#include "runnel/monitor.hpp"
 #include "runnel/shortest_paths.hpp"
 
 namespace runnel::gui {
 namespace {
+
+void keep_largest(std::optional<Mismatch>& largest, Cell cell, double size) {
+  if (!largest || size > largest->size) largest = Mismatch{cell, size};
+}
+
+void add_mismatch(Discrepancy& found, Cell cell, double a, double b) {
+  ++found.differing;
+  if (std::isfinite(a) && std::isfinite(b)) {
+    const double size = std::abs(a - b);
+    keep_largest(found.largest_absolute, cell, size);
+    keep_largest(found.largest_relative, cell, size / std::max(std::abs(a), std::abs(b)));
+  } else if (found.one_sided++ == 0) {
+    found.first_one_sided = cell;
+  }
+}
+
+class ThirdsSource final : public detail::MatrixSource {
+ public:
+  explicit ThirdsSource(Matrix weights)
+      : MatrixSource(weights.rows(), weights.columns(), true), weights_(std::move(weights)) {}
+
+  void read(std::int64_t row, std::int64_t first_column, std::span<double> values) const override {
+    weights_.source()->read(row, first_column, values);
+    for (double& value : values) value /= 3;
+  }
+
+ private:
+  Matrix weights_;
+};
 
 /// Names the side in each stage: "A: solving".
 Monitor for_side(const Monitor& monitor, const std::string& side) {
@@ -29,6 +66,46 @@ std::array<std::shared_ptr<const Pyramid>, 3> pyramids_of(const Matrix& a, const
 
 }  // namespace
 
+Discrepancy find_discrepancy(const Matrix& a, const Matrix& b, const Monitor& monitor) {
+  if (a.rows() != b.rows() || a.columns() != b.columns()) {
+    throw InputError("results of different sizes cannot be compared");
+  }
+  Discrepancy found{.entries = a.rows() * a.columns()};
+  std::vector<double> row_a(a.columns());
+  std::vector<double> row_b(a.columns());
+  for (std::int64_t row = 0; row < a.rows(); ++row) {
+    report_progress(monitor, "comparing", static_cast<double>(row) / a.rows());
+    a.read_row(row, row_a);
+    b.read_row(row, row_b);
+    for (std::int64_t j = 0; j < std::ssize(row_a); ++j) {
+      if (row_a[j] != row_b[j]) add_mismatch(found, {row, j}, row_a[j], row_b[j]);
+    }
+  }
+  return found;
+}
+
+std::string headline(const Discrepancy& discrepancy) {
+  const std::int64_t entries = discrepancy.entries;
+  if (discrepancy.differing == 0) {
+    if (entries <= 1)
+      return entries == 0 ? "Both results are empty" : "Identical in their one entry";
+    return fmt::format("Identical in every one of {} entries", grouped(entries));
+  }
+  return fmt::format("{} of {} {} ({})", grouped(discrepancy.differing),
+                     counted(entries, "entry", "entries"),
+                     discrepancy.differing == 1 ? "differs" : "differ",
+                     percentage(static_cast<double>(discrepancy.differing) / entries));
+}
+
+Graph in_thirds(const Graph& graph) {
+  const detail::GraphData& data = graph.data();
+  const GraphOptions options{.directed = data.directed, .terminals = data.terminals};
+  if (data.matrix) return Graph(Matrix(std::make_shared<ThirdsSource>(*data.matrix)), options);
+  std::vector<Edge> arcs = data.arcs;
+  for (Edge& arc : arcs) arc.weight /= 3;
+  return {data.vertex_count, std::move(arcs), options};
+}
+
 DifferenceRequest first_request(const Backends& backends, const BackendChoice& asked) {
   std::vector<Backend> available = backends.available();
   // A software renderer gets through fragment passes several times sooner than compute shaders.
@@ -49,15 +126,16 @@ DifferenceRequest first_request(const Backends& backends, const BackendChoice& a
   return {{Contender{a}, Contender{b}}};
 }
 
-DifferenceRequest rounding_request(DifferenceRequest request) {
+DifferenceRequest rounding_request(const Backends& backends, DifferenceRequest request) {
   auto& [a, b] = request.sides;
-  // The fragment back end has no float64, and only the tuned variants have floats at all.
+  // Only the tuned variants have floats at all.
   a.choice.variant = b.choice.variant = "";
   a.precision = b.precision = Precision::f32;
-  if (a.choice.backend == Backend::gl_fragment && b.choice.backend == Backend::gl_fragment) {
-    b.choice = {Backend::cpu};
-  }
-  (b.choice.backend == Backend::gl_fragment ? a : b).precision = Precision::f64;
+  const auto has_float64 = [&](const Contender& side) {
+    return backends.has_type("apsp", side.choice.backend, "f64");
+  };
+  if (!has_float64(a) && !has_float64(b)) b.choice = {Backend::cpu};
+  (has_float64(b) ? b : a).precision = Precision::f64;
   request.in_thirds = true;
   return request;
 }

@@ -1,15 +1,45 @@
-// One graph solved in two ways, with all that the difference view shows of it.
+// One graph solved in two ways, and how the two results differ, entry by entry.
 #pragma once
 
 #include <array>
+#include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
+#include <string>
 
-#include "gui/difference/discrepancy.hpp"
+#include "gui/heatmap/pyramid.hpp"
 #include "gui/widgets/backends.hpp"
+#include "runnel/graph.hpp"
 #include "runnel/job.hpp"
 
 namespace runnel::gui {
+
+struct Mismatch {
+  Cell cell;
+  double size = 0;
+};
+
+/// Of equal mismatches, each of these is the first in the order of rows.
+struct Discrepancy {
+  std::int64_t entries = 0;
+  std::int64_t differing = 0;  ///< These include the one-sided.
+  std::int64_t one_sided = 0;  ///< Pairs with a path in only one result.
+  std::optional<Mismatch> largest_absolute;
+  std::optional<Mismatch> largest_relative;  ///< As a share of the larger magnitude.
+  std::optional<Cell> first_one_sided;
+};
+
+/// Throws Cancelled, and InputError unless the shapes agree.
+[[nodiscard]] Discrepancy find_discrepancy(const Matrix& a, const Matrix& b,
+                                           const Monitor& monitor = {});
+
+/// "Identical in every one of 1,600 entries" or "12 of 1,600 entries differ (0.8%)".
+[[nodiscard]] std::string headline(const Discrepancy& discrepancy);
+
+/// The graph with each weight divided by three, which no binary fraction holds exactly. It has the
+/// same vertices, without their labels.
+[[nodiscard]] Graph in_thirds(const Graph& graph);
 
 struct Contender {
   BackendChoice choice;
@@ -31,7 +61,8 @@ struct DifferenceRequest {
 [[nodiscard]] DifferenceRequest first_request(const Backends& backends, const BackendChoice& asked);
 
 /// The same back ends on fractional weights, with float32 against float64.
-[[nodiscard]] DifferenceRequest rounding_request(DifferenceRequest request);
+[[nodiscard]] DifferenceRequest rounding_request(const Backends& backends,
+                                                 DifferenceRequest request);
 
 struct TwoSolves {
   DifferenceRequest request;

@@ -1,13 +1,8 @@
 target_sources(runnel_gui_logic PRIVATE
-  coordinates.cpp
   graph_camera.cpp
   graph_source.cpp
-  label_index.cpp
-  landmarks.cpp
   layout.cpp
-  reading_choices.cpp
-  route.cpp
-  skeleton.cpp
+  structure.cpp
   solved_graph.cpp
   vertex_order.cpp)
 target_sources(runnel-gui PRIVATE

@@ -1,15 +1,13 @@
-#include "gui/distances/facts.hpp"
-
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <array>
 #include <cmath>
 
-#include "common/graph_wording.hpp"
+#include "common/wording.hpp"
+#include "gui/distances/panels.hpp"
 #include "gui/heatmap/numbers.hpp"
 #include "gui/widgets/widgets.hpp"
-#include "gui/widgets/wording.hpp"
 
 namespace runnel::gui {
 namespace {
@@ -49,11 +47,11 @@ void draw_phase_key(std::span<const TimedPhase> phases) {
 }  // namespace
 
 void draw_graph_facts(const LoadedGraph& loaded) {
-  std::string about = fmt::format("{}, {}", common::graph_size_text(loaded.graph),
-                                  common::direction_text(loaded.graph, loaded.record));
+  std::string about = fmt::format("{}, {}", graph_size_text(loaded.graph),
+                                  direction_text(loaded.graph, loaded.record));
   if (std::holds_alternative<FileSource>(loaded.source)) {
-    about += "\nFormat: " + common::format_text(loaded.record);
-    const auto [title, columns] = common::columns_text(loaded.record);
+    about += "\nFormat: " + format_text(loaded.record);
+    const auto [title, columns] = columns_text(loaded.record);
     if (!columns.empty()) about += fmt::format("\n{}: {}", title, printable(columns));
     about += "\nRead in " + duration(loaded.seconds);
   }

@@ -1,14 +1,13 @@
-#include "gui/distances/graph_panel.hpp"
-
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <cmath>
 #include <vector>
 
+#include "common/wording.hpp"
+#include "gui/distances/panels.hpp"
 #include "gui/widgets/frame.hpp"
 #include "gui/widgets/widgets.hpp"
-#include "gui/widgets/wording.hpp"
 
 namespace runnel::gui {
 namespace {

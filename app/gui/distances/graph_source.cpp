@@ -2,11 +2,13 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <string_view>
 #include <utility>
 
+#include "common/wording.hpp"
 #include "core/stopwatch.hpp"
-#include "generate/sizes.hpp"
+#include "io/bytes/text.hpp"
 
 namespace runnel::gui {
 namespace {
@@ -22,27 +24,8 @@ std::string_view name_of(GraphKind kind) {
   return "Road network";
 }
 
-std::vector<Position> lattice_positions(std::int64_t vertices) {
-  const std::int64_t side = detail::lattice_side(vertices);
-  std::vector<Position> positions(vertices);
-  for (std::int64_t vertex = 0; vertex < vertices; ++vertex) {
-    const std::int64_t row = vertex / side;
-    positions[vertex] = {static_cast<double>(vertex % side), static_cast<double>(row)};
-  }
-  return positions;
-}
-
 LoadedGraph generate(const GeneratedSource& source) {
-  const detail::GraphRecipe& recipe = source.recipe;
-  switch (source.kind) {
-    case GraphKind::grid:
-      return {source, detail::grid_graph(recipe), {}, lattice_positions(recipe.vertices)};
-    case GraphKind::random: return {source, detail::random_graph(recipe)};
-    case GraphKind::scale_free: return {source, detail::scale_free_graph(recipe)};
-    case GraphKind::complete: return {source, detail::complete_graph(recipe)};
-    case GraphKind::road: break;
-  }
-  auto [graph, positions] = detail::road_network(recipe);
+  auto [graph, positions] = generate_graph(source.kind, source.recipe);
   return {source, std::move(graph), {}, std::move(positions)};
 }
 
@@ -71,6 +54,57 @@ LoadedGraph load(const GraphSource& source, const Monitor& monitor) {
   LoadedGraph loaded = file ? read(*file, monitor) : generate(std::get<GeneratedSource>(source));
   loaded.seconds = stopwatch.seconds();
   return loaded;
+}
+
+std::string column_option(const GraphPreview& preview, std::optional<std::size_t> column) {
+  if (!column) return {};
+  const std::string& name = preview.columns[*column];
+  const bool is_clear = std::ranges::count(preview.columns, name) == 1 && name != "none";
+  return is_clear ? name : std::to_string(*column + 1);
+}
+
+std::optional<std::size_t> column_of(const GraphPreview& preview, ColumnRole role) {
+  if (role == ColumnRole::weight) return preview.weight;
+  return role == ColumnRole::source ? preview.source : preview.target;
+}
+
+void choose_column(ReadOptions& options, const GraphPreview& preview, ColumnRole role,
+                   std::optional<std::size_t> column) {
+  const auto option_for = [&](ColumnRole other, const std::string& earlier) {
+    if (other == role) return column_option(preview, column);
+    const std::optional<std::size_t> shown = column_of(preview, other);
+    // A doubt about one column may hide another that has been chosen.
+    if (!shown) return earlier == column_option(preview, column) ? std::string() : earlier;
+    return column_option(preview, shown == column ? column_of(preview, role) : shown);
+  };
+  if (preview.format == GraphFormat::edges) {
+    options.source_column = option_for(ColumnRole::source, options.source_column);
+    options.target_column = option_for(ColumnRole::target, options.target_column);
+  }
+  options.weight_column = option_for(ColumnRole::weight, options.weight_column);
+  if (role == ColumnRole::weight) options.unweighted = !column;
+}
+
+void forget_columns(ReadOptions& options) {
+  options.source_column.clear();
+  options.target_column.clear();
+  options.weight_column.clear();
+  if (options.direction_column != "none") options.direction_column.clear();
+}
+
+bool asks_for_a_choice(const std::exception& failure) {
+  const auto* const error = dynamic_cast<const InputError*>(&failure);
+  return error != nullptr && std::ranges::any_of(error->remedies(), [](const Remedy& remedy) {
+           return detail::io::is_one_of(
+               remedy.option, {"source-column", "target-column", "weight", "unweighted",
+                               "first-line", "zero", "format", "duplicates", "encoding",
+                               "separator", "decimal", "skip-lines", "direction-column", "labels"});
+         });
+}
+
+std::string without_folder(std::string message, const std::filesystem::path& file) {
+  if (!message.starts_with(file.string())) return message;
+  return printable(file.filename().string()) + message.substr(file.string().size());
 }
 
 }  // namespace runnel::gui

@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <utility>
 
+#include "common/wording.hpp"
 #include "graph/graph_data.hpp"
-#include "gui/distances/reading_choices.hpp"
-#include "gui/widgets/wording.hpp"
-#include "io/results/output_file.hpp"
+#include "gui/distances/graph_source.hpp"
+#include "runnel/output.hpp"
 
 namespace runnel::gui {
 namespace {
@@ -264,7 +264,7 @@ void DistanceJobs::export_picture(const std::filesystem::path& path, const Shown
                                   const ColourScale& scale) {
   if (!shown.pyramid) throw InputError("a graph with no vertices has no picture");
   save(path, [path, scale, shown](const Monitor& monitor) {
-    std::ignore = detail::io::find_destination(path, shown.solved.inputs());  // Refuses an input.
+    std::ignore = find_destination(path, shown.solved.inputs());  // Refuses an input.
     export_png(path, *shown.pyramid, scale, {.monitor = monitor});
   });
 }

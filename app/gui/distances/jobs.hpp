@@ -7,9 +7,8 @@
 #include <optional>
 #include <vector>
 
-#include "gui/distances/route.hpp"
 #include "gui/distances/solved_graph.hpp"
-#include "gui/distances/vertex_order.hpp"
+#include "gui/distances/structure.hpp"
 #include "gui/heatmap/pyramid.hpp"
 #include "gui/shell/view.hpp"
 

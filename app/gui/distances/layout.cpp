@@ -2,19 +2,18 @@
 // is then relaxed against all its distances, which unfolds what two axes had flattened.
 #include "gui/distances/layout.hpp"
 
-#include <glm/common.hpp>
-#include <glm/geometric.hpp>
-
 #include <algorithm>
 #include <cmath>
+#include <glm/common.hpp>
+#include <glm/geometric.hpp>
 #include <limits>
 #include <map>
 #include <numbers>
 #include <utility>
 
-#include "core/progress.hpp"
-#include "gui/distances/landmarks.hpp"
+#include "gui/distances/structure.hpp"
 #include "paths/numbers/search_tree.hpp"
+#include "runnel/monitor.hpp"
 
 namespace runnel::gui {
 namespace {
@@ -110,6 +109,20 @@ void relax(std::vector<Point>& positions, const Ruler& ruler) {
   }
 }
 
+/// Moves and scales the positions to the middle of the unit square, keeping their shape.
+void fit_in_unit_square(std::vector<Point>& positions) {
+  if (positions.empty()) return;
+  Point low = positions.front();
+  Point high = low;
+  for (const Point& position : positions) {
+    low = glm::min(low, position);
+    high = glm::max(high, position);
+  }
+  const double extent = std::max(high.x - low.x, high.y - low.y);
+  const double scale = extent > 1e-100 ? 1 / extent : 0;
+  for (Point& position : positions) position = 0.5 + scale * (position - (low + high) / 2.0);
+}
+
 std::vector<Point> map_component(std::int64_t size, const Ruler& ruler) {
   if (size == 1) return {{0.5, 0.5}};
   const auto axes = LandmarkSpace(size, landmark_count, ruler).principal_axes(2);
@@ -146,20 +159,80 @@ class Shelves {
   double bottom_ = 0;
 };
 
-}  // namespace
-
-void fit_in_unit_square(std::vector<Point>& positions) {
-  if (positions.empty()) return;
-  Point low = positions.front();
+/// The length of a unit of x in units of y: the cosine of the latitude for what are plainly
+/// degrees, or DIMACS's millionths of one, and otherwise 1.
+double unit_of_x(const std::vector<Point>& known) {
+  Point low = known.front();
   Point high = low;
-  for (const Point& position : positions) {
-    low = glm::min(low, position);
-    high = glm::max(high, position);
+  bool whole = true;
+  for (const Point& point : known) {
+    low = glm::min(low, point);
+    high = glm::max(high, point);
+    whole = whole && point == glm::floor(point);
   }
-  const double extent = std::max(high.x - low.x, high.y - low.y);
-  const double scale = extent > 1e-100 ? 1 / extent : 0;
-  for (Point& position : positions) position = 0.5 + scale * (position - (low + high) / 2.0);
+  const double degree = whole ? 1e6 : 1;
+  const Point farthest = glm::max(glm::abs(low), glm::abs(high)) / degree;
+  const double latitude = (low.y + high.y) / 2 / degree;
+  // A drawing starts at its origin or lies round it. Metres and feet stay below 20 million.
+  const bool is_off_origin =
+      glm::length(glm::clamp(Point(0), low, high)) > glm::length(high - low) / 4;
+  const bool are_degrees =
+      farthest.x <= 180 && farthest.y <= 90 && is_off_origin && (!whole || std::abs(latitude) > 20);
+  return are_degrees ? std::cos(latitude * std::numbers::pi / 180) : 1;
 }
+
+bool has_place(Point point) {
+  return !std::isnan(point.x);
+}
+
+/// Works outwards from the vertices that have places. Each of the others goes to the middle of its
+/// placed neighbours, and a step aside so that it hides none of them.
+void place_among_neighbours(std::vector<Point>& points, const Skeleton& skeleton) {
+  constexpr double step = 0.015;
+  constexpr double turn = 2.4;  // Radians from one vertex's step to the next one's.
+  std::vector<std::vector<std::int32_t>> neighbours(points.size());
+  for (const Edge& link : skeleton.links) {
+    neighbours[link.source].push_back(link.target);
+    neighbours[link.target].push_back(link.source);
+  }
+  std::vector<std::int32_t> queue;
+  for (std::int32_t vertex = 0; vertex < std::ssize(points); ++vertex) {
+    if (has_place(points[vertex])) queue.push_back(vertex);
+  }
+  for (std::size_t next = 0; next < queue.size(); ++next) {
+    for (const std::int32_t vertex : neighbours[queue[next]]) {
+      if (has_place(points[vertex])) continue;
+      Point sum(0);
+      double count = 0;
+      for (const std::int32_t other : neighbours[vertex]) {
+        if (!has_place(points[other])) continue;
+        sum += points[other];
+        ++count;
+      }
+      points[vertex] = sum / count + step * Point(std::cos(turn * vertex), std::sin(turn * vertex));
+      queue.push_back(vertex);
+    }
+  }
+}
+
+/// For components in which no vertex has a place.
+void place_in_rows_below(std::vector<Point>& points, const Skeleton& skeleton) {
+  double bottom = 0;
+  for (const Point& point : points) bottom = std::fmax(bottom, point.y);
+  const auto left = static_cast<double>(points.size() - std::ranges::count_if(points, has_place));
+  const double columns = std::max(25.0, std::ceil(2 * std::sqrt(left)));
+  double count = 0;
+  for (const std::vector<std::int64_t>& component : skeleton.components) {
+    for (const std::int64_t vertex : component) {
+      if (has_place(points[vertex])) continue;
+      const Point cell(std::fmod(count, columns), std::floor(count / columns) + 2);
+      points[vertex] = Point(0, bottom) + cell / columns;
+      ++count;
+    }
+  }
+}
+
+}  // namespace
 
 std::vector<Point> lay_out(const ShortestPaths& result, const Skeleton& skeleton,
                            const Monitor& monitor) {
@@ -173,7 +246,7 @@ std::vector<Point> lay_out(const ShortestPaths& result, const Skeleton& skeleton
   Shelves shelves(1.15 * std::sqrt(area), side_of(skeleton.components.front()) + gap);
   double placed = 0;
   for (const Members& members : skeleton.components) {
-    detail::report_progress(monitor, "laying out", placed / positions.size());
+    report_progress(monitor, "laying out", placed / positions.size());
     const double side = side_of(members);
     const Point corner = placed > 0 ? shelves.place(side + gap) : Point{};
     const std::vector<Point> map =
@@ -185,6 +258,28 @@ std::vector<Point> lay_out(const ShortestPaths& result, const Skeleton& skeleton
   }
   fit_in_unit_square(positions);
   return positions;
+}
+
+std::vector<Point> map_of(std::span<const Position> coordinates, const Skeleton& skeleton) {
+  std::vector<Point> known;
+  for (const Position& position : coordinates) {
+    if (!std::isnan(position.x)) known.emplace_back(position.x, position.y);
+  }
+  const Point scale(unit_of_x(known), -1);
+  for (Point& point : known) point *= scale;
+  fit_in_unit_square(known);
+  if (known.size() == coordinates.size()) return known;
+
+  std::vector<Point> points;
+  points.reserve(coordinates.size());
+  auto next = known.begin();
+  for (const Position& position : coordinates) {
+    points.push_back(std::isnan(position.x) ? Point(position.x) : *next++);
+  }
+  place_among_neighbours(points, skeleton);
+  place_in_rows_below(points, skeleton);
+  fit_in_unit_square(points);
+  return points;
 }
 
 }  // namespace runnel::gui

@@ -1,10 +1,11 @@
+// Where the vertices go in the picture: by their distances, or by the coordinates in a file.
 #pragma once
 
 #include <glm/ext/vector_double2.hpp>
-
+#include <span>
 #include <vector>
 
-#include "gui/distances/skeleton.hpp"
+#include "gui/distances/structure.hpp"
 #include "runnel/monitor.hpp"
 #include "runnel/shortest_paths.hpp"
 
@@ -18,7 +19,10 @@ using Point = glm::dvec2;
 [[nodiscard]] std::vector<Point> lay_out(const ShortestPaths& result, const Skeleton& skeleton,
                                          const Monitor& monitor = {});
 
-/// Moves and scales the positions to the middle of the unit square, keeping their shape.
-void fit_in_unit_square(std::vector<Point>& positions);
+/// A place in the unit square for each vertex, with north up and longitudes narrowed as on a map.
+/// Those whose coordinates are NaN, which not all may be, go among their neighbours, or else in
+/// rows below the map.
+[[nodiscard]] std::vector<Point> map_of(std::span<const Position> coordinates,
+                                        const Skeleton& skeleton);
 
 }  // namespace runnel::gui

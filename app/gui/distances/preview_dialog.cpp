@@ -1,5 +1,3 @@
-#include "gui/distances/preview_dialog.hpp"
-
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -8,10 +6,10 @@
 #include <tuple>
 #include <utility>
 
-#include "common/graph_wording.hpp"
+#include "common/wording.hpp"
+#include "gui/distances/panels.hpp"
 #include "gui/shell/overlays.hpp"
 #include "gui/widgets/widgets.hpp"
-#include "gui/widgets/wording.hpp"
 
 namespace runnel::gui {
 namespace {
@@ -27,7 +25,7 @@ RoleLook look_of(ColumnRole role) {
                                     : RoleLook{"Target", colour::series[2]};
 }
 
-std::optional<RoleLook> look_of_column(const detail::GraphPreview& preview, std::size_t column,
+std::optional<RoleLook> look_of_column(const GraphPreview& preview, std::size_t column,
                                        std::string_view direction) {
   for (const ColumnRole role : column_roles) {
     if (column_of(preview, role) == column) return look_of(role);
@@ -39,7 +37,7 @@ std::optional<RoleLook> look_of_column(const detail::GraphPreview& preview, std:
   return std::nullopt;
 }
 
-std::string column_title(const detail::GraphPreview& preview, std::size_t column) {
+std::string column_title(const GraphPreview& preview, std::size_t column) {
   return (preview.has_header ? "" : "Column ") + printable(preview.columns[column]);
 }
 
@@ -96,8 +94,7 @@ bool encoding_row(std::string& encoding) {
   return true;
 }
 
-void draw_column_heads(const detail::GraphPreview& preview, std::size_t width,
-                       std::string_view direction) {
+void draw_column_heads(const GraphPreview& preview, std::size_t width, std::string_view direction) {
   ImGui::TableNextRow(ImGuiTableRowFlags_Headers);
   for (std::size_t column = 0; column < width; ++column) {
     ImGui::TableNextColumn();
@@ -111,7 +108,7 @@ void draw_column_heads(const detail::GraphPreview& preview, std::size_t width,
 }
 
 /// Room for a column's cells, its name and any of the marks, so that a choice moves nothing.
-float column_width(const detail::GraphPreview& preview, std::size_t column) {
+float column_width(const GraphPreview& preview, std::size_t column) {
   float width = em(1);
   for (const std::vector<std::string>& cells : preview.rows) {
     width = std::max(width, text_size(cells[column]).x);
@@ -123,9 +120,9 @@ float column_width(const detail::GraphPreview& preview, std::size_t column) {
   return std::min(width, em(12));
 }
 
-void draw_first_rows(const detail::GraphPreview& preview, std::string_view direction) {
+void draw_first_rows(const GraphPreview& preview, std::string_view direction) {
   const bool has_columns = !preview.columns.empty();
-  const std::size_t width = std::min(preview.rows.front().size(), detail::preview_columns);
+  const std::size_t width = std::min(preview.rows.front().size(), preview_columns);
   const ImGuiTableFlags flags = ImGuiTableFlags_ScrollX | ImGuiTableFlags_ScrollY |
                                 ImGuiTableFlags_RowBg | ImGuiTableFlags_BordersInnerV |
                                 ImGuiTableFlags_PadOuterX | ImGuiTableFlags_SizingFixedFit;
@@ -188,7 +185,7 @@ void PreviewDialog::try_options() {
       [this, source = *source_](Worker& worker) mutable {
         source.options.monitor = worker.monitor();
         try {
-          worker.post([this, preview = detail::preview_graph_file(source.path, source.options)] {
+          worker.post([this, preview = preview_graph_file(source.path, source.options)] {
             preview_ = preview;
           });
         } catch (const InputError&) {
@@ -197,8 +194,8 @@ void PreviewDialog::try_options() {
           throw;
         }
         const GraphFile file = read_graph(source.path, source.options);
-        return std::pair(fmt::format("Reads as {}, {}.", common::graph_size_text(file.graph),
-                                     common::direction_text(file.graph, file.record)),
+        return std::pair(fmt::format("Reads as {}, {}.", graph_size_text(file.graph),
+                                     direction_text(file.graph, file.record)),
                          file.record.direction_column);
       },
       [this](std::pair<std::string, std::string> found) {

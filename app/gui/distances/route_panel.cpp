@@ -1,14 +1,13 @@
-#include "gui/distances/route_panel.hpp"
-
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <cmath>
 #include <utility>
 
+#include "common/wording.hpp"
+#include "gui/distances/panels.hpp"
 #include "gui/widgets/frame.hpp"
 #include "gui/widgets/widgets.hpp"
-#include "gui/widgets/wording.hpp"
 
 namespace runnel::gui {
 namespace {
@@ -182,7 +181,9 @@ RouteEvents RoutePanel::draw(const SolvedGraph& solved, VertexPair ends,
 
   events.picked = draw_ends(solved, ends);
   if (has_steps) {
-    events.hovered = draw_steps(solved, *route, std::exchange(listed_, ends) != ends);
+    const VertexPair before = std::exchange(listed_, ends);
+    events.hovered =
+        draw_steps(solved, *route, before.source != ends.source || before.target != ends.target);
   } else if (route) {
     paragraph(fmt::format("No path leads from {} to {}.", elided(solved.label(ends.source), em(16)),
                           elided(solved.label(ends.target), em(16))),

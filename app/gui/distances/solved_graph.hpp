@@ -1,18 +1,36 @@
-// All that the view shows of one graph. The worker makes it whole and it never changes, so that a
-// failure or a Cancel at any step leaves the one before it on show.
+// All that the view shows of one graph, and the paths in it. The worker makes it whole and it never
+// changes, so that a failure or a Cancel at any step leaves the one before it on show.
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <memory>
+#include <string>
+#include <string_view>
 #include <vector>
 
 #include "gui/distances/graph_source.hpp"
-#include "gui/distances/label_index.hpp"
 #include "gui/distances/layout.hpp"
-#include "gui/distances/skeleton.hpp"
+#include "gui/distances/structure.hpp"
+#include "runnel/graph.hpp"
+#include "runnel/matrix.hpp"
 #include "runnel/shortest_paths.hpp"
 
 namespace runnel::gui {
+
+/// Finds vertices by a part of their labels, whatever the case or the normal form of its letters.
+class LabelIndex {
+ public:
+  explicit LabelIndex(Graph graph);
+
+  /// The best `most` matches: the very label, then labels that begin with the text, then those that
+  /// hold it; among equals, the shorter first.
+  [[nodiscard]] std::vector<std::int64_t> suggest(std::string_view text, std::size_t most) const;
+
+ private:
+  Graph graph_;
+  std::vector<std::string> folded_;
+};
 
 /// What stays the same when a graph is solved again.
 struct OpenGraph {
@@ -61,5 +79,23 @@ struct PlacedGraph {
 /// that the graph came from.
 void export_distances(const std::filesystem::path& path, MatrixFormat format,
                       const SolvedGraph& solved, const Monitor& monitor = {});
+
+struct RouteStep {
+  std::int64_t vertex = 0;
+  double weight = 0;  ///< Of the edge that leads here; 0 at the start.
+  double total = 0;   ///< The matrix's distance from the start.
+};
+
+/// A shortest path with both its ends, or nothing where there is none.
+[[nodiscard]] std::vector<RouteStep> find_route(const Graph& graph, const Matrix& distances,
+                                                VertexPair ends);
+
+/// A table for a spreadsheet: a heading, then a line a step, with tabs between the columns.
+[[nodiscard]] std::string route_table(const Graph& graph, const Matrix& distances,
+                                      const std::vector<RouteStep>& route);
+
+/// Two vertices with a long path between them, from a few hops to the farthest vertex in reach.
+/// The matrix must not be empty.
+[[nodiscard]] VertexPair distant_pair(const Matrix& distances);
 
 }  // namespace runnel::gui

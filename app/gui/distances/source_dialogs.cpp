@@ -1,12 +1,11 @@
-#include "gui/distances/source_dialogs.hpp"
-
 #include <fmt/core.h>
 
 #include <utility>
 
+#include "common/wording.hpp"
+#include "gui/distances/panels.hpp"
 #include "gui/widgets/frame.hpp"
 #include "gui/widgets/widgets.hpp"
-#include "gui/widgets/wording.hpp"
 
 namespace runnel::gui {
 namespace {

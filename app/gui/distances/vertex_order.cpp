@@ -1,15 +1,13 @@
 // Clusters come from recursive bisection. Each group chooses landmarks of its own, and is cut
 // across the direction in which its members differ most, where the two sides are tightest.
-#include "gui/distances/vertex_order.hpp"
-
 #include <algorithm>
 #include <cmath>
 #include <numeric>
 #include <span>
 #include <utility>
 
-#include "core/progress.hpp"
-#include "gui/distances/landmarks.hpp"
+#include "gui/distances/structure.hpp"
+#include "runnel/monitor.hpp"
 
 namespace runnel::gui {
 namespace {
@@ -75,7 +73,7 @@ class Bisection {
     if (size < 3) return;
     if (size >= 64) {
       const auto placed = static_cast<double>(group.data() - all_.data());
-      detail::report_progress(monitor_, "ordering", placed / all_.size());
+      report_progress(monitor_, "ordering", placed / all_.size());
     }
     const std::vector<double> keys = sides_of(group);
     std::int64_t cut = best_cut(keys);
@@ -142,7 +140,7 @@ void sort_by_centrality(Group group, const ShortestPaths& result, const Monitor&
   constexpr std::size_t most_samples = 256;
   std::vector<std::pair<std::int64_t, double>> remoteness(group.size());
   for (std::size_t sample = 0; sample < group.size(); sample += group.size() / most_samples + 1) {
-    detail::throw_if_stopped(monitor);
+    throw_if_stopped(monitor);
     for (std::size_t i = 0; i < group.size(); ++i) {
       const double length =
           separation(result.distances, result.run.symmetric, group[sample], group[i]);

@@ -4,13 +4,9 @@
 #include <algorithm>
 #include <array>
 
-#include "gui/distances/coordinates.hpp"
-#include "gui/distances/facts.hpp"
-#include "gui/distances/graph_panel.hpp"
 #include "gui/distances/jobs.hpp"
-#include "gui/distances/preview_dialog.hpp"
-#include "gui/distances/route_panel.hpp"
-#include "gui/distances/source_dialogs.hpp"
+#include "gui/distances/layout.hpp"
+#include "gui/distances/panels.hpp"
 #include "gui/heatmap/heat_map.hpp"
 #include "gui/widgets/widgets.hpp"
 

@@ -1,4 +1,4 @@
-target_sources(runnel_gui_logic PRIVATE numbers.cpp pyramid.cpp tile_maker.cpp viewport.cpp)
+target_sources(runnel_gui_logic PRIVATE numbers.cpp pyramid.cpp viewport.cpp)
 
 # The painter needs GL but no window, so the tests link it too.
 add_library(runnel_gui_painter STATIC painter.cpp)

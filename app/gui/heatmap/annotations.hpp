@@ -1,4 +1,4 @@
-// The text and lines that go on and around a heat map's colours.
+// The text and lines that go on and around a heat map's colours, and its legend.
 #pragma once
 
 #include <optional>
@@ -30,5 +30,22 @@ void draw_cell_numbers(const HeatMapCanvas& canvas, const ColourScale& scale, Ma
 
 /// A frame that shows on any colour, and can be seen however small the cell.
 void frame_cell(const HeatMapCanvas& canvas, Cell cell, bool is_selected);
+
+[[nodiscard]] constexpr ImU32 packed(picture::Rgb colour) {
+  return IM_COL32(colour.red, colour.green, colour.blue, 255);
+}
+
+struct Legend {
+  const ColourScale& scale;
+  const picture::Census& census;
+  const LegendText& text;
+  MarkStyle marks = MarkStyle::none;  ///< The swatches look as unmarked entries do.
+
+  /// What draw_upright() needs, which seldom changes with the range.
+  [[nodiscard]] float upright_width() const;
+  void draw_upright(ImVec2 corner, float height) const;
+  /// It takes legend_height().
+  void draw_across(ImVec2 corner, float width) const;
+};
 
 }  // namespace runnel::gui

@@ -4,12 +4,11 @@
 #include <cmath>
 #include <utility>
 
+#include "common/wording.hpp"
 #include "gui/heatmap/annotations.hpp"
-#include "gui/heatmap/legend.hpp"
 #include "gui/heatmap/painter.hpp"
 #include "gui/shell/view.hpp"
 #include "gui/widgets/widgets.hpp"
-#include "gui/widgets/wording.hpp"
 
 namespace runnel::gui {
 namespace {

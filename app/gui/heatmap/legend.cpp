@@ -1,11 +1,10 @@
 // A colour scale on screen: its legend, and the sidebar's controls for it.
-#include "gui/heatmap/legend.hpp"
-
 #include <algorithm>
 #include <cmath>
 #include <cstdlib>
 #include <utility>
 
+#include "gui/heatmap/annotations.hpp"
 #include "gui/heatmap/numbers.hpp"
 #include "gui/widgets/widgets.hpp"
 

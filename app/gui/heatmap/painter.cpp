@@ -2,10 +2,14 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
+#include <chrono>
 #include <cmath>
+#include <deque>
+#include <functional>
 #include <utility>
 
-#include "gui/heatmap/tile_maker.hpp"
+#include "core/task_thread.hpp"
 
 namespace runnel::gui {
 namespace {
@@ -63,6 +67,67 @@ TileSpan tile_span(const MapAxis& axis, std::int64_t first, std::int64_t count,
 }
 
 }  // namespace
+
+/// Makes a pyramid's fine tiles on a thread of its own, so that neither a slow tile nor a long
+/// solve holds up a pan.
+class TileMaker {
+ public:
+  TileMaker(std::shared_ptr<const Pyramid> pyramid, int side)
+      : pyramid_(std::move(pyramid)), side_(side) {}
+  TileMaker(const TileMaker&) = delete;
+  TileMaker& operator=(const TileMaker&) = delete;
+  ~TileMaker() { stop_.request_stop(); }
+
+  /// Forgets the tiles not yet begun, and starts on these in order. Calls take(key, grid) for those
+  /// that are made by the time all are or `patience` runs out, and rethrows what their making
+  /// threw.
+  template <typename Take>
+  void collect(std::vector<TileKey> wanted, std::chrono::milliseconds patience, Take take) {
+    const auto deadline = std::chrono::steady_clock::now() + patience;
+    std::erase_if(strips_, [](const Strip& strip) { return !strip.claimed->exchange(true); });
+    for (const Strip& strip : strips_) {
+      for (const TileKey& key : strip.keys) std::erase(wanted, key);
+    }
+    while (!wanted.empty()) start_strip(wanted);
+    while (!strips_.empty() &&
+           strips_.front().grids.wait_until(deadline) == std::future_status::ready) {
+      Strip strip = std::move(strips_.front());
+      strips_.pop_front();
+      const Grids grids = strip.grids.get();
+      for (std::size_t i = 0; i < grids.size(); ++i) take(strip.keys[i], grids[i]);
+    }
+  }
+
+ private:
+  using Grids = std::vector<picture::BlockGrid>;
+
+  struct Strip {
+    std::vector<TileKey> keys;  ///< From the left.
+    /// By the thread, to make it, or else by collect(), to forget it.
+    std::shared_ptr<std::atomic<bool>> claimed = std::make_shared<std::atomic<bool>>();
+    std::future<Grids> grids;
+  };
+
+  /// Takes the first wanted tile, with its wanted neighbours to the left and right.
+  void start_strip(std::vector<TileKey>& wanted) {
+    TileKey first = wanted.front();
+    while (std::ranges::count(wanted, TileKey{first.level, first.row, first.column - 1}) > 0)
+      --first.column;
+    Strip& strip = strips_.emplace_back();
+    for (TileKey key = first; std::erase(wanted, key) > 0; ++key.column) strip.keys.push_back(key);
+    strip.grids =
+        thread_.run([this, first, count = std::ssize(strip.keys), claimed = strip.claimed] {
+          if (claimed->exchange(true) || stop_.stop_requested()) return Grids();
+          return pyramid_->strip(first, count, side_, {.stop = stop_.get_token()});
+        });
+  }
+
+  std::shared_ptr<const Pyramid> pyramid_;
+  int side_;
+  std::stop_source stop_;
+  std::deque<Strip> strips_;
+  detail::TaskThread thread_;  ///< Last, so that it ends before the rest goes.
+};
 
 detail::gl::ShaderSource heat_map_shader() {
   return {detail::gl::Stage::fragment,
@@ -124,7 +189,7 @@ void MapPainter::fetch_fine_tiles(const std::vector<TileKey>& keys) {
   if (!maker_) maker_ = std::make_unique<TileMaker>(pyramid_, limits_.tile_side);
   // A part of a frame is enough for the few tiles that a pan uncovers, which then never flicker.
   const std::chrono::milliseconds patience(missing.empty() ? 0 : 6);
-  for (const auto& [key, grid] : maker_->collect(missing, patience)) upload(key, grid);
+  maker_->collect(missing, patience, std::bind_front(&MapPainter::upload, this));
 }
 
 void MapPainter::upload(const TileKey& key, const picture::BlockGrid& grid) {

@@ -180,7 +180,7 @@ ColourScale fitted(const ColourScale& scale, const ValueStatistics& statistics) 
 
 void export_png(const std::filesystem::path& path, const Pyramid& pyramid, const ColourScale& scale,
                 const picture::PictureOptions& options) {
-  detail::write_png(path, picture::draw_matrix(pyramid.layers(), scale, options), options.monitor);
+  write_png(path, picture::draw_matrix(pyramid.layers(), scale, options), options.monitor);
 }
 
 Matrix changed_entries(const Matrix& a, const Matrix& b) {

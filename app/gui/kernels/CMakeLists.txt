@@ -1,8 +1,7 @@
 target_sources(runnel_gui_logic PRIVATE
-  document.cpp input_form.cpp output_sheet.cpp pass_trace.cpp source_text.cpp trial.cpp)
+  document.cpp input_form.cpp output_sheet.cpp pass_trace.cpp trial.cpp)
 target_sources(runnel-gui PRIVATE
-  code_editor.cpp editor_tab.cpp fourway_tab.cpp input_rows.cpp kernels_view.cpp output_panel.cpp
-  times_table.cpp)
+  code_editor.cpp editor_tab.cpp fourway_tab.cpp input_rows.cpp kernels_view.cpp output_panel.cpp)
 
 # The examples, as the entries of a table in document.cpp.
 set(entries "")

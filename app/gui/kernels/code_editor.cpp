@@ -1,10 +1,9 @@
-#include "gui/kernels/code_editor.hpp"
-
 #include <algorithm>
 #include <cfloat>
 #include <utility>
 #include <vector>
 
+#include "gui/kernels/panels.hpp"
 #include "gui/widgets/frame.hpp"
 #include "gui/widgets/widgets.hpp"
 

@@ -1,14 +1,77 @@
 #include "gui/kernels/document.hpp"
 
-#include <array>
+#include <fmt/core.h>
 
-#include "io/results/output_file.hpp"
+#include <algorithm>
+#include <array>
+#include <charconv>
+
 #include "runnel/error.hpp"
+#include "runnel/output.hpp"
+#include "stream/language/vocabulary.hpp"
 
 namespace runnel::gui::kernels {
 namespace {
 
 constexpr std::size_t most_bytes = 1 << 20;
+
+namespace language = detail::stream;
+using language::is_word_character;
+
+constexpr std::size_t nowhere = std::string_view::npos;
+
+InkRun first_run(std::string_view rest, bool& in_comment) {
+  if (in_comment || rest.starts_with("/*")) {
+    const std::size_t end = rest.find("*/", in_comment ? 0 : 2);
+    in_comment = end == nowhere;
+    return {in_comment ? rest : rest.substr(0, end + 2), Ink::comment};
+  }
+  if (rest.starts_with("//")) return {rest, Ink::comment};
+  if (!is_word_character(rest.front())) return {rest.substr(0, 1)};
+
+  const bool is_number = language::is_digit(rest.front());
+  const auto end = std::ranges::find_if_not(
+      rest, [&](char letter) { return is_word_character(letter) || (is_number && letter == '.'); });
+  const std::string_view word(rest.begin(), end);
+  if (is_number) return {word, Ink::number};
+  if (language::is_builtin_type(word)) return {word, Ink::type};
+  if (language::is_keyword(word) || word == "kernel" || word == "reduce")
+    return {word, Ink::keyword};
+  const bool is_call = end != rest.end() && *end == '(';
+  const bool is_known = language::is_builtin_function(word) || word == "index" || word == "extent";
+  return {word, is_call && is_known ? Ink::builtin : Ink::plain};
+}
+
+/// The library quotes as 'x', Mesa as `x', and NVIDIA as "x".
+std::vector<std::string_view> quoted_words(std::string_view cause) {
+  std::vector<std::string_view> words;
+  for (std::size_t open = cause.find_first_of("'`\""); open != nowhere;
+       open = cause.find_first_of("'`\"", open + 1)) {
+    if (open > 0 && is_word_character(cause[open - 1])) continue;  // An apostrophe.
+    const std::size_t close = cause.find(cause[open] == '"' ? '"' : '\'', open + 1);
+    if (close == nowhere) break;
+    if (close > open + 1) words.push_back(cause.substr(open + 1, close - open - 1));
+    open = close;
+  }
+  return words;
+}
+
+/// Where the word stands whole in the line's code, if it does so just once.
+std::size_t only_place(std::string_view line, std::string_view word) {
+  line = line.substr(0, line.find("//"));
+  const auto joins = [&](std::size_t left, std::size_t right) {
+    return right > 0 && right < line.size() && is_word_character(line[left]) &&
+           is_word_character(line[right]);
+  };
+  std::size_t found = nowhere;
+  for (std::size_t place = line.find(word); place != nowhere; place = line.find(word, place + 1)) {
+    const std::size_t end = place + word.size();
+    if (joins(place - 1, place) || joins(end - 1, end)) continue;
+    if (found != nowhere) return nowhere;
+    found = place;
+  }
+  return found;
+}
 
 }  // namespace
 
@@ -52,12 +115,57 @@ bool Document::changed_on_disk() const {
 }
 
 void Document::save(const std::filesystem::path& file) {
-  detail::io::OutputFile output(detail::io::find_destination(file));
-  output.append(source.text);
-  output.commit();
+  write_text(file, source.text);
   path_ = absolute(file);
   source.file = path_.filename().string();
   saved_ = source.text;
+}
+
+std::vector<std::string_view> lines_of(std::string_view text) {
+  std::vector<std::string_view> lines;
+  for (std::size_t first = 0; first <= text.size(); first += lines.back().size() + 1) {
+    lines.push_back(text.substr(first, text.find('\n', first) - first));
+  }
+  return lines;
+}
+
+std::vector<InkRun> ink_runs(std::string_view line, bool& in_comment) {
+  std::vector<InkRun> runs;
+  while (!line.empty()) {
+    const InkRun run = first_run(line, in_comment);
+    line.remove_prefix(run.text.size());
+    if (!runs.empty() && runs.back().ink == run.ink) {
+      runs.back().text = {runs.back().text.begin(), run.text.end()};
+    } else {
+      runs.push_back(run);
+    }
+  }
+  return runs;
+}
+
+std::string Problem::place() const {
+  if (line == 0) return {};
+  return column == 0 ? fmt::format("Line {}", line)
+                     : fmt::format("Line {}, column {}", line, column);
+}
+
+Problem locate(std::string_view message, std::string_view file, std::string_view text) {
+  if (!message.starts_with(std::string(file) + ':')) return {std::string(message)};
+  message.remove_prefix(file.size() + 1);
+  Problem problem;
+  std::from_chars(message.data(), message.data() + message.size(), problem.line);
+  problem.cause = message.substr(message.find(' ') + 1);
+
+  const std::vector<std::string_view> lines = lines_of(text);
+  const std::vector<std::string_view> words = quoted_words(problem.cause);
+  if (problem.line < 1 || problem.line > std::ssize(lines) || words.empty()) return problem;
+  // In "expected ';' after 'x'", the first is the one that is not there.
+  const std::string_view word = problem.cause.starts_with("expected") ? words.back() : words[0];
+  if (const std::size_t place = only_place(lines[problem.line - 1], word); place != nowhere) {
+    problem.column = place + 1;
+    problem.length = word.size();
+  }
+  return problem;
 }
 
 }  // namespace runnel::gui::kernels

@@ -1,10 +1,13 @@
-// The text in the editor, and where it came from.
+// The text in the editor: where it came from, its lines, the kinds of its words, and where in it an
+// error lies.
 #pragma once
 
+#include <cstddef>
 #include <filesystem>
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "runnel/kernel.hpp"
 
@@ -42,5 +45,35 @@ class Document {
   std::filesystem::path path_;
   std::string saved_;
 };
+
+/// Without their line feeds. There is always at least one.
+[[nodiscard]] std::vector<std::string_view> lines_of(std::string_view text);
+
+enum class Ink { plain, comment, keyword, type, builtin, number };
+
+struct InkRun {
+  std::string_view text;
+  Ink ink = Ink::plain;
+};
+
+/// Cuts a line into runs. `in_comment` carries an open block comment from one line to the next.
+[[nodiscard]] std::vector<InkRun> ink_runs(std::string_view line, bool& in_comment);
+
+/// Why a kernel does not run.
+struct Problem {
+  std::string cause;
+  int line = 0;            ///< From 1, or 0 if it is not the fault of one line.
+  std::size_t column = 0;  ///< In bytes from 1, or 0 if only the line is known.
+  std::size_t length = 0;  ///< Of the word at that column.
+  std::string backends;    ///< Whose compilers said so; empty if none was needed.
+
+  /// "Line 4, column 12", "Line 4" or nothing.
+  [[nodiscard]] std::string place() const;
+};
+
+/// Takes apart the library's "file:line: cause". It names no column, so this looks in the line for
+/// a word that the cause quotes, and gives a column only where there is just one.
+[[nodiscard]] Problem locate(std::string_view message, std::string_view file,
+                             std::string_view text);
 
 }  // namespace runnel::gui::kernels

@@ -4,15 +4,11 @@
 #include <algorithm>
 #include <utility>
 
-#include "gui/kernels/code_editor.hpp"
+#include "common/wording.hpp"
 #include "gui/kernels/document.hpp"
-#include "gui/kernels/input_rows.hpp"
-#include "gui/kernels/output_panel.hpp"
-#include "gui/kernels/tabs.hpp"
-#include "gui/kernels/times_table.hpp"
+#include "gui/kernels/panels.hpp"
 #include "gui/kernels/trial.hpp"
 #include "gui/widgets/widgets.hpp"
-#include "gui/widgets/wording.hpp"
 
 namespace runnel::gui::kernels {
 namespace {
@@ -57,7 +53,8 @@ class EditorTab final : public View {
     if (pressed("Ctrl+Shift+S")) save_as();
 
     const ImVec2 gap = ImGui::GetStyle().ItemSpacing;
-    const ImVec2 room = ImGui::GetContentRegionAvail() - ImVec2(0, times_height() + gap.x);
+    const ImVec2 room =
+        ImGui::GetContentRegionAvail() - ImVec2(0, times_height(services_.backends) + gap.x);
     draw_text_card({std::min(0.56F * room.x, em(56)), room.y});
     ImGui::SameLine();
     draw_output_card({0, room.y});

@@ -6,12 +6,12 @@
 #include <optional>
 #include <utility>
 
+#include "common/wording.hpp"
 #include "gui/kernels/output_sheet.hpp"
+#include "gui/kernels/panels.hpp"
 #include "gui/kernels/pass_trace.hpp"
-#include "gui/kernels/tabs.hpp"
 #include "gui/widgets/texture.hpp"
 #include "gui/widgets/widgets.hpp"
-#include "gui/widgets/wording.hpp"
 #include "picture/colour_scale.hpp"
 
 namespace runnel::gui::kernels {

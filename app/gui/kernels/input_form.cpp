@@ -8,7 +8,7 @@
 #include <utility>
 
 #include "generate/random.hpp"
-#include "gui/kernels/source_text.hpp"
+#include "gui/kernels/document.hpp"
 
 namespace runnel::gui::kernels {
 namespace {

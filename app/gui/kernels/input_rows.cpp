@@ -1,10 +1,9 @@
-#include "gui/kernels/input_rows.hpp"
-
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
 #include <limits>
 
+#include "gui/kernels/panels.hpp"
 #include "gui/widgets/widgets.hpp"
 
 namespace runnel::gui::kernels {

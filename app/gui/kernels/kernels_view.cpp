@@ -1,6 +1,6 @@
 // The Kernels view, which is two tabs.
 #include "gui/kernels/document.hpp"
-#include "gui/kernels/tabs.hpp"
+#include "gui/kernels/panels.hpp"
 #include "gui/widgets/widgets.hpp"
 
 namespace runnel::gui {

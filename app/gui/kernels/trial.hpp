@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "common/kernel_compare.hpp"
+#include "gui/kernels/document.hpp"
 #include "gui/kernels/input_form.hpp"
-#include "gui/kernels/source_text.hpp"
 
 namespace runnel::gui::kernels {
 

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "gui/shell/folder.hpp"
-#include "gui/widgets/wording.hpp"
+#include "common/wording.hpp"
+#include "gui/shell/file_dialog.hpp"
 #include "io/bytes/text.hpp"
 #include "match/descriptor_data.hpp"
 #include "runnel/error.hpp"

@@ -1,11 +1,11 @@
-#include "gui/matching/generated_pair.hpp"
-
 #include <algorithm>
 #include <cmath>
 #include <complex>
 #include <numbers>
 #include <numeric>
 #include <random>
+
+#include "gui/matching/features.hpp"
 
 namespace runnel::gui::matching {
 namespace {

@@ -4,11 +4,11 @@
 #include <algorithm>
 #include <utility>
 
-#include "gui/matching/generated_pair.hpp"
+#include "common/wording.hpp"
+#include "gui/matching/features.hpp"
 #include "gui/matching/panels.hpp"
 #include "gui/shell/view.hpp"
 #include "gui/widgets/widgets.hpp"
-#include "gui/widgets/wording.hpp"
 
 namespace runnel::gui {
 namespace matching {

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <cmath>
 
+#include "common/wording.hpp"
 #include "gui/heatmap/numbers.hpp"
 #include "gui/matching/panels.hpp"
 #include "gui/widgets/frame.hpp"
 #include "gui/widgets/widgets.hpp"
-#include "gui/widgets/wording.hpp"
 
 namespace runnel::gui::matching {
 namespace {

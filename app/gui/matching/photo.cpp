@@ -8,8 +8,8 @@
 #include <limits>
 #include <memory>
 
-#include "core/host_memory.hpp"
 #include "io/bytes/input_file.hpp"
+#include "runnel/host.hpp"
 
 namespace runnel::gui::matching {
 namespace {
@@ -61,8 +61,7 @@ Photo Photo::read(const std::filesystem::path& path, const Monitor& monitor) {
   // The decoder would fill what is missing from a PGM or PPM with whatever was in memory.
   if (bytes[0] == 'P' && file.size() < count * channels) file.fail("the image is cut short");
   constexpr double bytes_per_pixel = 8;
-  detail::require_memory(file.name(), "on the host", bytes_per_pixel * static_cast<double>(count),
-                         detail::available_host_bytes());
+  require_host_memory(file.name(), bytes_per_pixel * static_cast<double>(count));
 
   std::unique_ptr<stbi_uc, void (*)(void*)> decoded(
       stbi_load_from_memory(bytes, size, &full.width, &full.height, &channels, 3), stbi_image_free);

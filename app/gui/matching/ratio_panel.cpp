@@ -4,10 +4,10 @@
 #include <algorithm>
 #include <cmath>
 
+#include "common/wording.hpp"
 #include "gui/heatmap/numbers.hpp"
 #include "gui/matching/panels.hpp"
 #include "gui/widgets/widgets.hpp"
-#include "gui/widgets/wording.hpp"
 
 namespace runnel::gui::matching {
 namespace {

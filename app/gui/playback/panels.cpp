@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "gui/playback/narration.hpp"
+#include "common/wording.hpp"
+#include "gui/playback/replay.hpp"
 #include "gui/widgets/widgets.hpp"
-#include "gui/widgets/wording.hpp"
 
 namespace runnel::gui {
 namespace {

@@ -5,7 +5,6 @@
 #include <optional>
 
 #include "gui/heatmap/heat_map.hpp"
-#include "gui/playback/player.hpp"
 #include "gui/playback/replay.hpp"
 
 namespace runnel::gui {

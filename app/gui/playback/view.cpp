@@ -8,11 +8,10 @@
 #include <cmath>
 #include <utility>
 
-#include "gui/playback/frame_painter.hpp"
-#include "gui/playback/narration.hpp"
+#include "common/wording.hpp"
 #include "gui/playback/panels.hpp"
+#include "gui/playback/replay.hpp"
 #include "gui/widgets/widgets.hpp"
-#include "gui/widgets/wording.hpp"
 
 namespace runnel::gui {
 namespace {

@@ -7,10 +7,9 @@
 #include <optional>
 #include <utility>
 
-#include "gui/shell/folder.hpp"
+#include "common/wording.hpp"
 #include "gui/shell/overlays.hpp"
 #include "gui/widgets/widgets.hpp"
-#include "gui/widgets/wording.hpp"
 
 namespace runnel::gui {
 namespace {

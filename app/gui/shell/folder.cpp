@@ -1,22 +1,16 @@
-#include "gui/shell/folder.hpp"
-
 #include <sys/stat.h>
 
 #include <algorithm>
-#include <cctype>
 #include <cstdlib>
 #include <cstring>
+
+#include "gui/shell/file_dialog.hpp"
+#include "io/bytes/text.hpp"
 
 namespace runnel::gui {
 namespace {
 
-std::string in_lower_case(std::string_view name) {
-  std::string lower(name);
-  for (char& letter : lower) {
-    letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-  }
-  return lower;
-}
+using detail::io::lower_case;
 
 std::filesystem::path home_folder() {
   const char* const home = std::getenv("HOME");
@@ -25,7 +19,7 @@ std::filesystem::path home_folder() {
 
 bool is_listed_before(const FolderEntry& left, const FolderEntry& right) {
   if (left.is_folder != right.is_folder) return left.is_folder;
-  const int order = strverscmp(in_lower_case(left.name).c_str(), in_lower_case(right.name).c_str());
+  const int order = strverscmp(lower_case(left.name).c_str(), lower_case(right.name).c_str());
   return order != 0 ? order < 0 : left.name < right.name;
 }
 
@@ -47,7 +41,7 @@ Folder read_folder(const std::filesystem::path& path) {
 }
 
 bool is_of_type(std::string_view name, const FileType& type) {
-  const std::string lower = in_lower_case(name);
+  const std::string lower = lower_case(name);
   return std::ranges::any_of(type.extensions, [&](const std::string& extension) {
     return lower.ends_with(extension) || lower.ends_with(extension + ".gz");
   });

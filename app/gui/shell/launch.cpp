@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "gui/shell/folder.hpp"
-#include "gui/widgets/wording.hpp"
+#include "common/wording.hpp"
+#include "gui/shell/file_dialog.hpp"
 #include "runnel/error.hpp"
 
 namespace runnel::gui {

@@ -1,13 +1,16 @@
-// What the app was started with, and which view a file goes to.
+// What the app was started with, which view a file goes to, and the two ways to run it.
 #pragma once
 
 #include <filesystem>
 #include <optional>
 #include <span>
+#include <stop_token>
 #include <string>
 #include <vector>
 
+#include "common/failure.hpp"
 #include "gui/shell/view.hpp"
+#include "runnel/error.hpp"
 
 namespace runnel::gui {
 
@@ -47,5 +50,22 @@ struct Delivery {
                                                 std::span<const ViewEntry> views,
                                                 std::optional<std::size_t> named,
                                                 std::size_t in_front = 0);
+
+// Both ways throw Cancelled once `stop` is requested.
+
+class NoDisplay : public DeviceError {
+ public:
+  using DeviceError::DeviceError;
+};
+
+/// Returns when the window is closed. Throws NoDisplay.
+void run_window(const Launch& launch, const std::vector<ViewEntry>& views,
+                const std::stop_token& stop);
+
+/// Draws with no display until the view has settled, and writes the picture. If the view reports an
+/// error, it writes nothing and returns that.
+[[nodiscard]] std::optional<common::Failure> take_screenshot(const Launch& launch,
+                                                             const std::vector<ViewEntry>& views,
+                                                             const std::stop_token& stop);
 
 }  // namespace runnel::gui

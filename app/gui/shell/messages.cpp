@@ -4,8 +4,8 @@
 #include <array>
 #include <cctype>
 
+#include "common/wording.hpp"
 #include "gui/widgets/backends.hpp"
-#include "gui/widgets/wording.hpp"
 
 namespace runnel::gui {
 namespace {

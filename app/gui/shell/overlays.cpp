@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "common/wording.hpp"
 #include "gui/widgets/widgets.hpp"
-#include "gui/widgets/wording.hpp"
 
 namespace runnel::gui {
 namespace {

@@ -1,5 +1,3 @@
-#include "gui/shell/read_back.hpp"
-
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -10,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "gui/shell/interface.hpp"
 #include "gui/widgets/imgui.hpp"
 
 namespace runnel::gui {

@@ -1,15 +1,12 @@
 #include <algorithm>
+#include <atomic>
 #include <cmath>
-#include <condition_variable>
-#include <mutex>
 
 #include "gui/shell/interface.hpp"
-#include "gui/shell/read_back.hpp"
-#include "gui/shell/run.hpp"
+#include "gui/shell/launch.hpp"
 #include "gui/shell/shell.hpp"
 #include "gui/widgets/texture.hpp"
-#include "io/results/output_file.hpp"
-#include "io/results/png.hpp"
+#include "runnel/output.hpp"
 
 namespace runnel::gui {
 namespace {
@@ -18,25 +15,6 @@ namespace gl = detail::gl;
 
 /// ImGui sizes some things by what the frame before held.
 constexpr int calm_frames_wanted = 3;
-
-class Doorbell {
- public:
-  void ring() {
-    const std::scoped_lock lock(mutex_);
-    rung_ = true;
-    changed_.notify_one();
-  }
-
-  void wait() {
-    std::unique_lock lock(mutex_);
-    changed_.wait(lock, [this] { return std::exchange(rung_, false); });
-  }
-
- private:
-  std::mutex mutex_;
-  std::condition_variable changed_;
-  bool rung_ = false;
-};
 
 /// Keeps a context current while it lives.
 struct CurrentContext {
@@ -48,7 +26,7 @@ struct CurrentContext {
   std::unique_ptr<gl::GlContext> context = std::move(gl::GlContext::create({3, 3}, 1).front());
 };
 
-detail::Image render_picture(const gl::Api& api, const Interface& interface, PixelSize size) {
+Image render_picture(const gl::Api& api, const Interface& interface, PixelSize size) {
   Texture canvas(api);
   canvas.upload(size.width, size.height);
   const gl::Framebuffer framebuffer(api);
@@ -56,7 +34,7 @@ detail::Image render_picture(const gl::Api& api, const Interface& interface, Pix
   api.FramebufferTexture2D(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_TEXTURE_2D, canvas.name(), 0);
   interface.render(framebuffer.name());
 
-  detail::Image image{.width = size.width, .height = size.height, .channels = 3};
+  Image image{.width = size.width, .height = size.height, .channels = 3};
   const std::int64_t pitch = image.width * image.channels;
   image.pixels.resize(pitch * image.height);
   api.PixelStorei(GL_PACK_ALIGNMENT, 1);
@@ -75,12 +53,15 @@ detail::Image render_picture(const gl::Api& api, const Interface& interface, Pix
 std::optional<common::Failure> take_screenshot(const Launch& launch,
                                                const std::vector<ViewEntry>& views,
                                                const std::stop_token& stop) {
-  std::ignore = detail::io::find_destination(*launch.screenshot, launch.files);
+  std::ignore = find_destination(*launch.screenshot, launch.files);
   FrameInput frame{.scale = launch.scale.value_or(1)};
   frame.size = launch.size.value_or(PixelSize{static_cast<int>(std::lround(1280 * frame.scale)),
                                               static_cast<int>(std::lround(720 * frame.scale))});
-  Doorbell doorbell;
-  const auto wake = [&doorbell] { doorbell.ring(); };
+  std::atomic<int> wakes = 0;
+  const auto wake = [&wakes] {
+    ++wakes;
+    wakes.notify_one();
+  };
   const std::stop_callback on_stop(stop, wake);
   const CurrentContext current;
   const gl::Api& api = current.context->api();
@@ -89,6 +70,7 @@ std::optional<common::Failure> take_screenshot(const Launch& launch,
   Shell shell(api, views, launch, settings, wake);
 
   for (int calm_frames = 0; calm_frames < calm_frames_wanted;) {
+    const int wakes_so_far = wakes;
     if (stop.stop_requested()) throw Cancelled();
     const bool had_news = shell.update();
     if (shell.first_failure()) return shell.first_failure();
@@ -96,10 +78,10 @@ std::optional<common::Failure> take_screenshot(const Launch& launch,
     interface.lay_out(frame, [&] { shell.draw(); });
     const bool unfinished = Interface::take_requests().at_once || shell.has_deferred();
     calm_frames = had_news || unfinished || shell.task_count() > 0 ? 0 : calm_frames + 1;
-    if (!unfinished && shell.task_count() > 0) doorbell.wait();
+    if (!unfinished && shell.task_count() > 0) wakes.wait(wakes_so_far);
   }
   if (shell.first_failure()) return shell.first_failure();
-  detail::write_png(*launch.screenshot, render_picture(api, interface, frame.size), {.stop = stop});
+  write_png(*launch.screenshot, render_picture(api, interface, frame.size), {.stop = stop});
   read_back_frame({.view = shell.view_name()});
   return std::nullopt;
 }

@@ -1,13 +1,12 @@
 #include "gui/shell/settings.hpp"
 
-#include <nlohmann/json.hpp>
-
 #include <cmath>
 #include <cstdlib>
 #include <fstream>
+#include <nlohmann/json.hpp>
 
-#include "io/results/output_file.hpp"
 #include "runnel/error.hpp"
+#include "runnel/output.hpp"
 
 namespace runnel::gui {
 namespace {
@@ -156,9 +155,8 @@ void Settings::save() {
 
   std::error_code error;  // The write will say what is wrong.
   fs::create_directories(store_->file.parent_path(), error);
-  detail::io::OutputFile output(detail::io::find_destination(store_->file));
-  output.append(latest.values.dump(2, ' ', false, Json::error_handler_t::replace) + "\n");
-  output.commit();
+  write_text(store_->file,
+             latest.values.dump(2, ' ', false, Json::error_handler_t::replace) + "\n");
   store_->changes.clear();
 }
 

@@ -54,7 +54,6 @@ class Shell {
  private:
   enum class Sheet { none, shortcuts, about };
 
-  // In shell.cpp.
   void show(std::size_t view);
   void deliver(const std::vector<Delivery>& deliveries);
   void browse();
@@ -65,7 +64,6 @@ class Shell {
   void handle_keys();
   void draw_view();
 
-  // In bars.cpp.
   void draw_top_bar();
   void draw_file_menu();
   void draw_view_menu();
@@ -89,10 +87,5 @@ class Shell {
   bool saving_failed_ = false;
   bool closed_ = false;
 };
-
-[[nodiscard]] float sidebar_width();
-[[nodiscard]] float status_bar_height();
-/// ImGui takes the height of a menu bar from this.
-[[nodiscard]] ImVec2 top_bar_padding();
 
 }  // namespace runnel::gui

@@ -1,13 +1,12 @@
 #include "gui/shell/tasks.hpp"
 
 #include <algorithm>
-#include <condition_variable>
 #include <deque>
 #include <map>
 #include <mutex>
-#include <thread>
 
 #include "core/stopwatch.hpp"
+#include "core/task_thread.hpp"
 #include "gui/shell/messages.hpp"
 #include "runnel/error.hpp"
 
@@ -55,12 +54,9 @@ struct TaskQueue {
   std::deque<std::shared_ptr<TaskState>> unfinished;    ///< The interface thread's.
   std::map<std::pair<Backend, int>, Context> contexts;  ///< The worker's.
 
-  std::mutex mutex;                                ///< Guards the next three.
-  std::deque<std::shared_ptr<TaskState>> waiting;  ///< The first may be running.
+  std::mutex mutex;  ///< Guards the news.
   std::deque<News> news;
-  bool closing = false;
-  std::condition_variable changed;
-  std::thread thread;
+  detail::TaskThread thread;  ///< Last, so that it ends before the rest goes.
 
   void send(News item) {
     {
@@ -81,22 +77,6 @@ struct TaskQueue {
       failure = std::current_exception();
     }
     send({.task = task, .failure = failure});
-  }
-
-  void serve() {
-    std::unique_lock lock(mutex);
-    while (true) {
-      changed.wait(lock, [this] { return closing || !waiting.empty(); });
-      if (waiting.empty()) break;
-      const std::shared_ptr<TaskState> task = waiting.front();
-      lock.unlock();
-      run(task);
-      lock.lock();
-      waiting.pop_front();
-      changed.notify_all();
-    }
-    lock.unlock();
-    contexts.clear();  // A GL context must go on a thread that has no window.
   }
 };
 
@@ -162,17 +142,12 @@ Tasks::Tasks(Messages& messages, int threads, std::function<void()> wake)
     : messages_(messages), queue_(std::make_unique<TaskQueue>()) {
   queue_->threads = threads;
   queue_->wake = std::move(wake);
-  queue_->thread = std::thread(&TaskQueue::serve, queue_.get());
 }
 
 Tasks::~Tasks() {
   abandon_all();
-  {
-    const std::scoped_lock lock(queue_->mutex);
-    queue_->closing = true;
-  }
-  queue_->changed.notify_all();
-  queue_->thread.join();
+  // A GL context must go on a thread that has no window.
+  queue_->thread.run([this] { queue_->contexts.clear(); }).wait();
 }
 
 Task Tasks::enqueue(TaskOptions options, std::function<void(Worker&)> work,
@@ -182,11 +157,7 @@ Task Tasks::enqueue(TaskOptions options, std::function<void(Worker&)> work,
   task->done = std::move(done);
   task->work = std::move(work);
   queue_->unfinished.push_back(task);
-  {
-    const std::scoped_lock lock(queue_->mutex);
-    queue_->waiting.push_back(task);
-  }
-  queue_->changed.notify_all();
+  queue_->thread.run([this, task] { queue_->run(task); });
   return Task(task);
 }
 
@@ -259,10 +230,7 @@ void Tasks::make_way_for_new_graph() {
 
 void Tasks::abandon_all() {
   for (const std::shared_ptr<TaskState>& task : queue_->unfinished) Task(task).cancel();
-  {
-    std::unique_lock lock(queue_->mutex);
-    queue_->changed.wait(lock, [this] { return queue_->waiting.empty(); });
-  }
+  queue_->thread.run([] {}).wait();
   deliver();
 }
 

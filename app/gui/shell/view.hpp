@@ -1,9 +1,11 @@
 // What a view implements, and what the shell gives it. All of this is for the interface thread.
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -12,15 +14,27 @@
 #include "gui/shell/messages.hpp"
 #include "gui/shell/settings.hpp"
 #include "gui/shell/tasks.hpp"
-#include "gui/shell/workspace.hpp"
 #include "gui/widgets/backends.hpp"
 #include "gui/widgets/frame.hpp"
+#include "runnel/graph.hpp"
 
 namespace runnel::detail::gl {
 struct Api;
 }
 
 namespace runnel::gui {
+
+// The open graph. The distances view fills it in, and other views read it.
+
+/// Belongs to the interface thread: a task takes a copy of the graph.
+struct Workspace {
+  std::string name;            ///< For people: "roads.gr". The window's title shows it.
+  std::optional<Graph> graph;  ///< Empty until the first one has been solved.
+  /// The vertex at each place of the distances view's matrix; empty for the graph's own order.
+  std::vector<std::int64_t> order;
+  /// Goes up whenever `graph` is replaced, and is 0 until there is one.
+  std::int64_t revision = 0;
+};
 
 /// Outlives every view.
 struct Services {
@@ -95,8 +109,5 @@ struct ViewEntry {
 [[nodiscard]] ViewEntry timing_view();
 [[nodiscard]] ViewEntry kernels_view();
 [[nodiscard]] ViewEntry matching_view();
-
-/// In the order of their tabs.
-[[nodiscard]] std::vector<ViewEntry> all_views();
 
 }  // namespace runnel::gui

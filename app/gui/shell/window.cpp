@@ -9,11 +9,11 @@
 
 #include "cli/gui_command.hpp"
 #include "gui/shell/input.hpp"
-#include "gui/shell/read_back.hpp"
-#include "gui/shell/run.hpp"
+#include "gui/shell/interface.hpp"
+#include "gui/shell/launch.hpp"
 #include "gui/shell/shell.hpp"
 #include "gui/widgets/theme.hpp"
-#include "io/results/output_check.hpp"
+#include "runnel/output.hpp"
 
 namespace runnel::gui {
 namespace {
@@ -116,7 +116,7 @@ detail::gl::Api load_gl() {
 void exit_soon_in_any_case() {
   std::thread([] {
     std::this_thread::sleep_for(longest_exit);
-    detail::discard_unfinished_outputs();
+    discard_unfinished_outputs();
     std::_Exit(EXIT_SUCCESS);
   }).detach();
 }

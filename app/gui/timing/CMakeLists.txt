@@ -20,5 +20,5 @@ std::span<const runnel::gui::EmbeddedRun> runnel::gui::embedded_runs() {
 
 target_sources(runnel_gui_logic PRIVATE
   ${CMAKE_CURRENT_BINARY_DIR}/embedded_runs.cpp
-  bars.cpp description.cpp plan.cpp run.cpp sweep.cpp table.cpp)
-target_sources(runnel-gui PRIVATE plan_panel.cpp run_panel.cpp timing_view.cpp)
+  charts.cpp description.cpp plan.cpp run.cpp)
+target_sources(runnel-gui PRIVATE panels.cpp timing_view.cpp)

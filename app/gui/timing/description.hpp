@@ -1,12 +1,14 @@
-// The colours and words in which every chart of the timing view speaks of results.
+// The colours and words in which the timing view speaks of results, and their table.
 #pragma once
 
+#include <array>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "gui/charts/chart.hpp"
 #include "gui/timing/run.hpp"
-#include "measure/report/comparison.hpp"
+#include "measure/report/report.hpp"
 
 namespace runnel::gui {
 
@@ -43,5 +45,37 @@ void add_once(std::vector<std::string>& titles, const std::string& title);
 [[nodiscard]] std::string hardware_note(const measure::BenchReport& report);
 /// Why the fragment shader is so far behind, if its ceiling shows that it is; else empty.
 [[nodiscard]] std::string fragment_note(const measure::BenchReport& report);
+
+struct TableColumn {
+  const char* title;
+  bool numeric = true;
+};
+
+inline constexpr std::array<TableColumn, 10> table_columns{{{"Case", false},
+                                                            {"Back end", false},
+                                                            {"Variant", false},
+                                                            {"Median"},
+                                                            {"Fastest"},
+                                                            {"IQR"},
+                                                            {"Runs"},
+                                                            {"Total"},
+                                                            {"Ceiling"},
+                                                            {"Check", false}}};
+
+struct TableCell {
+  std::string text;
+  std::optional<double> number;
+};
+
+struct TableRow {
+  const measure::BenchResult* result = nullptr;
+  std::array<TableCell, table_columns.size()> cells;
+};
+
+/// In the report's order. The rows point into it.
+[[nodiscard]] std::vector<TableRow> table_rows(const measure::BenchReport& report);
+
+/// Empty cells go last in either direction, so that a wrong result never passes for the fastest.
+void sort_rows(std::vector<TableRow>& rows, std::size_t column, bool descending);
 
 }  // namespace runnel::gui

@@ -9,7 +9,6 @@
 
 namespace runnel::gui {
 
-using detail::Variant;
 using measure::BenchCase;
 using measure::Suite;
 using measure::Workload;
@@ -33,18 +32,18 @@ std::vector<std::int64_t> parse_sizes(std::string_view text) {
   return {sizes.begin(), sizes.end()};
 }
 
-BenchPlan::BenchPlan(std::vector<Variant> variants)
+BenchPlan::BenchPlan(std::vector<VariantInfo> variants)
     : variants_(std::move(variants)), workloads_(measure::workloads()) {
   chosen_workloads = {workloads_.front().name};
 }
 
-std::vector<const Variant*> BenchPlan::variants_on_offer() const {
-  std::vector<const Variant*> offer;
+std::vector<const VariantInfo*> BenchPlan::variants_on_offer() const {
+  std::vector<const VariantInfo*> offer;
   for (const Workload& workload : workloads_) {
     if (!chosen_workloads.contains(workload.name)) continue;
-    for (const Variant& variant : variants_) {
+    for (const VariantInfo& variant : variants_) {
       if (variant.job != workload.job || !chosen_backends.contains(variant.backend)) continue;
-      const auto is_twin = [&](const Variant* other) {
+      const auto is_twin = [&](const VariantInfo* other) {
         return other->job == variant.job && other->name == variant.name;
       };
       if (std::ranges::none_of(offer, is_twin)) offer.push_back(&variant);
@@ -53,12 +52,12 @@ std::vector<const Variant*> BenchPlan::variants_on_offer() const {
   return offer;
 }
 
-bool BenchPlan::is_chosen(const Variant& variant) const {
+bool BenchPlan::is_chosen(const VariantInfo& variant) const {
   return chosen_backends.contains(variant.backend) &&
          !left_out_.contains({variant.job, variant.name});
 }
 
-void BenchPlan::choose(const Variant& variant, bool chosen) {
+void BenchPlan::choose(const VariantInfo& variant, bool chosen) {
   if (chosen) {
     left_out_.erase({variant.job, variant.name});
   } else {
@@ -84,7 +83,7 @@ std::vector<BenchCase> BenchPlan::cases() const {
 std::int64_t BenchPlan::measurements() const {
   std::int64_t count = 0;
   for (const BenchCase& bench : cases()) {
-    count += std::ranges::count_if(variants_, [&](const Variant& variant) {
+    count += std::ranges::count_if(variants_, [&](const VariantInfo& variant) {
       return variant.job == bench.workload.job && is_chosen(variant);
     });
   }
@@ -95,10 +94,10 @@ measure::BenchOptions BenchPlan::options() const {
   if (chosen_workloads.empty()) throw InputError("Choose at least one job.");
   if (chosen_backends.empty()) throw InputError("Choose at least one back end.");
   if (measurements() == 0) throw InputError("Choose at least one variant.");
-  // The run keeps its own copy, since the choices may change while it goes on.
-  return {.budget_seconds = budget_seconds,
-          .cases = cases(),
-          .accepts = [plan = *this](const Variant& variant) { return plan.is_chosen(variant); }};
+  measure::BenchOptions options{
+      .budget_seconds = budget_seconds, .cases = cases(), .variants = variants_};
+  std::erase_if(options.variants, [&](const VariantInfo& variant) { return !is_chosen(variant); });
+  return options;
 }
 
 }  // namespace runnel::gui

@@ -8,7 +8,6 @@
 #include <utility>
 #include <vector>
 
-#include "core/registry.hpp"
 #include "gui/timing/run.hpp"
 
 namespace runnel::gui {
@@ -19,15 +18,15 @@ namespace runnel::gui {
 class BenchPlan {
  public:
   /// It starts with the first workload, and all of its variants.
-  explicit BenchPlan(std::vector<detail::Variant> variants);
+  explicit BenchPlan(std::vector<VariantInfo> variants);
 
   /// Every workload, by job.
   [[nodiscard]] const std::vector<measure::Workload>& workloads() const { return workloads_; }
   /// Those of the chosen workloads and back ends, one for each job and name, simplest first.
-  [[nodiscard]] std::vector<const detail::Variant*> variants_on_offer() const;
+  [[nodiscard]] std::vector<const VariantInfo*> variants_on_offer() const;
 
-  [[nodiscard]] bool is_chosen(const detail::Variant& variant) const;
-  void choose(const detail::Variant& variant, bool chosen);
+  [[nodiscard]] bool is_chosen(const VariantInfo& variant) const;
+  void choose(const VariantInfo& variant, bool chosen);
 
   /// The chosen workloads at `sizes`, or if that is blank, each at the size that the ladder suite
   /// gives its job. Throws InputError if the sizes cannot be read.
@@ -44,7 +43,7 @@ class BenchPlan {
   bool software_renderer = false;  ///< Whether one takes part, so that default sizes are small.
 
  private:
-  std::vector<detail::Variant> variants_;
+  std::vector<VariantInfo> variants_;
   std::vector<measure::Workload> workloads_;
   std::set<std::pair<std::string, std::string>> left_out_;  ///< By job and name.
 };

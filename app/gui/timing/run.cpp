@@ -5,11 +5,9 @@
 #include <algorithm>
 #include <utility>
 
-#include "gui/widgets/wording.hpp"
-#include "io/results/output_file.hpp"
-#include "measure/report/json_report.hpp"
-#include "measure/report/rungs.hpp"
-#include "measure/report/stored_run.hpp"
+#include "common/wording.hpp"
+#include "measure/report/report.hpp"
+#include "runnel/output.hpp"
 
 namespace runnel::gui {
 namespace {
@@ -38,16 +36,7 @@ Run load_run(const std::filesystem::path& path, const Monitor& monitor) {
 }
 
 void save_run(const Run& run, const std::filesystem::path& path) {
-  detail::io::OutputFile file(detail::io::find_destination(path));
-  file.append((run.is_recorded() ? run.recorded_json : to_json(run.report)) + "\n");
-  file.commit();
-}
-
-const DeviceInfo* device_of(const measure::BenchReport& report, Backend backend) {
-  for (const measure::BenchResult& result : report.results) {
-    if (result.subject.backend == backend) return &result.device;
-  }
-  return nullptr;
+  write_text(path, (run.is_recorded() ? run.recorded_json : to_json(run.report)) + "\n");
 }
 
 std::string hardware_title(const measure::BenchReport& report) {

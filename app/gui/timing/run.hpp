@@ -54,7 +54,4 @@ void save_run(const Run& run, const std::filesystem::path& path);
 /// Such as "3 results verified, 1 wrong, 2 skipped".
 [[nodiscard]] std::string tally(const measure::BenchReport& report);
 
-/// Null if the back end has no result.
-[[nodiscard]] const DeviceInfo* device_of(const measure::BenchReport& report, Backend backend);
-
 }  // namespace runnel::gui

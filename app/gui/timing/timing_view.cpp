@@ -5,11 +5,10 @@
 #include <fstream>
 #include <utility>
 
+#include "common/wording.hpp"
 #include "gui/shell/view.hpp"
-#include "gui/timing/plan_panel.hpp"
-#include "gui/timing/run_panel.hpp"
+#include "gui/timing/panels.hpp"
 #include "gui/widgets/widgets.hpp"
-#include "gui/widgets/wording.hpp"
 
 namespace runnel::gui {
 namespace {
@@ -30,8 +29,7 @@ class TimingView final : public View {
  public:
   explicit TimingView(Services& services)
       : services_(services),
-        variants_(detail::builtin_registry().variants),
-        plan_panel_(services.backends, services.settings, services.initial_choice, variants_) {}
+        plan_panel_(services.backends, services.settings, services.initial_choice) {}
 
   void start() override {
     if (runs_.empty()) runs_ = built_in_runs();
@@ -63,7 +61,8 @@ class TimingView final : public View {
   void draw_content() override {
     if (pressed("Ctrl+S") && reason_not_to_save().empty()) save();
     if (pressed("F5") && !measuring_.running() && outlook().problem.empty()) measure();
-    run_panel_.draw(runs_[shown_], overlay_ == no_run ? nullptr : &runs_[overlay_], variants_);
+    run_panel_.draw(runs_[shown_], overlay_ == no_run ? nullptr : &runs_[overlay_],
+                    services_.backends.variants);
   }
 
   void draw_file_menu() override {
@@ -172,9 +171,7 @@ class TimingView final : public View {
           options.on_result = [&](const measure::BenchReport& so_far) {
             worker.post([this, so_far] { update(so_far); });
           };
-          measure::Testbed testbed(detail::builtin_registry(),
-                                   {.device = device, .threads = worker.threads()});
-          return bench(testbed, options);
+          return bench({.device = device, .threads = worker.threads()}, options);
         },
         [this](const measure::BenchReport& report) {
           update(report);
@@ -247,7 +244,6 @@ class TimingView final : public View {
   }
 
   Services& services_;
-  std::vector<detail::Variant> variants_;
   PlanPanel plan_panel_;
   RunPanel run_panel_;
 

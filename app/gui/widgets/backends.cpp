@@ -2,17 +2,10 @@
 
 #include <algorithm>
 
-#include "core/registry.hpp"
-
 namespace runnel::gui {
 
 Backends Backends::find() {
-  Backends found{.all = list_backends()};
-  for (const detail::Variant& variant : detail::builtin_registry().variants) {
-    found.variants.push_back(
-        {variant.job, variant.backend, variant.name, variant.summary, variant.is_tuned()});
-  }
-  return found;
+  return {list_backends(), list_variants()};
 }
 
 std::string Backends::unavailable_reason(Backend backend) const {
@@ -27,6 +20,12 @@ std::vector<Backend> Backends::available() const {
     if (!info.devices.empty()) usable.push_back(info.backend);
   }
   return usable;
+}
+
+bool Backends::has_type(std::string_view job, Backend backend, std::string_view type) const {
+  return std::ranges::any_of(variants_of(job, backend), [&](const VariantInfo& variant) {
+    return std::ranges::count(variant.types, type) > 0;
+  });
 }
 
 std::vector<VariantInfo> Backends::variants_of(std::string_view job, Backend backend) const {

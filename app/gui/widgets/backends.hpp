@@ -18,14 +18,6 @@ struct BackendChoice {
   bool operator==(const BackendChoice&) const = default;
 };
 
-struct VariantInfo {
-  std::string job;
-  Backend backend = Backend::cpu;
-  std::string name;
-  std::string summary;
-  bool is_tuned = false;
-};
-
 /// Complete before any view is made, and never changed.
 struct Backends {
   std::vector<BackendInfo> all;  ///< In the order that `automatic` tries them.
@@ -38,6 +30,8 @@ struct Backends {
   [[nodiscard]] std::string unavailable_reason(Backend backend) const;
   /// Those that have a device.
   [[nodiscard]] std::vector<Backend> available() const;
+  /// Whether some variant of the job computes in a type, such as "f64".
+  [[nodiscard]] bool has_type(std::string_view job, Backend backend, std::string_view type) const;
   /// Simplest first. For `automatic`, each name that some available back end has.
   [[nodiscard]] std::vector<VariantInfo> variants_of(std::string_view job, Backend backend) const;
 };

@@ -4,8 +4,8 @@
 #include <cmath>
 #include <utility>
 
+#include "common/wording.hpp"
 #include "gui/widgets/frame.hpp"
-#include "gui/widgets/wording.hpp"
 
 namespace runnel::gui {
 namespace {

@@ -3,6 +3,7 @@
 
 #include <fmt/core.h>
 #include <hwy/targets.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cstring>
@@ -35,7 +36,7 @@ DeviceInfo describe_host(int threads) {
           .name = processor_name(),
           .driver = fmt::format("Highway, {}", hwy::TargetName(best_target)),
           .memory_bytes = total_host_bytes(),
-          .limits = {{"threads", threads}}};
+          .limits = {{"threads", threads}, {"l3_cache_bytes", sysconf(_SC_LEVEL3_CACHE_SIZE)}}};
 }
 
 class CpuQueue final : public Queue {

@@ -41,10 +41,24 @@ struct BackendInfo {
   Backend backend = Backend::cpu;
   std::vector<DeviceInfo> devices;
   std::string unavailable_reason;  ///< Empty unless there are no devices.
+  bool runs_kernels = false;       ///< Whether it has streams, and runs a user's own kernels.
 };
 
 /// Every back end with its devices. This starts the GPU drivers, so it can take a second.
 [[nodiscard]] std::vector<BackendInfo> list_backends();
+
+/// One named way to do a job on a back end.
+struct VariantInfo {
+  std::string job;  ///< Such as "apsp" or "mat4".
+  Backend backend = Backend::cpu;
+  std::string name;  ///< For JobOptions::variant.
+  std::string summary;
+  std::vector<std::string> types;  ///< Those that it computes in, as RunRecord::type names them.
+  bool is_tuned = false;           ///< Whether it is its back end's default for the job.
+};
+
+/// All that this build has, simplest first within a job and back end. It starts no driver.
+[[nodiscard]] std::vector<VariantInfo> list_variants();
 
 struct ContextOptions {
   Backend backend = Backend::automatic;

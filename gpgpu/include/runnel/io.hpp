@@ -1,12 +1,15 @@
 // Graphs and matrices in files. docs/formats.md gives the rules of each format.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "runnel/error.hpp"
 #include "runnel/graph.hpp"
 #include "runnel/matrix.hpp"
 #include "runnel/monitor.hpp"
@@ -170,5 +173,87 @@ struct WriteOptions {
 /// the older matrix would be replaced or removed.
 void write_matrix(const std::filesystem::path& path, const Matrix& matrix,
                   const WriteOptions& options = {});
+
+struct GraphWriteOptions {
+  /// `automatic` goes by extension: .bin is edges-bin, .u8 dense-u8, .csv edges, .mtx Matrix
+  /// Market, .gr DIMACS and .npy a matrix.
+  GraphFormat format = GraphFormat::automatic;
+  int threads = 0;
+  Monitor monitor;
+};
+
+/// Writes a graph so that read_graph finds the same edges; only `edges` keeps the labels, and only
+/// it loses vertices that have no edge. Throws UnsupportedError where the format cannot hold the
+/// weights, and otherwise behaves as write_matrix.
+void write_graph(const std::filesystem::path& path, const Graph& graph,
+                 const GraphWriteOptions& options = {});
+
+// Files that name some of a graph's vertices, a label a line or two, and files that place them.
+
+struct VertexList {
+  std::vector<std::int64_t> vertices;  ///< Line after line.
+  std::int64_t skipped_lines = 0;      ///< Headers, comments and empty lines.
+};
+
+struct ListOptions {
+  std::size_t labels_per_line = 1;    ///< 1 or 2.
+  std::optional<std::int64_t> zones;  ///< Only this many of the first vertices may be named.
+  Monitor monitor;
+  std::string encoding;  ///< As in ReadOptions.
+};
+
+/// Throws InputError, with the line, for a label that the graph lacks, and for an empty list.
+[[nodiscard]] VertexList read_vertex_list(const std::filesystem::path& path, const Graph& graph,
+                                          const ListOptions& options);
+
+struct PositionsFile {
+  /// One for each vertex of the graph. Both coordinates are NaN where the file does not place it.
+  std::vector<Position> positions;
+  std::int64_t placed = 0;
+  std::int64_t unknown_labels = 0;  ///< Rows whose label is not a vertex of the graph.
+};
+
+/// Reads DIMACS's .co, a TNTP node file, or a table of labels and coordinates, and matches its rows
+/// to the vertices by label. Throws InputError for a damaged row, for a vertex in two places, and
+/// if no vertex is placed. `encoding` is that of the graph's file.
+[[nodiscard]] PositionsFile read_positions(const std::filesystem::path& path, const Graph& graph,
+                                           const Monitor& monitor = {},
+                                           std::string_view encoding = {});
+
+/// Whether a file's name or its header shows it to be coordinates and not a graph. It reads no more
+/// than the start of one line.
+[[nodiscard]] bool holds_coordinates(const std::filesystem::path& file);
+
+// The top of a graph file, for someone who is to say how it should be read.
+
+inline constexpr std::size_t preview_rows = 20;
+inline constexpr std::size_t preview_columns = 64;
+
+struct GraphPreview {
+  GraphFormat format = GraphFormat::automatic;
+  /// For edge lists, TNTP, GraphML and GML: each column's name, or else its number from 1. Other
+  /// formats have no columns to choose.
+  std::vector<std::string> columns;
+  bool has_header = false;
+  /// The first rows, below any header, all of one width. Without columns, they are the first lines
+  /// cut into cells, and a binary file has none. Cells are printable UTF-8, and short.
+  std::vector<std::vector<std::string>> rows;
+
+  /// The columns that read_graph would choose, from 0; ReadOptions numbers them from 1. One that is
+  /// in doubt is left out, as is the weight where every edge counts 1.
+  std::optional<std::size_t> source;
+  std::optional<std::size_t> target;
+  std::optional<std::size_t> weight;
+  /// What the top of a file with columns says of its direction.
+  Direction direction = Direction::automatic;
+  /// Why these options do not settle the columns or the first line. Only read_graph sees the rest
+  /// of the file, so it may fail where this is empty.
+  std::optional<InputError> doubt;
+};
+
+/// Throws as read_graph does only where there is nothing to show: for a file that is missing or
+/// empty, an archive, a format that has no reader, or damaged GraphML, GML or dictionaries.
+[[nodiscard]] GraphPreview preview_graph_file(const std::filesystem::path& path,
+                                              const ReadOptions& options = {});
 
 }  // namespace runnel

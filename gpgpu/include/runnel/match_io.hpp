@@ -1,12 +1,16 @@
-// Descriptors in files. docs/formats.md gives the rules of each format.
+// Descriptors and matches in files. docs/formats.md gives the rules of each format.
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
+#include <string_view>
+#include <utility>
 #include <vector>
 
 #include "runnel/match.hpp"
 #include "runnel/monitor.hpp"
+#include "runnel/output.hpp"
 
 namespace runnel {
 
@@ -29,5 +33,60 @@ struct DescriptorFile {
 /// written to, matching them throws InputError.
 [[nodiscard]] DescriptorFile read_descriptors(const std::filesystem::path& path,
                                               const Monitor& monitor = {});
+
+// A folder with a file of descriptors for each image, and a list of pairs of them.
+
+/// Both lists are in the order of their names.
+struct DescriptorFolder {
+  std::filesystem::path path;
+  std::vector<std::filesystem::path> files;  ///< Whatever looks like descriptors, readable or not.
+  std::vector<std::string> passed_over;      ///< The names of all the rest.
+};
+
+/// Does not enter other folders. `pair_list`, which may be empty, is passed over whatever it holds.
+[[nodiscard]] DescriptorFolder list_descriptor_folder(const std::filesystem::path& path,
+                                                      const std::filesystem::path& pair_list,
+                                                      const Monitor& monitor);
+
+/// Places in DescriptorFolder::files: the queries, and the train set.
+using FilePair = std::pair<std::size_t, std::size_t>;
+
+/// Reads two names a line, each that of a file or of its image.
+[[nodiscard]] std::vector<FilePair> read_file_pairs(const std::filesystem::path& pair_list,
+                                                    const DescriptorFolder& folder,
+                                                    const Monitor& monitor);
+
+// Matches in files. Each writer appends to a file that the caller commits, so that several files
+// can appear together and the pairs of a folder can follow one another.
+
+enum class MatchFormat { csv, npy, ivecs, colmap };
+
+/// By extension, in any letter case; COLMAP's list is .txt.
+[[nodiscard]] std::optional<MatchFormat> match_format_of(const std::filesystem::path& path);
+
+/// The name of a file of features without its last extension: "box.png" for "sift/box.png.txt".
+[[nodiscard]] std::string image_name_of(const std::filesystem::path& path);
+
+/// Throws UnsupportedError if COLMAP's list cannot hold the name.
+void check_colmap_name(std::string_view image_name);
+
+struct ImagePair {
+  std::string query;
+  std::string train;
+};
+
+struct MatchWriter {
+  OutputFile& file;
+  int threads = 0;
+  Monitor monitor;
+
+  /// A whole file for one pair. Only COLMAP's list holds the names, and it may be continued.
+  void write(MatchFormat format, const Matches& matches, const ImagePair& names) const;
+  /// A CSV file of many pairs is this header, and then the rows of each with its names.
+  void write_named_header() const;
+  void write_named_rows(const Matches& matches, const ImagePair& names) const;
+  /// A float64 .npy of shape (queries, k).
+  void write_scores(const Matches& matches) const;
+};
 
 }  // namespace runnel

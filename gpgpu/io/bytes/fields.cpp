@@ -1,7 +1,7 @@
 #include "io/bytes/fields.hpp"
 
+#include "io/bytes/lines.hpp"
 #include "io/bytes/numbers.hpp"
-#include "io/bytes/scan.hpp"
 #include "io/bytes/text.hpp"
 
 namespace runnel::detail::io {

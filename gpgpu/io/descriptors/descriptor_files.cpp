@@ -7,13 +7,13 @@
 
 #include "core/host_memory.hpp"
 #include "core/parallel.hpp"
-#include "core/progress.hpp"
 #include "io/bytes/binary.hpp"
 #include "io/bytes/npy.hpp"
 #include "io/bytes/text.hpp"
 #include "io/descriptors/descriptor_text.hpp"
 #include "match/descriptor_data.hpp"
 #include "runnel/match_io.hpp"
+#include "runnel/monitor.hpp"
 
 namespace runnel {
 namespace detail::io {
@@ -34,8 +34,7 @@ template <typename T, typename Fill>
 Descriptors copy_rows_as(const InputFile& file, std::int64_t count, std::int64_t dimension,
                          const Monitor& monitor, Fill fill) {
   const std::int64_t size = count * dimension;
-  require_memory(file.name(), "on the host", static_cast<double>(size) * sizeof(T),
-                 available_host_bytes());
+  require_host_memory(file.name(), static_cast<double>(size) * sizeof(T));
   const auto values = std::make_shared<std::vector<T>>(size);
   const std::int64_t rows_between_reports = rows_per_task(dimension);
   for (std::int64_t row = 0; size > 0 && row < count; ++row) {
@@ -163,10 +162,10 @@ DescriptorFile read_any(const InputFile& file, const Monitor& monitor) {
 }  // namespace detail::io
 
 DescriptorFile read_descriptors(const std::filesystem::path& path, const Monitor& monitor) {
-  detail::report_progress(monitor, "reading", 0);
+  report_progress(monitor, "reading", 0);
   const detail::io::InputFile file(path, monitor);
   DescriptorFile result = file.if_unchanged(detail::io::read_any(file, monitor));
-  detail::report_progress(monitor, "reading", 1);
+  report_progress(monitor, "reading", 1);
   return result;
 }
 

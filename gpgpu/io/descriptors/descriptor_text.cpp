@@ -43,9 +43,8 @@ class Values {
   void add(std::string_view text, const Lines& lines) {
     constexpr std::size_t memory_check_from = 1 << 23;
     if (values_.size() == values_.capacity() && values_.size() >= memory_check_from) {
-      require_memory(lines.file().name(), "on the host",
-                     2.0 * sizeof(double) * static_cast<double>(values_.size()),
-                     available_host_bytes());
+      require_host_memory(lines.file().name(),
+                          2.0 * sizeof(double) * static_cast<double>(values_.size()));
     }
     values_.push_back(parse(text, lines));
   }

@@ -1,5 +1,3 @@
-#include "io/graphs/assemble.hpp"
-
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -10,9 +8,10 @@
 
 #include "core/matrix_source.hpp"
 #include "core/parallel.hpp"
-#include "core/progress.hpp"
 #include "graph/graph_data.hpp"
 #include "io/bytes/numbers.hpp"
+#include "io/graphs/readers.hpp"
+#include "runnel/monitor.hpp"
 
 namespace runnel::detail::io {
 namespace {

@@ -11,7 +11,7 @@
 #include "core/host_memory.hpp"
 #include "core/unicode.hpp"
 #include "io/bytes/numbers.hpp"
-#include "io/graphs/assemble.hpp"
+#include "io/graphs/readers.hpp"
 
 namespace runnel::detail::io {
 namespace {
@@ -209,7 +209,7 @@ ElementTable::Element& ElementTable::add(std::int64_t offset, const InputFile& f
   constexpr std::size_t elements_between_checks = 1 << 18;
   if ((elements.size() + 1) % elements_between_checks == 0) {
     const std::size_t held = elements.size() * sizeof(Element) + cells_.size() * sizeof(Cell);
-    require_memory(file.name(), "on the host", static_cast<double>(held), available_host_bytes());
+    require_host_memory(file.name(), static_cast<double>(held));
   }
   return elements.emplace_back(Element{.offset = offset, .first_cell = cells_.size()});
 }

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include "io/bytes/fields.hpp"
-#include "io/graphs/assemble.hpp"
 #include "io/graphs/counted_edges.hpp"
 #include "io/graphs/readers.hpp"
 

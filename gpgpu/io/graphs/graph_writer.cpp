@@ -9,13 +9,13 @@
 
 #include "core/matrix_source.hpp"
 #include "core/parallel.hpp"
-#include "core/progress.hpp"
 #include "graph/value_range.hpp"
 #include "io/bytes/binary.hpp"
 #include "io/bytes/fields.hpp"
 #include "io/bytes/numbers.hpp"
-#include "io/results/output_check.hpp"
 #include "io/results/row_writer.hpp"
+#include "runnel/monitor.hpp"
+#include "runnel/output.hpp"
 
 namespace runnel::detail::io {
 namespace {
@@ -265,7 +265,7 @@ double runnel::detail::least_text_bytes(std::span<const double> sample, bool is_
 void runnel::detail::check_graph_output(const std::filesystem::path& path,
                                         const GraphOutline& graph, GraphFormat format) {
   if (format == GraphFormat::automatic) format = io::graph_format_of(path);
-  const io::Destination destination = io::find_destination(path);
+  const Destination destination = find_destination(path);
   // A small graph may by chance draw only weights that fit, and takes no time to find out.
   constexpr double many_arcs = 1e6;
   if (graph.arcs >= many_arcs) {
@@ -283,11 +283,11 @@ void runnel::detail::check_graph_output(const std::filesystem::path& path,
   destination.check_room(io::least_graph_bytes(path, graph, format));
 }
 
-void runnel::detail::write_graph(const std::filesystem::path& path, const Graph& graph,
-                                 const GraphWriteOptions& options) {
+void runnel::write_graph(const std::filesystem::path& path, const Graph& graph,
+                         const GraphWriteOptions& options) {
   const GraphFormat format =
-      options.format == GraphFormat::automatic ? io::graph_format_of(path) : options.format;
-  const io::GraphWriter writer(path, graph, options);
+      options.format == GraphFormat::automatic ? detail::io::graph_format_of(path) : options.format;
+  const detail::io::GraphWriter writer(path, graph, options);
   switch (format) {
     case GraphFormat::edges_bin: writer.write_edges_bin(); break;
     case GraphFormat::dense_u8: writer.write_dense_u8(); break;

@@ -54,8 +54,7 @@ void parse_xml(pugi::xml_document& xml, Lines lines) {
   const InputFile& file = lines.file();
   const std::string_view text = file.text();
   constexpr double memory_per_byte = 5;  // A copy of the text, and the tree.
-  require_memory(file.name(), "on the host", memory_per_byte * static_cast<double>(text.size()),
-                 available_host_bytes());
+  require_host_memory(file.name(), memory_per_byte * static_cast<double>(text.size()));
   const pugi::xml_parse_result result = xml.load_buffer(
       text.data(), text.size(), pugi::parse_default | pugi::parse_doctype | pugi::parse_trim_pcdata,
       pugi::encoding_utf8);

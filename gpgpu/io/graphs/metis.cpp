@@ -8,7 +8,6 @@
 
 #include "io/bytes/fields.hpp"
 #include "io/bytes/numbers.hpp"
-#include "io/graphs/assemble.hpp"
 #include "io/graphs/readers.hpp"
 
 namespace runnel::detail::io {

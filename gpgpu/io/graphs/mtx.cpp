@@ -6,7 +6,6 @@
 #include <utility>
 
 #include "io/bytes/fields.hpp"
-#include "io/graphs/assemble.hpp"
 #include "io/graphs/counted_edges.hpp"
 #include "io/graphs/readers.hpp"
 

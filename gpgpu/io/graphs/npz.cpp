@@ -11,7 +11,6 @@
 #include "core/host_memory.hpp"
 #include "graph/graph_data.hpp"
 #include "io/bytes/npy.hpp"
-#include "io/graphs/assemble.hpp"
 #include "io/graphs/readers.hpp"
 
 namespace runnel::detail::io {
@@ -54,8 +53,7 @@ class NpzArchive {
     if (member.array.shape.size() != dimensions) fail(name, "has the wrong shape");
     // Each entry may come to be held as a value, a row, a column, an edge, and a copy of that.
     constexpr double bytes_per_entry = 3 * sizeof(double) + 2 * sizeof(Edge);
-    require_memory(file_.name(), "on the host",
-                   bytes_per_entry * static_cast<double>(member.count()), available_host_bytes());
+    require_host_memory(file_.name(), bytes_per_entry * static_cast<double>(member.count()));
     return member;
   }
 

@@ -6,9 +6,9 @@
 #include <cmath>
 #include <utility>
 
-#include "io/graphs/assemble.hpp"
 #include "io/graphs/attributed_graph.hpp"
 #include "io/graphs/counted_edges.hpp"
+#include "io/graphs/readers.hpp"
 
 namespace runnel::detail::io {
 namespace {

@@ -1,11 +1,10 @@
 // Coordinates of vertices: DIMACS's `v id x y` under `p aux sp co n`, or else a table, of which a
 // TNTP node file is one whose rows end in `;`.
-#include "io/graphs/positions.hpp"
-
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <cmath>
+#include <fstream>
 #include <tuple>
 #include <unordered_map>
 #include <unordered_set>
@@ -15,9 +14,9 @@
 #include "graph/graph_data.hpp"
 #include "io/graphs/readers.hpp"
 #include "io/tables/column_names.hpp"
+#include "runnel/io.hpp"
 
-namespace runnel::detail {
-namespace io {
+namespace runnel::detail::io {
 namespace {
 
 class Placer {
@@ -28,9 +27,7 @@ class Placer {
     for (std::int64_t vertex = 0; vertex < std::ssize(labels); ++vertex) {
       vertex_of_label_.emplace(labels[vertex], vertex);
     }
-    require_memory(file.name(), "on the host",
-                   static_cast<double>(graph.vertex_count()) * sizeof(Position),
-                   available_host_bytes());
+    require_host_memory(file.name(), static_cast<double>(graph.vertex_count()) * sizeof(Position));
     result_.positions.assign(graph.vertex_count(), {std::nan(""), std::nan("")});
   }
 
@@ -215,8 +212,31 @@ PositionsFile read_table_positions(const Table& table, const Graph& graph) {
   return placer.finish(top.file());
 }
 
+/// Empty for a pipe, which can be read only once.
+std::vector<std::string> first_line_cells(const std::filesystem::path& file) {
+  std::error_code ignored;
+  if (!std::filesystem::is_regular_file(file, ignored)) return {};
+  std::string line(1024, '\n');
+  std::ifstream(file).read(line.data(), std::ssize(line) - 1);
+  line.resize(line.find_first_of("\r\n"));
+  const std::string_view separators = line.find(',') == std::string::npos ? " \t;" : ",";
+  std::vector<std::string> cells(1);
+  for (const char letter : line) {
+    if (separators.find(letter) == std::string_view::npos) {
+      cells.back() += letter;
+    } else {
+      cells.emplace_back();
+    }
+  }
+  return cells;
+}
+
 }  // namespace
-}  // namespace io
+}  // namespace runnel::detail::io
+
+namespace runnel {
+
+namespace io = detail::io;
 
 PositionsFile read_positions(const std::filesystem::path& path, const Graph& graph,
                              const Monitor& monitor, std::string_view encoding) {
@@ -232,4 +252,23 @@ PositionsFile read_positions(const std::filesystem::path& path, const Graph& gra
   return file.if_unchanged(io::read_table_positions(io::sample_positions(file, monitor), graph));
 }
 
-}  // namespace runnel::detail
+bool holds_coordinates(const std::filesystem::path& file) {
+  const std::string name = io::lower_case(file.filename().string());
+  for (const std::string ending : {".co", "_node.tntp", "_nodes.tntp"}) {
+    if (name.ends_with(ending) || name.ends_with(ending + ".gz")) return true;
+  }
+  const std::vector<std::string> cells = io::first_line_cells(file);
+  const auto names = [&](std::initializer_list<std::string_view> words) {
+    return std::ranges::any_of(cells, [&](const std::string& cell) {
+      return std::ranges::any_of(words,
+                                 [&](std::string_view word) { return io::has_word(cell, word); });
+    });
+  };
+  const bool has_axes =
+      (names({"lon", "lng", "long", "longitude"}) && names({"lat", "latitude"})) ||
+      (names({"x", "easting"}) && names({"y", "northing"}) &&
+       names({"node", "vertex", "id", "osmid", "label", "name"}));
+  return has_axes && !io::names_both_ends(cells);
+}
+
+}  // namespace runnel

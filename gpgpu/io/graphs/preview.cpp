@@ -1,5 +1,3 @@
-#include "io/graphs/preview.hpp"
-
 #include <algorithm>
 #include <utility>
 
@@ -8,9 +6,12 @@
 #include "io/graphs/attributed_graph.hpp"
 #include "io/graphs/readers.hpp"
 #include "io/tables/preamble.hpp"
+#include "runnel/io.hpp"
 
-namespace runnel::detail {
+namespace runnel {
 namespace {
+
+namespace io = detail::io;
 
 using Cells = std::vector<std::vector<std::string>>;
 
@@ -123,4 +124,4 @@ GraphPreview preview_graph_file(const std::filesystem::path& path, const ReadOpt
   return preview;
 }
 
-}  // namespace runnel::detail
+}  // namespace runnel

@@ -4,13 +4,12 @@
 #include <algorithm>
 #include <utility>
 
-#include "core/progress.hpp"
 #include "io/bytes/npy.hpp"
 #include "io/bytes/text.hpp"
-#include "io/graphs/assemble.hpp"
 #include "io/graphs/attributed_graph.hpp"
 #include "io/graphs/readers.hpp"
 #include "runnel/io.hpp"
+#include "runnel/monitor.hpp"
 
 namespace runnel {
 namespace {
@@ -157,17 +156,17 @@ GraphFile read_graph(const std::filesystem::path& path, const ReadOptions& optio
   if (options.unweighted && !options.weight_column.empty()) {
     throw InputError("an unweighted graph cannot have a weight column");
   }
-  detail::report_progress(options.monitor, "reading", 0);
+  report_progress(options.monitor, "reading", 0);
   const io::InputFile file(path, options.monitor, options.encoding, options.threads);
   GraphFile result = read_as(file, io::format_of(file, options), options);
   file.check_unchanged();
-  detail::report_progress(options.monitor, "reading", 1);
+  report_progress(options.monitor, "reading", 1);
   return result;
 }
 
 MatrixFile read_matrix(const std::filesystem::path& path, const Monitor& monitor,
                        const ReadOptions& options) {
-  detail::report_progress(monitor, "reading", 0);
+  report_progress(monitor, "reading", 0);
   const io::InputFile file(path, monitor, options.encoding, options.threads);
   MatrixFile result;
   if (io::looks_like_npy(file)) {
@@ -181,7 +180,7 @@ MatrixFile read_matrix(const std::filesystem::path& path, const Monitor& monitor
                             to_string(format)));
   }
   file.check_unchanged();
-  detail::report_progress(monitor, "reading", 1);
+  report_progress(monitor, "reading", 1);
   return result;
 }
 

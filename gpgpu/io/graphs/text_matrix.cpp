@@ -7,7 +7,6 @@
 #include <utility>
 
 #include "io/bytes/numbers.hpp"
-#include "io/graphs/assemble.hpp"
 #include "io/graphs/readers.hpp"
 
 namespace runnel::detail::io {

@@ -9,7 +9,6 @@
 #include <utility>
 
 #include "core/host_memory.hpp"
-#include "io/graphs/assemble.hpp"
 #include "io/graphs/counted_edges.hpp"
 #include "io/graphs/readers.hpp"
 #include "io/graphs/vertex_labels.hpp"
@@ -369,8 +368,7 @@ GraphFile read_tntp(const InputFile& file, const ReadOptions& options) {
                     .kept = std::move(kept)};
   findings.record.skipped_lines = line_count - head.tag_count() - std::ssize(edges);
   if (!options.through_zones && first_through > 1) {
-    require_memory(file.name(), "on the host", 8.0 * static_cast<double>(first_through),
-                   available_host_bytes());
+    require_host_memory(file.name(), 8.0 * static_cast<double>(first_through));
     findings.terminals.resize(first_through - 1);
     std::iota(findings.terminals.begin(), findings.terminals.end(), 0);
   }

@@ -1,7 +1,5 @@
 // The graph's labels are known, so they settle what a line means: it is cut in whichever way gives
 // vertices. That tells "New York Rome" from "Paris, TX", and a header from a first entry.
-#include "io/graphs/vertex_lists.hpp"
-
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -15,6 +13,7 @@
 #include "io/bytes/text.hpp"
 #include "io/tables/column_names.hpp"
 #include "io/tables/table.hpp"
+#include "runnel/io.hpp"
 
 namespace runnel::detail::io {
 namespace {
@@ -246,11 +245,16 @@ class ListReader {
 };
 
 }  // namespace
+}  // namespace runnel::detail::io
+
+namespace runnel {
+
+namespace io = detail::io;
 
 VertexList read_vertex_list(const std::filesystem::path& path, const Graph& graph,
                             const ListOptions& options) {
-  const InputFile file(path, options.monitor, options.encoding);
-  return file.if_unchanged(ListReader(file, graph, options).read());
+  const io::InputFile file(path, options.monitor, options.encoding);
+  return file.if_unchanged(io::ListReader(file, graph, options).read());
 }
 
-}  // namespace runnel::detail::io
+}  // namespace runnel

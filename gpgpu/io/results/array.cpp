@@ -11,9 +11,9 @@
 
 #include "core/host_memory.hpp"
 #include "core/parallel.hpp"
-#include "core/progress.hpp"
 #include "io/bytes/npy.hpp"
 #include "io/results/row_writer.hpp"
+#include "runnel/monitor.hpp"
 
 namespace runnel::detail::io {
 namespace {
@@ -52,8 +52,7 @@ std::vector<std::uint32_t> convert(const InputFile& file, const NpyArray& array,
                                    int threads, const Monitor& monitor) {
   constexpr std::int64_t task_entries = 1 << 14;
   const std::int64_t count = array.entries.columns;
-  require_memory(file.name(), "on the host", static_cast<double>(count) * word_bytes,
-                 available_host_bytes());
+  require_host_memory(file.name(), static_cast<double>(count) * word_bytes);
   std::vector<std::uint32_t> words(count);
   parallel_for(threads, count, task_entries, [&](std::int64_t first, std::int64_t last) {
     throw_if_stopped(monitor);

@@ -15,8 +15,9 @@
 #include <tuple>
 
 #include "io/bytes/npy.hpp"
-#include "io/results/output_check.hpp"
+#include "io/bytes/text.hpp"
 #include "runnel/error.hpp"
+#include "runnel/output.hpp"
 
 namespace runnel::detail::io {
 namespace {
@@ -195,7 +196,24 @@ void plan_beside(const std::filesystem::path& name, const Destination& output,
   }
 }
 
+std::string label_lines(const std::vector<std::string>& labels) {
+  std::string text;
+  for (const std::string& label : labels) {
+    if (label.find_first_of("\r\n") != std::string::npos) {
+      throw UnsupportedError(fmt::format("the label {} does not fit on one line", excerpt(label)),
+                             {{"output-format", "csv"}});
+    }
+    text.append(label) += '\n';
+  }
+  return text;
+}
+
 }  // namespace
+
+BySide<std::string> label_texts(const MatrixLabels& labels, bool is_subset) {
+  if (!is_subset && labels.rows == labels.columns) return {label_lines(labels.rows), "", ""};
+  return {"", label_lines(labels.rows), label_lines(labels.columns)};
+}
 
 std::filesystem::path label_path(std::filesystem::path matrix, std::string_view side) {
   if (matrix_format_of(matrix) == MatrixFormat::npy) matrix.replace_extension();

@@ -23,6 +23,9 @@ using BySide = std::array<T, label_sides.size()>;
 /// OUT.npy has its labels in OUT.labels.txt, or in OUT.rows.txt and OUT.columns.txt.
 [[nodiscard]] std::filesystem::path label_path(std::filesystem::path matrix, std::string_view side);
 
+/// What each file is to hold. Throws UnsupportedError for a label with a line's end in it.
+[[nodiscard]] BySide<std::string> label_texts(const MatrixLabels& labels, bool is_subset);
+
 /// The length and checksum of a file's text. Empty for no text, which stands for no file.
 [[nodiscard]] std::string fingerprint_of(std::string_view text);
 

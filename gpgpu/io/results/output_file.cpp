@@ -18,8 +18,8 @@
 #include "core/host_memory.hpp"
 #include "io/bytes/text.hpp"
 #include "io/results/label_files.hpp"
-#include "io/results/output_check.hpp"
 #include "runnel/error.hpp"
+#include "runnel/output.hpp"
 
 namespace runnel::detail::io {
 namespace {
@@ -117,57 +117,6 @@ void remove_abandoned_shares(const path& destination) {
 
 }  // namespace
 
-void Destination::fail(std::string_view cause) const {
-  throw OutputError(fmt::format("cannot write {}: {}", name, cause));
-}
-
-void Destination::check_room(double bytes, double other_bytes) const {
-  if (is_stream) return;
-  struct statfs system{};
-  if (::statfs(folder_of(path).c_str(), &system) == 0 && system.f_blocks > 0 &&
-      system.f_frsize > 0) {
-    const double needed = bytes + other_bytes;
-    double free = static_cast<double>(system.f_bavail) * static_cast<double>(system.f_frsize);
-    constexpr double memory_check_from = 1 << 24;
-    if (system.f_type == TMPFS_MAGIC && needed > memory_check_from) {
-      free = std::min(free, static_cast<double>(available_host_bytes()));
-    }
-    if (needed > free) {
-      fail(fmt::format("the output needs at least {:.0f} bytes and {:.0f} are free", needed, free));
-    }
-  }
-  if (exceeds_size_limit(bytes)) fail(system_reason(EFBIG));
-}
-
-Destination locate_destination(const std::filesystem::path& output,
-                               std::span<const std::filesystem::path> inputs) {
-  Destination destination{.name = output == "-" ? "standard output" : output.string(),
-                          .path = output,
-                          .is_stream = output == "-",
-                          .inputs = {inputs.begin(), inputs.end()}};
-  struct stat status{};
-  const bool exists = get_status(output, STDOUT_FILENO, status);
-  if (!exists && (errno != ENOENT || output.empty())) destination.fail(system_reason());
-  if (exists && S_ISDIR(status.st_mode)) destination.fail(system_reason(EISDIR));
-  if (exists && S_ISREG(status.st_mode)) protect_inputs(output, status, inputs);
-  if (destination.is_stream) return destination;
-
-  if (exists && ::access(output.c_str(), W_OK) != 0) destination.fail(system_reason());
-  destination.is_stream = exists && !S_ISREG(status.st_mode);
-  if (!destination.is_stream) follow_links(destination);
-  if (!destination.is_stream && ::access(folder_of(destination.path).c_str(), W_OK | X_OK) != 0) {
-    destination.fail(system_reason());
-  }
-  return destination;
-}
-
-Destination find_destination(const std::filesystem::path& output,
-                             std::span<const std::filesystem::path> inputs) {
-  Destination destination = locate_destination(output, inputs);
-  check_label_files(destination);
-  return destination;
-}
-
 std::filesystem::path hidden_name(const std::filesystem::path& file, std::string_view ending) {
   return folder_of(file) / fmt::format(".runnel-{:016x}{}",
                                        std::hash<std::string>()(file.filename().string()), ending);
@@ -202,6 +151,81 @@ OutputLock::~OutputLock() {
   ::fcntl(file_.get(), F_OFD_SETLK, &whole);
 }
 
+std::filesystem::path name_for_sharing(const Destination& destination) {
+  std::uint64_t unique = 0;
+  if (::getrandom(&unique, sizeof unique, 0) < 0) destination.fail(system_reason());
+  return absolute(folder_of(destination.path)) /
+         fmt::format("{}{:016x}.part", shared_prefix(destination.path), unique);
+}
+
+std::unique_lock<std::recursive_mutex> put_off_discarding() {
+  return std::unique_lock(temporary_names().mutex);
+}
+
+void adopt_shared_output(const std::filesystem::path& name) {
+  TemporaryNames& names = temporary_names();
+  const std::scoped_lock lock(names.mutex);
+  names.paths.insert(name);
+}
+
+}  // namespace runnel::detail::io
+
+namespace runnel {
+
+namespace io = detail::io;
+
+void Destination::fail(std::string_view cause) const {
+  throw OutputError(fmt::format("cannot write {}: {}", name, cause));
+}
+
+void Destination::check_room(double bytes, double other_bytes) const {
+  if (is_stream) return;
+  struct statfs system{};
+  if (::statfs(io::folder_of(path).c_str(), &system) == 0 && system.f_blocks > 0 &&
+      system.f_frsize > 0) {
+    const double needed = bytes + other_bytes;
+    double free = static_cast<double>(system.f_bavail) * static_cast<double>(system.f_frsize);
+    constexpr double memory_check_from = 1 << 24;
+    if (system.f_type == TMPFS_MAGIC && needed > memory_check_from) {
+      free = std::min(free, static_cast<double>(available_host_bytes()));
+    }
+    if (needed > free) {
+      fail(fmt::format("the output needs at least {:.0f} bytes and {:.0f} are free", needed, free));
+    }
+  }
+  if (io::exceeds_size_limit(bytes)) fail(io::system_reason(EFBIG));
+}
+
+Destination locate_destination(const std::filesystem::path& output,
+                               std::span<const std::filesystem::path> inputs) {
+  Destination destination{.name = output == "-" ? "standard output" : output.string(),
+                          .path = output,
+                          .is_stream = output == "-",
+                          .inputs = {inputs.begin(), inputs.end()}};
+  struct stat status{};
+  const bool exists = io::get_status(output, STDOUT_FILENO, status);
+  if (!exists && (errno != ENOENT || output.empty())) destination.fail(io::system_reason());
+  if (exists && S_ISDIR(status.st_mode)) destination.fail(io::system_reason(EISDIR));
+  if (exists && S_ISREG(status.st_mode)) io::protect_inputs(output, status, inputs);
+  if (destination.is_stream) return destination;
+
+  if (exists && ::access(output.c_str(), W_OK) != 0) destination.fail(io::system_reason());
+  destination.is_stream = exists && !S_ISREG(status.st_mode);
+  if (!destination.is_stream) io::follow_links(destination);
+  if (!destination.is_stream &&
+      ::access(io::folder_of(destination.path).c_str(), W_OK | X_OK) != 0) {
+    destination.fail(io::system_reason());
+  }
+  return destination;
+}
+
+Destination find_destination(const std::filesystem::path& output,
+                             std::span<const std::filesystem::path> inputs) {
+  Destination destination = locate_destination(output, inputs);
+  io::check_label_files(destination);
+  return destination;
+}
+
 OutputFile::OutputFile(Destination destination, Temporary temporary)
     : destination_(std::move(destination)), writes_back_early_(replaces_a_file()) {
   if (!destination_.is_stream) {
@@ -209,16 +233,16 @@ OutputFile::OutputFile(Destination destination, Temporary temporary)
     return;
   }
   const bool standard = destination_.path == "-" || destination_.name == "/dev/stdout";
-  file_ = Descriptor(standard ? ::fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0)
-                              : TEMP_FAILURE_RETRY(::open(destination_.path.c_str(),
-                                                          O_WRONLY | O_APPEND | O_CLOEXEC)));
-  if (!file_.is_open()) destination_.fail(system_reason());
+  file_ = io::Descriptor(standard ? ::fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0)
+                                  : TEMP_FAILURE_RETRY(::open(destination_.path.c_str(),
+                                                              O_WRONLY | O_APPEND | O_CLOEXEC)));
+  if (!file_.is_open()) destination_.fail(io::system_reason());
   is_terminal_ = ::isatty(file_.get()) != 0;
 }
 
 void OutputFile::discard() noexcept {
   if (temporary_path_.empty()) return;
-  TemporaryNames& names = temporary_names();
+  io::TemporaryNames& names = io::temporary_names();
   const std::scoped_lock lock(names.mutex);
   if (names.paths.erase(temporary_path_) != 0) ::unlink(temporary_path_.c_str());
   temporary_path_.clear();
@@ -226,10 +250,10 @@ void OutputFile::discard() noexcept {
 
 void OutputFile::open_temporary(Temporary temporary) {
   if (temporary == Temporary::nameless) {
-    file_ = Descriptor(::open(folder_of(destination_.path).c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC,
-                              everyone_reads_and_writes));
+    file_ = io::Descriptor(::open(io::folder_of(destination_.path).c_str(),
+                                  O_TMPFILE | O_RDWR | O_CLOEXEC, io::everyone_reads_and_writes));
     // It can be given a name only through /proc.
-    if (file_.is_open() && ::access(proc_path_of(file_).c_str(), F_OK) != 0) file_.close();
+    if (file_.is_open() && ::access(io::proc_path_of(file_).c_str(), F_OK) != 0) file_.close();
   }
   if (!file_.is_open()) create_with_hidden_name();
 
@@ -240,16 +264,16 @@ void OutputFile::open_temporary(Temporary temporary) {
 }
 
 void OutputFile::create_with_hidden_name() {
-  TemporaryNames& names = temporary_names();
+  io::TemporaryNames& names = io::temporary_names();
   const std::scoped_lock lock(names.mutex);
   for (;;) {
-    const path name =
-        folder_of(destination_.path) / fmt::format(".runnel-{}-{}.tmp", ::getpid(), names.made++);
+    const std::filesystem::path name = io::folder_of(destination_.path) /
+                                       fmt::format(".runnel-{}-{}.tmp", ::getpid(), names.made++);
     const int result =
-        ::open(name.c_str(), O_CREAT | O_EXCL | O_RDWR | O_CLOEXEC, everyone_reads_and_writes);
+        ::open(name.c_str(), O_CREAT | O_EXCL | O_RDWR | O_CLOEXEC, io::everyone_reads_and_writes);
     if (result < 0 && errno == EEXIST) continue;
-    if (result < 0) destination_.fail(system_reason());
-    file_ = Descriptor(result);
+    if (result < 0) destination_.fail(io::system_reason());
+    file_ = io::Descriptor(result);
     temporary_path_ = name;
     names.paths.insert(name);
     return;
@@ -257,15 +281,15 @@ void OutputFile::create_with_hidden_name() {
 }
 
 void OutputFile::check_size_limit(std::int64_t added_bytes) const {
-  if (!destination_.is_stream && exceeds_size_limit(static_cast<double>(size_ + added_bytes))) {
-    destination_.fail(system_reason(EFBIG));
+  if (!destination_.is_stream && io::exceeds_size_limit(static_cast<double>(size_ + added_bytes))) {
+    destination_.fail(io::system_reason(EFBIG));
   }
 }
 
 void OutputFile::append(std::string_view bytes) {
   check_size_limit(std::ssize(bytes));
   if (is_terminal_) {
-    write_at(size_, escape_controls(bytes, "\t\n"));
+    write_at(size_, io::escape_controls(bytes, "\t\n"));
   } else {
     write_at(size_, bytes);
   }
@@ -275,7 +299,7 @@ void OutputFile::append(std::string_view bytes) {
 void OutputFile::extend(std::int64_t bytes) {
   destination_.check_room(static_cast<double>(bytes));
   check_size_limit(bytes);
-  if (::ftruncate(file_.get(), size_ + bytes) != 0) destination_.fail(system_reason());
+  if (::ftruncate(file_.get(), size_ + bytes) != 0) destination_.fail(io::system_reason());
   size_ += bytes;
 }
 
@@ -292,7 +316,7 @@ void OutputFile::write_at(std::int64_t offset, std::string_view bytes) const {
       pollfd request{.fd = file_.get(), .events = POLLOUT};
       ::poll(&request, 1, -1);
     } else if (errno != EINTR) {
-      destination_.fail(system_reason());
+      destination_.fail(io::system_reason());
     }
   }
   constexpr std::int64_t least_write_back = 1 << 16;
@@ -305,27 +329,20 @@ void OutputFile::write_at(std::int64_t offset, std::string_view bytes) const {
   }
 }
 
-std::filesystem::path name_for_sharing(const Destination& destination) {
-  std::uint64_t unique = 0;
-  if (::getrandom(&unique, sizeof unique, 0) < 0) destination.fail(system_reason());
-  return absolute(folder_of(destination.path)) /
-         fmt::format("{}{:016x}.part", shared_prefix(destination.path), unique);
-}
-
 void OutputFile::share(const std::filesystem::path& name) {
-  remove_abandoned_shares(destination_.path);
+  io::remove_abandoned_shares(destination_.path);
   // Where there are no locks, no later run can take one either, and so none removes the file.
-  claim_share(file_);
+  io::claim_share(file_);
   move_to(name);
 }
 
 void OutputFile::move_to(const std::filesystem::path& name) {
-  TemporaryNames& names = temporary_names();
+  io::TemporaryNames& names = io::temporary_names();
   const std::scoped_lock lock(names.mutex);
-  const int result = temporary_path_.empty() ? ::linkat(AT_FDCWD, proc_path_of(file_).c_str(),
+  const int result = temporary_path_.empty() ? ::linkat(AT_FDCWD, io::proc_path_of(file_).c_str(),
                                                         AT_FDCWD, name.c_str(), AT_SYMLINK_FOLLOW)
                                              : std::rename(temporary_path_.c_str(), name.c_str());
-  if (result != 0) destination_.fail(system_reason());
+  if (result != 0) destination_.fail(io::system_reason());
   names.paths.erase(std::exchange(temporary_path_, name));
   names.paths.insert(name);
 }
@@ -336,44 +353,34 @@ bool OutputFile::replaces_a_file() const {
 
 void OutputFile::sync() {
   if (destination_.is_stream || std::exchange(is_synced_, true)) return;
-  if (::fsync(file_.get()) != 0 && errno != EINVAL) destination_.fail(system_reason());
+  if (::fsync(file_.get()) != 0 && errno != EINVAL) destination_.fail(io::system_reason());
 }
 
 void OutputFile::finish() {
   if (!destination_.is_stream) {
     // One name for each destination, so that the next run removes what a killed one left.
-    const path name = hidden_name(destination_.path, ".new");
+    const std::filesystem::path name = io::hidden_name(destination_.path, ".new");
     ::unlink(name.c_str());
     move_to(name);
   }
-  if (!file_.close()) destination_.fail(system_reason());
+  if (!file_.close()) destination_.fail(io::system_reason());
 }
 
 void OutputFile::take_name() {
   if (destination_.is_stream) return;
-  TemporaryNames& names = temporary_names();
+  io::TemporaryNames& names = io::temporary_names();
   const std::scoped_lock lock(names.mutex);
   if (std::rename(temporary_path_.c_str(), destination_.path.c_str()) != 0) {
-    destination_.fail(system_reason());
+    destination_.fail(io::system_reason());
   }
   names.paths.erase(std::exchange(temporary_path_, {}));
 }
 
-std::unique_lock<std::recursive_mutex> put_off_discarding() {
-  return std::unique_lock(temporary_names().mutex);
-}
-
-void adopt_shared_output(const std::filesystem::path& name) {
-  TemporaryNames& names = temporary_names();
-  const std::scoped_lock lock(names.mutex);
-  names.paths.insert(name);
-}
-
-}  // namespace runnel::detail::io
-
-void runnel::detail::discard_unfinished_outputs() noexcept {
+void discard_unfinished_outputs() noexcept {
   io::TemporaryNames& names = io::temporary_names();
   const std::scoped_lock lock(names.mutex);
   for (const std::filesystem::path& name : names.paths) ::unlink(name.c_str());
   names.paths.clear();
 }
+
+}  // namespace runnel

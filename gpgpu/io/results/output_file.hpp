@@ -3,36 +3,14 @@
 #include <cstdint>
 #include <filesystem>
 #include <mutex>
-#include <span>
 #include <string>
 #include <string_view>
-#include <vector>
 
+#include "core/moved.hpp"
 #include "io/bytes/file_descriptor.hpp"
+#include "runnel/output.hpp"
 
 namespace runnel::detail::io {
-
-/// Where a path leads once its symbolic links are followed.
-struct Destination {
-  std::string name;  ///< As the user gave it.
-  std::filesystem::path path;
-  bool is_stream = false;  ///< A pipe, a device or an open descriptor, which cannot be replaced.
-  std::vector<std::filesystem::path> inputs;  ///< Which its files of labels must spare too.
-
-  /// Throws OutputError.
-  [[noreturn]] void fail(std::string_view cause) const;
-  /// Throws OutputError unless a file of this size fits, beside other files that are still to come.
-  void check_room(double bytes, double other_bytes = 0) const;
-};
-
-/// Throws OutputError if the path cannot be written, and InputError if it is one of `inputs`.
-[[nodiscard]] Destination locate_destination(const std::filesystem::path& output,
-                                             std::span<const std::filesystem::path> inputs = {});
-
-/// For an output that has no labels. Also throws InputError if the file that it replaces has some
-/// that Runnel may not remove.
-[[nodiscard]] Destination find_destination(const std::filesystem::path& output,
-                                           std::span<const std::filesystem::path> inputs = {});
 
 /// The name beside a file that Runnel keeps for one purpose, such as ".lock".
 [[nodiscard]] std::filesystem::path hidden_name(const std::filesystem::path& file,
@@ -51,6 +29,20 @@ class OutputLock {
   std::filesystem::path path_;
   Descriptor file_;
 };
+
+/// While this is held, discard_unfinished_outputs() waits, so that Ctrl-C cannot part two renames.
+[[nodiscard]] std::unique_lock<std::recursive_mutex> put_off_discarding();
+
+/// A new hidden name beside the destination, for OutputFile::share().
+[[nodiscard]] std::filesystem::path name_for_sharing(const Destination& destination);
+
+/// Has discard_unfinished_outputs() remove a file that another process shares, which may be killed
+/// before it can do so itself.
+void adopt_shared_output(const std::filesystem::path& name);
+
+}  // namespace runnel::detail::io
+
+namespace runnel {
 
 /// A file that appears whole, on commit(), or not at all. Until then it has no name where the file
 /// system allows that, so that even a killed process leaves nothing, and otherwise a hidden one.
@@ -104,7 +96,7 @@ class OutputFile {
   void check_size_limit(std::int64_t added_bytes) const;
 
   Destination destination_;
-  Descriptor file_;
+  detail::io::Descriptor file_;
   std::filesystem::path temporary_path_;
   std::int64_t size_ = 0;
   bool writes_back_early_ = false;  ///< It will be synced, so the disk need not wait until then.
@@ -112,14 +104,4 @@ class OutputFile {
   bool is_terminal_ = false;
 };
 
-/// While this is held, discard_unfinished_outputs() waits, so that Ctrl-C cannot part two renames.
-[[nodiscard]] std::unique_lock<std::recursive_mutex> put_off_discarding();
-
-/// A new hidden name beside the destination, for OutputFile::share().
-[[nodiscard]] std::filesystem::path name_for_sharing(const Destination& destination);
-
-/// Has discard_unfinished_outputs() remove a file that another process shares, which may be killed
-/// before it can do so itself.
-void adopt_shared_output(const std::filesystem::path& name);
-
-}  // namespace runnel::detail::io
+}  // namespace runnel

@@ -121,14 +121,24 @@ void commit_together(std::span<const NamedOutput> outputs) {
   }
 }
 
+}  // namespace runnel::detail::io
+
+namespace runnel {
+
+namespace io = detail::io;
+
 void OutputFile::commit() {
-  commit_together(std::array{NamedOutput{.file = this}});
+  io::commit_together(std::array{io::NamedOutput{.file = this}});
 }
+
+OutputSet::OutputSet(std::vector<std::filesystem::path> inputs) : inputs_(std::move(inputs)) {}
+
+OutputSet::~OutputSet() = default;
 
 OutputFile& OutputSet::add_file(const std::filesystem::path& path) {
   Destination destination = locate_destination(path, inputs_);
   for (const OutputFile& file : files_) {
-    if (collide(file.destination(), destination)) {
+    if (io::collide(file.destination(), destination)) {
       throw InputError(destination.name + ": two outputs cannot share a file");
     }
   }
@@ -136,7 +146,7 @@ OutputFile& OutputSet::add_file(const std::filesystem::path& path) {
 }
 
 OutputFile& OutputSet::open(const std::filesystem::path& path) {
-  return *named_.emplace_back(NamedOutput{.file = &add_file(path)}).file;
+  return *named_.emplace_back(io::NamedOutput{.file = &add_file(path)}).file;
 }
 
 void OutputSet::expect(const OutputFile& file, double bytes) {
@@ -147,16 +157,27 @@ void OutputSet::expect(const OutputFile& file, double bytes) {
   expected += bytes;
 }
 
-void OutputSet::add_labels(const OutputFile& matrix, const BySide<std::string>& texts) {
-  if (matrix.destination().is_stream) return;
-  NamedOutput& output = *std::ranges::find(named_, &matrix, &NamedOutput::file);
-  std::ranges::transform(texts, output.fingerprints.begin(), fingerprint_of);
-  check_label_files(matrix.destination(), output.fingerprints);
+void OutputSet::add_labels(const OutputFile& npy, const MatrixLabels& labels, bool is_subset) {
+  if (npy.destination().is_stream) return;
+  const io::BySide<std::string> texts = io::label_texts(labels, is_subset);
+  io::NamedOutput& output = *std::ranges::find(named_, &npy, &io::NamedOutput::file);
+  std::ranges::transform(texts, output.fingerprints.begin(), io::fingerprint_of);
+  io::check_label_files(npy.destination(), output.fingerprints);
   for (std::size_t side = 0; side < texts.size(); ++side) {
     if (texts[side].empty()) continue;
-    output.labels[side] = &add_file(label_path(matrix.destination().name, label_sides[side]));
+    output.labels[side] = &add_file(io::label_path(npy.destination().name, io::label_sides[side]));
     output.labels[side]->append(texts[side]);
   }
 }
 
-}  // namespace runnel::detail::io
+void OutputSet::commit() {
+  io::commit_together(named_);
+}
+
+void write_text(const std::filesystem::path& path, std::string_view text) {
+  OutputFile file(find_destination(path));
+  file.append(text);
+  file.commit();
+}
+
+}  // namespace runnel

@@ -1,5 +1,3 @@
-#include "io/results/png.hpp"
-
 #include <fmt/core.h>
 #include <spng.h>
 
@@ -7,11 +5,12 @@
 #include <memory>
 #include <new>
 
-#include "core/progress.hpp"
 #include "io/results/output_file.hpp"
 #include "runnel/error.hpp"
+#include "runnel/monitor.hpp"
+#include "runnel/output.hpp"
 
-namespace runnel::detail {
+namespace runnel {
 namespace {
 
 void check_image(const Image& image) {
@@ -27,7 +26,7 @@ void check_image(const Image& image) {
 
 }  // namespace
 
-void write_png(io::OutputFile& file, const Image& image, const Monitor& monitor) {
+void write_png(OutputFile& file, const Image& image, const Monitor& monitor) {
   check_image(image);
   const auto check = [&](int status) {
     if (status == SPNG_EMEM) throw std::bad_alloc();
@@ -62,9 +61,9 @@ void write_png(io::OutputFile& file, const Image& image, const Monitor& monitor)
 }
 
 void write_png(const std::filesystem::path& path, const Image& image, const Monitor& monitor) {
-  io::OutputFile file(io::find_destination(path));
+  OutputFile file(find_destination(path));
   write_png(file, image, monitor);
   file.commit();
 }
 
-}  // namespace runnel::detail
+}  // namespace runnel

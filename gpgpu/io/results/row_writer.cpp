@@ -12,7 +12,7 @@
 #include "core/device.hpp"
 #include "core/host_memory.hpp"
 #include "core/parallel.hpp"
-#include "core/progress.hpp"
+#include "runnel/monitor.hpp"
 
 namespace runnel::detail::io {
 namespace {
@@ -34,8 +34,7 @@ std::int64_t round_tasks(const RowJob& job) {
 void check_row_memory(const RowJob& job, std::int64_t rows_at_once) {
   if (job.row_bytes <= task_bytes) return;
   const auto rows = static_cast<double>(std::min(job.rows, rows_at_once));
-  require_memory("writing rows of this length", "on the host",
-                 3 * rows * static_cast<double>(job.row_bytes), available_host_bytes());
+  require_host_memory("writing rows of this length", 3 * rows * static_cast<double>(job.row_bytes));
 }
 
 /// Calls task(slot, first, last) in parallel for each task of a round, and then end_round(tasks).

@@ -5,12 +5,13 @@
 #include <string>
 #include <vector>
 
-#include "core/progress.hpp"
 #include "io/bytes/text.hpp"
+#include "io/results/label_files.hpp"
 #include "io/results/matrix_writers.hpp"
-#include "io/results/output_check.hpp"
 #include "runnel/error.hpp"
 #include "runnel/io.hpp"
+#include "runnel/monitor.hpp"
+#include "runnel/output.hpp"
 
 namespace runnel {
 namespace {
@@ -23,27 +24,7 @@ void check_label_count(const std::vector<std::string>& labels, std::int64_t coun
   throw InputError(fmt::format("{} labels were given for {} {}", labels.size(), count, side));
 }
 
-std::string label_lines(const std::vector<std::string>& labels) {
-  std::string text;
-  for (const std::string& label : labels) {
-    if (label.find_first_of("\r\n") != std::string::npos) {
-      throw UnsupportedError(
-          fmt::format("the label {} does not fit on one line", io::excerpt(label)),
-          {{"output-format", "csv"}});
-    }
-    text.append(label) += '\n';
-  }
-  return text;
-}
-
-io::BySide<std::string> label_texts(const MatrixLabels& labels, bool is_subset) {
-  if (!is_subset && labels.rows == labels.columns) return {label_lines(labels.rows), "", ""};
-  return {"", label_lines(labels.rows), label_lines(labels.columns)};
-}
-
 }  // namespace
-
-namespace detail::io {
 
 MatrixFormat settle_format(const std::filesystem::path& path, MatrixFormat format) {
   if (format == MatrixFormat::automatic) format = matrix_format_of(path);
@@ -54,38 +35,22 @@ MatrixFormat settle_format(const std::filesystem::path& path, MatrixFormat forma
       {{"output-format", "npy"}, {"output-format", "csv"}, {"output-format", "bin"}});
 }
 
-double least_entry_bytes(MatrixFormat format) {
-  if (format == MatrixFormat::long_csv) return 0;
-  return format == MatrixFormat::csv ? 2 : 4;
-}
-
-void write_label_files(OutputSet& outputs, const OutputFile& npy, const MatrixLabels& labels,
-                       bool is_subset) {
-  if (!npy.destination().is_stream) outputs.add_labels(npy, label_texts(labels, is_subset));
-}
-
-Monitor monitor_for(const Monitor& monitor, const Matrix& part, std::int64_t all_rows) {
-  return part.rows() == all_rows ? monitor : Monitor{.stop = monitor.stop};
-}
-
 PartWriter start_matrix(OutputSet& outputs, OutputFile& file, MatrixShape shape,
                         const WriteOptions& options) {
   check_label_count(options.labels.rows, shape.rows, "rows");
   check_label_count(options.labels.columns, shape.columns, "columns");
   switch (options.format) {
-    case MatrixFormat::csv: return csv_writer(file, shape, options);
-    case MatrixFormat::long_csv: return long_csv_writer(file, shape, options);
-    case MatrixFormat::int32: return int32_writer(file, shape, options);
+    case MatrixFormat::csv: return io::csv_writer(file, shape, options);
+    case MatrixFormat::long_csv: return io::long_csv_writer(file, shape, options);
+    case MatrixFormat::int32: return io::int32_writer(file, shape, options);
     case MatrixFormat::npy:
     case MatrixFormat::automatic: break;
   }
-  write_label_files(outputs, file, options.labels, shape.is_subset);
-  return npy_writer(file, {shape.rows, shape.columns}, options);
+  outputs.add_labels(file, options.labels, shape.is_subset);
+  return io::npy_writer(file, {shape.rows, shape.columns}, options);
 }
 
-}  // namespace detail::io
-
-MatrixFormat detail::matrix_format_of(const std::filesystem::path& path) {
+MatrixFormat matrix_format_of(const std::filesystem::path& path) {
   const std::string extension = io::lower_case(path.extension().string());
   if (extension == ".npy") return MatrixFormat::npy;
   if (extension == ".csv") return MatrixFormat::csv;
@@ -93,11 +58,11 @@ MatrixFormat detail::matrix_format_of(const std::filesystem::path& path) {
   return MatrixFormat::automatic;
 }
 
-void detail::check_matrix_output(const std::filesystem::path& path, const WriteOptions& options) {
-  const io::Destination destination = io::locate_destination(path, options.inputs);
+void check_matrix_output(const std::filesystem::path& path, const WriteOptions& options) {
+  const Destination destination = locate_destination(path, options.inputs);
   io::BySide<std::string> fingerprints;
-  if (io::settle_format(path, options.format) == MatrixFormat::npy && !destination.is_stream) {
-    std::ranges::transform(label_texts(options.labels, false), fingerprints.begin(),
+  if (settle_format(path, options.format) == MatrixFormat::npy && !destination.is_stream) {
+    std::ranges::transform(io::label_texts(options.labels, false), fingerprints.begin(),
                            io::fingerprint_of);
   }
   io::check_label_files(destination, fingerprints);
@@ -126,13 +91,13 @@ MatrixLabels labels_of(const Graph& graph) {
 void write_matrix(const std::filesystem::path& path, const Matrix& matrix,
                   const WriteOptions& options) {
   WriteOptions settled = options;
-  settled.format = io::settle_format(path, options.format);
-  io::OutputSet outputs(options.inputs);
-  io::OutputFile& file = outputs.open(path);
+  settled.format = settle_format(path, options.format);
+  OutputSet outputs(options.inputs);
+  OutputFile& file = outputs.open(path);
   outputs.expect(file, static_cast<double>(matrix.rows()) * static_cast<double>(matrix.columns()) *
                            io::least_entry_bytes(settled.format));
-  io::start_matrix(outputs, file, {matrix.rows(), matrix.columns()}, settled)(0, matrix);
-  detail::throw_if_stopped(options.monitor);
+  start_matrix(outputs, file, {matrix.rows(), matrix.columns()}, settled)(0, matrix);
+  throw_if_stopped(options.monitor);
   outputs.commit();
 }
 

@@ -1,8 +1,12 @@
 #include "measure/bench/bench.hpp"
 
+#include <fmt/chrono.h>
 #include <fmt/core.h>
+#include <sys/utsname.h>
 
 #include <algorithm>
+#include <cmath>
+#include <ctime>
 #include <exception>
 #include <functional>
 #include <memory>
@@ -10,13 +14,21 @@
 #include <stdexcept>
 #include <utility>
 
-#include "core/progress.hpp"
+#include "core/host_memory.hpp"
 #include "core/stopwatch.hpp"
-#include "measure/bench/ceiling_share.hpp"
+#include "cpu/core/device.hpp"
+#include "measure/problems/testbed.hpp"
 #include "runnel/error.hpp"
+#include "runnel/monitor.hpp"
 
 namespace runnel::detail::measure {
 namespace {
+
+std::string system_name() {
+  utsname names{};
+  if (uname(&names) != 0) return "unknown";
+  return fmt::format("{} {} {}", names.sysname, names.release, names.machine);
+}
 
 constexpr double quick_budget_seconds = 0.2;
 
@@ -92,6 +104,10 @@ Timing time_variant(const Problem& problem, Context& context, const JobOptions& 
 bool includes(const BenchCase& bench, const Variant& variant) {
   return variant.job == bench.workload.job && (!bench.tuned_only || variant.is_tuned()) &&
          (bench.backends.empty() || std::ranges::count(bench.backends, variant.backend) > 0);
+}
+
+Machine describe_machine(int threads) {
+  return {cpu::list_devices().front().name, threads, total_host_bytes(), system_name()};
 }
 
 class BenchRun {
@@ -187,6 +203,35 @@ BenchReport with_ceilings(BenchReport report, Testbed& testbed, const Monitor& m
 
 }  // namespace
 
+Spread spread_of(std::vector<double> samples) {
+  std::ranges::sort(samples);
+  const auto quantile = [&](double share) {
+    const double place = share * static_cast<double>(samples.size() - 1);
+    return std::lerp(samples.at(static_cast<std::size_t>(std::floor(place))),
+                     samples.at(static_cast<std::size_t>(std::ceil(place))),
+                     place - std::floor(place));
+  };
+  return {.median = quantile(0.5), .min = quantile(0), .iqr = quantile(0.75) - quantile(0.25)};
+}
+
+bool RepeatRule::wants_more(const std::vector<double>& samples, double seconds_spent) const {
+  const std::int64_t repeats = std::ssize(samples);
+  if (repeats == 0) return true;
+  const Spread spread = spread_of(samples);
+  if (repeats >= fewest_quiet_repeats && spread.iqr <= low_noise * spread.median) return false;
+  return repeats < most_repeats && seconds_spent < (repeats < 3 ? 2 : 1) * budget_seconds;
+}
+
+bool RepeatRule::settles_for_warm_up(double compute_seconds) const {
+  // However small the budget, a run must be long enough to dwarf what only a first run pays for.
+  constexpr double long_run_seconds = 2;
+  return compute_seconds > std::max(2 * budget_seconds, long_run_seconds);
+}
+
+std::string utc_now() {
+  return fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(std::time(nullptr)));
+}
+
 bool BenchReport::succeeded() const {
   return !results.empty() && std::ranges::all_of(results, [](const BenchResult& result) {
     return result.timing.has_value();
@@ -195,7 +240,13 @@ bool BenchReport::succeeded() const {
 
 BenchReport bench(Testbed& testbed, const BenchOptions& options) {
   auto variants = testbed.variants(options.selection);
-  if (options.accepts) std::erase_if(variants, std::not_fn(options.accepts));
+  std::erase_if(variants, [&](const Variant& variant) {
+    return !options.variants.empty() &&
+           std::ranges::none_of(options.variants, [&](const VariantInfo& wanted) {
+             return wanted.job == variant.job && wanted.backend == variant.backend &&
+                    wanted.name == variant.name;
+           });
+  });
   const bool software_renderer = std::ranges::any_of(variants, [&](const Variant& variant) {
     return testbed.unavailable_reason(variant.backend).empty() &&
            testbed.device(variant.backend).software;
@@ -224,6 +275,11 @@ BenchReport bench(Testbed& testbed, const BenchOptions& options) {
   }
   report_progress(options.monitor, "timing", 1);
   return with_ceilings(run.report(), testbed, options.monitor);
+}
+
+BenchReport bench(const ContextOptions& context, const BenchOptions& options) {
+  Testbed testbed(builtin_registry(), context);
+  return bench(testbed, options);
 }
 
 }  // namespace runnel::detail::measure

@@ -1,21 +1,62 @@
-// Times variants, and checks every result that it times.
+// Times variants, checks every result that it times, and measures the ceilings that bound them.
 #pragma once
 
 #include <cstdint>
 #include <functional>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
 #include "measure/bench/bench_cases.hpp"
-#include "measure/bench/ceilings.hpp"
-#include "measure/bench/machine.hpp"
-#include "measure/bench/timing.hpp"
-#include "measure/problems/testbed.hpp"
+#include "runnel/context.hpp"
 #include "runnel/job.hpp"
 #include "runnel/monitor.hpp"
 
 namespace runnel::detail::measure {
+
+struct Ceiling {
+  Backend backend = Backend::cpu;
+  std::string name;  ///< "bandwidth", "multiply-add", or "add-min-" and an element type.
+  std::string unit;  ///< "bytes", "multiply-adds" or "relaxations".
+  double per_second = 0;
+};
+
+/// For the back end that the context names.
+[[nodiscard]] std::vector<Ceiling> measure_ceilings(Context& context, const Monitor& monitor);
+
+/// The host. It holds nothing that names the machine or its owner, since reports get shared.
+struct Machine {
+  std::string cpu;
+  int threads = 0;
+  std::int64_t memory_bytes = 0;
+  std::string system;  ///< Such as "Linux 6.1.0 x86_64".
+};
+
+/// Such as "2025-03-01T09:30:00Z".
+[[nodiscard]] std::string utc_now();
+
+struct Spread {
+  double median = 0;
+  double min = 0;
+  double iqr = 0;  ///< The third quartile less the first.
+};
+
+/// Quartiles are interpolated linearly. There must be at least one sample.
+[[nodiscard]] Spread spread_of(std::vector<double> samples);
+
+/// Repeats until the noise is low or the budget is spent. Three repeats give a median worth the
+/// name, so it goes on to twice the budget to get them; a slower job settles for fewer.
+struct RepeatRule {
+  double budget_seconds = 1;
+  double low_noise = 0.01;                ///< The interquartile range over the median.
+  std::int64_t fewest_quiet_repeats = 5;  ///< Fewer may agree by chance.
+  std::int64_t most_repeats = 100;
+
+  [[nodiscard]] bool wants_more(const std::vector<double>& samples, double seconds_spent) const;
+  /// Whether a job is so slow that its warm-up must be its only run, lest it stall a sweep.
+  [[nodiscard]] bool settles_for_warm_up(double compute_seconds) const;
+};
 
 /// Which variant ran which case.
 struct BenchSubject {
@@ -80,8 +121,8 @@ struct BenchOptions {
   Monitor monitor;
   /// If there are any, they are run in place of those that the suite, case name and sizes give.
   std::vector<BenchCase> cases;
-  /// If set, it narrows the selection to the variants that it accepts.
-  std::function<bool(const Variant&)> accepts;
+  /// If there are any, they narrow the selection, by job, back end and name.
+  std::vector<VariantInfo> variants;
   /// If set, it is given the report so far after each result or skip, while no clock runs. That is
   /// what a caller can keep of a run that is cancelled. Ceilings come only with the whole report.
   std::function<void(const BenchReport&)> on_result;
@@ -90,5 +131,11 @@ struct BenchOptions {
 /// A variant without the device, types or memory for a case is skipped; any other error from it is
 /// a fault. Throws InputError if the options name nothing.
 [[nodiscard]] BenchReport bench(Testbed& testbed, const BenchOptions& options = {});
+/// On the back ends of this build.
+[[nodiscard]] BenchReport bench(const ContextOptions& context, const BenchOptions& options);
+
+/// Finds the ceiling that bounds a result: of those that apply to its work, the one that allows the
+/// least speed. Leaves the result alone if it was wrong, or that ceiling was not measured.
+void set_ceiling_share(BenchResult& result, std::span<const Ceiling> ceilings);
 
 }  // namespace runnel::detail::measure

@@ -9,8 +9,8 @@
 #include <string_view>
 #include <vector>
 
-#include "core/element_type.hpp"
 #include "measure/problems/problem.hpp"
+#include "runnel/array.hpp"
 #include "runnel/context.hpp"
 #include "runnel/job.hpp"
 

@@ -1,13 +1,17 @@
-#include "measure/bench/ceilings.hpp"
-
+// The most that a back end can do on its device, measured by kernels that do nothing else.
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <functional>
+#include <string>
+#include <vector>
 
 #include "core/engine.hpp"
-#include "core/progress.hpp"
+#include "gl/core/shader_source.hpp"
+#include "measure/bench/bench.hpp"
 #include "measure/ceiling_kernels.hpp"
+#include "runnel/kernel.hpp"
+#include "runnel/monitor.hpp"
 
 namespace runnel::detail::measure {
 namespace {
@@ -63,6 +67,53 @@ class RateMeter {
   const Monitor& monitor_;
 };
 
+// The host side of shaders/measure/ceilings.glsl.
+
+using Quads = Stream<glm::vec4>;
+
+class StreamCeilings final : public CeilingKernels {
+ public:
+  explicit StreamCeilings(Context& context) : context_(context) {}
+
+  double add_arrays() override {
+    // A software renderer is far from the speed of memory, in the cache or out of it.
+    const Extents extents{(is_software() ? array_bytes / 32 : array_bytes) / 16};
+    while (arrays_.size() < 3) scramble_(arrays_.emplace_back(context_, extents));
+    add_arrays_(arrays_[0], arrays_[1], arrays_[2]);
+    return 3.0 * 16 * static_cast<double>(extents.front());
+  }
+
+  double multiply_add(int steps) override {
+    multiply_add_(steps, 0.5, results_);
+    return work_in(steps);
+  }
+
+  double add_min(ElementType type, int steps) override {
+    if (type != ElementType::i32 && type != ElementType::f32) return 0;
+    (type == ElementType::i32 ? add_min_i32_ : add_min_f32_)(steps, 3, results_);
+    return work_in(steps);
+  }
+
+ private:
+  [[nodiscard]] Kernel kernel(std::string_view name) const {
+    constexpr const char* file = "measure/ceilings.glsl";
+    return {context_, KernelSource{std::string(gl::embedded_shaders().at(file)), file}, name};
+  }
+  [[nodiscard]] bool is_software() const { return scramble_.device().software; }
+  [[nodiscard]] double work_in(int steps) const {
+    return 64.0 * steps * static_cast<double>(results_.size());
+  }
+
+  Context& context_;
+  Kernel scramble_ = kernel("scramble");
+  Kernel add_arrays_ = kernel("add_arrays");
+  Kernel multiply_add_ = kernel("multiply_add");
+  Kernel add_min_i32_ = kernel("add_min_i32");
+  Kernel add_min_f32_ = kernel("add_min_f32");
+  Quads results_{context_, Extents{is_software() ? 1 << 15 : 1 << 20}};
+  std::vector<Quads> arrays_;
+};
+
 }  // namespace
 
 std::vector<Ceiling> measure_ceilings(Context& context, const Monitor& monitor) {
@@ -94,6 +145,38 @@ std::vector<Ceiling> measure_ceilings(Context& context, const Monitor& monitor) 
   }
   std::erase_if(ceilings, [](const Ceiling& ceiling) { return ceiling.per_second == 0; });
   return ceilings;
+}
+
+std::unique_ptr<CeilingKernels> build_stream_ceilings(Context& context) {
+  return std::make_unique<StreamCeilings>(context);
+}
+
+void set_ceiling_share(BenchResult& result, std::span<const Ceiling> ceilings) {
+  if (!result.timing) return;
+  const RunRecord& run = result.timing->run;
+  const auto bound_by = [&](const std::string& name, double work) {
+    const auto ceiling = std::ranges::find_if(ceilings, [&](const Ceiling& some) {
+      return some.backend == result.subject.backend && some.name == name;
+    });
+    if (ceiling == ceilings.end()) return false;
+    const double share = work / ceiling->per_second / result.timing->compute.median;
+    if (share > result.ceiling_fraction.value_or(0)) {
+      result.ceiling = name;
+      result.ceiling_fraction = share;
+    }
+    return true;
+  };
+
+  if (result.work.unit == "relaxations") {
+    bound_by("add-min-" + run.type, result.work.count / (run.symmetric ? 2 : 1));
+  } else if (result.subject.job == "match") {
+    // Matrix units and instructions for bytes do many multiply-adds at once, and have no ceiling.
+    const bool on_matrix_units =
+        result.subject.backend == Backend::cuda && result.subject.variant == tuned_variant;
+    if (run.type == "f32" && !on_matrix_units) bound_by("multiply-add", result.work.count);
+  } else if (bound_by("bandwidth", result.work.bytes)) {
+    bound_by("multiply-add", result.work.count / 2);
+  }
 }
 
 }  // namespace runnel::detail::measure

@@ -1,7 +1,5 @@
 #include "measure/problems/cache_evictor.hpp"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <utility>
 #include <vector>
@@ -36,10 +34,9 @@ void fill_with_noise(Queue& queue, View buffer) {
 
 std::int64_t last_level_cache_bytes(const DeviceInfo& device) {
   for (const auto& [name, value] : device.limits) {
-    if (name == "l2_cache_bytes" && value > 0) return value;
+    if (name.ends_with("_cache_bytes") && value > 0) return value;
   }
-  const std::int64_t host = device.backend == Backend::cpu ? sysconf(_SC_LEVEL3_CACHE_SIZE) : 0;
-  return host > 0 ? host : assumed_cache_bytes;
+  return assumed_cache_bytes;
 }
 
 bool needs_eviction(const DeviceInfo& device, std::int64_t working_bytes) {

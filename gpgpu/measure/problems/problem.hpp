@@ -11,6 +11,16 @@
 
 namespace runnel::detail::measure {
 
+class Testbed;
+
+/// Narrows a run. What is left empty or automatic matches everything.
+struct Selection {
+  std::string job;
+  Backend backend = Backend::automatic;
+  std::string variant;
+  std::string case_name;
+};
+
 /// How to choose and compute the rows that stand for a result too large to check whole.
 struct Sampling {
   std::uint64_t seed = 1;

@@ -6,17 +6,14 @@
 
 #include "core/device.hpp"
 #include "core/registry.hpp"
+#include "measure/problems/problem.hpp"
 #include "runnel/context.hpp"
 
 namespace runnel::detail::measure {
 
-/// Narrows a run. What is left empty or automatic matches everything.
-struct Selection {
-  std::string job;
-  Backend backend = Backend::automatic;
-  std::string variant;
-  std::string case_name;
-};
+/// For `verify`, whose cases are too small to fill a GPU, and would otherwise never reach the
+/// large tiles that real work runs on.
+inline constexpr LimitCaps verify_caps{.resident_blocks = 6, .always_u16 = true};
 
 /// The variants of a registry, and a context for each back end to run them in.
 class Testbed {

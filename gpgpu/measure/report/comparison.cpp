@@ -1,8 +1,9 @@
-#include "measure/report/comparison.hpp"
-
+// One run against an older one, and within a run, shader against CUDA.
 #include <algorithm>
 #include <cmath>
 #include <nlohmann/json.hpp>
+
+#include "measure/report/report.hpp"
 
 namespace runnel::detail::measure {
 namespace {
@@ -91,6 +92,41 @@ std::string with_comparison(std::string_view report_json, const Comparison& comp
   Json report = Json::parse(report_json);
   report["comparison"] = verdicts;
   return report.dump(2);
+}
+
+std::vector<Rung> rungs_of(const BenchReport& report) {
+  std::vector<Rung> rungs;
+  for (const BenchResult& result : report.results) {
+    const BenchSubject& subject = result.subject;
+    if (subject.backend == Backend::cpu) continue;
+    auto rung = std::ranges::find_if(rungs, [&](const Rung& known) {
+      return known.first->subject.case_name == subject.case_name &&
+             known.first->subject.variant == subject.variant;
+    });
+    if (rung == rungs.end()) rung = rungs.insert(rung, {.first = &result});
+    if (subject.backend == Backend::gl_compute) rung->gl_compute = &result;
+    if (subject.backend == Backend::gl_fragment) rung->gl_fragment = &result;
+    if (subject.backend == Backend::cuda) rung->cuda = &result;
+  }
+  return rungs;
+}
+
+std::optional<double> time_ratio(const BenchResult* result, const BenchResult* base) {
+  if (result == nullptr || base == nullptr || !result->timing || !base->timing) return {};
+  if (base->timing->compute.median <= 0) return {};
+  return result->timing->compute.median / base->timing->compute.median;
+}
+
+Hardware hardware_of(const DeviceInfo& shader, const DeviceInfo& cuda) {
+  if (shader.software) return Hardware::software;
+  if (shader.uuid.empty() || cuda.uuid.empty()) return Hardware::unknown;
+  return shader.uuid == cuda.uuid ? Hardware::same_gpu : Hardware::different_gpus;
+}
+
+const DeviceInfo* device_of(const BenchReport& report, Backend backend) {
+  const auto result = std::ranges::find(
+      report.results, backend, [](const BenchResult& each) { return each.subject.backend; });
+  return result == report.results.end() ? nullptr : &result->device;
 }
 
 }  // namespace runnel::detail::measure

@@ -1,7 +1,7 @@
-#include "measure/report/json_report.hpp"
-
 #include <map>
 #include <nlohmann/json.hpp>
+
+#include "measure/report/report.hpp"
 
 namespace runnel::detail::measure {
 namespace {

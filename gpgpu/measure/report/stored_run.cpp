@@ -1,5 +1,3 @@
-#include "measure/report/stored_run.hpp"
-
 #include <fmt/core.h>
 
 #include <initializer_list>
@@ -7,7 +5,7 @@
 #include <utility>
 
 #include "io/bytes/input_file.hpp"
-#include "measure/report/json_report.hpp"
+#include "measure/report/report.hpp"
 #include "runnel/error.hpp"
 
 namespace runnel::detail::measure {

@@ -8,9 +8,10 @@
 #include <utility>
 
 #include "core/engine.hpp"
-#include "core/progress.hpp"
+#include "measure/problems/testbed.hpp"
 #include "measure/verify/verify_cases.hpp"
 #include "runnel/error.hpp"
+#include "runnel/monitor.hpp"
 
 namespace runnel::detail::measure {
 namespace {
@@ -155,6 +156,11 @@ VerifyReport verify(Testbed& testbed, const VerifyOptions& options) {
   }
   report_progress(options.monitor, "verifying", 1);
   return report;
+}
+
+VerifyReport verify(const ContextOptions& context, const VerifyOptions& options) {
+  Testbed testbed(builtin_registry(), context, verify_caps);
+  return verify(testbed, options);
 }
 
 }  // namespace runnel::detail::measure

@@ -6,16 +6,11 @@
 #include <string_view>
 #include <vector>
 
-#include "core/element_type.hpp"
-#include "measure/problems/testbed.hpp"
+#include "measure/problems/problem.hpp"
 #include "runnel/context.hpp"
 #include "runnel/monitor.hpp"
 
 namespace runnel::detail::measure {
-
-/// For the testbed. The cases are too small to fill a GPU, and would otherwise never reach the
-/// large tiles that real work runs on.
-inline constexpr LimitCaps verify_caps{.resident_blocks = 6, .always_u16 = true};
 
 enum class Status { pass, fail, skip };
 
@@ -56,5 +51,7 @@ struct VerifyOptions {
 /// An error from a variant is a failure in the report. Throws InputError if the selection names
 /// nothing.
 [[nodiscard]] VerifyReport verify(Testbed& testbed, const VerifyOptions& options = {});
+/// On the back ends of this build.
+[[nodiscard]] VerifyReport verify(const ContextOptions& context, const VerifyOptions& options);
 
 }  // namespace runnel::detail::measure

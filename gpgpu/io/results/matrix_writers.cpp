@@ -1,0 +1,194 @@
+// Matrices as .npy, as raw int32 and as CSV.
+#include "io/results/matrix_writers.hpp"
+
+#include <fmt/core.h>
+
+#include <array>
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "core/host_memory.hpp"
+#include "core/wide_loop.hpp"
+#include "io/bytes/binary.hpp"
+#include "io/bytes/fields.hpp"
+#include "io/bytes/npy.hpp"
+#include "io/bytes/numbers.hpp"
+#include "io/results/label_files.hpp"
+#include "io/results/row_writer.hpp"
+#include "runnel/shortest_paths.hpp"
+
+namespace runnel::detail::io {
+namespace {
+
+/// Calls convert(row, values, bytes) for each row, to store it as values of type T.
+template <typename T, typename Convert>
+void write_as(OutputFile& file, const Matrix& matrix, int threads, const Monitor& monitor,
+              Convert convert) {
+  const std::int64_t row_bytes = matrix.columns() * std::int64_t{sizeof(T)};
+  write_fixed_rows(file, {matrix.rows(), row_bytes, threads, monitor},
+                   [&](std::int64_t first, std::int64_t last, char* bytes) {
+                     std::vector<double> values(matrix.columns());
+                     for (std::int64_t row = first; row < last; ++row, bytes += row_bytes) {
+                       matrix.read_row(row, values);
+                       convert(row, values, bytes);
+                     }
+                   });
+}
+
+template <typename T>
+void store_floats(std::int64_t /*row*/, std::span<const double> values, char* bytes) {
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    store(bytes + i * sizeof(T), static_cast<T>(values[i]));
+  }
+}
+
+/// False if some value is a fraction or out of range. Without branches, so that it runs on vectors.
+RUNNEL_WIDE_LOOP bool store_int32(std::span<const double> values, char* bytes) {
+  constexpr double lowest = std::numeric_limits<std::int32_t>::min();
+  constexpr double no_path = no_path_i32;
+  const double* const data = values.data();
+  const std::size_t size = values.size();
+  double misfits = 0;
+#pragma omp simd reduction(+ : misfits)
+  for (std::size_t i = 0; i < size; ++i) {
+    const double capped = data[i] < no_path ? data[i] : no_path;
+    const auto stored = static_cast<std::int32_t>(capped > lowest ? capped : lowest);
+    const auto widened = static_cast<double>(stored);
+    const double read_back = widened < no_path ? widened : infinity;
+    misfits += read_back == data[i] ? 0.0 : 1.0;
+    store(bytes + i * sizeof stored, stored);
+  }
+  return misfits == 0;
+}
+
+[[noreturn]] void refuse_int32(std::string_view file_name, std::int64_t row,
+                               std::span<const double> values, bool is_float64) {
+  std::size_t column = 0;
+  std::array<char, sizeof(std::int32_t)> scratch{};
+  while (store_int32(values.subspan(column, 1), scratch.data())) ++column;
+  std::string misfit;
+  append_number(misfit, values[column], is_float64);
+  throw UnsupportedError(
+      fmt::format(
+          "{}: raw int32 holds whole numbers from -2147483648 to {}, but entry [{}, {}] is {}",
+          file_name, no_path_i32 - 1, row, column, misfit),
+      {{"output-format", "npy"}, {"output-format", "csv"}});
+}
+
+// Matrices as CSV: a table with labels on two sides, or a row for each finite entry.
+
+constexpr std::int64_t usual_number_bytes = 8;
+
+std::vector<std::string> label_fields(const std::vector<std::string>& labels, std::int64_t count) {
+  require_host_memory("the list of labels", static_cast<double>(count) * sizeof(std::string));
+  std::vector<std::string> fields;
+  fields.reserve(count);
+  for (std::int64_t index = 0; index < count; ++index) {
+    fields.push_back(labels.empty() ? std::to_string(index) : label_field(labels[index]));
+  }
+  return fields;
+}
+
+/// Writes the header, and calls append(label, values, is_float64, text) for each row.
+template <typename Append>
+PartWriter line_writer(OutputFile& file, MatrixShape shape, const WriteOptions& options,
+                       std::string header, std::int64_t numbers_per_entry, Append append) {
+  check_label_files(file.destination());
+  const std::int64_t row_bytes = shape.columns * numbers_per_entry * usual_number_bytes;
+  return [&file, shape, row_bytes, header = std::move(header), append = std::move(append),
+          labels = label_fields(options.labels.rows, shape.rows), threads = options.threads,
+          whole = options.monitor](std::int64_t first_row, const Matrix& rows) {
+    if (first_row == 0) file.append(header);
+    write_rows(file, {rows.rows(), row_bytes, threads, monitor_for(whole, rows, shape.rows)},
+               [&](std::int64_t first, std::int64_t last, std::string& text) {
+                 std::vector<double> values(shape.columns);
+                 for (std::int64_t row = first; row < last; ++row) {
+                   rows.read_row(row, values);
+                   append(labels[first_row + row], values, rows.is_float64(), text);
+                 }
+               });
+  };
+}
+
+}  // namespace
+
+void store_npy_row(std::span<const double> values, bool is_float64, char* bytes) {
+  (is_float64 ? store_floats<double> : store_floats<float>)(0, values, bytes);
+}
+
+void store_int32_row(std::string_view file_name, std::int64_t row, std::span<const double> values,
+                     bool is_float64, char* bytes) {
+  if (!store_int32(values, bytes)) refuse_int32(file_name, row, values, is_float64);
+}
+
+PartWriter npy_writer(OutputFile& file, std::vector<std::int64_t> shape,
+                      const WriteOptions& options) {
+  return [&file, shape = std::move(shape), threads = options.threads, whole = options.monitor](
+             std::int64_t first, const Matrix& rows) {
+    if (first == 0) file.append(npy_header(rows.is_float64() ? "<f8" : "<f4", shape));
+    const Monitor monitor = monitor_for(whole, rows, shape.front());
+    if (rows.is_float64()) {
+      write_as<double>(file, rows, threads, monitor, store_floats<double>);
+    } else {
+      write_as<float>(file, rows, threads, monitor, store_floats<float>);
+    }
+  };
+}
+
+PartWriter int32_writer(OutputFile& file, MatrixShape shape, const WriteOptions& options) {
+  check_label_files(file.destination());
+  return [&file, shape, threads = options.threads, whole = options.monitor](std::int64_t first,
+                                                                            const Matrix& rows) {
+    const auto convert = [&](std::int64_t row, std::span<const double> values, char* bytes) {
+      store_int32_row(file.destination().name, first + row, values, rows.is_float64(), bytes);
+    };
+    write_as<std::int32_t>(file, rows, threads, monitor_for(whole, rows, shape.rows), convert);
+  };
+}
+
+std::string label_field(std::string_view label) {
+  return csv_field(guard_formula(label));
+}
+
+PartWriter csv_writer(OutputFile& file, MatrixShape shape, const WriteOptions& options) {
+  std::string header;
+  for (const std::string& label : label_fields(options.labels.columns, shape.columns)) {
+    header.append(1, ',').append(label);
+  }
+  const auto append = [](const std::string& label, std::span<const double> values, bool is_float64,
+                         std::string& text) {
+    text += label;
+    for (const double value : values) append_number(text += ',', value, is_float64);
+    text += '\n';
+  };
+  return line_writer(file, shape, options, header + '\n', 1, append);
+}
+
+PartWriter long_csv_writer(OutputFile& file, MatrixShape shape, const WriteOptions& options) {
+  auto append = [columns = label_fields(options.labels.columns, shape.columns),
+                 omit_self_pairs = options.omit_self_pairs](const std::string& label,
+                                                            std::span<const double> values,
+                                                            bool is_float64, std::string& text) {
+    for (std::size_t column = 0; column < values.size(); ++column) {
+      const double value = values[column];
+      if (value == infinity || (omit_self_pairs && columns[column] == label)) continue;
+      text.append(label).append(1, ',').append(columns[column]);
+      append_number(text += ',', value, is_float64);
+      text += '\n';
+    }
+  };
+  return line_writer(file, shape, options, std::string(long_csv_header), 3, std::move(append));
+}
+
+double least_entry_bytes(MatrixFormat format) {
+  if (format == MatrixFormat::long_csv) return 0;
+  return format == MatrixFormat::csv ? 2 : 4;
+}
+
+Monitor monitor_for(const Monitor& monitor, const Matrix& part, std::int64_t all_rows) {
+  return part.rows() == all_rows ? monitor : Monitor{.stop = monitor.stop};
+}
+
+}  // namespace runnel::detail::io
