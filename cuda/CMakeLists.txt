@@ -7,8 +7,7 @@ add_library(runnel_cuda OBJECT
   match/ladder.cu match/tuned.cu mat4/products.cu
   arrays/mat4.cpp arrays/match.cu
 
-  stream/nvrtc.cpp stream/program.cpp
-  arrays/streams.cu)
+  stream/program.cpp)
 target_include_directories(runnel_cuda PRIVATE
   ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/gpgpu ${PROJECT_SOURCE_DIR}/gpgpu/include
   ${PROJECT_SOURCE_DIR}/shaders)
@@ -30,7 +29,7 @@ target_compile_options(runnel_cuda PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:${options
 set_target_properties(runnel_cuda PROPERTIES CUDA_ARCHITECTURES "${RUNNEL_CUDA_TARGETS}")
 
 target_link_libraries(runnel_cuda PRIVATE fmt::fmt CUDA::cudart_static)
-set_source_files_properties(stream/nvrtc.cpp
+set_source_files_properties(stream/program.cpp
   PROPERTIES COMPILE_DEFINITIONS RUNNEL_CUDA_LIBRARY_DIR="${nvrtc_folder}")
 runnel_warnings(runnel_cuda)
 

@@ -12,8 +12,8 @@
 #include "core/host_memory.hpp"
 #include "core/mapped_file.hpp"
 #include "core/stopwatch.hpp"
-#include "io/results/array.hpp"
 #include "io/results/output_check.hpp"
+#include "runnel/array_io.hpp"
 #include "runnel/error.hpp"
 #include "runnel/mat4.hpp"
 
@@ -32,12 +32,12 @@ struct Mat4Request {
   std::int64_t memory_bytes = 0;
 };
 
-std::string shape_text(const io::WordArray& array) {
-  return fmt::format("({})", fmt::join(array.shape, ", "));
+std::string shape_text(const Array& array) {
+  return fmt::format("({})", fmt::join(array.extents(), ", "));
 }
 
-std::span<const float> floats_of(const io::WordArray& array) {
-  return {reinterpret_cast<const float*>(array.words.data()), array.words.size()};
+std::span<const float> floats_of(const Array& array) {
+  return {static_cast<const float*>(array.data()), static_cast<std::size_t>(array.size())};
 }
 
 io::Destination npy_destination(const Mat4Request& request) {
@@ -49,25 +49,24 @@ io::Destination npy_destination(const Mat4Request& request) {
   return io::find_destination(request.output_path, inputs);
 }
 
-io::WordArray read_matrices(const std::string& path, int threads, const Monitor& monitor) {
-  io::WordArray array = io::read_array(path, 'f', threads, monitor);
-  const std::size_t rank = array.shape.size();
-  if (rank < 2 || array.shape[rank - 2] != 4 || array.shape[rank - 1] != 4) {
+Array read_matrices(const std::string& path, int threads, const Monitor& monitor) {
+  Array array = read_array(path, ElementType::f32, threads, monitor);
+  const std::size_t rank = array.extents().size();
+  if (rank < 2 || array.extents()[rank - 2] != 4 || array.extents()[rank - 1] != 4) {
     throw InputError(fmt::format("{}: its shape is {}, not (..., 4, 4)", path, shape_text(array)));
   }
   return array;
 }
 
 /// The factor whose shape the products take. Copies of an array share its words.
-io::WordArray larger_factor(const io::WordArray& left, const io::WordArray& right,
-                            const Mat4Request& request) {
-  const bool left_is_single = left.words.size() == matrix_floats;
-  const bool right_is_single = right.words.size() == matrix_floats;
+Array larger_factor(const Array& left, const Array& right, const Mat4Request& request) {
+  const bool left_is_single = left.size() == matrix_floats;
+  const bool right_is_single = right.size() == matrix_floats;
   if (left_is_single && right_is_single) {
-    return left.shape.size() >= right.shape.size() ? left : right;
+    return left.extents().size() >= right.extents().size() ? left : right;
   }
   if (left_is_single) return right;
-  if (right_is_single || left.shape == right.shape) return left;
+  if (right_is_single || left.extents() == right.extents()) return left;
   throw InputError(
       fmt::format("{} has shape {} and {} has {}; they need the same shape, or one a single matrix",
                   request.left_path, shape_text(left), request.right_path, shape_text(right)));
@@ -83,36 +82,34 @@ ExitCode run_mat4(const Mat4Request& request, const CommonOptions& common, Conso
   const io::Destination destination = npy_destination(request);
 
   const detail::Stopwatch reading;
-  const io::WordArray left = read_matrices(request.left_path, threads, monitor);
-  const io::WordArray right = read_matrices(request.right_path, threads, monitor);
+  const Array left = read_matrices(request.left_path, threads, monitor);
+  const Array right = read_matrices(request.right_path, threads, monitor);
   FileSeconds seconds{.read = reading.seconds()};
 
-  const io::WordArray like = larger_factor(left, right, request);
-  const auto bytes = static_cast<std::int64_t>(like.words.size_bytes());
+  const Array like = larger_factor(left, right, request);
+  const auto bytes = like.size() * element_size(like.type());
   detail::require_memory("the result", "on the host", static_cast<double>(bytes),
                          detail::available_host_bytes());
   const detail::HostMemory memory(bytes);
-  const std::size_t floats = like.words.size();
+  const std::size_t floats = like.size();
 
   Context context(with_memory(common.context, request.memory_bytes));
   const RunRecord run = mat4_products(
       context, floats_of(left), floats_of(right), {reinterpret_cast<float*>(memory.data()), floats},
       request.pretransposed ? Mat4Form::pretransposed : Mat4Form::plain,
       {.variant = common.variant, .monitor = monitor});
-  detail::check_unchanged(left.owner);
-  detail::check_unchanged(right.owner);
+  detail::check_unchanged(left.owner());
+  detail::check_unchanged(right.owner());
 
   const detail::Stopwatch writing;
-  const io::WordArray products{
-      .shape = like.shape,
-      .words = {reinterpret_cast<const std::uint32_t*>(memory.data()), floats}};
-  io::write_array(destination, products, threads, monitor);
+  write_array(destination, Array(memory.data(), ElementType::f32, like.extents()), threads,
+              monitor);
   seconds.write = writing.seconds();
 
   const auto count = static_cast<std::int64_t>(floats / matrix_floats);
   if (common.json) {
     Json::Members members = {{"products", count},
-                             {"shape", Json::array({like.shape.begin(), like.shape.end()})},
+                             {"shape", Json::array({like.extents().begin(), like.extents().end()})},
                              {"pretransposed", request.pretransposed}};
     add_run_members(members, run, seconds);
     console.print(Json::object(members).line());

@@ -5,9 +5,6 @@ add_library(runnel_common STATIC
   failure.cpp
   kernel_bindings.cpp
   kernel_compare.cpp
-  kernel_elements.cpp
-  kernel_program.cpp
-  kernel_run.cpp
   wording.cpp)
 target_include_directories(runnel_common PUBLIC ..)
 target_link_libraries(runnel_common PUBLIC runnel_detail Threads::Threads)

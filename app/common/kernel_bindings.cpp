@@ -11,7 +11,7 @@
 #include <string_view>
 #include <utility>
 
-#include "core/mapped_file.hpp"
+#include "runnel/array_io.hpp"
 #include "runnel/error.hpp"
 
 namespace runnel::common {
@@ -25,8 +25,8 @@ using Numbers = std::vector<double>;
 Names field_names(const std::vector<KernelParameter>& parameters) {
   Names names;
   for (const KernelParameter& parameter : parameters) {
-    for (const Field& field : parameter.type.fields) {
-      names.push_back(field_name(parameter.name, field));
+    for (const StreamField& field : parameter.type.fields) {
+      names.push_back(parameter.name_of(field));
     }
   }
   return names;
@@ -81,29 +81,29 @@ std::vector<Number> parse_list(std::string_view text) {
 }
 
 /// One value of the field, or a row of them.
-WordArray array_of(const std::string& name, const Field& field, char kind, const Numbers& numbers) {
+Array array_of(const std::string& name, const StreamField& field, const Numbers& numbers) {
   if (numbers.size() % field.words != 0) {
     throw InputError(fmt::format("'{}' is of type {}, which takes {} numbers, not {}", name,
                                  field.type, field.words, numbers.size()));
   }
   std::vector<std::uint32_t> words;
   for (const double number : numbers) {
-    const std::optional<std::uint32_t> word = detail::io::to_word(number, kind);
+    const std::optional<std::uint32_t> word = to_word(number, field.word_type);
     if (!word) {
       throw InputError(
           fmt::format("'{}' is of type {}, which cannot hold {}", name, field.type, number));
     }
     words.push_back(*word);
   }
-  Extents shape = field_axes(field);
+  Extents shape = field.axes();
   const std::int64_t count = std::ssize(numbers) / field.words;
   if (count > 1) shape.insert(shape.begin(), count);
-  return detail::io::make_array(shape, kind, std::move(words));
+  return array_of_words(field.word_type, shape, std::move(words));
 }
 
-detail::AnyIterator parse_iterator(const KernelParameter& parameter, const std::string& text) {
+KernelInput parse_iterator(const KernelParameter& parameter, const std::string& text) {
   const StreamType& type = parameter.type;
-  if (parameter.role != Role::input || !type.fields.front().name.empty() || type.name == "mat4") {
+  if (!parameter.takes_iterator()) {
     throw InputError(
         fmt::format("'{}' cannot be an iterator: only a kernel's 'in' scalars and vectors can",
                     parameter.name));
@@ -115,14 +115,13 @@ detail::AnyIterator parse_iterator(const KernelParameter& parameter, const std::
           fmt::format("{}={}: an iterator is iter:FIRST:STEP, where both are of type {}",
                       parameter.name, text, type.name));
     }
-    const WordArray array =
-        array_of(parameter.name, type.fields.front(), type.layout.front(), numbers);
-    return detail::AnyValue{type.layout, {array.words.begin(), array.words.end()}};
+    return array_of(parameter.name, type.fields.front(), numbers);
   };
   const std::string_view parts = std::string_view(text).substr(iterator_prefix.size());
   const std::size_t colon = parts.find(':');
-  return {value_of(parts.substr(0, colon)),
-          value_of(colon == std::string_view::npos ? "" : parts.substr(colon + 1))};
+  return {.arrays = {value_of(parts.substr(0, colon)),
+                     value_of(colon == std::string_view::npos ? "" : parts.substr(colon + 1))},
+          .is_iterator = true};
 }
 
 bool could_be_file(const std::string& text) {
@@ -156,38 +155,26 @@ Bindings bind_outputs(const KernelProgram& program, std::span<const std::string>
 }
 
 KernelInput load_input(const KernelParameter& parameter, const Bindings& bindings, int threads,
-                       const Monitor& monitor, const std::map<std::string, WordArray>& ready) {
-  std::vector<WordArray> arrays;
-  for (const Field& field : parameter.type.fields) {
-    const std::string name = field_name(parameter.name, field);
+                       const Monitor& monitor, const std::map<std::string, Array>& ready) {
+  std::vector<Array> arrays;
+  for (const StreamField& field : parameter.type.fields) {
+    const std::string name = parameter.name_of(field);
     if (ready.contains(name)) {
       arrays.push_back(ready.at(name));
       continue;
     }
     const std::string& text = bindings.at(name);
-    const char kind = parameter.type.layout[field.first_word];
     if (text.starts_with(iterator_prefix)) return parse_iterator(parameter, text);
     if (const Numbers numbers = parse_list<double>(text); !numbers.empty()) {
-      arrays.push_back(array_of(name, field, kind, numbers));
+      arrays.push_back(array_of(name, field, numbers));
     } else if (could_be_file(text)) {
-      arrays.push_back(detail::io::read_array(text, kind, threads, monitor));
+      arrays.push_back(read_array(text, field.word_type, threads, monitor));
     } else {
       throw InputError(
           fmt::format("{}={}: this is neither numbers, nor an iterator, nor a file", name, text));
     }
   }
-
-  Elements elements = join_fields(parameter.name, parameter.type, arrays);
-  for (const auto& array : arrays) detail::check_unchanged(array.owner);
-  if (parameter.role == Role::constant && count_of(elements.extents) != 1) {
-    throw InputError(fmt::format("'{}' is a uniform, so it takes one {}, not {}", parameter.name,
-                                 parameter.type.name, count_of(elements.extents)));
-  }
-  if (parameter.role == Role::constant) elements.extents.clear();
-  if (parameter.role == Role::gather && elements.extents.empty()) {
-    elements.extents.assign(std::max(parameter.rank, 1), 1);
-  }
-  return elements;
+  return {std::move(arrays)};
 }
 
 Numbers parse_numbers(std::string_view text) {

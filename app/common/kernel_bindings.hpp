@@ -5,15 +5,13 @@
 #include <span>
 #include <string>
 #include <string_view>
-#include <variant>
 #include <vector>
 
-#include "common/kernel_elements.hpp"
-#include "common/kernel_program.hpp"
+#include "runnel/kernel_program.hpp"
 
 namespace runnel::common {
 
-/// Values as they were typed, by field_name().
+/// Values as they were typed, by KernelParameter::name_of().
 using Bindings = std::map<std::string, std::string>;
 
 // Both throw InputError for a name that is unknown or repeated. Where there is only one name to
@@ -25,14 +23,12 @@ using Bindings = std::map<std::string, std::string>;
 [[nodiscard]] Bindings bind_outputs(const KernelProgram& program,
                                     std::span<const std::string> words);
 
-using KernelInput = std::variant<Elements, detail::AnyIterator>;
-
 /// Makes the input from its fields' values, each of which is numbers such as "2.5" or "1,2,3", an
 /// iterator such as "iter:0:0.5", or the path of a .npy file. A field that is among
 /// the `ready` arrays needs no value.
 [[nodiscard]] KernelInput load_input(const KernelParameter& parameter, const Bindings& bindings,
                                      int threads, const Monitor& monitor,
-                                     const std::map<std::string, WordArray>& ready = {});
+                                     const std::map<std::string, Array>& ready = {});
 
 /// Empty unless all of the text is numbers with commas between them.
 [[nodiscard]] std::vector<double> parse_numbers(std::string_view text);

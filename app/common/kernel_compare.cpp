@@ -6,12 +6,11 @@
 #include <limits>
 #include <utility>
 
+#include "runnel/array_io.hpp"
 #include "runnel/error.hpp"
 
 namespace runnel::common {
 namespace {
-
-using detail::io::from_word;
 
 double distance(double left, double right) {
   if (left == right || (std::isnan(left) && std::isnan(right))) return 0;
@@ -22,12 +21,10 @@ double distance(double left, double right) {
 Difference difference_between(const KernelRun& reference, const KernelRun& run) {
   Difference difference;
   for (std::size_t index = 0; index < run.results.size(); ++index) {
-    const WordArray& left = reference.results[index].array;
-    const WordArray& right = run.results[index].array;
-    for (std::size_t place = 0; place < left.words.size(); ++place) {
-      if (left.words[place] == right.words[place]) continue;
-      const double gap = distance(from_word(left.words[place], left.kind),
-                                  from_word(right.words[place], right.kind));
+    const Array& left = reference.results[index].array;
+    const Array& right = run.results[index].array;
+    for (std::int64_t place = 0, count = left.size(); place < count; ++place) {
+      const double gap = distance(value_at(left, place), value_at(right, place));
       if (gap > 0) ++difference.count;
       difference.largest = std::max(difference.largest, gap);
     }
@@ -38,8 +35,8 @@ Difference difference_between(const KernelRun& reference, const KernelRun& run) 
 double largest_value(const KernelRun& run) {
   double largest = 0;
   for (const KernelResult& result : run.results) {
-    for (const std::uint32_t word : result.array.words) {
-      const double value = from_word(word, result.array.kind);
+    for (std::int64_t place = 0, count = result.array.size(); place < count; ++place) {
+      const double value = value_at(result.array, place);
       if (std::isfinite(value)) largest = std::max(largest, std::abs(value));
     }
   }

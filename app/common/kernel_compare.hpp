@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "common/kernel_run.hpp"
+#include "runnel/kernel_program.hpp"
 
 namespace runnel::common {
 

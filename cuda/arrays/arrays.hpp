@@ -18,7 +18,6 @@
 #include "runnel/job.hpp"
 #include "runnel/mat4.hpp"
 #include "runnel/match.hpp"
-#include "runnel/stream.hpp"
 
 namespace runnel::detail::cuda {
 
@@ -67,10 +66,5 @@ struct MatchArrays {
 /// As runnel::match, except that near ties are settled in float64.
 RunRecord match_arrays(Engine& engine, Array queries, Array train, const MatchOptions& options,
                        MatchArrays matches, const Monitor& monitor);
-
-/// Both move one field of each element of a whole stream, whose words lie at these `places` in the
-/// element. The array has a row for each element, or a single row that is written to them all.
-void write_field(Engine& engine, const AnyStream& stream, std::span<const int> places, Array from);
-void read_field(Engine& engine, const AnyStream& stream, std::span<const int> places, Array to);
 
 }  // namespace runnel::detail::cuda

@@ -120,6 +120,9 @@ struct Reduce : PassOperands {
 struct Trace : PassOperands {
 #include "paths/passes/trace.glsl"
 };
+struct CopyField : PassOperands {
+#include "stream/passes/copy_field.glsl"
+};
 
 }  // namespace passes
 
@@ -132,6 +135,7 @@ void launch_pass(const Pass& pass, cudaStream_t stream) {
       {"paths/passes/prune.glsl", launch_code<Prune>},
       {"paths/passes/reduce.glsl", launch_code<Reduce>},
       {"paths/passes/trace.glsl", launch_code<Trace>},
+      {"stream/passes/copy_field.glsl", launch_code<CopyField>},
   };
   launchers.at(pass.file)(pass, stream);
 }

@@ -12,6 +12,7 @@ namespace runnel::detail::cuda {
 
 /// These two need no device, so tests can compile passes on a machine without one.
 [[nodiscard]] stream::StreamLimits stream_limits();
-[[nodiscard]] std::string program_text(const stream::Pass& pass);
+/// An image for a GPU of this compute capability, such as 90. Throws stream::CompileFailure.
+[[nodiscard]] std::string compile_pass(const stream::PassSource& pass, int capability);
 
 }  // namespace runnel::detail::cuda

@@ -6,7 +6,7 @@ target_sources(runnel PRIVATE
   backend.cpp core/compute_device.cpp core/context.cpp core/device.cpp core/fragment_device.cpp
   core/object.cpp core/program.cpp core/shader_source.cpp
   mat4/compute.cpp mat4/fragment.cpp match/compute.cpp match/compute_ladder.cpp match/fragment.cpp
-  paths/compute.cpp paths/fragment.cpp stream/compute.cpp stream/fragment.cpp stream/kernels.cpp
+  paths/compute.cpp paths/fragment.cpp stream/kernels.cpp
   ${CMAKE_CURRENT_BINARY_DIR}/embedded_shaders.cpp ${RUNNEL_GLAD_DIR}/src/gl.c)
 target_include_directories(runnel SYSTEM PRIVATE ${RUNNEL_GLAD_DIR}/include)
 target_link_libraries(runnel PRIVATE ${CMAKE_DL_LIBS})

@@ -3,10 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 #include <utility>
 
 #include "stream/language/large_stack.hpp"
-#include "stream/launches.hpp"
 #include "stream/storage.hpp"
 
 namespace runnel::detail::stream {
@@ -115,6 +115,12 @@ void CompiledKernel::run(std::vector<Operand> operands, const Extents& domain,
       }
     }
   }
+  std::set<std::optional<void*>> owners;
+  for (const Operand& operand : operands) {
+    if (!operand.stream) continue;
+    if (const auto& place = operand.stream->storage().shared()) owners.insert(place->stream);
+  }
+  for (const std::optional<void*>& owner : owners) runtime_.device().follow(owner);
   for (const PassPlan& pass : passes) {
     StreamProgram& program = program_for(pass);
     for_each_launch(
@@ -130,6 +136,7 @@ void CompiledKernel::run(std::vector<Operand> operands, const Extents& domain,
         });
     if (observer) observer(pass);
   }
+  if (!owners.empty()) runtime_.device().queue().hand_over();
 }
 
 /// Replaces by a copy each stream that is read and may be written too. The usual update in place
@@ -144,10 +151,11 @@ void CompiledKernel::separate_inputs_from_outputs(std::vector<Operand>& operands
     if (!operands[i].stream || role == Role::output) continue;
     const AnyStream& read = *operands[i].stream;
     const auto shares_storage = [&](const AnyStream* output) {
-      return &output->storage() == &read.storage();
+      return output->storage().overlaps(read.storage());
     };
     if (std::ranges::none_of(outputs, shares_storage)) continue;
     if (!limits_.draws && role == Role::input && outputs.size() == 1 &&
+        &read.storage() == &outputs.front()->storage() &&
         read.first() == outputs.front()->first() && read.extents() == outputs.front()->extents()) {
       continue;
     }

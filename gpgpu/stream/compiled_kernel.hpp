@@ -12,7 +12,7 @@
 #include "stream/language/kernel_file.hpp"
 #include "stream/operand.hpp"
 #include "stream/pass.hpp"
-#include "stream/runtime.hpp"
+#include "stream/storage.hpp"
 
 namespace runnel::detail::stream {
 

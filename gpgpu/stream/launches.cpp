@@ -2,12 +2,11 @@
 // two opposite corners do. A box that does not is cut where it first leaves the panel, along the
 // outermost axis that matters. That gives a few launches for each panel, however the stream is
 // viewed, repeated or strided.
-#include "stream/launches.hpp"
-
 #include <algorithm>
 #include <optional>
 #include <ranges>
 
+#include "stream/pass.hpp"
 #include "stream/storage.hpp"
 
 namespace runnel::detail::stream {

@@ -3,10 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <bit>
-#include <cmath>
-#include <limits>
+#include <cstdlib>
 
+#include "runnel/array_io.hpp"
 #include "stream/storage.hpp"
 
 namespace runnel::detail::stream {
@@ -38,7 +37,7 @@ std::string describe(const std::string& layout) {
 /// Checks the argument for one parameter.
 class Binder {
  public:
-  Binder(const Runtime& runtime, const EntryPoint& entry, const Parameter& parameter)
+  Binder(const Runtime& runtime, const EntryPoint& entry, const KernelParameter& parameter)
       : runtime_(runtime), entry_(entry), parameter_(parameter) {}
 
   [[noreturn]] void fail(std::string_view cause) const {
@@ -88,22 +87,14 @@ class Binder {
     const std::string& layout = parameter_.type.layout;
     if (layout.size() != 1)
       fail(fmt::format("is {}, but was given one number", parameter_.type.name));
-    if (layout == "f" &&
-        (!std::isfinite(number) || std::abs(number) <= std::numeric_limits<float>::max())) {
-      return std::bit_cast<std::uint32_t>(static_cast<float>(number));
-    }
-    const double lowest = layout == "i" ? -0x1p31 : 0;
-    if (layout != "f" && number == std::trunc(number) && number >= lowest &&
-        number < lowest + 0x1p32) {
-      return static_cast<std::uint32_t>(static_cast<std::int64_t>(number));
-    }
+    if (const auto word = to_word(number, word_type(layout.front()))) return *word;
     fail(fmt::format("is {}, which cannot hold {}", parameter_.type.name, number));
   }
 
   [[nodiscard]] Operand gather(const AnyStream& stream, const Extents& domain) const {
     if (std::ssize(stream.extents()) != parameter_.rank) {
       fail(fmt::format("is a {}-dimensional gather array, but was given shape {}", parameter_.rank,
-                       to_string(stream.extents())));
+                       shape_text(stream.extents())));
     }
     if (stream.size() == 0 && count_of(domain) > 0) fail("is empty, so there is nothing to gather");
     return Operand::of(stream, stream.extents().size());
@@ -111,8 +102,8 @@ class Binder {
 
   [[nodiscard]] Operand input(const AnyStream& stream, const Extents& domain) const {
     const auto mismatch = [&](std::string_view rule) {
-      fail(fmt::format("has shape {} and the output {}: {}", to_string(stream.extents()),
-                       to_string(domain), rule));
+      fail(fmt::format("has shape {} and the output {}: {}", shape_text(stream.extents()),
+                       shape_text(domain), rule));
     };
     if (stream.extents().size() > domain.size()) mismatch("an input cannot have more dimensions");
     Operand operand = Operand::of(stream, domain.size());
@@ -138,7 +129,7 @@ class Binder {
     }
     if (type.layout.size() > 1 && type.layout.size() != domain.size()) {
       fail(fmt::format("is an iterator of {}, which needs an output of {} dimensions, not {}",
-                       type.name, type.layout.size(), to_string(domain)));
+                       type.name, type.layout.size(), shape_text(domain)));
     }
     Operand operand{.words = iterator.first.words, .is_iterator = true};
     operand.words.insert(operand.words.end(), iterator.step.words.begin(),
@@ -148,11 +139,11 @@ class Binder {
 
   const Runtime& runtime_;
   const EntryPoint& entry_;
-  const Parameter& parameter_;
+  const KernelParameter& parameter_;
 };
 
 bool overlap(const AnyStream& a, const AnyStream& b) {
-  if (&a.storage() != &b.storage()) return false;
+  if (&a.storage() != &b.storage()) return a.storage().overlaps(b.storage());
   for (std::size_t axis = 0; axis < a.extents().size(); ++axis) {
     if (std::abs(a.first()[axis] - b.first()[axis]) >= a.extents()[axis]) return false;
   }
@@ -170,7 +161,7 @@ Extents find_domain(const Runtime& runtime, const EntryPoint& kernel,
     for (const auto& [name, other] : outputs) {
       if (stream.extents() != other->extents()) {
         binder.fail(fmt::format("has shape {} and '{}' {}: outputs must agree",
-                                to_string(stream.extents()), name, to_string(other->extents())));
+                                shape_text(stream.extents()), name, shape_text(other->extents())));
       }
       if (overlap(stream, *other)) binder.fail(fmt::format("overlaps the output '{}'", name));
     }
@@ -190,7 +181,7 @@ Operand Operand::of(const AnyStream& stream, std::size_t rank) {
   const std::size_t padding = rank - stream.extents().size();
   for (std::size_t axis = 0; axis < stream.extents().size(); ++axis) {
     operand.axes.at(padding + axis) = {.last = stream.extents()[axis] - 1,
-                                       .stride = stream.storage().stride(axis)};
+                                       .stride = stream.storage().strides()[axis]};
   }
   return operand;
 }
@@ -207,7 +198,7 @@ BoundArguments bind(const Runtime& runtime, const EntryPoint& kernel,
                     std::span<const Argument> arguments) {
   if (arguments.size() != kernel.parameters.size()) {
     std::vector<std::string_view> names(kernel.parameters.size());
-    std::ranges::transform(kernel.parameters, names.begin(), &Parameter::name);
+    std::ranges::transform(kernel.parameters, names.begin(), &KernelParameter::name);
     throw InputError(fmt::format("{} takes {} arguments ({}), but was given {}", kernel.name,
                                  names.size(), fmt::join(names, ", "), arguments.size()));
   }
@@ -219,7 +210,7 @@ BoundArguments bind(const Runtime& runtime, const EntryPoint& kernel,
   return bound;
 }
 
-void check_stream(const Runtime& runtime, const EntryPoint& entry, const Parameter& parameter,
+void check_stream(const Runtime& runtime, const EntryPoint& entry, const KernelParameter& parameter,
                   const AnyStream& stream) {
   Binder(runtime, entry, parameter).checked_stream(stream);
 }

@@ -53,7 +53,7 @@ class Runtime;
                                   std::span<const Argument> arguments);
 
 /// The part of that check that a reduction needs.
-void check_stream(const Runtime& runtime, const EntryPoint& entry, const Parameter& parameter,
+void check_stream(const Runtime& runtime, const EntryPoint& entry, const KernelParameter& parameter,
                   const AnyStream& stream);
 
 }  // namespace runnel::detail::stream

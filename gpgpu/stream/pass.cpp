@@ -42,7 +42,7 @@ std::string from_bits(char kind, const std::string& bits) {
 std::string assign(std::string_view variable, const StreamType& type,
                    const std::function<std::string(int word)>& value_of) {
   std::string text;
-  for (const Field& field : type.fields) {
+  for (const StreamField& field : type.fields) {
     std::vector<std::string> values(field.words);
     for (int i = 0; i < field.words; ++i) values[i] = value_of(field.first_word + i);
     text += fmt::format("  {}{} = {}({});\n", variable, field.access, field.type,
@@ -53,8 +53,8 @@ std::string assign(std::string_view variable, const StreamType& type,
 
 /// An expression for the bits of one word of a variable.
 std::string bits_of(std::string_view variable, const StreamType& type, int word) {
-  const Field& field = *std::ranges::find_if(
-      type.fields, [&](const Field& some) { return word < some.first_word + some.words; });
+  const StreamField& field = *std::ranges::find_if(
+      type.fields, [&](const StreamField& some) { return word < some.first_word + some.words; });
   const int index = word - field.first_word;
   std::string value = fmt::format("{}{}", variable, field.access);
   if (field.words == 16) value += fmt::format("[{}]", index / 4);
@@ -66,7 +66,7 @@ class PassWriter {
  public:
   PassWriter(const PassPlan& plan, const StreamLimits& limits) : plan_(plan), limits_(limits) {}
 
-  void add(int index, const Parameter& parameter) {
+  void add(int index, const KernelParameter& parameter) {
     const ParameterPlan& plan = plan_.parameters[index];
     const StreamType& type = parameter.type;
     const std::string value = fmt::format("rn_value{}", index);
@@ -92,11 +92,13 @@ class PassWriter {
     next_slot_ += stream_slot::count;
   }
 
-  Pass finish(const Translation& translation, bool has_loops) && {
+  PassSource finish(const Translation& translation) && {
     std::string text = translation.declarations;
     text += fmt::format(
         "ivec4 rn_position;\n"
-        "int rn_index(int axis) {{ return rn_position[clamp(axis, 0, 3)]; }}\n"
+        // A subscript that is not constant would put the position in memory.
+        "int rn_index(int axis) {{\n  ivec4 at = rn_position;\n"
+        "  return axis <= 0 ? at.x : axis == 1 ? at.y : axis == 2 ? at.z : at.w;\n}}\n"
         "int rn_extent(int axis) {{ return rn_data[{}][clamp(axis, 0, 3)]; }}\n",
         slot::domain);
     text += functions_ + translation.kernel;
@@ -104,7 +106,8 @@ class PassWriter {
         "void rn_element(ivec4 rn_offset) {{\n  rn_position = rn_data[{}] + rn_offset;\n"
         "{}  rn_kernel({});\n{}}}\n",
         slot::box_corner, before_, fmt::join(arguments_, ", "), after_);
-    return {std::move(text), std::move(bindings_), plan_.rank, next_slot_, has_loops};
+    return {std::move(text), std::move(bindings_),  plan_.rank,
+            next_slot_,      translation.has_loops, translation.operations};
   }
 
  private:
@@ -173,7 +176,7 @@ class PassWriter {
     }
   }
 
-  void add_gather(int index, const Parameter& parameter) {
+  void add_gather(int index, const KernelParameter& parameter) {
     std::vector<std::string> indices;
     std::string address = own(stream_slot::base, 0);
     for (int axis = 0; axis < parameter.rank; ++axis) {
@@ -217,8 +220,8 @@ class PassWriter {
 
 }  // namespace
 
-Pass write_pass(const KernelFile& file, const EntryPoint& kernel, const PassPlan& plan,
-                const StreamLimits& limits) {
+PassSource write_pass(const KernelFile& file, const EntryPoint& kernel, const PassPlan& plan,
+                      const StreamLimits& limits) {
   PassWriter writer(plan, limits);
   for (int index = 0; index < std::ssize(kernel.parameters); ++index) {
     writer.add(index, kernel.parameters[index]);
@@ -230,8 +233,7 @@ Pass write_pass(const KernelFile& file, const EntryPoint& kernel, const PassPlan
     flow->most_nested -=
         own_levels + std::ranges::max(plan.parameters, {}, &ParameterPlan::panels).panels;
   }
-  return std::move(writer).finish(file.translate(kernel, limits.dialect, flow),
-                                  file.has_loops(kernel));
+  return std::move(writer).finish(file.translate(kernel, limits.dialect, flow));
 }
 
 }  // namespace runnel::detail::stream

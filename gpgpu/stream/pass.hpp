@@ -1,10 +1,14 @@
-// Wraps a user's kernel in the code that feeds it and stores its results.
+// A pass wraps a user's kernel in the code that feeds it and stores its results, and is cut into
+// launches that each fit the device.
 #pragma once
 
 #include <compare>
+#include <functional>
+#include <span>
 #include <vector>
 
 #include "stream/language/kernel_file.hpp"
+#include "stream/operand.hpp"
 #include "stream/stream_kernels.hpp"
 
 namespace runnel::detail::stream {
@@ -52,7 +56,16 @@ inline constexpr int count = 6;
 
 /// Bindings go by parameter, then panel, then plane. A value's or an iterator's quads are its
 /// words.
-[[nodiscard]] Pass write_pass(const KernelFile& file, const EntryPoint& kernel,
-                              const PassPlan& plan, const StreamLimits& limits);
+[[nodiscard]] PassSource write_pass(const KernelFile& file, const EntryPoint& kernel,
+                                    const PassPlan& plan, const StreamLimits& limits);
+
+/// How many panels a gather array spans.
+[[nodiscard]] int panels_spanned(const Operand& gather);
+
+/// Calls `run` for boxes that together cover the domain, which is not empty. In each, every input
+/// and output lies in one panel, and there are at most `most_elements`.
+void for_each_launch(const EntryPoint& kernel, const PassPlan& plan,
+                     std::span<const Operand> operands, const Extents& domain,
+                     std::int64_t most_elements, const std::function<void(const Launch&)>& run);
 
 }  // namespace runnel::detail::stream

@@ -3,17 +3,64 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 #include <functional>
 #include <numeric>
 #include <utility>
 
+#include "core/engine.hpp"
 #include "core/host_memory.hpp"
 #include "core/parallel.hpp"
+#include "core/pitched_buffer.hpp"
 #include "runnel/error.hpp"
+#include "stream/compiled_kernel.hpp"
 
 namespace runnel::detail::stream {
 namespace {
+
+std::shared_ptr<Runtime> open_on(const std::shared_ptr<Engine>& engine, const BackendEntry& entry) {
+  Device& device = engine->device(entry.backend);
+  if (!entry.build_stream_kernels) {
+    throw UnsupportedError(
+        fmt::format("{} cannot run kernels; without a GPU, they run on a software renderer",
+                    to_string(entry.backend)),
+        {{"backend", "auto"}});
+  }
+  const DeviceScope scope(device);
+  return std::make_shared<Runtime>(device, entry.build_stream_kernels(device), engine->threads(),
+                                   engine);
+}
+
+/// The first GPU that can run kernels, or failing that the first software renderer.
+std::shared_ptr<Runtime> open_best(const std::shared_ptr<Engine>& engine) {
+  std::shared_ptr<Runtime> software;
+  std::string reason;
+  for (const BackendEntry& entry : engine->registry().backends) {
+    if (!entry.build_stream_kernels) continue;
+    try {
+      std::shared_ptr<Runtime> runtime = open_on(engine, entry);
+      if (!runtime->device().info().software) return runtime;
+      if (!software) software = std::move(runtime);
+    } catch (const DeviceError& error) {
+      reason = error.what();
+    }
+  }
+  if (software) return software;
+  throw DeviceError("kernels need a GPU or a software renderer such as Mesa's; " + reason);
+}
+
+std::string copy_kernel_text(const std::string& layout) {
+  std::string members;
+  for (std::size_t word = 0; word < layout.size(); ++word) {
+    const char* type = layout[word] == 'f' ? "float" : layout[word] == 'i' ? "int" : "uint";
+    members += fmt::format(" {} word{};", type, word);
+  }
+  return fmt::format(
+      "struct Element {{{} }};\nkernel void copy(in Element from, out Element to) {{ to = from; "
+      "}}\n",
+      members);
+}
 
 /// Kernels count in 32-bit integers.
 constexpr std::int64_t most_stream_elements = 2'000'000'000;
@@ -24,17 +71,11 @@ constexpr std::int64_t usual_width = 4096;
 /// The most that goes through a temporary copy on the host at once.
 constexpr std::int64_t band_bytes = 64 << 20;
 
-void check_extents(const Extents& extents) {
-  if (extents.empty() || extents.size() > 4) {
-    throw InputError(fmt::format("a stream has one to four dimensions, not {}", extents.size()));
-  }
-  double count = 1;
-  for (const std::int64_t extent : extents)
-    count *= static_cast<double>(std::max<std::int64_t>(extent, 1));
-  if (std::ranges::min(extents) < 0 || count > most_stream_elements) {
-    throw InputError(fmt::format("a stream has 0 to {} elements, so it cannot be {}",
-                                 most_stream_elements, to_string(extents)));
-  }
+Extents row_major_strides(const Extents& extents) {
+  Extents strides(extents.size());
+  std::exclusive_scan(extents.rbegin(), extents.rend(), strides.rbegin(), std::int64_t{1},
+                      std::multiplies());
+  return strides;
 }
 
 /// Copies the same few bytes out of each of `count` elements and into as many others.
@@ -53,6 +94,39 @@ void copy_strided(HostRows<std::byte> to, HostRows<const std::byte> from, std::i
 
 }  // namespace
 
+std::shared_ptr<Runtime> Runtime::of(Context& context) {
+  const std::shared_ptr<Engine> engine = context.engine().shared_from_this();
+  auto runtime = std::static_pointer_cast<Runtime>(engine->stream_runtime().lock());
+  if (!runtime) {
+    const Backend named = engine->options().backend;
+    runtime =
+        named == Backend::automatic ? open_best(engine) : open_on(engine, engine->entry(named));
+    engine->stream_runtime() = runtime;
+  }
+  return runtime;
+}
+
+Runtime::Runtime(Device& device, std::unique_ptr<Kernels> stream_kernels, int threads,
+                 std::shared_ptr<void> owner)
+    : owner_(std::move(owner)),
+      device_(device),
+      kernels_(std::move(stream_kernels)),
+      threads_(threads) {}
+
+Runtime::~Runtime() {
+  copiers_.clear();
+  destroy_on(device_, kernels_);
+}
+
+void Runtime::copy(const AnyStream& to, const AnyStream& from) {
+  std::unique_ptr<CompiledKernel>& copier = copiers_[to.layout()];
+  if (!copier) {
+    copier = std::make_unique<CompiledKernel>(
+        *this, KernelFile(copy_kernel_text(to.layout()), "<copy>"), "copy");
+  }
+  copier->run(std::array<Argument, 2>{from, to});
+}
+
 std::vector<Plane> planes_of(const std::string& layout, const StreamLimits& limits) {
   const auto words = static_cast<int>(layout.size());
   if (!limits.draws) {
@@ -68,11 +142,40 @@ std::vector<Plane> planes_of(const std::string& layout, const StreamLimits& limi
   return planes;
 }
 
-std::int64_t count_of(const Extents& extents) {
-  return std::reduce(extents.begin(), extents.end(), std::int64_t{1}, std::multiplies());
+bool can_borrow(const std::string& layout, const Array& array) {
+  const std::int64_t words = std::ssize(layout);
+  const std::size_t rank = array.extents().size() - (words > 1 ? 1 : 0);
+  if (array.place().is_host() || array.type() != word_type(layout.front()) || rank < 1 ||
+      rank > most_stream_axes || (words > 1 && array.extents().back() != words)) {
+    return false;
+  }
+  if (array.size() == 0) return true;
+  double last_address = 0;
+  for (std::size_t axis = 0; axis < rank; ++axis) {
+    const std::int64_t stride = array.extents()[axis] > 1 ? array.strides()[axis] : 0;
+    if (stride < 0 || stride % words != 0) return false;
+    last_address +=
+        static_cast<double>(stride / words) * static_cast<double>(array.extents()[axis] - 1);
+  }
+  const auto first = reinterpret_cast<std::uintptr_t>(array.data());
+  return first != 0 && first % (4 * std::gcd(words, 4)) == 0 &&
+         (words == 1 || array.strides().back() == 1) && last_address < most_stream_elements;
 }
 
-std::string to_string(const Extents& extents) {
+void check_extents(const Extents& extents) {
+  if (extents.empty() || extents.size() > most_stream_axes) {
+    throw InputError(fmt::format("a stream has one to four dimensions, not {}", extents.size()));
+  }
+  double count = 1;
+  for (const std::int64_t extent : extents)
+    count *= static_cast<double>(std::max<std::int64_t>(extent, 1));
+  if (std::ranges::min(extents) < 0 || count > most_stream_elements) {
+    throw InputError(fmt::format("a stream has 0 to {} elements, so it cannot be {}",
+                                 most_stream_elements, shape_text(extents)));
+  }
+}
+
+std::string shape_text(const Extents& extents) {
   return fmt::format("({})", fmt::join(extents, ", "));
 }
 
@@ -82,6 +185,7 @@ Storage::Storage(std::shared_ptr<Runtime> runtime, std::string layout, const Ext
       extents_(extents),
       planes_(planes_of(layout_, runtime_->kernels().limits())) {
   check_extents(extents);
+  strides_ = row_major_strides(extents);
   Device& device = runtime_->device();
   const DeviceScope scope(device);
   const std::optional<std::int64_t> side = device.panel_side(planes_.front().bytes());
@@ -104,26 +208,70 @@ Storage::Storage(std::shared_ptr<Runtime> runtime, std::string layout, const Ext
   buffers_ = std::move(buffers);
 }
 
+Storage::Storage(std::shared_ptr<Runtime> runtime, std::string layout, const Array& array)
+    : runtime_(std::move(runtime)),
+      layout_(std::move(layout)),
+      planes_(planes_of(layout_, runtime_->kernels().limits())),
+      panel_rows_(1),
+      is_defined_(true),
+      shared_(array.place()),
+      borrowed_(array) {
+  if (!runtime_->holds(array)) throw InputError("the array does not lie on the stream's device");
+  if (!can_borrow(layout_, array)) throw InputError("the array is not laid out as this stream");
+  const std::int64_t words = std::ssize(layout_);
+  extents_.assign(array.extents().begin(), array.extents().end() - (words > 1 ? 1 : 0));
+  check_extents(extents_);
+  width_ = 1;
+  for (std::size_t axis = 0; axis < extents_.size(); ++axis) {
+    strides_.push_back(extents_[axis] > 1 ? array.strides()[axis] / words : 0);
+    width_ += strides_.back() * (extents_[axis] - 1);
+  }
+  if (size() == 0) return;
+  const DeviceScope scope(runtime_->device());
+  buffers_.push_back(runtime_->device().borrow(array.data(), {1, width_, planes_.front().bytes()},
+                                               width_ * element_bytes()));
+}
+
 Storage::~Storage() {
   for (std::unique_ptr<Buffer>& buffer : buffers_) destroy_on(runtime_->device(), buffer);
 }
 
-std::int64_t Storage::stride(std::size_t axis) const {
-  return count_of({extents_.begin() + static_cast<std::ptrdiff_t>(axis) + 1, extents_.end()});
+void Storage::remove_axis(int axis) {
+  extents_.erase(extents_.begin() + axis);
+  strides_.erase(strides_.begin() + axis);
 }
 
 std::int64_t Storage::address_of(const Extents& position) const {
-  std::int64_t address = 0;
-  for (std::size_t axis = 0; axis < position.size(); ++axis) {
-    address = address * extents_[axis] + position[axis];
-  }
-  return address;
+  return std::inner_product(position.begin(), position.end(), strides_.begin(), std::int64_t{0});
 }
 
 View Storage::panel(std::size_t plane, std::int64_t index) const {
   const View whole = buffers_[plane]->view();
   const std::int64_t first = index * panel_rows_;
   return whole.part(first, 0, std::min(panel_rows_, whole.rows - first), width_);
+}
+
+const Place& Storage::share() {
+  Device& device = runtime_->device();
+  if (!device.capabilities().has_pointers) {
+    throw UnsupportedError(fmt::format("a stream on {} has no memory that an array could point to",
+                                       to_string(device.info().backend)));
+  }
+  const DeviceScope scope(device);
+  prepare(0);
+  device.queue().hand_over();
+  if (!shared_) shared_ = Place{device.info().backend, device.info().index};
+  return *shared_;
+}
+
+bool Storage::overlaps(const Storage& other) const {
+  if (this == &other) return true;
+  if (!shared_ || !other.shared_ || size() == 0 || other.size() == 0) return false;
+  const auto begins_before_end = [](const Storage& a, const Storage& b) {
+    return std::less()(row_of(a.panel(0, 0)),
+                       row_of(b.panel(0, 0)) + b.panel_elements() * b.element_bytes());
+  };
+  return begins_before_end(*this, other) && begins_before_end(other, *this);
 }
 
 void Storage::prepare(std::int64_t elements_to_be_written) {
@@ -141,6 +289,7 @@ void Storage::prepare(std::int64_t elements_to_be_written) {
 template <typename Visit>
 void Storage::for_each_band(std::int64_t address, std::int64_t count, Visit visit) const {
   const DeviceScope scope(runtime_->device());
+  if (shared_) runtime_->device().follow(shared_->stream);
   const std::int64_t most_rows = std::max<std::int64_t>(band_bytes / (width_ * element_bytes()), 1);
   for (std::int64_t done = 0; done < count;) {
     const std::int64_t column = (address + done) % width_;

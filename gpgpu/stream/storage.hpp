@@ -1,16 +1,55 @@
+// Where streams live: the device that is ready for them, and their elements on it.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "core/device.hpp"
 #include "runnel/stream.hpp"
-#include "stream/runtime.hpp"
+#include "stream/stream_kernels.hpp"
 
 namespace runnel::detail::stream {
+
+class CompiledKernel;
+
+/// A device made ready for streams. Streams and kernels share it, and it keeps the device alive.
+class Runtime {
+ public:
+  /// The context's own, chosen when first needed. Throws DeviceError or UnsupportedError.
+  [[nodiscard]] static std::shared_ptr<Runtime> of(Context& context);
+
+  /// `owner` keeps the device alive, and may be null if the caller does.
+  Runtime(Device& device, std::unique_ptr<Kernels> stream_kernels, int threads,
+          std::shared_ptr<void> owner = nullptr);
+  Runtime(const Runtime&) = delete;
+  Runtime& operator=(const Runtime&) = delete;
+  ~Runtime();
+
+  [[nodiscard]] Device& device() const { return device_; }
+  [[nodiscard]] StreamKernels& kernels() const { return dynamic_cast<StreamKernels&>(*kernels_); }
+  [[nodiscard]] int threads() const { return threads_; }
+
+  /// Whether the array lies on the device.
+  [[nodiscard]] bool holds(const Array& array) const {
+    const Place& place = array.place();
+    return place.backend == device_.info().backend && place.device == device_.info().index;
+  }
+
+  /// Between streams or views of one layout and shape.
+  void copy(const AnyStream& to, const AnyStream& from);
+
+ private:
+  std::shared_ptr<void> owner_;
+  Device& device_;
+  std::unique_ptr<Kernels> kernels_;
+  int threads_;
+  std::map<std::string, std::unique_ptr<CompiledKernel>> copiers_;
+};
 
 /// The words of an element that one buffer holds.
 struct Plane {
@@ -26,17 +65,27 @@ struct Plane {
 /// one plane has the whole element.
 [[nodiscard]] std::vector<Plane> planes_of(const std::string& layout, const StreamLimits& limits);
 
-[[nodiscard]] std::int64_t count_of(const Extents& extents);
+/// Whether the elements and their one array are the same words in the same order.
+[[nodiscard]] inline bool is_plain(const StreamType& type) {
+  return type.fields.size() == 1 && type.fields.front().words <= 4;
+}
+
+/// Whether an array on a device is laid out as Stream::borrow says.
+[[nodiscard]] bool can_borrow(const std::string& layout, const Array& array);
+/// Throws InputError unless a stream can have them.
+void check_extents(const Extents& extents);
 /// Such as "(3, 4)".
-[[nodiscard]] std::string to_string(const Extents& extents);
+[[nodiscard]] std::string shape_text(const Extents& extents);
 
 /// The elements of a stream and of all its views. An element's address is its place in row-major
-/// order. The buffers hold that sequence folded into rows, so each of their panels holds a run of
-/// consecutive addresses.
+/// order, or in a borrowed array its distance from the first. The buffers hold that sequence folded
+/// into rows, so each of their panels holds a run of consecutive addresses.
 class Storage {
  public:
   /// Throws InputError or MemoryError.
   Storage(std::shared_ptr<Runtime> runtime, std::string layout, const Extents& extents);
+  /// Borrows the array. Throws InputError.
+  Storage(std::shared_ptr<Runtime> runtime, std::string layout, const Array& array);
   Storage(const Storage&) = delete;
   Storage& operator=(const Storage&) = delete;
   ~Storage();
@@ -47,16 +96,25 @@ class Storage {
   [[nodiscard]] const Extents& extents() const { return extents_; }
   [[nodiscard]] std::int64_t size() const { return count_of(extents_); }
   /// Its size must be one, so that no address changes.
-  void remove_axis(int axis) { extents_.erase(extents_.begin() + axis); }
-  /// From an address to that of its neighbour along an axis.
-  [[nodiscard]] std::int64_t stride(std::size_t axis) const;
+  void remove_axis(int axis);
+  /// From an address to that of its neighbour along each axis.
+  [[nodiscard]] const Extents& strides() const { return strides_; }
   [[nodiscard]] std::int64_t address_of(const Extents& position) const;
 
   [[nodiscard]] std::int64_t panel_elements() const { return width_ * panel_rows_; }
   [[nodiscard]] View panel(std::size_t plane, std::int64_t index) const;
 
-  /// Zeros cost a transfer, so a new stream gets them only if it is used before it is wholly
-  /// written.
+  /// Of the Array that refers to the elements too, if one does. Work on them then follows that of
+  /// its owner, and is complete when its call returns.
+  [[nodiscard]] const std::optional<Place>& shared() const { return shared_; }
+  /// Makes it so, once the work so far is done. Throws UnsupportedError on a device without
+  /// pointers.
+  const Place& share();
+  /// Whether some memory might belong to both.
+  [[nodiscard]] bool overlaps(const Storage& other) const;
+
+  /// Zeros cost a transfer, so a new stream gets them only if it is used
+  /// before it is wholly written.
   void prepare(std::int64_t elements_to_be_written);
 
   /// Moves `count` consecutive elements, packed on the host.
@@ -70,11 +128,14 @@ class Storage {
   std::shared_ptr<Runtime> runtime_;
   std::string layout_;
   Extents extents_;
+  Extents strides_;
   std::vector<Plane> planes_;
   std::vector<std::unique_ptr<Buffer>> buffers_;
   std::int64_t width_ = 0;
   std::int64_t panel_rows_ = 0;
   bool is_defined_ = false;
+  std::optional<Place> shared_;
+  Array borrowed_;
 };
 
 }  // namespace runnel::detail::stream

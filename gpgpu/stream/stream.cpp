@@ -4,6 +4,8 @@
 
 #include <utility>
 
+#include "core/pitched_buffer.hpp"
+#include "core/strides.hpp"
 #include "runnel/error.hpp"
 #include "stream/storage.hpp"
 
@@ -23,15 +25,12 @@ void check_host_size(const AnyStream& view, std::size_t bytes) {
   const std::int64_t count = static_cast<std::int64_t>(bytes) / view.storage().element_bytes();
   if (count != view.size()) {
     throw InputError(fmt::format("a stream of shape {} has {} elements, not {}",
-                                 stream::to_string(view.extents()), view.size(), count));
+                                 stream::shape_text(view.extents()), view.size(), count));
   }
 }
 
 bool is_contiguous(const AnyStream& view) {
-  Extents last = view.first();
-  for (std::size_t axis = 0; axis < last.size(); ++axis) last[axis] += view.extents()[axis] - 1;
-  const stream::Storage& storage = view.storage();
-  return storage.address_of(last) - storage.address_of(view.first()) + 1 == view.size();
+  return is_row_major(view.extents(), view.storage().strides());
 }
 
 /// A view with gaps travels through a stream without them, and a kernel does the scattering.
@@ -47,12 +46,20 @@ AnyStream::AnyStream(Context& context, const std::string& layout, std::size_t el
 
 AnyStream::AnyStream(std::shared_ptr<stream::Runtime> runtime, const std::string& layout,
                      const Extents& extents)
-    : storage_(std::make_shared<stream::Storage>(std::move(runtime), layout, extents)),
-      first_(extents.size(), 0),
-      extents_(extents) {}
+    : AnyStream(std::make_shared<stream::Storage>(std::move(runtime), layout, extents)) {}
+
+AnyStream::AnyStream(Context& context, const std::string& layout, std::size_t element_bytes,
+                     const Array& array)
+    : AnyStream(std::make_shared<stream::Storage>(stream::Runtime::of(context),
+                                                  checked_layout(layout, element_bytes), array)) {}
+
+AnyStream::AnyStream(std::shared_ptr<stream::Storage> storage)
+    : storage_(std::move(storage)),
+      first_(storage_->extents().size(), 0),
+      extents_(storage_->extents()) {}
 
 std::int64_t AnyStream::size() const noexcept {
-  return stream::count_of(extents_);
+  return count_of(extents_);
 }
 
 const std::string& AnyStream::layout() const noexcept {
@@ -73,11 +80,27 @@ AnyStream AnyStream::view(const Extents& first, const Extents& extents) const {
   }
   if (!inside) {
     throw InputError(fmt::format("a view of shape {} at {} does not lie in a stream of shape {}",
-                                 stream::to_string(extents), stream::to_string(first),
-                                 stream::to_string(extents_)));
+                                 stream::shape_text(extents), stream::shape_text(first),
+                                 stream::shape_text(extents_)));
   }
   view.extents_ = extents;
   return view;
+}
+
+Array AnyStream::array() const {
+  const Place& place = storage_->share();
+  const std::int64_t words = std::ssize(layout());
+  Extents extents = extents_;
+  Extents strides = storage_->strides();
+  for (std::int64_t& stride : strides) stride *= words;
+  if (words > 1) {
+    extents.push_back(words);
+    strides.push_back(1);
+  }
+  void* const data = size() == 0 ? nullptr
+                                 : row_of<std::uint32_t>(storage_->panel(0, 0)) +
+                                       storage_->address_of(first_) * words;
+  return {data, stream::word_type(layout().front()), extents, strides, place, storage_};
 }
 
 AnyStream AnyStream::without_axis(int axis) && {

@@ -38,12 +38,13 @@ struct Binding {
 ///   uvec4 rn_load_B(int address, int piece)   or
 ///   void rn_store_B(int address, int piece, uvec4 words)
 /// and the array `ivec4 rn_data[]`, and calls rn_element(ivec4 offset) for each offset in the box.
-struct Pass {
+struct PassSource {
   std::string text;
   std::vector<Binding> bindings;
   int rank = 1;
   int data_quads = 0;
   bool has_loops = false;
+  std::int64_t operations = 0;  ///< Of the kernel, with those of a helper at each call.
 };
 
 /// The quads of rn_data that a back end reads.
@@ -86,7 +87,7 @@ class StreamKernels : public Kernels {
  public:
   [[nodiscard]] virtual StreamLimits limits() const = 0;
   /// Throws CompileFailure.
-  [[nodiscard]] virtual std::unique_ptr<StreamProgram> compile(const Pass& pass) = 0;
+  [[nodiscard]] virtual std::unique_ptr<StreamProgram> compile(const PassSource& pass) = 0;
 };
 
 }  // namespace runnel::detail::stream

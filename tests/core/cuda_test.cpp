@@ -3,9 +3,10 @@
 
 #include "cuda/core/driver.hpp"
 #include "cuda/core/rates.hpp"
-#include "cuda/stream/nvrtc.hpp"
+#include "cuda/stream/program.hpp"
 #include "on_backend.hpp"
 #include "runnel/runnel.hpp"
+#include "stream/pass.hpp"
 
 namespace runnel::detail::cuda {
 namespace {
@@ -24,12 +25,16 @@ TEST(CudaRates, FollowTheGeneration) {
 
 /// tests/package/test_loader.py also runs this with the toolkit off the loader's path.
 TEST(Nvrtc, FindsItsBuiltins) {
+  const stream::KernelFile file("kernel void f(in float x, out vec3 y) { y = vec3(x); }", "f");
+  const stream::ParameterPlan whole{.feed = stream::Feed::stream, .planes = 1};
+  const stream::PassSource pass =
+      write_pass(file, file.find("f", false), {2, {whole, whole}}, stream_limits());
   try {
-    load_nvrtc();
+    EXPECT_TRUE(compile_pass(pass, 90).starts_with("\177ELF"));
   } catch (const DeviceError& error) {
+    if (std::string_view(error.what()).starts_with("NVRTC failed")) throw;
     GTEST_SKIP() << error.what();
   }
-  EXPECT_TRUE(compile_with_nvrtc("__global__ void nothing() {}", 90).starts_with("\177ELF"));
 }
 
 class CudaGuest : public OnBackend {

@@ -13,6 +13,7 @@
 #include "io/scratch_folder.hpp"
 #include "mat4/passes.hpp"
 #include "on_backend.hpp"
+#include "runnel/array_io.hpp"
 
 namespace runnel::gui::kernels {
 namespace {
@@ -102,27 +103,26 @@ TEST(KernelText, ChoosesAmongFunctions) {
             "Line 2, column 32");
 }
 
-common::KernelProgram program_of(const std::string& text) {
-  return common::choose_program({text}, "");
+KernelProgram program_of(const std::string& text) {
+  return choose_program({text}, "");
 }
 
-common::KernelJob job_of(const std::string& text, const std::filesystem::path& folder = {}) {
+KernelJob job_of(const std::string& text, const std::filesystem::path& folder = {}) {
   return InputForm(text, folder).job(program_of(text), {});
 }
 
-Extents extents_of(const common::KernelInput& input) {
-  return std::get<common::Elements>(input).extents;
+Extents extents_of(const KernelJob& job, int input) {
+  return input_extents(job.program.inputs().at(input), job.inputs.at(input));
 }
 
 TEST(KernelInputs, PatternsTakeTheShapeOfTheOtherInputs) {
   const std::string kernel = "kernel void f(in float x, in vec2 y, in int z[][], out int r) {}";
-  const common::KernelJob job = job_of("// runnel kernel f x=1,2,3\n" + kernel);
+  const KernelJob job = job_of("// runnel kernel f x=1,2,3\n" + kernel);
   EXPECT_EQ(job.extents, (Extents{3}));
-  EXPECT_EQ(extents_of(job.inputs[1]), (Extents{3}));
-  EXPECT_EQ(extents_of(job.inputs[2]), (Extents{1, 3}));
+  EXPECT_EQ(extents_of(job, 1), (Extents{3}));
+  EXPECT_EQ(extents_of(job, 2), (Extents{1, 3}));
   EXPECT_EQ(job_of(kernel).extents, (Extents{256, 256}));
-  EXPECT_EQ(extents_of(job_of("reduce int f(int a, int b) { return a; }").inputs[0]),
-            (Extents{256, 256}));
+  EXPECT_EQ(extents_of(job_of("reduce int f(int a, int b) { return a; }"), 0), (Extents{256, 256}));
 }
 
 TEST(KernelInputs, RefusesShapesThatCannotBeShown) {
@@ -135,8 +135,7 @@ TEST(KernelInputs, RefusesShapesThatCannotBeShown) {
 using KernelFiles = file_tests::ScratchFolder;
 
 TEST_F(KernelFiles, AnArrayIsFoundBesideTheKernel) {
-  detail::io::write_array(find_destination(path("x.npy")),
-                          detail::io::make_array({2, 3}, 'i', {1, 2, 3, 4, 5, 6}));
+  write_array(find_destination(path("x.npy")), Array({2, 3}, std::vector{1, 2, 3, 4, 5, 6}));
   const std::string text = "// runnel kernel f x=x.npy\nkernel void f(in int x, out int r) {}";
   EXPECT_EQ(job_of(text, path("")).extents, (Extents{2, 3}));
   EXPECT_EQ(job_of(text, path("elsewhere")).extents, (Extents{256, 256}));
@@ -185,8 +184,11 @@ TEST_P(KernelTrials, EveryExampleRunsAsItIsLoaded) {
     form.shape = "20";
     const Trial trial = attempt(std::string(example.text), form);
     EXPECT_TRUE(trial.problems.empty());
-    const auto words = trial.comparison.value().reference.results.back().array.words;
-    EXPECT_TRUE(std::ranges::any_of(words, [](std::uint32_t word) { return word != 0; }));
+    const Array array = trial.comparison.value().reference.results.back().array;
+    double largest = 0;
+    for (int i = 0; i < array.size(); ++i)
+      largest = std::max(largest, std::abs(value_at(array, i)));
+    EXPECT_GT(largest, 0);
   }
 }
 
@@ -194,23 +196,24 @@ INSTANTIATE_TEST_SUITE_P(Kernels, KernelTrials, testing::Values(Backend::gl_frag
                          OnBackend::name);
 
 TEST(KernelVerdict, TellsRoundingFromDisagreement) {
-  const auto agreement = [](char kind, common::Difference difference, const std::string& refusal) {
-    return judge({.reference = {.results = {{.array = {.kind = kind}}}},
+  const auto agreement = [](ElementType type, common::Difference difference,
+                            const std::string& refusal) {
+    return judge({.reference = {.results = {{.array = Array(nullptr, type, {0})}}},
                   .contenders = {{}, {.refusal = refusal, .difference = difference}},
                   .largest_value = 5000})
         .agreement;
   };
-  EXPECT_EQ(agreement('f', {}, "no device"), Agreement::alone);
-  EXPECT_EQ(agreement('f', {}, ""), Agreement::exact);
-  EXPECT_EQ(agreement('f', {3, 1}, ""), Agreement::rounding);
-  EXPECT_EQ(agreement('i', {3, 1}, ""), Agreement::different);
-  EXPECT_EQ(agreement('f', {3, INFINITY}, ""), Agreement::different);
+  EXPECT_EQ(agreement(ElementType::f32, {}, "no device"), Agreement::alone);
+  EXPECT_EQ(agreement(ElementType::f32, {}, ""), Agreement::exact);
+  EXPECT_EQ(agreement(ElementType::f32, {3, 1}, ""), Agreement::rounding);
+  EXPECT_EQ(agreement(ElementType::i32, {3, 1}, ""), Agreement::different);
+  EXPECT_EQ(agreement(ElementType::f32, {3, INFINITY}, ""), Agreement::different);
 }
 
 TEST(KernelOutput, FoldsALongRowAndNamesElements) {
   std::vector<std::uint32_t> words(3 * 20);
   std::ranges::copy(std::array{10, 5, 0}, words.begin() + 3 * 7);
-  const detail::io::WordArray array = detail::io::make_array({20, 3}, 'u', words);
+  const Array array({20, 3}, words);
   const OutputSheet sheet({"r", "uvec3", {20}, array});
   EXPECT_EQ(sheet.component(1).at(1, 2), 5);
   EXPECT_EQ(sheet.name_of(7) + sheet.text_of(7), "r[7](10, 5, 0)");

@@ -259,6 +259,67 @@ def test_kernels_take_and_give_cuda_arrays(gpu, random):
         assert_array_equal(gpu.down(moved[member]), expected_moved[member], strict=True)
 
 
+SAXPY = "kernel void saxpy(uniform float a, in float x, in float y, out float r) { r = a * x + y; }"
+
+
+@pytest.mark.parametrize("count", [0, 1, 255, 1023, 1024, 1025, 100_003])
+def test_kernels_read_arrays_of_any_layout(gpu, random, count):
+    saxpy = runnel.Kernel(SAXPY)
+    swap = runnel.Kernel("kernel void swap(in vec2 x, out vec2 y) { y = x.yx; }")
+    values = random.integers(-99, 99, (count + 1, 6)).astype(np.float32)
+    given = gpu.up(values)
+    for part in np.s_[1:, 0], np.s_[:-1], np.s_[1::2, 1:3], np.s_[:, 2:4], np.s_[:, ::3]:
+        x = values[part]
+        assert_array_equal(gpu.down(saxpy(2, given[part], given[0, 0])), 2 * x + values[0, 0])
+        if x.shape[1:] == (2,):
+            assert_array_equal(gpu.down(swap(given[part])), x[:, ::-1])
+    assert_array_equal(gpu.down(saxpy(2, given.T, values[:, 0])), 2 * values.T + values[:, 0])
+    backwards = gpu.module.flip(given, (0,))
+    assert_array_equal(gpu.down(saxpy(2, backwards, given)), 2 * values[::-1] + values)
+
+
+def test_a_kernel_copies_no_array_that_it_can_read_where_it_lies():
+    torch = Library("torch").module
+    saxpy = runnel.Kernel(SAXPY)
+    x = torch.rand(300, 500, device="cuda", requires_grad=True)
+    with torch.profiler.profile() as profile:
+        found = saxpy(2, x[1:, 1:], x[:-1, :-1])
+    profile.export_chrome_trace("trace.json")
+    events = json.loads(Path("trace.json").read_text())["traceEvents"]
+    on_gpu = [each["name"] for each in events if each.get("cat") in ("kernel", "gpu_memcpy")]
+    assert on_gpu == ["rn_main"]
+    assert torch.equal(found, 2 * x[1:, 1:] + x[:-1, :-1])
+
+
+def test_a_kernel_follows_the_current_stream_and_no_other(gpu):
+    torch = Library("torch").module
+    saxpy = runnel.Kernel(SAXPY)
+    current, other, reader = (torch.cuda.Stream() for _ in range(3))
+
+    def on(stream):
+        if gpu.name == "torch":
+            return torch.cuda.stream(stream)
+        return gpu.module.cuda.Stream.from_external(stream)
+
+    def results_after(current_cycles, other_cycles):
+        with on(current):
+            x = gpu.up(np.zeros(1 << 22, np.float32))
+        torch.cuda.synchronize()
+        for stream, cycles in (other, other_cycles), (current, current_cycles):
+            with torch.cuda.stream(stream):
+                torch.cuda._sleep(cycles)
+        with on(current):
+            x += 1
+            found = saxpy(2, x, x)
+        with on(reader):
+            return gpu.down(found)
+
+    results_after(1, 1)  # To load a kernel, CUDA itself may wait for the whole GPU.
+    assert (results_after(100_000_000, 2_000_000_000) == 3).all()
+    assert not other.query()
+    other.synchronize()
+
+
 def test_reductions_give_cuda_arrays(gpu, random):
     total = runnel.Kernel("reduce int total(int a, int b) { return a + b; }")
     values = random.integers(-99, 99, (37, 5000))

@@ -28,10 +28,6 @@ std::ostream& operator<<(std::ostream& stream, const Setting& setting) {
   return stream << name << (setting.small_panels ? "_small_panels" : "");
 }
 
-std::int64_t count_of(const Extents& extents) {
-  return std::accumulate(extents.begin(), extents.end(), std::int64_t{1}, std::multiplies());
-}
-
 Extents position_of(std::int64_t place, const Extents& extents) {
   Extents position(extents.size());
   for (std::size_t axis = extents.size(); axis-- > 0; place /= extents[axis]) {

@@ -54,7 +54,6 @@ inline const std::string struct_declarations = R"(
   struct Frame { mat4 pose; Particle particle; mat4 motion; };
 )";
 
-[[nodiscard]] std::int64_t count_of(const Extents& extents);
 /// The coordinates of the element at a place in row-major order.
 [[nodiscard]] Extents position_of(std::int64_t place, const Extents& extents);
 /// Where each element of a box lies in the row-major order of the whole.

@@ -9,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-#include "runnel/kernel.hpp"
+#include "runnel/kernel_program.hpp"
 
 namespace runnel::gui::kernels {
 

@@ -70,8 +70,7 @@ class EditorTab final : public View {
 
   [[nodiscard]] std::string status() const override {
     if (!comparison_) return {};
-    return fmt::format("Ran over {} on {}",
-                       counted(common::count_of(extents_), "element", "elements"),
+    return fmt::format("Ran over {} on {}", counted(count_of(extents_), "element", "elements"),
                        device_title(comparison_->reference.device));
   }
 
@@ -185,11 +184,11 @@ class EditorTab final : public View {
         {.title = "Running " + program_->name(), .on_failure = [](const std::exception&) {}},
         [program = *program_, form = form_,
          device = comparison_->reference.device](Worker& worker) mutable {
-          return common::run_job(form.job(program, worker.monitor()),
-                                 worker.context({device.backend, device.index}),
-                                 common::Timing::once, worker.monitor());
+          const KernelJob job = form.job(program, worker.monitor());
+          return CompiledProgram(worker.context({device.backend, device.index}), program)
+              .run(job, {.monitor = worker.monitor()});
         },
-        [this](common::KernelRun preview) { output_.show(std::move(preview.results)); });
+        [this](KernelRun preview) { output_.show(std::move(preview.results)); });
   }
 
   void on_form_changed() {
@@ -320,7 +319,7 @@ class EditorTab final : public View {
   Document document_{examples().front()};
   CodeEditor editor_;
   InputForm form_;
-  std::optional<common::KernelProgram> program_;  ///< Of the last text that could be read.
+  std::optional<KernelProgram> program_;  ///< Of the last text that could be read.
   std::vector<std::string> functions_;
   std::vector<Problem> problems_;
 

@@ -1,6 +1,6 @@
 #include "gui/kernels/input_form.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
@@ -9,31 +9,28 @@
 
 #include "generate/random.hpp"
 #include "gui/kernels/document.hpp"
+#include "runnel/array_io.hpp"
+#include "runnel/error.hpp"
+#include "runnel/host.hpp"
 
 namespace runnel::gui::kernels {
 namespace {
 
-using common::count_of;
-using common::Field;
-using common::KernelParameter;
-using common::Role;
-using common::WordArray;
+using Role = KernelParameter::Role;
 using Numbers = std::vector<double>;
 
 /// Keeps a slip in the shape from filling the memory with streams and pictures.
 constexpr double most_elements = 4096 * 4096;
 
-InputField describe_field(const KernelParameter& parameter, const Field& field) {
+InputField describe_field(const KernelParameter& parameter, const StreamField& field) {
   std::vector<Feed> feeds;
   if (parameter.role != Role::constant) {
     feeds = {Feed::pattern, Feed::random, Feed::numbers, Feed::file};
   }
-  if (parameter.role == Role::input && field.name.empty() && field.type != "mat4") {
-    feeds.push_back(Feed::iterator);
-  }
+  if (parameter.takes_iterator()) feeds.push_back(Feed::iterator);
   if (parameter.role != Role::gather) feeds.push_back(Feed::constant);
-  return {common::field_name(parameter.name, field), field.type,
-          parameter.type.layout[field.first_word], field.words, feeds};
+  return {parameter.name_of(field), field.type, parameter.type.layout[field.first_word],
+          field.words, feeds};
 }
 
 std::string list_text(const Numbers& numbers) {
@@ -70,12 +67,12 @@ void check_size(const Extents& extents) {
   for (const std::int64_t extent : extents) count *= static_cast<double>(extent);
   if (count >= 1 && count <= most_elements) return;
   throw InputError(fmt::format(
-      "the editor shows 1 to 16,777,216 elements, not {}; `runnel kernel` takes any number",
-      detail::stream::to_string(extents)));
+      "the editor shows 1 to 16,777,216 elements, not ({}); `runnel kernel` takes any number",
+      fmt::join(extents, ", ")));
 }
 
 /// Where nothing else gives the output a shape.
-Extents usual_extents(const common::KernelProgram& program) {
+Extents usual_extents(const KernelProgram& program) {
   int rank = 0;
   for (const KernelParameter& parameter : program.parameters) rank = std::max(rank, parameter.rank);
   if (rank == 1) return {1024};
@@ -102,14 +99,15 @@ double test_pattern(double x, double y, int phase) {
 }
 
 /// Floats run from 0 to 1, and whole numbers from 0 to 255. Each `seed` gives another array.
-WordArray make_values(const Field& field, char kind, Feed feed, Extents extents, int seed) {
+Array make_values(const StreamField& field, Feed feed, Extents extents, int seed) {
   const std::int64_t columns = extents.empty() ? 1 : extents.back();
   const std::int64_t rows = extents.size() < 2 ? 1 : extents[extents.size() - 2];
   const auto share = [](std::int64_t place, std::int64_t size) {
     return (static_cast<double>(place % size) + 0.5) / static_cast<double>(size);
   };
-  std::vector<std::uint32_t> words =
-      common::allocate_words("an input", count_of(extents) * field.words);
+  const std::int64_t count = count_of(extents) * field.words;
+  require_host_memory("an input", 4 * static_cast<double>(count));
+  std::vector<std::uint32_t> words(count);
   detail::RandomSequence random(seed);
   for (std::int64_t place = 0; place < std::ssize(words); ++place) {
     const std::int64_t element = place / field.words;
@@ -117,10 +115,11 @@ WordArray make_values(const Field& field, char kind, Feed feed, Extents extents,
                              ? random.unit()
                              : test_pattern(share(element, columns), share(element / columns, rows),
                                             seed + static_cast<int>(place % field.words));
-    words[place] = *detail::io::to_word(kind == 'f' ? value : std::round(255 * value), kind);
+    words[place] = *to_word(field.word_type == ElementType::f32 ? value : std::round(255 * value),
+                            field.word_type);
   }
-  for (const std::int64_t side : common::field_axes(field)) extents.push_back(side);
-  return detail::io::make_array(std::move(extents), kind, std::move(words));
+  for (const std::int64_t side : field.axes()) extents.push_back(side);
+  return array_of_words(field.word_type, extents, std::move(words));
 }
 
 /// The words after FILE in the last comment that shows how to run the kernel.
@@ -138,10 +137,10 @@ std::vector<std::string> suggested_words(std::string_view text) {
 
 }  // namespace
 
-std::vector<InputField> input_fields(const common::KernelProgram& program) {
+std::vector<InputField> input_fields(const KernelProgram& program) {
   std::vector<InputField> fields;
   for (const KernelParameter& parameter : program.inputs()) {
-    for (const Field& field : parameter.type.fields) {
+    for (const StreamField& field : parameter.type.fields) {
       fields.push_back(describe_field(parameter, field));
     }
   }
@@ -207,7 +206,7 @@ InputSetting& InputForm::setting(const InputField& field) {
   return settings_.at(key);
 }
 
-common::KernelJob InputForm::job(const common::KernelProgram& program, const Monitor& monitor) {
+KernelJob InputForm::job(const KernelProgram& program, const Monitor& monitor) {
   common::Bindings bindings;
   for (const InputField& field : input_fields(program)) {
     bindings[field.name] = binding_text(field, setting(field));
@@ -217,23 +216,23 @@ common::KernelJob InputForm::job(const common::KernelProgram& program, const Mon
   // and a parameter that has no other is, like an iterator, without a shape of its own.
   int seed = 0;
   const auto load = [&](const KernelParameter& parameter, const Extents& extents) {
-    std::map<std::string, WordArray> made;
-    for (const Field& field : parameter.type.fields) {
+    std::map<std::string, Array> made;
+    for (const StreamField& field : parameter.type.fields) {
       const InputField input = describe_field(parameter, field);
       if (!bindings.at(input.name).empty()) continue;
-      made[input.name] = make_values(field, input.kind, setting(input).feed, extents, seed++);
+      made[input.name] = make_values(field, setting(input).feed, extents, seed++);
     }
     return std::pair(common::load_input(parameter, bindings, 0, monitor, made), !made.empty());
   };
   const std::vector<KernelParameter> parameters = program.inputs();
-  common::KernelJob job{.program = program};
+  KernelJob job{.program = program};
   std::map<std::size_t, Extents> patterned;
   for (const KernelParameter& parameter : parameters) {
     auto [input, has_pattern] = load(parameter, {});
+    const Extents own = input_extents(parameter, input);
     if (has_pattern) {
-      const Extents own = std::get<common::Elements>(input).extents;
       patterned[job.inputs.size()] = count_of(own) == 1 ? Extents() : own;
-      if (count_of(own) == 1) input = detail::AnyIterator();
+      if (count_of(own) == 1) input = {.is_iterator = true};
     }
     job.inputs.push_back(std::move(input));
   }
@@ -243,7 +242,7 @@ common::KernelJob InputForm::job(const common::KernelProgram& program, const Mon
     job.extents = read_shape(shape);
   } else {
     try {
-      job.extents = common::default_extents(job);
+      job.extents = job.default_extents();
     } catch (const InputError&) {
       job.extents = usual_extents(program);
     }

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "common/kernel_run.hpp"
+#include "common/kernel_bindings.hpp"
 
 namespace runnel::gui::kernels {
 
@@ -33,7 +33,7 @@ struct InputField {
   std::vector<Feed> feeds;  ///< Those that suit it, the default first.
 };
 
-[[nodiscard]] std::vector<InputField> input_fields(const common::KernelProgram& program);
+[[nodiscard]] std::vector<InputField> input_fields(const KernelProgram& program);
 
 class InputForm {
  public:
@@ -50,7 +50,7 @@ class InputForm {
   [[nodiscard]] InputSetting& setting(const InputField& field);
 
   /// Reads files and makes patterns. Throws InputError.
-  [[nodiscard]] common::KernelJob job(const common::KernelProgram& program, const Monitor& monitor);
+  [[nodiscard]] KernelJob job(const KernelProgram& program, const Monitor& monitor);
 
  private:
   [[nodiscard]] InputSetting first_setting(const InputField& field) const;

@@ -96,7 +96,7 @@ bool field_rows(const InputField& field, InputSetting& setting,
 
 }  // namespace
 
-bool draw_input_rows(const common::KernelProgram& program, InputForm& form,
+bool draw_input_rows(const KernelProgram& program, InputForm& form,
                      const std::function<void(const InputField&)>& browse) {
   const std::vector<InputField> fields = input_fields(program);
   if (fields.empty()) note("This kernel takes none.");
@@ -109,8 +109,7 @@ bool draw_input_rows(const common::KernelProgram& program, InputForm& form,
   return changed;
 }
 
-bool draw_shape_rows(const common::KernelProgram& program, InputForm& form,
-                     const Extents& extents) {
+bool draw_shape_rows(const KernelProgram& program, InputForm& form, const Extents& extents) {
   row("Shape");
   bool changed = ImGui::InputTextWithHint("##shape", "Automatic", &form.shape);
   tooltip("One to four sizes, the outermost first. Leave it empty to follow the inputs.");

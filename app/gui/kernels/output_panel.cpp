@@ -12,8 +12,6 @@
 namespace runnel::gui::kernels {
 namespace {
 
-using common::KernelResult;
-
 bool can_be_colour(const OutputSheet& sheet) {
   return sheet.components() == 3 || sheet.components() == 4;
 }
@@ -59,7 +57,7 @@ void draw_bar(const Contender& contender, double longest) {
 }
 
 void draw_contender(const Contender& contender, const Comparison& comparison) {
-  const common::KernelSeconds& seconds = contender.seconds;
+  const KernelSeconds& seconds = contender.seconds;
   const bool is_reference = contender.backend == comparison.reference.device.backend;
   text(backend_title(contender.backend));
   tooltip(device_title(contender.device));
@@ -185,7 +183,7 @@ void OutputPanel::upload(const ColourImage& image) {
 }
 
 bool OutputPanel::shows_text() const {
-  return common::count_of(results_.front().extents) == 1;
+  return count_of(results_.front().extents) == 1;
 }
 
 void OutputPanel::draw_rows() {

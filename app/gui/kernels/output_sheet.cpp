@@ -6,6 +6,8 @@
 #include <cmath>
 #include <limits>
 
+#include "runnel/array_io.hpp"
+
 namespace runnel::gui::kernels {
 namespace {
 
@@ -28,11 +30,11 @@ std::uint32_t pack_colour(double red, double green, double blue) {
   return level(red) | level(green) << 8U | level(blue) << 16U | 0xFF000000U;
 }
 
-OutputSheet::OutputSheet(common::KernelResult result)
+OutputSheet::OutputSheet(KernelResult result)
     : result_(std::move(result)),
-      count_(common::count_of(result_.extents)),
+      count_(count_of(result_.extents)),
       columns_(columns_for(result_.extents)),
-      components_(static_cast<int>(std::ssize(result_.array.words) / count_)) {}
+      components_(static_cast<int>(result_.array.size() / count_)) {}
 
 std::string OutputSheet::component_name(int component) const {
   if (components_ <= 4) return {"xyzw"[component]};
@@ -41,8 +43,7 @@ std::string OutputSheet::component_name(int component) const {
 
 double OutputSheet::at(std::int64_t element, int component) const {
   if (element >= count_) return std::numeric_limits<double>::quiet_NaN();
-  return detail::io::from_word(result_.array.words[element * components_ + component],
-                               result_.array.kind);
+  return value_at(result_.array, element * components_ + component);
 }
 
 Matrix OutputSheet::component(int component) const {

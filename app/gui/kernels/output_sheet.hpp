@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "common/kernel_run.hpp"
+#include "runnel/kernel_program.hpp"
 #include "runnel/matrix.hpp"
 
 namespace runnel::gui::kernels {
@@ -24,13 +24,13 @@ struct ColourImage {
 /// axis is folded into a square.
 class OutputSheet {
  public:
-  explicit OutputSheet(common::KernelResult result);
+  explicit OutputSheet(KernelResult result);
 
   [[nodiscard]] std::int64_t rows() const { return (count_ + columns_ - 1) / columns_; }
   [[nodiscard]] std::int64_t columns() const { return columns_; }
   [[nodiscard]] std::int64_t count() const { return count_; }
   [[nodiscard]] int components() const { return components_; }
-  [[nodiscard]] bool is_whole() const { return result_.array.kind != 'f'; }
+  [[nodiscard]] bool is_whole() const { return result_.array.type() != ElementType::f32; }
   /// "x" to "w", or a matrix's "row 1, column 2".
   [[nodiscard]] std::string component_name(int component) const;
 
@@ -48,7 +48,7 @@ class OutputSheet {
   [[nodiscard]] std::string text_of(std::int64_t element) const;
 
  private:
-  common::KernelResult result_;
+  KernelResult result_;
   std::int64_t count_;
   std::int64_t columns_;
   int components_;

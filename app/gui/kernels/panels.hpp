@@ -68,11 +68,11 @@ class CodeEditor {
 // Both say whether the user changed anything.
 
 /// `browse` is called when the user wants to choose a field's file.
-bool draw_input_rows(const common::KernelProgram& program, InputForm& form,
+bool draw_input_rows(const KernelProgram& program, InputForm& form,
                      const std::function<void(const InputField&)>& browse);
 
 /// `extents` are those of the last run.
-bool draw_shape_rows(const common::KernelProgram& program, InputForm& form, const Extents& extents);
+bool draw_shape_rows(const KernelProgram& program, InputForm& form, const Extents& extents);
 
 // The editor's outputs as a picture, or as text where each is a single value.
 
@@ -82,7 +82,7 @@ class OutputPanel {
 
   /// The picture before stays until this one is ready. The user's choices stay too, unless the
   /// outputs have other names or types.
-  void show(std::vector<common::KernelResult> results);
+  void show(std::vector<KernelResult> results);
   void clear();
   [[nodiscard]] bool empty() const { return !picture_; }
 
@@ -103,7 +103,7 @@ class OutputPanel {
     std::string colour_range;
   };
 
-  static Picture make_picture(const common::KernelResult& result, int mode, const Monitor& monitor);
+  static Picture make_picture(const KernelResult& result, int mode, const Monitor& monitor);
   void request_picture();
   void take(Picture picture);
   void upload(const ColourImage& image);
@@ -111,7 +111,7 @@ class OutputPanel {
   void draw_values() const;
 
   Services& services_;
-  std::vector<common::KernelResult> results_;
+  std::vector<KernelResult> results_;
   int output_ = 0;
   int mode_ = undecided;
   Task making_;

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "runnel/error.hpp"
+
 namespace runnel::gui::kernels {
 namespace {
 
@@ -29,15 +31,14 @@ void add_problem(std::vector<Problem>& problems, Problem problem, Backend backen
 Reading read_text(const KernelSource& source, const std::string& function) {
   Reading reading;
   try {
-    const detail::stream::KernelFile file(source.text, source.file);
-    for (const auto& entry : file.entry_points()) reading.functions.push_back(entry.name);
+    reading.functions = function_names(source);
     if (reading.functions.size() < 2) reading.functions.clear();
     try {
       const bool is_there = std::ranges::count(reading.functions, function) > 0;
-      reading.program = common::choose_program(source, is_there ? function : "");
+      reading.program = choose_program(source, is_there ? function : "");
     } catch (const InputError&) {
       if (reading.functions.empty()) throw;
-      reading.program = common::choose_program(source, reading.functions.front());
+      reading.program = choose_program(source, reading.functions.front());
     }
   } catch (const InputError& error) {
     reading.problem = locate(error.what(), source.file, source.text);
@@ -45,18 +46,19 @@ Reading read_text(const KernelSource& source, const std::string& function) {
   return reading;
 }
 
-Trial run_trial(const common::KernelProgram& program, InputForm form,
+Trial run_trial(const KernelProgram& program, InputForm form,
                 const std::function<Context&(Backend)>& context_of, const Monitor& monitor) {
   Trial trial;
   const auto problem_of = [&](const Error& error) {
     return locate(error.what(), program.source.file, program.source.text);
   };
   try {
-    const common::KernelJob job = form.job(program, monitor);
+    const KernelJob job = form.job(program, monitor);
     trial.extents = job.extents;
     trial.comparison = common::compare_backends([&](Backend backend) {
       try {
-        return common::run_job(job, context_of(backend), common::Timing::warm, monitor);
+        return CompiledProgram(context_of(backend), program)
+            .run(job, {.times_warm = true, .monitor = monitor});
       } catch (const InputError& error) {
         // One compiler's complaint must not keep the others from trying.
         add_problem(trial.problems, problem_of(error), backend);
@@ -84,8 +86,9 @@ Verdict judge(const common::Comparison& comparison) {
   }
   if (ran < 2) return {Agreement::alone, "Only one back end ran, so there is nothing to compare"};
   if (worst.count == 0) return {Agreement::exact, "The outputs agree exactly"};
-  const bool has_floats = std::ranges::any_of(
-      comparison.reference.results, [](const auto& result) { return result.array.kind == 'f'; });
+  const bool has_floats = std::ranges::any_of(comparison.reference.results, [](const auto& result) {
+    return result.array.type() == ElementType::f32;
+  });
   if (has_floats && worst.largest <= rounding_share * comparison.largest_value) {
     return {Agreement::rounding, fmt::format("The outputs agree to within {:.2g}", worst.largest)};
   }

@@ -14,7 +14,7 @@ namespace runnel::gui::kernels {
 
 /// What can be told of a text without a device.
 struct Reading {
-  std::optional<common::KernelProgram> program;
+  std::optional<KernelProgram> program;
   std::optional<Problem> problem;      ///< Why there is no program.
   std::vector<std::string> functions;  ///< The kernels and reduce functions, if there are several.
 };
@@ -30,7 +30,7 @@ struct Trial {
 };
 
 /// Throws only Cancelled.
-[[nodiscard]] Trial run_trial(const common::KernelProgram& program, InputForm form,
+[[nodiscard]] Trial run_trial(const KernelProgram& program, InputForm form,
                               const std::function<Context&(Backend)>& context_of,
                               const Monitor& monitor);
 

@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <atomic>
 #include <chrono>
 #include <exception>
 #include <list>
@@ -13,10 +12,9 @@
 #include <utility>
 #include <vector>
 
-#include "core/engine.hpp"
-#include "core/parallel.hpp"
-#include "core/progress.hpp"
 #include "module.hpp"
+#include "runnel/host.hpp"
+#include "runnel/monitor.hpp"
 
 namespace runnel::python {
 
@@ -45,40 +43,6 @@ std::list<PooledContext>& pool = *new std::list<PooledContext>;
 /// The one on which Python runs the handlers of signals.
 unsigned long main_thread = 0;
 
-/// The process that first started each driver, or 0. No driver survives a fork.
-std::atomic<pid_t> cuda_process = 0;
-std::atomic<pid_t> gl_process = 0;
-
-void claim_driver(Backend backend) {
-  pid_t owner = 0;
-  std::atomic<pid_t>& process = backend == Backend::cuda ? cuda_process : gl_process;
-  if (!process.compare_exchange_strong(owner, getpid()) && owner != getpid()) {
-    throw DeviceError(
-        "its driver was started before this process was forked; start processes with "
-        "multiprocessing's \"spawn\" or \"forkserver\"");
-  }
-}
-
-/// The back ends, of which those with a driver refuse where they would hang.
-detail::Registry fork_safe_registry() {
-  detail::Registry registry = detail::builtin_registry();
-  for (detail::BackendEntry& entry : registry.backends) {
-    // One that was left out of the build has no variants, no driver, and its own reason to give.
-    const bool is_built =
-        std::ranges::count(registry.variants, entry.backend, &detail::Variant::backend) > 0;
-    if (entry.backend == Backend::cpu || !is_built) continue;
-    entry.list_devices = [backend = entry.backend, list = entry.list_devices] {
-      claim_driver(backend);
-      return list();
-    };
-    entry.open = [backend = entry.backend, open = entry.open](const detail::DeviceRequest& asked) {
-      claim_driver(backend);
-      return open(asked);
-    };
-  }
-  return registry;
-}
-
 /// Moves to the front a context that a new call may use, which it adds if there is none.
 PooledContext& find_or_open(const ContextOptions& options, bool is_resident) {
   const auto found = std::ranges::find_if(pool, [&](const PooledContext& some) {
@@ -91,14 +55,14 @@ PooledContext& find_or_open(const ContextOptions& options, bool is_resident) {
     pool.splice(pool.begin(), pool, found);
     return *found;
   }
-  Context context(std::make_unique<detail::Engine>(options, fork_safe_registry()));
+  Context context(options);
   int idle = 0;
   pool.remove_if([&](const auto& some) { return some.is_idle() && ++idle >= most_idle_contexts; });
   return pool.emplace_front(options, is_resident, false, std::move(context));
 }
 
 /// While it lives, this thread has no GIL, and the library's work on it belongs to one call.
-class Call final : public detail::StopPoller {
+class Call final : public StopPoller {
  public:
   Call(const ContextOptions& options, std::stop_source stop, std::exception_ptr& failure)
       : stop_(std::move(stop)), failure_(failure), threads_(options.threads) {
@@ -108,8 +72,8 @@ class Call final : public detail::StopPoller {
   Call& operator=(const Call&) = delete;
 
   ~Call() override {
-    detail::stop_poller = nullptr;
-    detail::set_default_thread_count(0);
+    stop_poller = nullptr;
+    set_default_thread_count(0);
     try {
       PyEval_RestoreThread(state_);
     } catch (...) {
@@ -134,8 +98,8 @@ class Call final : public detail::StopPoller {
 
   void resume() {
     state_ = PyEval_SaveThread();
-    if (PyThread_get_thread_ident() == main_thread) detail::stop_poller = this;
-    detail::set_default_thread_count(threads_);
+    if (PyThread_get_thread_ident() == main_thread) stop_poller = this;
+    set_default_thread_count(threads_);
     next_poll_ = Clock::now() + signal_interval;
   }
 
@@ -183,7 +147,7 @@ void run_task(PooledContext& pooled, const Task& task) {
     try {
       const Monitor monitor{.stop = stop.get_token()};
       std::unique_lock turn(pooled.turn, std::try_to_lock);
-      while (!turn && !turn.try_lock_for(signal_interval)) detail::throw_if_stopped(monitor);
+      while (!turn && !turn.try_lock_for(signal_interval)) throw_if_stopped(monitor);
       task(pooled.context.value(), monitor);
     } catch (...) {
       if (!failure) failure = std::current_exception();

@@ -117,7 +117,7 @@ class Gpu(ABC):
         return _native.ContextOptions("cuda", self.device, asked.threads, asked.memory)
 
 
-_torch_type: Callable[[DTypeLike], Any] = cache(
+_torch_type: Callable[..., Any] = cache(
     lambda dtype: getattr(sys.modules["torch"], np.dtype(dtype).name)
 )
 

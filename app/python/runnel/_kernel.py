@@ -3,19 +3,21 @@
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from runnel import _native
+from runnel._arrays import empty
 from runnel._errors import InputError
-from runnel._gpu import Gpu, GpuArray, gpu_of, is_on_gpu
+from runnel._gpu import Gpu, gpu_of, is_on_gpu
 from runnel._options import Backend, context_options, input_path, whole_number
 from runnel._packing import packed, unmasked
 
 _MOST_AXES = 4
-_WORD_TYPES = {"f": np.float32, "i": np.int32, "u": np.uint32}
+_WORD_TYPES = {"f32": np.float32, "i32": np.int32, "u32": np.uint32}
 
 
 @dataclass(frozen=True)
@@ -49,9 +51,8 @@ class _Parameter(NamedTuple):
 
 def _parameters(described: list[Any]) -> list[_Parameter]:
     parameters = []
-    for name, line, is_in, members in described:
+    for name, line, may_iterate, members in described:
         fields = [_Field(path, _WORD_TYPES[kind], tuple(axes)) for path, kind, axes in members]
-        may_iterate = is_in and fields[0].name == name and len(fields[0].axes) < 2
         parameters.append(_Parameter(name, line, may_iterate, fields))
     return parameters
 
@@ -68,23 +69,34 @@ def _member(value: Any, field: _Field) -> Any:
     return value
 
 
-def _host_words(value: object, field: _Field) -> NDArray[Any]:
+def _on_host(value: Any, field: _Field) -> NDArray[Any]:
+    # Most uniforms are small numbers, whose checks would take as long as a small kernel.
+    is_exact = type(value) is int or (type(value) is float and field.dtype is np.float32)
+    if is_exact and abs(value) < 2**24 and (value >= 0 or field.dtype is not np.uint32):
+        return np.array(value, field.dtype)
     name = f"'{field.name}'"
     if isinstance(value, Iterator):
         raise InputError(f"{name} cannot be an iterator: only 'in' scalars and vectors can")
     return packed(name, unmasked(name, value), field.dtype)
 
 
-def _iterator_words(iterator: Iterator, field: _Field) -> NDArray[Any]:
-    parts = [_host_words(part, field) for part in (iterator.first, iterator.step)]
+def _on_gpu(gpu: Gpu, value: object, field: _Field) -> _native.Array:
+    name = f"'{field.name}'"
+    return gpu.lend(gpu.converted(name, gpu.operand(name, value), field.dtype))
+
+
+def _first_and_step(iterator: Iterator, field: _Field) -> list[_native.Array]:
+    parts = [_on_host(part, field) for part in (iterator.first, iterator.step)]
     if any(part.shape not in ((), field.axes) for part in parts):
         wanted = f"a number or {field.axes[0]} numbers" if field.axes else "a number"
         raise InputError(f"the first and step of '{field.name}' must each be {wanted}")
-    return np.stack([np.broadcast_to(part, field.axes) for part in parts])
+    return [_native.Array(np.full(field.axes, part)) for part in parts]
 
 
 def _nested(outputs: list[_Parameter], values: list[Any]) -> Any:
     """From a value for each field to one for each output, in which a struct is a dict."""
+    if len(values) == 1 and outputs[0].fields[0].name == outputs[0].name:
+        return values[0]
     by_name: dict[str, Any] = {}
     fields = (field for output in outputs for field in output.fields)
     for field, value in zip(fields, values, strict=True):
@@ -164,10 +176,13 @@ class Kernel:
         self._gpu_programs: dict[int, _native.UserKernel] = {}
         self._name = self._program.kernel or self._program.reduction
         self._inputs = _parameters(self._program.inputs)
+        self._names = [parameter.name for parameter in self._inputs]
+        self._signature = f"{self._name}({', '.join(self._names)})"
         self._outputs = _parameters(self._program.outputs)
+        self._result_fields = [field for output in self._outputs for field in output.fields]
 
     def __repr__(self) -> str:
-        return f"<runnel.Kernel {self._name}({self._input_names()})>"
+        return f"<runnel.Kernel {self._signature}>"
 
     def __call__(
         self,
@@ -190,7 +205,8 @@ class Kernel:
 
         Returns the output, or a tuple of several: float32, int32 or uint32, and a struct as a dict.
         """
-        bound = self._bind(values, named)
+        if named or len(values) != len(self._inputs):
+            values = self._bind(values, named)
         if shape is not None and not self._program.kernel:
             raise InputError(f"shape is for a kernel, and {self._name} is a reduction")
         if axis is not None and not self._program.reduction:
@@ -199,81 +215,61 @@ class Kernel:
         if axis is not None:
             axis = whole_number("axis", axis, -_MOST_AXES, _MOST_AXES - 1)
 
-        iterators, members = {}, []
-        for parameter, value in bound:
-            if isinstance(value, Iterator) and parameter.may_iterate:
-                iterators[parameter.name] = _iterator_words(value, parameter.fields[0])
-            else:
-                members.append([(field, _member(value, field)) for field in parameter.fields])
-        if gpu := gpu_of(*(value for fields in members for _, value in fields)):
-            return _nested(self._outputs, self._call_on(gpu, members, iterators, extents, axis))
-        arrays = {
-            field.name: _host_words(value, field) for each in members for field, value in each
-        }
-        results = self._program.call(arrays, iterators, extents, axis)
-        return _nested(self._outputs, [array if array.ndim else array[()] for array in results])
+        members = [
+            [value] if fields[0].name == name else [_member(value, field) for field in fields]
+            for (name, _, _, fields), value in zip(self._inputs, values, strict=True)
+        ]
+        gpu = gpu_of(*chain.from_iterable(members))
+        program = self._program_on(gpu) if gpu else self._program
+        job = program.plan([self._lend(gpu, *each) for each in enumerate(members)], extents, axis)
+        sizes = job.result_shape()
+        allocate, lend = (gpu.empty, gpu.lend) if gpu else (empty, _native.Array)
+        results = [allocate((*sizes, *axes), dtype) for _, dtype, axes in self._result_fields]
+        program.run(job, [lend(result) for result in results])
+        if not gpu and not sizes:
+            results = [result if result.ndim else result[()] for result in results]
+        return _nested(self._outputs, results)
 
-    def _call_on(
-        self,
-        gpu: Gpu,
-        members: list[list[tuple[_Field, Any]]],
-        iterators: dict[str, NDArray[Any]],
-        extents: list[int] | None,
-        axis: int | None,
-    ) -> list[GpuArray]:
-        """An array on that GPU for each field of each output."""
-        arrays, on_gpu = {}, {}
-        for fields in members:
-            is_stream = any(
-                is_on_gpu(value) and value.ndim > len(field.axes) for field, value in fields
-            )
-            for field, value in fields:
-                if is_stream:
-                    name = f"'{field.name}'"
-                    on_gpu[field.name] = gpu.converted(name, gpu.operand(name, value), field.dtype)
-                else:  # A single value is an argument of the launch, which the host makes.
-                    single = gpu.download(value) if is_on_gpu(value) else value
-                    arrays[field.name] = _host_words(single, field)
+    def _lend(self, gpu: Gpu | None, index: int, members: list[Any]) -> list[_native.Array]:
+        """An input's arrays: on the GPU if one of its members is, and copied only if need be."""
+        _, _, may_iterate, fields = self._inputs[index]
+        if may_iterate and isinstance(members[0], Iterator):
+            return _first_and_step(members[0], fields[0])
+        if gpu is None or not any(map(is_on_gpu, members)):
+            return [_native.Array(array) for array in map(_on_host, members, fields)]
+        if len(fields) == 1 and gpu.holds(members[0], fields[0].dtype):
+            lent = gpu.lend(members[0])
+            if self._program.can_borrow(index, lent):
+                return [lent]
+        return [_on_gpu(gpu, *each) for each in zip(members, fields, strict=True)]
 
-        def allocate(shape: list[int]) -> list[GpuArray]:
-            fields = (field for output in self._outputs for field in output.fields)
-            return [gpu.empty((*shape, *field.axes), field.dtype) for field in fields]
-
+    def _program_on(self, gpu: Gpu) -> _native.UserKernel:
         if gpu.device not in self._gpu_programs:
             self._gpu_programs[gpu.device] = self._program_for(gpu.options(self._options))
-        program = self._gpu_programs[gpu.device]
-        return _native.gpu_call(program, arrays, iterators, on_gpu, extents, axis, allocate)
+        return self._gpu_programs[gpu.device]
 
     def _program_for(self, options: _native.ContextOptions) -> _native.UserKernel:
         text, file, name, _ = self._state
         return _native.UserKernel(text, os.fsencode(file), name or "", options)
 
-    def _input_names(self) -> str:
-        return ", ".join(parameter.name for parameter in self._inputs)
-
-    def _bind(
-        self, values: tuple[object, ...], named: dict[str, object]
-    ) -> list[tuple[_Parameter, object]]:
-        """Each input with its value."""
-        names = [parameter.name for parameter in self._inputs]
+    def _bind(self, values: tuple[object, ...], named: dict[str, object]) -> tuple[object, ...]:
+        """The value of each input in turn."""
+        names = self._names
+        rest = names[len(values) :]
+        if len(values) + len(named) == len(names) and named.keys() == set(rest):
+            return values + tuple(map(named.__getitem__, rest))
         if len(values) > len(names):
-            raise TypeError(
-                f"{self._name}({self._input_names()}) takes {len(names)} inputs, not {len(values)}"
-            )
-        given = dict(zip(names, values, strict=False))
-        for name, value in named.items():
+            raise TypeError(f"{self._signature} takes {len(names)} inputs, not {len(values)}")
+        for name in named:
             if name not in names:
                 is_option = name in ("backend", "device", "threads")
                 hint = ", which is chosen when a Kernel is made" if is_option else ""
-                raise TypeError(f"{self._name}({self._input_names()}) has no input '{name}'{hint}")
-            if name in given:
+                raise TypeError(f"{self._signature} has no input '{name}'{hint}")
+            if name not in rest:
                 raise TypeError(f"'{name}' is given twice")
-            given[name] = value
-        for name, line, *_ in self._inputs:
-            if name not in given:
-                hint = "; that keyword is an option, so pass it by position"
-                raise TypeError(
-                    f"{self._file}:{line}: nothing is given for '{name}'"
-                    + (hint if name in ("shape", "axis") else "")
-                )
-        return [(parameter, given[parameter.name]) for parameter in self._inputs]
+        name, line, *_ = next(each for each in self._inputs if each.name in set(rest) - set(named))
+        hint = "; that keyword is an option, so pass it by position"
+        raise TypeError(
+            f"{self._file}:{line}: nothing is given for '{name}'"
+            + (hint if name in ("shape", "axis") else "")
+        )

@@ -1,4 +1,3 @@
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -96,6 +95,9 @@ class MatchList:
 
 def read_kernel(path: str) -> bytes: ...
 
+class KernelJob:
+    def result_shape(self) -> list[int]: ...
+
 class UserKernel:
     def __init__(self, text: bytes, file: bytes, name: str, options: ContextOptions) -> None: ...
     @property
@@ -106,13 +108,11 @@ class UserKernel:
     def inputs(self) -> list[Any]: ...
     @property
     def outputs(self) -> list[Any]: ...
-    def call(
-        self,
-        arrays: dict[str, NDArray[Any]],
-        iterators: dict[str, NDArray[Any]],
-        shape: list[int] | None,
-        axis: int | None,
-    ) -> list[NDArray[Any]]: ...
+    def can_borrow(self, index: int, array: Array) -> bool: ...
+    def plan(
+        self, inputs: list[list[Array]], shape: list[int] | None, axis: int | None
+    ) -> KernelJob: ...
+    def run(self, job: KernelJob, results: list[Array]) -> None: ...
 
 # Only in a build with CUDA. Each array is a CUDA array.
 def gpu_paths(
@@ -130,12 +130,3 @@ def gpu_mat4(a: Any, b: Any, out: Any, pretransposed: bool, options: ContextOpti
 def gpu_match(
     query: Any, train: Any, rules: MatchOptions, indices: Any, scores: Any, options: ContextOptions
 ) -> dict[str, Any]: ...
-def gpu_call(
-    kernel: UserKernel,
-    arrays: dict[str, NDArray[Any]],
-    iterators: dict[str, NDArray[Any]],
-    on_gpu: dict[str, Any],
-    shape: list[int] | None,
-    axis: int | None,
-    allocate: Callable[[list[int]], list[Any]],
-) -> list[Any]: ...

@@ -226,8 +226,9 @@ void ComputeDevice::launch(const Pass& pass) {
     if (view.empty()) continue;
     bind(i, view);
     const auto piece = StorageBuffer::locate(view);
-    std::ranges::copy(std::array{piece.row * piece.panel.stride + piece.column, piece.panel.stride,
-                                 view.rows, view.columns},
+    const int entries = view.buffer->shape().element_bytes / element_size(type);  // Of an element.
+    std::ranges::copy(std::array{(piece.row * piece.panel.stride + piece.column) * entries,
+                                 piece.panel.stride * entries, view.rows, view.columns},
                       &views.at(4 * i));
     types.at(i) = static_cast<GLint>(type);
   }

@@ -3,7 +3,6 @@
 
 #include <cstdint>
 #include <cstring>
-#include <filesystem>
 #include <memory>
 #include <span>
 #include <string>
@@ -13,17 +12,10 @@
 #include <vector>
 
 #include "runnel/context.hpp"
+#include "runnel/kernel_program.hpp"
 #include "runnel/stream.hpp"
 
 namespace runnel {
-
-struct KernelSource {
-  std::string text;
-  std::string file = "<kernel>";  ///< What errors call it.
-};
-
-/// Throws InputError if the file cannot be read.
-[[nodiscard]] KernelSource read_kernel(const std::filesystem::path& path);
 
 /// An input that takes no memory. A scalar is first + step × the element's place in row-major
 /// order. A vector has a component for each axis of the output, and x runs along the last axis, y
@@ -102,7 +94,7 @@ class Kernel {
 
   [[nodiscard]] const DeviceInfo& device() const noexcept;
 
-  /// For front ends, which learn the types at run time.
+  /// For CompiledProgram, which learns the types at run time.
   void run(std::span<const detail::Argument> arguments) const;
 
  private:
@@ -132,7 +124,7 @@ class Reduction {
 
   [[nodiscard]] const DeviceInfo& device() const noexcept;
 
-  /// For front ends, which learn the types at run time.
+  /// For CompiledProgram, which learns the types at run time.
   [[nodiscard]] detail::AnyStream run(const detail::AnyStream& stream) const;
   [[nodiscard]] detail::AnyStream run(const detail::AnyStream& stream, int axis) const;
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "runnel/array.hpp"
+#include "runnel/array_io.hpp"
 #include "runnel/context.hpp"
 #include "runnel/error.hpp"
 #include "runnel/graph.hpp"
@@ -9,6 +10,7 @@
 #include "runnel/io.hpp"
 #include "runnel/job.hpp"
 #include "runnel/kernel.hpp"
+#include "runnel/kernel_program.hpp"
 #include "runnel/mat4.hpp"
 #include "runnel/match.hpp"
 #include "runnel/match_io.hpp"

@@ -28,6 +28,9 @@ class AnyStream {
             const Extents& extents);
   AnyStream(std::shared_ptr<stream::Runtime> runtime, const std::string& layout,
             const Extents& extents);
+  AnyStream(Context& context, const std::string& layout, std::size_t element_bytes,
+            const Array& array);
+  explicit AnyStream(std::shared_ptr<stream::Storage> storage);
 
   [[nodiscard]] const Extents& extents() const noexcept { return extents_; }
   [[nodiscard]] std::int64_t size() const noexcept;
@@ -35,6 +38,7 @@ class AnyStream {
   [[nodiscard]] const DeviceInfo& device() const noexcept;
 
   [[nodiscard]] AnyStream view(const Extents& first, const Extents& extents) const;
+  [[nodiscard]] Array array() const;
   /// The same elements without an axis of size one. No other handle to them may exist.
   [[nodiscard]] AnyStream without_axis(int axis) &&;
   void write(std::span<const std::byte> elements) const;
@@ -72,6 +76,16 @@ class Stream {
   Stream(Context& context, std::span<const T> elements)
       : Stream(context, Extents{std::ssize(elements)}, elements) {}
   explicit Stream(detail::AnyStream any) : any_(std::move(any)) {}
+
+  /// The elements of an array on the context's CUDA device, where they lie. The array has the type
+  /// of T's first number. If T has several, they are its last axis, without gaps, and a mat4's go
+  /// column by column. Its other strides may be any that do not go backwards. A kernel on such a
+  /// stream follows the work of the array's Place, and is complete when its call returns.
+  [[nodiscard]] static Stream borrow(Context& context, const Array& array) {
+    return Stream(detail::AnyStream(context, detail::layout_of<T>(), sizeof(T), array));
+  }
+  /// The other way round. Throws UnsupportedError in OpenGL.
+  [[nodiscard]] Array array() const { return any_.array(); }
 
   [[nodiscard]] const Extents& extents() const noexcept { return any_.extents(); }
   [[nodiscard]] std::int64_t size() const noexcept { return any_.size(); }

@@ -1,4 +1,4 @@
-#include "io/results/array.hpp"
+#include "runnel/array_io.hpp"
 
 #include <fmt/core.h>
 
@@ -11,11 +11,13 @@
 
 #include "core/host_memory.hpp"
 #include "core/parallel.hpp"
+#include "core/strides.hpp"
 #include "io/bytes/npy.hpp"
 #include "io/results/row_writer.hpp"
 #include "runnel/monitor.hpp"
 
-namespace runnel::detail::io {
+namespace runnel {
+namespace detail::io {
 namespace {
 
 constexpr int word_bytes = sizeof(std::uint32_t);
@@ -28,15 +30,18 @@ std::optional<std::uint32_t> to_integer_word(double value) {
   return std::bit_cast<std::uint32_t>(static_cast<Integer>(value));
 }
 
-std::string_view kind_name(char kind) {
-  if (kind == 'f') return "float32";
-  return kind == 'i' ? "int32" : "uint32";
+/// NumPy's name for the type, whose first letter is its kind.
+std::string_view numpy_name(ElementType type) {
+  if (type == ElementType::f32) return "float32";
+  if (type == ElementType::i32) return "int32";
+  if (type == ElementType::u32) return "uint32";
+  throw InputError(fmt::format("a word is f32, i32 or u32, not {}", runnel::to_string(type)));
 }
 
-bool needs_no_conversion(const NpyArray& array, char kind) {
+bool needs_no_conversion(const NpyArray& array, ElementType type) {
   const ArrayLayout& entries = array.entries;
-  return entries.kind == kind && entries.element_bytes == word_bytes && !entries.big_endian &&
-         !array.fortran_order && entries.offset % word_bytes == 0;
+  return entries.kind == numpy_name(type).front() && entries.element_bytes == word_bytes &&
+         !entries.big_endian && !array.fortran_order && entries.offset % word_bytes == 0;
 }
 
 std::vector<double> read_run(const InputFile& file, ArrayLayout entries, std::int64_t first,
@@ -48,7 +53,7 @@ std::vector<double> read_run(const InputFile& file, ArrayLayout entries, std::in
   return values;
 }
 
-std::vector<std::uint32_t> convert(const InputFile& file, const NpyArray& array, char kind,
+std::vector<std::uint32_t> convert(const InputFile& file, const NpyArray& array, ElementType type,
                                    int threads, const Monitor& monitor) {
   constexpr std::int64_t task_entries = 1 << 14;
   const std::int64_t count = array.entries.columns;
@@ -59,8 +64,8 @@ std::vector<std::uint32_t> convert(const InputFile& file, const NpyArray& array,
     const std::vector<double> values = read_run(file, array.entries, first, last);
     for (std::int64_t place = first; place < last; ++place) {
       const double value = values[place - first];
-      const std::optional<std::uint32_t> word = to_word(value, kind);
-      if (!word) file.fail(fmt::format("the entry {} does not fit {}", value, kind_name(kind)));
+      const std::optional<std::uint32_t> word = to_word(value, type);
+      if (!word) file.fail(fmt::format("the entry {} does not fit {}", value, numpy_name(type)));
       words[array.row_major_place(place)] = *word;
     }
   });
@@ -68,56 +73,55 @@ std::vector<std::uint32_t> convert(const InputFile& file, const NpyArray& array,
 }
 
 }  // namespace
+}  // namespace detail::io
 
-WordArray make_array(std::vector<std::int64_t> shape, char kind, std::vector<std::uint32_t> words) {
-  const auto owner = std::make_shared<const std::vector<std::uint32_t>>(std::move(words));
-  return {.shape = std::move(shape), .kind = kind, .words = *owner, .owner = owner};
-}
-
-std::optional<std::uint32_t> to_word(double value, char kind) {
-  if (kind == 'i') return to_integer_word<std::int32_t>(value);
-  if (kind == 'u') return to_integer_word<std::uint32_t>(value);
+std::optional<std::uint32_t> to_word(double value, ElementType type) {
+  if (type == ElementType::i32) return detail::io::to_integer_word<std::int32_t>(value);
+  if (type == ElementType::u32) return detail::io::to_integer_word<std::uint32_t>(value);
   const auto rounded = static_cast<float>(value);
   if (std::isinf(rounded) && !std::isinf(value)) return std::nullopt;
   return std::bit_cast<std::uint32_t>(rounded);
 }
 
-double from_word(std::uint32_t word, char kind) {
-  if (kind == 'f') return std::bit_cast<float>(word);
-  if (kind == 'i') return std::bit_cast<std::int32_t>(word);
-  return word;
+Array array_of_words(ElementType type, const Extents& extents, std::vector<std::uint32_t> words) {
+  std::ignore = detail::io::numpy_name(type);
+  const Array bits(extents, std::move(words));
+  return {bits.data(), type, extents, {}, {}, bits.owner()};
 }
 
-WordArray read_array(const std::filesystem::path& path, char kind, int threads,
-                     const Monitor& monitor) {
+Array read_array(const std::filesystem::path& path, ElementType type, int threads,
+                 const Monitor& monitor) {
+  using namespace detail::io;
   const InputFile file(path, monitor);
   if (!looks_like_npy(file)) file.fail("not a .npy file");
   const NpyArray array = find_npy_array(file);
-  if (!needs_no_conversion(array, kind)) {
+  if (!needs_no_conversion(array, type)) {
     return file.if_unchanged(
-        make_array(array.shape, kind, convert(file, array, kind, threads, monitor)));
+        array_of_words(type, array.shape, convert(file, array, type, threads, monitor)));
   }
-  const void* const first = file.bytes().data() + array.entries.offset;
-  const std::span words(static_cast<const std::uint32_t*>(first), array.entries.columns);
-  return {.shape = array.shape, .kind = kind, .words = words, .owner = file.owner()};
+  char* const first = const_cast<char*>(file.bytes().data()) + array.entries.offset;
+  return {first, type, array.shape, {}, {}, file.owner()};
 }
 
-void write_array(OutputFile& file, const WordArray& array, int threads, const Monitor& monitor) {
-  file.append(npy_header(fmt::format("<{}4", array.kind), array.shape));
-  const RowJob job{.rows = std::ssize(array.words),
-                   .row_bytes = word_bytes,
-                   .threads = threads,
-                   .monitor = monitor};
+void write_array(OutputFile& file, const Array& array, int threads, const Monitor& monitor) {
+  using namespace detail::io;
+  if (!array.place().is_host() || !detail::is_row_major(array.extents(), array.strides())) {
+    throw InputError("an array is written from the host, in row-major order without gaps");
+  }
+  file.append(npy_header(fmt::format("<{}4", numpy_name(array.type()).front()), array.extents()));
+  const RowJob job{
+      .rows = array.size(), .row_bytes = word_bytes, .threads = threads, .monitor = monitor};
   write_fixed_rows(file, job, [&](std::int64_t first, std::int64_t last, char* bytes) {
-    std::memcpy(bytes, &array.words[first], (last - first) * word_bytes);
+    std::memcpy(bytes, static_cast<const char*>(array.data()) + first * word_bytes,
+                (last - first) * word_bytes);
   });
 }
 
-void write_array(const Destination& destination, const WordArray& array, int threads,
+void write_array(const Destination& destination, const Array& array, int threads,
                  const Monitor& monitor) {
   OutputFile file(destination);
   write_array(file, array, threads, monitor);
   file.commit();
 }
 
-}  // namespace runnel::detail::io
+}  // namespace runnel

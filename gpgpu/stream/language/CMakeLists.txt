@@ -18,7 +18,7 @@ using namespace glsl;
 ]])
 
 target_sources(runnel PRIVATE
-  code_writer.cpp compiler_log.cpp entry_points.cpp flat_flow.cpp flow_plan.cpp fold.cpp
-  inlining.cpp kernel_file.cpp large_stack.cpp order.cpp outline.cpp parse.cpp parse_expression.cpp
-  syntax.cpp token.cpp tokenize.cpp translate.cpp typing.cpp vocabulary.cpp
+  code_writer.cpp compiler_log.cpp control_flow.cpp fold.cpp kernel_file.cpp large_stack.cpp
+  order.cpp outline.cpp parse.cpp parse_expression.cpp syntax.cpp token.cpp translate.cpp
+  typing.cpp vocabulary.cpp
   ${CMAKE_CURRENT_BINARY_DIR}/cuda_prelude.cpp)

@@ -5,7 +5,7 @@
 #include <fmt/format.h>
 
 #include "stream/language/compiler_log.hpp"
-#include "stream/language/fold.hpp"
+#include "stream/language/typing.hpp"
 #include "stream/language/vocabulary.hpp"
 
 namespace runnel::detail::stream {

@@ -1,4 +1,5 @@
-#include "stream/language/fold.hpp"
+// The values of constant integers, which size arrays and label cases.
+#include "stream/language/typing.hpp"
 
 #include <algorithm>
 

@@ -1,20 +1,164 @@
-// A text goes through tokenize, outline and parse once, and through translate for each
-// kernel that runs.
+// A text goes through tokenize, outline and parse once, when its calls and the signatures of its
+// entry points are checked too, and through translate for each kernel that runs.
 #include "stream/language/kernel_file.hpp"
 
 #include <algorithm>
+#include <map>
 
 #include <fmt/format.h>
 
+#include "stream/language/bounds.hpp"
 #include "stream/language/compiler_log.hpp"
-#include "stream/language/entry_points.hpp"
-#include "stream/language/inlining.hpp"
 #include "stream/language/large_stack.hpp"
 #include "stream/language/parse.hpp"
 #include "stream/language/translate.hpp"
+#include "stream/language/vocabulary.hpp"
 
 namespace runnel::detail::stream {
 namespace {
+
+/// Finds what a function comes to once a compiler has put a copy of each helper in place of its
+/// call. Refuses recursion, and a function that would be too long.
+class CallChecker {
+ public:
+  struct Inlined {
+    std::int64_t operations = 0;
+    int depth = 0;
+    bool is_complete = false;
+  };
+
+  Inlined check(const Routine& routine, const Token& call, int callers) {
+    const std::string& name = routine.name.text;
+    const auto [place, is_new] = known_.try_emplace(&routine, Inlined{routine.operations});
+    Inlined& inlined = place->second;
+    if (!is_new && !inlined.is_complete) {
+      refuse(call, "'{}' calls itself, and kernels have no recursion", name);
+    }
+    if (callers + inlined.depth > deepest_nesting) {
+      refuse(call, "calls are nested more than {} deep", deepest_nesting);
+    }
+    if (!is_new) return inlined;
+    for (const Expression* inner : routine.calls) {
+      const Inlined callee = check(*inner->callee, inner->token, callers + 1);
+      inlined.operations += callee.operations;
+      inlined.depth = std::max(inlined.depth, callee.depth + 1);
+    }
+    if (inlined.operations > most_operations) {
+      refuse(routine.name,
+             "'{}' has {} operations, counting a helper's at each call, and the limit is {}: use "
+             "loops, or several kernels",
+             name, inlined.operations, most_operations);
+    }
+    inlined.is_complete = true;
+    return inlined;
+  }
+
+ private:
+  std::map<const Routine*, Inlined> known_;
+};
+
+/// Nested structs can double in size with each line of text.
+constexpr std::size_t most_element_words = 4096;
+
+/// A letter for each word of a built-in type; empty if streams cannot hold it.
+std::string builtin_layout(const Type& type) {
+  if (!type.is_number() || (type.is_matrix && type.size != 4)) return "";
+  const char letter = type.scalar == Scalar::floating ? 'f' : type.name().front();
+  return std::string(type.words(), letter);
+}
+
+/// Adds `field`, or all the members inside it, to the element of `parameter`.
+void add_fields(const Token& parameter, const Type& type, StreamField field, StreamType& element) {
+  const std::string path = field.name.empty() ? parameter.text : parameter.text + "." + field.name;
+  if (type.length > 0) {
+    refuse(parameter, "'{}' is an array of fixed size, which a stream cannot hold", path);
+  }
+  if (type.structure != nullptr) {
+    for (const TypedName& member : type.structure->members) {
+      add_fields(parameter, member.type,
+                 {.name = field.name + (field.name.empty() ? "" : ".") + member.name.text,
+                  .access = field.access + "." + translated_member(member.name.text)},
+                 element);
+    }
+    return;
+  }
+  const std::string layout = builtin_layout(type);
+  if (layout.empty()) {
+    refuse(parameter,
+           "'{}' is a {}; streams hold float, int, uint, their vectors, mat4 and structs of these",
+           path, type.name());
+  }
+  field.type = type.name();
+  field.word_type = word_type(layout.front());
+  field.first_word = static_cast<int>(element.layout.size());
+  field.words = static_cast<int>(layout.size());
+  element.fields.push_back(std::move(field));
+  element.layout += layout;
+  if (element.layout.size() > most_element_words) {
+    refuse(parameter, "'{}' has more than {} words", parameter.text, most_element_words);
+  }
+}
+
+KernelParameter describe_parameter(const RoutineParameter& source, Role role) {
+  const std::string type = source.type.name();
+  StreamType element{.name = type, .code = is_builtin_type(type) ? type : translated_name(type)};
+  add_fields(source.name, source.type, {}, element);
+  return {source.name.text, role, std::move(element), source.rank, source.name.line};
+}
+
+Role role_in_kernel(const RoutineParameter& parameter) {
+  const Token& name = parameter.name;
+  if (!parameter.qualifier.is_any({"uniform", "in", "out"})) {
+    refuse(name, "the kernel's parameter '{}' must be uniform, in or out", name.text);
+  }
+  if (parameter.rank > 4) refuse(name, "'{}' has more than four dimensions", name.text);
+  if (parameter.qualifier.is("in")) return parameter.rank > 0 ? Role::gather : Role::input;
+  if (parameter.rank > 0) refuse(name, "the gather array '{}' must be an in parameter", name.text);
+  return parameter.qualifier.is("out") ? Role::output : Role::constant;
+}
+
+EntryPoint describe_kernel(const Routine& function) {
+  const Token& name = function.name;
+  if (function.result != Type{}) {
+    refuse(name, "the kernel '{}' must return void: its results are out parameters", name.text);
+  }
+  EntryPoint kernel{.name = name.text, .line = name.line};
+  for (const RoutineParameter& parameter : function.parameters) {
+    kernel.parameters.push_back(describe_parameter(parameter, role_in_kernel(parameter)));
+  }
+  if (std::ranges::count(kernel.parameters, Role::output, &KernelParameter::role) == 0) {
+    refuse(name, "the kernel '{}' has no out parameter", name.text);
+  }
+  return kernel;
+}
+
+EntryPoint describe_reduction(const Routine& function) {
+  const Token& name = function.name;
+  const auto is_operand = [&](const RoutineParameter& parameter) {
+    return !parameter.is_written() && parameter.type == function.result;
+  };
+  if (function.parameters.size() != 2 || !std::ranges::all_of(function.parameters, is_operand)) {
+    refuse(name, "the reduce function '{}' must take two values of the type that it returns",
+           name.text);
+  }
+  EntryPoint reduction{.name = name.text, .is_reduction = true, .line = name.line};
+  for (const RoutineParameter& parameter : function.parameters) {
+    reduction.parameters.push_back(describe_parameter(parameter, Role::input));
+  }
+  return reduction;
+}
+
+std::vector<EntryPoint> describe_entry_points(const Module& module) {
+  std::vector<EntryPoint> entry_points;
+  for (const Routine& function : module.routines) {
+    if (function.kind == FunctionKind::kernel) {
+      entry_points.push_back(describe_kernel(function));
+    } else if (function.kind == FunctionKind::reduction) {
+      entry_points.push_back(describe_reduction(function));
+    }
+  }
+  return entry_points;
+}
 
 InputError error_at(const std::string& file, int line, std::string_view cause) {
   return InputError(line > 0 ? fmt::format("{}:{}: {}", file, line, cause)
@@ -37,7 +181,8 @@ KernelFile::KernelFile(std::string text, std::string file) {
   try {
     on_large_stack([&] {
       parse_module(read_outline(tokenize(parsed->text)), parsed->module);
-      check_calls(parsed->module);
+      CallChecker calls;
+      for (const Routine& routine : parsed->module.routines) calls.check(routine, routine.name, 0);
       parsed->entry_points = describe_entry_points(parsed->module);
     });
   } catch (const Refusal& refusal) {
@@ -97,6 +242,8 @@ Translation KernelFile::translate(const EntryPoint& kernel, Dialect dialect,
     on_large_stack([&] {
       const FlowPlan flow = limits ? plan_flow(*routine, *limits) : FlowPlan{};
       translation = translate_kernel(parsed_->module, *routine, dialect, flow);
+      translation.has_loops = has_loops(kernel);
+      translation.operations = CallChecker().check(*routine, routine->name, 0).operations;
     });
   } catch (const Refusal& refusal) {
     throw UnsupportedError(error_at(file(), refusal.line(), refusal.what()).what());

@@ -8,42 +8,22 @@
 #include <vector>
 
 #include "runnel/error.hpp"
+#include "runnel/kernel_program.hpp"
 
 namespace runnel::detail::stream {
 
-/// A member of built-in type, at any depth inside an element. A built-in element has just one,
-/// whose name and access are empty.
-struct Field {
-  std::string name;    ///< As the user wrote it, such as "body.position".
-  std::string access;  ///< What follows a variable to reach it in translated text.
-  std::string type;    ///< Such as "float", "ivec2" or "mat4".
-  int first_word = 0;
-  int words = 0;
-};
+using Role = KernelParameter::Role;
 
-/// The type of a parameter. Its words are packed with no padding, and a mat4's go column by column.
-struct StreamType {
-  std::string name;    ///< As the user wrote it.
-  std::string code;    ///< Its name in translated text.
-  std::string layout;  ///< 'f', 'i' or 'u' for each word.
-  std::vector<Field> fields;
-};
-
-enum class Role { constant, input, gather, output };
-
-struct Parameter {
-  std::string name;
-  Role role = Role::input;
-  StreamType type;
-  int rank = 0;  ///< Of a gather array.
-  int line = 0;
-};
+/// What a letter of a layout stands for.
+[[nodiscard]] constexpr ElementType word_type(char letter) {
+  return letter == 'f' ? ElementType::f32 : letter == 'i' ? ElementType::i32 : ElementType::u32;
+}
 
 /// A `kernel`, or a `reduce` function, which has two inputs of the type that it returns.
 struct EntryPoint {
   std::string name;
   bool is_reduction = false;
-  std::vector<Parameter> parameters;
+  std::vector<KernelParameter> parameters;
   int line = 0;
 };
 
@@ -70,6 +50,8 @@ struct Translation {
   ///   T rn_gather_P(int i, int j, ...)  for array[i][j]...
   ///   int rn_extent_P(int axis)         for extent(array, axis)
   std::string kernel;
+  bool has_loops = false;
+  std::int64_t operations = 0;
 };
 
 class KernelFile {

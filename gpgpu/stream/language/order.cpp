@@ -1,4 +1,5 @@
-#include "stream/language/order.hpp"
+// GLSL and C++ leave compilers to choose the order of most operands. Ours go from left to right.
+#include "stream/language/typing.hpp"
 
 namespace runnel::detail::stream {
 namespace {

@@ -2,7 +2,6 @@
 
 #include <set>
 
-#include "stream/language/reader.hpp"
 #include "stream/language/vocabulary.hpp"
 
 namespace runnel::detail::stream {

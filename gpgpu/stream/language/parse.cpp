@@ -4,10 +4,8 @@
 #include <set>
 
 #include "stream/language/bounds.hpp"
-#include "stream/language/fold.hpp"
-#include "stream/language/order.hpp"
-#include "stream/language/parse_expression.hpp"
-#include "stream/language/reader.hpp"
+#include "stream/language/outline.hpp"
+#include "stream/language/typing.hpp"
 
 namespace runnel::detail::stream {
 namespace {

@@ -1,8 +1,8 @@
-#include "stream/language/parse_expression.hpp"
+#include "stream/language/parse.hpp"
 
 #include "stream/language/bounds.hpp"
-#include "stream/language/fold.hpp"
-#include "stream/language/reader.hpp"
+#include "stream/language/outline.hpp"
+#include "stream/language/typing.hpp"
 #include "stream/language/vocabulary.hpp"
 
 namespace runnel::detail::stream {

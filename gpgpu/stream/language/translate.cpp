@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include "stream/language/code_writer.hpp"
-#include "stream/language/flat_flow.hpp"
 #include "stream/language/vocabulary.hpp"
 
 namespace runnel::detail::stream {

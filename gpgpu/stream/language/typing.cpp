@@ -5,7 +5,6 @@
 #include <fmt/format.h>
 
 #include "stream/language/bounds.hpp"
-#include "stream/language/fold.hpp"
 #include "stream/language/vocabulary.hpp"
 
 namespace runnel::detail::stream {

@@ -44,4 +44,15 @@ class Typing {
   Module& module_;
 };
 
+/// The bits of an operation on integers and bools whose own bits are known, if it is defined.
+[[nodiscard]] std::optional<std::uint32_t> fold(const Expression& operation);
+
+/// The number that known bits stand for in their expression's type.
+[[nodiscard]] std::int64_t folded_value(const Expression& constant);
+
+/// Where the order could matter, spells it out with temporaries of the routine: `i++ * i` becomes
+/// `(t0 = i++, t1 = i, t0 * t1)`. What is assigned to has no side effects left in its indices.
+[[nodiscard]] const Expression* in_order(const Expression* expression, Module& module,
+                                         Routine& routine);
+
 }  // namespace runnel::detail::stream

@@ -48,7 +48,7 @@ TEST(KernelFile, FlattensNestedStructs) {
   EXPECT_EQ(body.name, "Body");
   EXPECT_EQ(body.layout, "fffu" + std::string(16, 'f') + "ii");
   std::string fields;
-  for (const Field& field : body.fields) {
+  for (const StreamField& field : body.fields) {
     fields += fmt::format("{} {} {}+{}; ", field.type, field.name, field.first_word, field.words);
   }
   EXPECT_EQ(fields, "vec3 position 0+3; uint inner.id 3+1; mat4 inner.frame 4+16; ivec2 x 20+2; ");
