@@ -5,7 +5,6 @@ add_library(runnel_cuda OBJECT
   arrays/paths.cu
 
   match/ladder.cu match/tuned.cu mat4/products.cu
-  arrays/mat4.cpp arrays/match.cu
 
   stream/program.cpp)
 target_include_directories(runnel_cuda PRIVATE

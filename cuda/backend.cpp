@@ -5,7 +5,6 @@
 #include "cuda/match/kernels.hpp"
 #include "cuda/paths/kernels.hpp"
 #include "cuda/stream/program.hpp"
-#include "mat4/variants.hpp"
 #include "paths/tiles/variants.hpp"
 
 namespace runnel::detail::cuda {

@@ -16,8 +16,6 @@
 
 #include "core/engine.hpp"
 #include "runnel/job.hpp"
-#include "runnel/mat4.hpp"
-#include "runnel/match.hpp"
 
 namespace runnel::detail::cuda {
 
@@ -53,18 +51,5 @@ RunRecord find_array_paths(Engine& engine, const PathRequest& request, const Mon
 /// The shapes agree, and `product` is of f32 or f64.
 RunRecord multiply_min_plus(Engine& engine, Array a, Array b, Array product,
                             const Monitor& monitor);
-
-/// Each is of f32, aligned to 16 bytes, with a matrix a row. A factor may have a single row.
-RunRecord multiply_mat4(Engine& engine, Array a, Array b, Array c, Mat4Form form);
-
-/// The places of runnel::Matches: `k` for each query.
-struct MatchArrays {
-  std::int64_t* indices = nullptr;
-  double* scores = nullptr;
-};
-
-/// As runnel::match, except that near ties are settled in float64.
-RunRecord match_arrays(Engine& engine, Array queries, Array train, const MatchOptions& options,
-                       MatchArrays matches, const Monitor& monitor);
 
 }  // namespace runnel::detail::cuda

@@ -2,6 +2,7 @@
 //
 // A pass's file is included inside a struct, so its functions become members that see the operands
 // and the arguments. The struct is the kernel's one parameter.
+#include <bit>
 #include <cstring>
 #include <map>
 
@@ -43,6 +44,10 @@ struct PassOperands {
   FUNCTION static int thread_index() { return static_cast<int>(threadIdx.x); }
   FUNCTION static void sync_block() { __syncthreads(); }
   FUNCTION static double divide(double dividend, double divisor) { return dividend / divisor; }
+  // NOLINTBEGIN(readability-identifier-naming): these are GLSL's.
+  FUNCTION static float intBitsToFloat(int bits) { return __int_as_float(bits); }
+  FUNCTION static uint2 unpackDouble2x32(double value) { return std::bit_cast<uint2>(value); }
+  // NOLINTEND(readability-identifier-naming)
 
   FUNCTION int rows_of(int operand) const { return operands[operand].rows; }
   FUNCTION int columns_of(int operand) const { return operands[operand].columns; }
@@ -124,6 +129,22 @@ struct CopyField : PassOperands {
 #include "stream/passes/copy_field.glsl"
 };
 
+struct MatchEncode : PassOperands {
+#include "match/passes/encode.glsl"
+};
+struct MatchMerge : PassOperands {
+#include "match/passes/merge.glsl"
+};
+struct MatchRules : PassOperands {
+#include "match/passes/rules.glsl"
+};
+struct MatchScore : PassOperands {
+#include "match/passes/score.glsl"
+};
+struct MatchSurvey : PassOperands {
+#include "match/passes/survey.glsl"
+};
+
 }  // namespace passes
 
 void launch_pass(const Pass& pass, cudaStream_t stream) {
@@ -136,6 +157,11 @@ void launch_pass(const Pass& pass, cudaStream_t stream) {
       {"paths/passes/reduce.glsl", launch_code<Reduce>},
       {"paths/passes/trace.glsl", launch_code<Trace>},
       {"stream/passes/copy_field.glsl", launch_code<CopyField>},
+      {"match/passes/encode.glsl", launch_code<MatchEncode>},
+      {"match/passes/merge.glsl", launch_code<MatchMerge>},
+      {"match/passes/rules.glsl", launch_code<MatchRules>},
+      {"match/passes/score.glsl", launch_code<MatchScore>},
+      {"match/passes/survey.glsl", launch_code<MatchSurvey>},
   };
   launchers.at(pass.file)(pass, stream);
 }

@@ -77,10 +77,12 @@ std::byte* Transfers::staging(std::int64_t chunk) {
 
 void Transfers::start(void* to, std::int64_t to_pitch, const void* from, std::int64_t from_pitch,
                       const View& size) const {
-  // A pitch is limited to 2 GiB, and a single row needs none.
-  check(size.rows == 1 ? cudaMemcpyAsync(to, from, row_bytes(size), cudaMemcpyDefault, stream_)
-                       : cudaMemcpy2DAsync(to, to_pitch, from, from_pitch, row_bytes(size),
-                                           size.rows, cudaMemcpyDefault, stream_),
+  // A pitch is limited to 2 GiB, and rows without gaps need none.
+  const bool is_one_run = size.rows == 1 || std::max(to_pitch, from_pitch) == row_bytes(size);
+  check(is_one_run
+            ? cudaMemcpyAsync(to, from, size.rows * row_bytes(size), cudaMemcpyDefault, stream_)
+            : cudaMemcpy2DAsync(to, to_pitch, from, from_pitch, row_bytes(size), size.rows,
+                                cudaMemcpyDefault, stream_),
         "copy between host and device");
 }
 

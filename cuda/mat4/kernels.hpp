@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "mat4/buffer_kernels.hpp"
+#include "mat4/product_kernels.hpp"
 
 namespace runnel::detail::cuda {
 

@@ -1,5 +1,5 @@
 // Products of 4 × 4 matrices in pairs. The twins of shaders/mat4/compute/per_thread.glsl and
-// mat4_tuned.glsl.
+// tuned.glsl.
 //
 // A product moves 192 bytes for 112 operations, so memory is the limit, and the two kernels differ
 // only in how their threads meet it.
@@ -7,18 +7,46 @@
 #include "cuda/core/check.hpp"
 #include "cuda/core/device.hpp"
 #include "cuda/mat4/kernels.hpp"
-#include "cuda/mat4/row.cuh"
 
 namespace runnel::detail::cuda {
 namespace {
 
 using mat4::Ownership;
 
+/// Matrices as a run of rows, four to each.
+struct MatrixRows {
+  explicit MatrixRows(const mat4::Factor& factor)
+      : data(row_of<float4>(factor.floats)),
+        mask(factor.row_mask()),
+        step(factor.floats.columns == 4 ? pitch_of(factor.floats) / 16 : 1) {}
+
+  __device__ float4& operator[](std::int64_t row) const { return data[(row & mask) * step]; }
+
+  float4* data;
+  std::int64_t mask;
+  std::int64_t step;
+};
+
+__device__ inline float dot(float4 left, float4 right) {
+  return left.x * right.x + left.y * right.y + left.z * right.z + left.w * right.w;
+}
+
+/// One row of a product, from that row of A and the four rows of B.
+template <Mat4Form Form>
+__device__ float4 product_row(float4 a, float4 b0, float4 b1, float4 b2, float4 b3) {
+  if constexpr (Form == Mat4Form::pretransposed) {
+    return {dot(a, b0), dot(a, b1), dot(a, b2), dot(a, b3)};
+  } else {
+    return {dot(a, {b0.x, b1.x, b2.x, b3.x}), dot(a, {b0.y, b1.y, b2.y, b3.y}),
+            dot(a, {b0.z, b1.z, b2.z, b3.z}), dot(a, {b0.w, b1.w, b2.w, b3.w})};
+  }
+}
+
 /// A thread owns a matrix. Neighbouring threads are 64 bytes apart, so each access of a warp is
 /// spread over 16 cache lines and uses a quarter of each.
 template <Mat4Form Form>
-__global__ void multiply_per_thread(ProductRows operands) {
-  const auto [a_rows, b_rows, c_rows, a_mask, b_mask, row_count] = operands;
+__global__ void multiply_per_thread(MatrixRows a_rows, MatrixRows b_rows, MatrixRows c_rows,
+                                    std::int64_t row_count) {
   const std::int64_t first_row = 4 * (std::int64_t{blockIdx.x} * mat4::block_threads + threadIdx.x);
   if (first_row >= row_count) return;
 
@@ -26,8 +54,8 @@ __global__ void multiply_per_thread(ProductRows operands) {
   float4 b[4];
 #pragma unroll
   for (int i = 0; i < 4; ++i) {
-    a[i] = a_rows[(first_row & a_mask) + i];
-    b[i] = b_rows[(first_row & b_mask) + i];
+    a[i] = a_rows[first_row + i];
+    b[i] = b_rows[first_row + i];
   }
 #pragma unroll
   for (int i = 0; i < 4; ++i) {
@@ -39,16 +67,16 @@ __global__ void multiply_per_thread(ProductRows operands) {
 /// warp is then 512 bytes in a run, just as in adding two arrays. The other three rows of B come
 /// from its neighbours, through shared memory.
 template <Mat4Form Form>
-__global__ void multiply_tuned(ProductRows operands) {
+__global__ void multiply_tuned(MatrixRows a_rows, MatrixRows b_rows, MatrixRows c_rows,
+                               std::int64_t row_count) {
   __shared__ float4 staged_b[mat4::block_threads];
-  const auto [a_rows, b_rows, c_rows, a_mask, b_mask, row_count] = operands;
   const unsigned thread = threadIdx.x;
   const std::int64_t row = std::int64_t{blockIdx.x} * mat4::block_threads + thread;
 
   float4 a{};
   if (row < row_count) {
-    a = a_rows[row & a_mask];
-    staged_b[thread] = b_rows[row & b_mask];
+    a = a_rows[row];
+    staged_b[thread] = b_rows[row];
   }
   __syncwarp();  // All four rows of a matrix of B are staged before any is read. One warp has them.
   if (row < row_count) {
@@ -72,13 +100,9 @@ class Mat4Kernels final : public mat4::BufferKernels {
                             ? kernel_for<Mat4Form::plain>(ownership_)
                             : kernel_for<Mat4Form::pretransposed>(ownership_);
     const auto blocks = static_cast<unsigned>(mat4::blocks_for(launch.count, ownership_));
-    const ProductRows operands{.a_rows = row_of<float4>(launch.a.floats),
-                               .b_rows = row_of<float4>(launch.b.floats),
-                               .c_rows = row_of<float4>(launch.c),
-                               .a_mask = launch.a.row_mask(),
-                               .b_mask = launch.b.row_mask(),
-                               .row_count = 4 * launch.count};
-    kernel<<<blocks, mat4::block_threads, 0, stream_>>>(operands);
+    kernel<<<blocks, mat4::block_threads, 0, stream_>>>(MatrixRows(launch.a), MatrixRows(launch.b),
+                                                        MatrixRows(mat4::Factor{launch.c}),
+                                                        4 * launch.count);
     check_launch();
   }
 

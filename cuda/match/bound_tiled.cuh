@@ -102,6 +102,13 @@ __device__ void bound_tile(const Tiles& queries, const Tiles& train, const Bound
 template <typename Arithmetic>
 __global__ void __launch_bounds__(BoundPolicy::threads, 2)
     bound_tiled(Tiles queries, Tiles train, Bounds bounds) {
+  // Usually no tile is wanted, which the threads see sooner by looking at one each.
+  bool is_wanted = false;
+  for (int tile = static_cast<int>(threadIdx.x); tile < queries.tile_count();
+       tile += BoundPolicy::threads) {
+    is_wanted |= bounds.wants(tile);
+  }
+  if (__syncthreads_or(is_wanted) == 0) return;
   for (int tile = static_cast<int>(blockIdx.y); tile < queries.tile_count();
        tile += static_cast<int>(gridDim.y)) {
     if (!bounds.wants(tile)) continue;

@@ -6,7 +6,6 @@
 #include "cuda/core/device.hpp"
 #include "cuda/match/kernels.hpp"
 #include "cuda/match/ladder_steps.cuh"
-#include "match/buffer_search.hpp"
 
 namespace runnel::detail::cuda {
 namespace ladder {
@@ -91,25 +90,23 @@ __global__ void __launch_bounds__(Tile::threads, resident_blocks)
 }
 
 template <std::size_t Index>
-class RungSearcher final : public match::BufferSearcher {
+class RungSearch final : public match::RungKernels {
   static constexpr match::Rung rung = match::rungs[Index];
   using Piece = PieceOf<Index>;
 
  public:
-  RungSearcher(Device& device, const match::Form& form, const match::Extent& most)
-      : BufferSearcher(device, most),
-        stream_(launch_target(device).stream),
-        pieces_(static_cast<int>(form.words() / rung.piece_words)) {}
+  explicit RungSearch(Device& device)
+      : RungKernels(device), stream_(launch_target(device).stream) {}
 
-  void search(match::Block& query_block, match::Block& train_block, std::int64_t /*k*/) override {
-    const auto& queries = static_cast<match::BufferBlock&>(query_block);
-    const auto& train = static_cast<match::BufferBlock&>(train_block);
+ private:
+  void launch(const match::BufferBlock& queries, const match::BufferBlock& train,
+              std::int64_t words, View lists) override {
     const Operands<Piece> operands{.queries = row_of<Piece>(queries.rows()),
                                    .train = row_of<Piece>(train.rows()),
-                                   .lists = row_of<Neighbour>(lists()),
+                                   .lists = row_of<Neighbour>(lists),
                                    .query_count = static_cast<int>(queries.count()),
                                    .train_count = static_cast<int>(train.count()),
-                                   .pieces = pieces_};
+                                   .pieces = static_cast<int>(words / rung.piece_words)};
     const std::int64_t blocks = ceil_div(queries.count(), rung.tile_queries);
     if constexpr (rung.kernel == match::RungKernel::per_query) {
       search_per_query<<<blocks, rung.threads, 0, stream_>>>(operands);
@@ -121,31 +118,7 @@ class RungSearcher final : public match::BufferSearcher {
     check_launch();
   }
 
- private:
   cudaStream_t stream_;
-  int pieces_;
-};
-
-template <std::size_t Index>
-class RungSearch final : public match::SearchKernels {
- public:
-  explicit RungSearch(Device& device) : device_(device) {}
-
-  [[nodiscard]] match::Capacity capacity(const match::Form& form) const override {
-    return match::rung_capacity(form, match::rows_in_a_batch(device_, form));
-  }
-
-  std::unique_ptr<match::Block> upload(const match::Form& form, const match::Rows& rows) override {
-    return std::make_unique<match::BufferBlock>(device_, form, rows);
-  }
-
-  std::unique_ptr<match::Searcher> prepare(const match::Form& form,
-                                           const match::Extent& most) override {
-    return std::make_unique<RungSearcher<Index>>(device_, form, most);
-  }
-
- private:
-  Device& device_;
 };
 
 template <std::size_t Index = 0>

@@ -1,5 +1,5 @@
 // Rows in the tiles of match/groups.hpp. The twin of shaders/match/compute/tiles.glsl and
-// match_pack.glsl.
+// pack.glsl.
 #pragma once
 
 #include <cstdint>

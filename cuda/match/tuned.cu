@@ -14,7 +14,6 @@
 #include "cuda/match/bound_units.cuh"
 #include "cuda/match/kernels.hpp"
 #include "cuda/match/select.cuh"
-#include "match/buffer_search.hpp"
 
 namespace runnel::detail::cuda {
 namespace {
@@ -121,7 +120,7 @@ class GroupSearcher final : public match::BufferSearcher {
 
  public:
   GroupSearcher(Device& device, const LaunchTarget& target, const Form& form,
-                const match::Extent& most)
+                const match::SearchSize& most)
       : BufferSearcher(device, most),
         target_(target),
         dimension_(static_cast<int>(form.dimension)),
@@ -133,7 +132,8 @@ class GroupSearcher final : public match::BufferSearcher {
     const auto& train = static_cast<Block&>(train_block);
     const int train_tiles = train.tiles().tile_count();
     Bounds bounds{row_of<Key>(bounds_.view()), train_tiles * match::tile_groups, nullptr};
-    Selection selection{row_of<Neighbour>(lists()), static_cast<int>(k), no_limit, nullptr};
+    Selection selection{row_of<Neighbour>(lists_on_device()), static_cast<int>(k), no_limit,
+                        nullptr};
     std::int64_t grid_rows = queries.tiles().tile_count();
     std::int64_t selecting_blocks = queries.count();
 
@@ -212,7 +212,8 @@ class TunedSearch final : public match::SearchKernels {
     });
   }
 
-  std::unique_ptr<match::Searcher> prepare(const Form& form, const match::Extent& most) override {
+  std::unique_ptr<match::Searcher> prepare(const Form& form,
+                                           const match::SearchSize& most) override {
     return visit_method(form, [&]<typename M>(M) -> std::unique_ptr<match::Searcher> {
       return std::make_unique<GroupSearcher<M>>(device_, target_, form, most);
     });

@@ -13,6 +13,9 @@ namespace runnel::detail {
 /// no padding, so within a panel a kernel sees one plain array.
 class FoldedWords {
  public:
+  /// Neither back end pads a row that is a multiple of this.
+  static constexpr std::int64_t unpadded_row = 32;
+
   /// `widest_row` is a multiple of 32.
   FoldedWords(Device& device, std::int64_t words, std::int64_t widest_row)
       : queue_(device.queue()),
@@ -46,8 +49,6 @@ class FoldedWords {
 
  private:
   static constexpr int word_bytes = 4;
-  /// Neither back end pads a row that is a multiple of this.
-  static constexpr std::int64_t unpadded_row = 32;
 
   static std::int64_t side_on(const Device& device) {
     return device.panel_side(word_bytes).value_or(8192);

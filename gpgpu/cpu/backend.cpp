@@ -4,7 +4,6 @@
 #include "cpu/mat4/kernels.hpp"
 #include "cpu/match/kernels.hpp"
 #include "cpu/paths/kernels.hpp"
-#include "mat4/variants.hpp"
 #include "paths/tiles/variants.hpp"
 
 namespace runnel::detail::cpu {

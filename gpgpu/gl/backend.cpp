@@ -7,12 +7,8 @@
 #include "gl/core/compute_device.hpp"
 #include "gl/core/fragment_device.hpp"
 #include "gl/mat4/kernels.hpp"
-#include "gl/match/compute.hpp"
-#include "gl/match/compute_ladder.hpp"
-#include "gl/match/fragment.hpp"
+#include "gl/match/kernels.hpp"
 #include "gl/paths/kernels.hpp"
-#include "mat4/variants.hpp"
-#include "match/search_kernels.hpp"
 #include "paths/tiles/variants.hpp"
 #include "runnel/error.hpp"
 

@@ -1,1 +1,1 @@
-target_sources(runnel PRIVATE buffer_kernels.cpp products.cpp variants.cpp)
+target_sources(runnel PRIVATE product_kernels.cpp products.cpp)

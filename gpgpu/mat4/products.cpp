@@ -7,12 +7,11 @@
 #include <memory>
 
 #include "core/pacer.hpp"
+#include "core/pitched_buffer.hpp"
 #include "core/placement.hpp"
-#include "core/progress.hpp"
 #include "core/stopwatch.hpp"
-#include "mat4/passes.hpp"
-#include "mat4/variants.hpp"
 #include "runnel/error.hpp"
+#include "runnel/monitor.hpp"
 
 namespace runnel {
 namespace detail::mat4 {
@@ -38,10 +37,7 @@ bool overlap_in_part(std::span<const float> factor, std::span<const float> c) {
          before(c.data(), factor.data() + factor.size());
 }
 
-void check(const Products& products) {
-  const std::int64_t a = count_matrices(products.a, "a");
-  const std::int64_t b = count_matrices(products.b, "b");
-  const std::int64_t c = count_matrices(products.c, "c");
+void check_counts(std::int64_t a, std::int64_t b, std::int64_t c) {
   if (a != b && a != 1 && b != 1) {
     throw InputError(fmt::format(
         "a holds {} matrices and b holds {}; they need as many each, or one a single matrix", a,
@@ -50,26 +46,51 @@ void check(const Products& products) {
   if (const std::int64_t count = a == 1 ? b : a; c != count) {
     throw InputError(fmt::format("c has room for {} matrices, not for {}", c, count));
   }
+}
+
+void check(const Products& products) {
+  check_counts(count_matrices(products.a, "a"), count_matrices(products.b, "b"),
+               count_matrices(products.c, "c"));
   if (overlap_in_part(products.a, products.c) || overlap_in_part(products.b, products.c)) {
     throw InputError("c overlaps a factor without being that factor");
   }
 }
 
+/// The matrices of an array on this current device, a row of one in each row.
+std::shared_ptr<Buffer> matrices_of(Engine& engine, Device& device, const Array& array) {
+  const Extents& extents = array.extents();
+  if (array.type() != ElementType::f32 || extents.size() < 2 || extents.end()[-2] != 4 ||
+      extents.back() != 4 || &engine.device_of(array) != &device) {
+    throw InputError("a, b and c must be arrays of f32 and of shape (..., 4, 4), all in one place");
+  }
+  std::shared_ptr<Buffer> buffer = buffer_of(device, array);
+  if (array.data() == nullptr || array.size() == 0) return buffer;
+  const std::int64_t pitch = pitch_of(buffer->view());
+  const auto address = reinterpret_cast<std::intptr_t>(array.data());
+  if (array.place().is_host() ? pitch != 16 : (address | pitch) % 16 != 0) {
+    throw InputError(
+        "4x4 matrices need no gaps on the host, and rows aligned to 16 bytes on a GPU");
+  }
+  return buffer;
+}
+
 }  // namespace
 
-Multiplier::Multiplier(Engine& engine, const JobOptions& options, std::int64_t resident)
-    : engine_(engine), monitor_(options.monitor), resident_(resident) {
+Multiplier::Multiplier(Engine& engine, const JobOptions& options,
+                       std::optional<std::int64_t> resident)
+    : engine_(engine), monitor_(options.monitor), resident_(resident.value_or(0)) {
   if (options.precision != Precision::automatic && options.precision != Precision::f32) {
     throw UnsupportedError("4x4 products are computed in float32", {{"precision", "f32"}});
   }
   const Stopwatch watch;
-  // No time on the CPU is claimed, so that `automatic` stays there: the host multiplies matrices
-  // as fast as it could send them anywhere.
+  // `automatic` stays where the matrices are: the host multiplies them as fast as it could send
+  // them anywhere.
   const Placement placement =
       place(engine, {.job = job_name,
                      .variant = options.variant,
                      .types = {ElementType::f32},
-                     .device_entries = 3 * matrix_floats * static_cast<double>(resident)});
+                     .cpu_seconds = resident ? 0 : 1e9,
+                     .device_entries = 3 * matrix_floats * static_cast<double>(resident_)});
   device_ = &placement.device;
   kernels_ = &engine.kernels<ProductKernels>(placement.variant, placement.type);
   describe(record_, placement);
@@ -143,6 +164,41 @@ RunRecord mat4_products(Context& context, std::span<const float> a, std::span<co
   const detail::mat4::Products products{a, b, c, form};
   detail::mat4::check(products);
   return detail::mat4::Multiplier(context.engine(), options, 1).run(products);
+}
+
+RunRecord mat4_products(Context& context, const Array& a, const Array& b, Array& c, Mat4Form form,
+                        const JobOptions& options) {
+  using namespace detail::mat4;
+  detail::Engine& engine = context.engine();
+  detail::Device& device = engine.device_of(c);
+  const detail::DeviceScope scope(device);
+  const auto a_rows = matrices_of(engine, device, a);
+  const auto b_rows = matrices_of(engine, device, b);
+  const auto c_rows = matrices_of(engine, device, c);
+  const auto floats = [](const Array& array) {
+    return std::span(static_cast<float*>(array.data()), array.data() != nullptr ? array.size() : 0);
+  };
+  if (c.place().is_host())
+    return mat4_products(context, floats(a), floats(b), floats(c), form, options);
+
+  const std::int64_t count = c.size() / matrix_floats;
+  check_counts(a.size() / matrix_floats, b.size() / matrix_floats, count);
+  check({floats(a), floats(b), floats(c)});
+  const Multiplier multiplier(engine, options, std::nullopt);
+  auto* const kernels = dynamic_cast<BufferKernels*>(&multiplier.kernels());
+  if (kernels == nullptr || &multiplier.device() != &device) {
+    throw UnsupportedError("this variant cannot multiply these matrices where they lie");
+  }
+  RunRecord run = multiplier.record();
+  if (count == 0) return run;
+  const std::unique_ptr<detail::Event> start = device.queue().record();
+  kernels->multiply({{a_rows->view(), a.size() == matrix_floats},
+                     {b_rows->view(), b.size() == matrix_floats},
+                     c_rows->view(),
+                     count,
+                     form});
+  run.seconds.compute = device.queue().record()->seconds_since(*start);
+  return run;
 }
 
 }  // namespace runnel

@@ -1,7 +1,9 @@
-// The mat4 job in the steps that benchmarks take apart.
+// The mat4 job in the steps that benchmarks take apart, and that the app shows.
 #pragma once
 
 #include <cstdint>
+#include <optional>
+#include <vector>
 
 #include "core/engine.hpp"
 #include "mat4/product_kernels.hpp"
@@ -11,8 +13,9 @@ namespace runnel::detail::mat4 {
 /// The job, placed on a device and with its kernels built.
 class Multiplier {
  public:
-  /// Throws MemoryError unless the device has room for `resident` products at once.
-  Multiplier(Engine& engine, const JobOptions& options, std::int64_t resident);
+  /// Throws MemoryError unless the device has room for `resident` products at once. With none, the
+  /// products lie on a GPU already.
+  Multiplier(Engine& engine, const JobOptions& options, std::optional<std::int64_t> resident);
 
   [[nodiscard]] Device& device() const { return *device_; }
   [[nodiscard]] ProductKernels& kernels() const { return *kernels_; }
@@ -33,5 +36,28 @@ class Multiplier {
   ProductKernels* kernels_ = nullptr;
   RunRecord record_;
 };
+
+/// What the device holds once a pass is done. Each row of a stream's matrices is a texture.
+struct DrawnPass {
+  int first_row = 0;  ///< The rows of c that were this pass's render targets.
+  int rows = 0;
+  std::vector<float> a;
+  std::vector<float> b;
+  std::vector<float> c;
+};
+
+using PassObserver = std::function<void(DrawnPass)>;
+
+/// A batch whose products take one pass or more.
+class DrawnBatch : public Batch {
+ public:
+  /// As multiply(), but it reads all three streams back after each pass.
+  virtual void multiply_observed(const PassObserver& observer) = 0;
+};
+
+/// Multiplies in one batch, as mat4_products() would. The device's c starts as the host's, and the
+/// host's is left as it is. Throws UnsupportedError for a variant that draws no passes.
+RunRecord observe_passes(Context& context, const Products& products, const JobOptions& options,
+                         const PassObserver& observer);
 
 }  // namespace runnel::detail::mat4

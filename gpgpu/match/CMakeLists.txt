@@ -1,2 +1,2 @@
 target_sources(runnel PRIVATE
-  descriptors.cpp encoding.cpp judge.cpp match.cpp nearest.cpp reference.cpp block_cache.cpp rules.cpp)
+  block_cache.cpp descriptors.cpp device_passes.cpp encoding.cpp match.cpp reference.cpp reranker.cpp)

@@ -4,137 +4,188 @@
 
 #include "core/host_memory.hpp"
 #include "core/stopwatch.hpp"
+#include "match/groups.hpp"
 #include "runnel/error.hpp"
 
 namespace runnel::detail::match {
 namespace {
 
-constexpr std::int64_t tile_rows = 128;
-
-/// Half of what is free, leaving the rest to the driver and to other jobs, or all that was allowed.
-double budget_on(Engine& engine, Device& device) {
-  constexpr std::int64_t assumed_room = std::int64_t{1} << 30;
-  const std::int64_t room = engine.room_on(device).value_or(assumed_room);
-  return static_cast<double>(room == engine.options().memory_bytes ? room : room / 2);
-}
+/// A GPU's driver is quicker to allocate and free buffers up to this size.
+constexpr std::int64_t large_buffer = 64 << 20;
 
 }  // namespace
 
 BlockCache::BlockCache(Engine& engine, Device& device, SearchKernels& kernels)
-    : device_(device),
-      kernels_(kernels),
-      threads_(engine.threads()),
-      budget_(budget_on(engine, device)) {}
+    : engine_(engine), device_(device), kernels_(kernels) {}
 
 BlockCache::~BlockCache() {
-  for (Resident& resident : residents_) destroy_on(device_, resident.block);
+  for (CachedBlock& cached : blocks_) {
+    destroy_on(device_, cached.block);
+    destroy_on(device_, cached.rows);
+  }
   destroy_on(device_, searcher_);
 }
 
-double BlockCache::block_bytes(std::int64_t rows) const {
-  return capacity_.row_bytes * static_cast<double>(round_up(rows, tile_rows));
+std::int64_t BlockCache::scratch_bytes() const {
+  const std::int64_t allowed = engine_.options().memory_bytes;
+  return std::min(allowed > 0 ? allowed / 8 : large_buffer, device_.capabilities().largest_buffer);
 }
 
-double BlockCache::searcher_bytes(const Extent& extent) const {
+std::int64_t BlockCache::most_places() const {
+  constexpr std::int64_t place_bytes = 16;
+  // With a limit on memory, the lists of both directions share as much as the scratch.
+  if (engine_.options().memory_bytes > 0) return scratch_bytes() / 2 / place_bytes;
+  return std::min<std::int64_t>(device_.capabilities().largest_buffer / place_bytes, 1 << 29);
+}
+
+/// The budget is half of what is free, leaving the rest to the driver and to other jobs. Or it is
+/// all that was allowed, less a quarter for any passes.
+bool BlockCache::fits(double bytes) {
+  constexpr std::int64_t assumed_room = std::int64_t{1} << 30;
+  const std::int64_t allowed = engine_.options().memory_bytes;
+  if (!budget_) {
+    // Asking a GPU takes as long as a small search.
+    const bool is_gpu = !device_.capabilities().is_host && !device_.info().software;
+    if (is_gpu && allowed == 0 && bytes <= 2 * large_buffer) return true;
+    const std::int64_t room = engine_.room_on(device_).value_or(assumed_room);
+    const double share = device_.capabilities().runs_passes ? 0.75 : 1;
+    budget_ = static_cast<double>(room) * (room == allowed ? share : 0.5);
+  }
+  return bytes <= *budget_;
+}
+
+double BlockCache::block_bytes(std::int64_t rows) const {
+  return row_bytes_ * static_cast<double>(round_up(rows, tile_rows));
+}
+
+double BlockCache::searcher_bytes(const SearchSize& extent) const {
   return static_cast<double>(round_up(extent.queries, tile_rows)) *
          (capacity_.pair_bytes * static_cast<double>(round_up(extent.train, tile_rows)) +
           static_cast<double>(extent.k * sizeof(Neighbour)));
 }
 
-std::int64_t BlockCache::prepare(const Form& form, const Extent& whole) {
+SearchSize BlockCache::prepare(const Encoding& encoding, const SearchSize& whole,
+                               const Descriptors& from, const Descriptors& to) {
+  const Form& form = encoding.form;
   if (form != form_) {
     capacity_ = kernels_.capacity(form);
     form_ = form;
     searcher_.reset();
   }
-  const auto cut_to = [&](std::int64_t rows) {
-    return Extent{std::min(rows, whole.queries), std::min(rows, whole.train),
-                  std::min(rows, whole.k)};
+  std::int64_t rows = capacity_.most_rows;
+  row_bytes_ = capacity_.row_bytes;
+  for (const Descriptors* set : {&from, &to}) {
+    if (!encoding.in_passes) break;
+    // The rows as they came lie in one buffer, whose values a pass counts in 32 bits.
+    const std::int64_t bytes = round_up(form.dimension, 32) * element_size(set->array().type());
+    const std::int64_t most =
+        std::min<std::int64_t>(device_.capabilities().largest_buffer, 1 << 30);
+    rows = std::clamp<std::int64_t>(most / bytes, 1, rows);
+    if (set->data()->buffer) continue;
+    row_bytes_ = std::max(row_bytes_, capacity_.row_bytes + static_cast<double>(bytes));
+  }
+
+  // A list longer than the kernels' is gathered from train blocks so small that they list every
+  // row.
+  const std::int64_t most_train =
+      std::min(whole.train, whole.k > capacity_.longest_list ? capacity_.longest_list : rows);
+  const auto cut_to = [&](std::int64_t most) {
+    const std::int64_t train = std::min(most, most_train);
+    return SearchSize{std::min(most, whole.queries), train, std::min(train, whole.k)};
   };
-  const auto bytes_for = [&](const Extent& blocks, const Extent& searcher) {
+  const auto bytes_for = [&](const SearchSize& blocks, const SearchSize& searcher) {
     return block_bytes(blocks.queries) + block_bytes(blocks.train) + searcher_bytes(searcher);
   };
 
-  // A list longer than the kernels' is gathered from blocks so small that they list every row.
-  std::int64_t rows = capacity_.most_rows;
-  if (whole.k > capacity_.longest_list) rows = std::min(rows, capacity_.longest_list);
-  while (rows > tile_rows && bytes_for(cut_to(rows), cut_to(rows)) > budget_) rows /= 2;
-  const Extent needed = cut_to(rows);
-  require_memory("the smallest search", "on " + device_.info().name, bytes_for(needed, needed),
-                 static_cast<std::int64_t>(budget_));
+  const auto is_too_large = [&](const SearchSize& size) {
+    const double pairs = static_cast<double>(size.queries * size.train);
+    return (encoding.in_passes && capacity_.pair_bytes * pairs > large_buffer) ||
+           !fits(bytes_for(size, size));
+  };
+  while (rows > tile_rows && is_too_large(cut_to(rows))) rows /= 2;
+  const SearchSize needed = cut_to(rows);
+  if (!fits(bytes_for(needed, needed))) {
+    require_memory("the smallest search", "on " + device_.info().name, bytes_for(needed, needed),
+                   static_cast<std::int64_t>(budget_.value_or(0)));
+  }
 
   // A searcher only grows while memory lasts, so that sets of many sizes soon stop replacing it.
-  Extent wanted = needed;
+  SearchSize wanted = needed;
   if (searcher_) {
-    const Extent grown{std::max(needed.queries, extent_.queries),
-                       std::max(needed.train, extent_.train), std::max(needed.k, extent_.k)};
-    if (bytes_for(needed, grown) <= budget_) wanted = grown;
+    const SearchSize grown{std::max(needed.queries, extent_.queries),
+                           std::max(needed.train, extent_.train), std::max(needed.k, extent_.k)};
+    if (fits(bytes_for(needed, grown))) wanted = grown;
   }
   if (wanted != extent_) searcher_.reset();
   extent_ = wanted;
   make_room(0, 0);  // This also lets go of the sets that have died since the last search.
   if (!searcher_) searcher_ = kernels_.prepare(form, extent_);
-  return rows;
+  return needed;
 }
 
 void BlockCache::make_room(double bytes, std::size_t kept) {
-  std::erase_if(residents_, [](const Resident& resident) { return resident.set.expired(); });
+  std::erase_if(blocks_, [](const CachedBlock& cached) { return cached.set.expired(); });
   bytes += searcher_bytes(extent_);
-  for (const Resident& resident : residents_) bytes += resident.bytes;
-  while (bytes > budget_ && residents_.size() > kept) {
-    bytes -= residents_.back().bytes;
-    residents_.pop_back();
+  for (const CachedBlock& cached : blocks_) bytes += cached.bytes;
+  while (blocks_.size() > kept && !fits(bytes)) {
+    bytes -= blocks_.back().bytes;
+    blocks_.pop_back();
   }
 }
 
-BlockCache::Resident& BlockCache::fetch(const Encoding& encoding, const Slice& slice,
-                                        std::size_t kept) {
+BlockCache::CachedBlock& BlockCache::fetch(const Encoding& encoding, const Slice& slice,
+                                           std::size_t kept) {
   const std::shared_ptr<const DescriptorData>& set = slice.set.data();
-  const auto found = std::ranges::find_if(residents_, [&](const Resident& resident) {
-    return resident.first == slice.first && resident.count == slice.count &&
-           resident.set.lock() == set && resident.encoding == encoding;
+  const auto found = std::ranges::find_if(blocks_, [&](const CachedBlock& cached) {
+    return cached.first == slice.first && cached.count == slice.count && cached.set.lock() == set &&
+           cached.encoding == encoding;
   });
-  if (found != residents_.end()) {
-    residents_.splice(residents_.begin(), residents_, found);
-    return residents_.front();
+  if (found != blocks_.end()) {
+    blocks_.splice(blocks_.begin(), blocks_, found);
+    return blocks_.front();
   }
 
-  const double bytes = block_bytes(slice.count);
-  const Rows rows = encoding.encode(slice.set, slice.first, slice.count, threads_);
-  make_room(bytes, kept);
-  std::unique_ptr<Block> block;
+  CachedBlock made{set, slice.first, slice.count, encoding, block_bytes(slice.count)};
+  const auto upload = [&] {
+    made.rows =
+        encoding.in_passes ? std::make_unique<DeviceRows>(device_, encoding, slice) : nullptr;
+    made.block =
+        kernels_.upload(encoding.form, made.rows ? made.rows->encoded()
+                                                 : encoding.encode(slice, engine_.threads()));
+  };
+  make_room(made.bytes, kept);
   try {
-    block = kernels_.upload(encoding.form, rows);
+    upload();
   } catch (const MemoryError&) {
     // Something else has taken the memory that was free at first.
-    make_room(budget_, kept);
-    block = kernels_.upload(encoding.form, rows);
+    blocks_.resize(kept);
+    upload();
   }
-  residents_.push_front({set, slice.first, slice.count, encoding, bytes, std::move(block)});
-  return residents_.front();
+  blocks_.push_front(std::move(made));
+  return blocks_.front();
 }
 
 void BlockCache::search(const Encoding& encoding, const Slice& queries, const Slice& train,
-                        std::int64_t k, std::span<Neighbour> lists, PhaseSeconds& seconds,
+                        std::int64_t k, Reranker& reranker, PhaseSeconds& seconds,
                         const Monitor& monitor) {
   Stopwatch watch;
-  Resident& from = fetch(encoding, queries, 0);
-  Resident& to = fetch(encoding, train, 1);
+  CachedBlock& from = fetch(encoding, queries, 0);
+  CachedBlock& to = fetch(encoding, train, 1);
   const std::unique_ptr<Event> start = device_.queue().record();
-  start->wait();
+  if (!queries.set.data()->buffer) start->wait();
   seconds.upload += watch.lap();
 
-  for (Resident* resident : {&from, &to}) {
-    if (!resident->packed) resident->block->pack();
-    resident->packed = true;
+  for (CachedBlock* cached : {&from, &to}) {
+    if (!cached->packed) cached->block->pack();
+    cached->packed = true;
   }
-  searcher_->heed(monitor);
+  searcher_->set_monitor(monitor);
   searcher_->search(*from.block, *to.block, k);
-  seconds.compute += device_.queue().record()->seconds_since(*start);
-  watch.lap();
-
-  searcher_->download(lists);
-  seconds.download += watch.lap();
+  const std::unique_ptr<Event> end = device_.queue().record();
+  reranker.add({*searcher_, train, k, from.rows.get(), to.rows.get()});
+  const double searching = end->seconds_since(*start);
+  seconds.compute += searching;
+  seconds.download += std::max(watch.lap() - searching, 0.0);
 }
 
 }  // namespace runnel::detail::match

@@ -1,23 +1,28 @@
+#include "match/descriptors.hpp"
+
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <cmath>
+#include <cstring>
+#include <mutex>
+#include <numeric>
 #include <type_traits>
 #include <utility>
 
+#include "core/host_memory.hpp"
 #include "core/mapped_file.hpp"
-#include "match/descriptor_data.hpp"
+#include "core/parallel.hpp"
+#include "match/device_passes.hpp"
 #include "runnel/error.hpp"
 
 namespace runnel {
 namespace detail {
 namespace {
 
-DescriptorRange range_of(std::span<const std::uint8_t> values, std::int64_t /*dimension*/) {
-  if (values.empty()) return {};
+DescriptorRange range_of(std::span<const std::uint8_t> row, std::int64_t /*index*/) {
   std::uint8_t lowest = 255;
   std::uint8_t highest = 0;
-  for (const std::uint8_t value : values) {
+  for (const std::uint8_t value : row) {
     lowest = std::min(lowest, value);
     highest = std::max(highest, value);
   }
@@ -25,20 +30,18 @@ DescriptorRange range_of(std::span<const std::uint8_t> values, std::int64_t /*di
 }
 
 template <typename T>
-DescriptorRange range_of(std::span<const T> values, std::int64_t dimension) {
+DescriptorRange range_of(std::span<const T> row, std::int64_t index) {
   DescriptorRange range;
-  for (std::int64_t i = 0; i < std::ssize(values); ++i) {
-    const double value = values[i];
+  for (const T stored : row) {
+    const auto value = static_cast<double>(stored);
     const double size = std::abs(value);
-    if (!std::isfinite(value)) {
-      throw_not_finite(i / dimension, std::isnan(value) ? "a NaN" : "an infinity");
-    }
+    if (!std::isfinite(value)) throw_not_finite(index, std::isnan(value) ? "a NaN" : "an infinity");
     range.lowest = std::min(range.lowest, value);
     range.highest = std::max(range.highest, value);
     range.finest = std::min(range.finest, size > 0 ? size : range.finest);
     range.whole = range.whole && size <= 0x1p53 &&
                   value == static_cast<double>(static_cast<std::int64_t>(value));
-    if constexpr (std::is_same_v<T, double>) {
+    if constexpr (!std::is_same_v<T, float>) {
       range.fits_float32 = range.fits_float32 && size <= std::numeric_limits<float>::max() &&
                            value == static_cast<float>(value);
     }
@@ -46,10 +49,40 @@ DescriptorRange range_of(std::span<const T> values, std::int64_t dimension) {
   return range;
 }
 
-template <typename T>
-Descriptors own(std::int64_t count, std::int64_t dimension, std::vector<T> values) {
-  const auto owner = std::make_shared<const std::vector<T>>(std::move(values));
-  return make_descriptors(count, dimension, std::span<const T>(*owner), owner);
+std::shared_ptr<DescriptorData> checked_rows(const Array& rows) {
+  using enum ElementType;
+  const Extents& size = rows.extents();
+  const ElementType type = rows.type();
+  if (size.size() != 2 || (type != u8 && type != i32 && type < i64)) {
+    throw InputError("descriptors are an array of 2 dimensions, of u8, i32, i64, f32 or f64");
+  }
+  if (size[0] > 0 && size[1] == 0) throw InputError("a descriptor needs at least one value");
+  if ((size[0] > 0 && size[1] > 1 && rows.strides()[1] != 1) ||
+      (size[0] > 1 && rows.strides()[0] < size[1])) {
+    throw InputError("each descriptor must be in one piece, and lie after the last");
+  }
+  return std::make_shared<DescriptorData>(DescriptorData{rows});
+}
+
+/// Checked and surveyed. shaders/match/passes/survey.glsl is its twin.
+std::shared_ptr<DescriptorData> host_rows(const Array& rows, int threads) {
+  if (!rows.place().is_host()) throw InputError("descriptors on a device need their context");
+  std::shared_ptr<DescriptorData> data = checked_rows(rows);
+  const std::int64_t dimension = rows.extents()[1];
+  std::mutex mutex;
+  const auto survey_some = [&](std::int64_t first, std::int64_t last) {
+    DescriptorRange range;
+    visit_any_type(rows.type(), [&]<typename T>(T) {
+      const auto* values = static_cast<const T*>(rows.data());
+      for (std::int64_t i = first; i < last; ++i) {
+        range.include(range_of(std::span(values + i * rows.strides()[0], dimension), i));
+      }
+    });
+    const std::scoped_lock lock(mutex);
+    data->range.include(range);
+  };
+  parallel_for(threads, rows.extents()[0], rows_per_task(dimension), survey_some);
+  return data;
 }
 
 }  // namespace
@@ -70,58 +103,86 @@ void throw_not_finite(std::int64_t row, const char* what) {
   throw InputError(fmt::format("row {} (counting from 0) holds {}", row, what));
 }
 
-Descriptors make_descriptors(std::int64_t count, std::int64_t dimension, DescriptorValues values,
-                             std::shared_ptr<const void> owner) {
-  const std::int64_t size = std::visit([](auto some) { return std::ssize(some); }, values);
-  std::int64_t expected = 0;
-  if (count < 0 || dimension < 0 || __builtin_mul_overflow(count, dimension, &expected) ||
-      expected != size) {
-    throw InputError(fmt::format("{} descriptors of dimension {} cannot be made from {} values",
-                                 count, dimension, size));
+std::vector<Slice> slices_of(const Descriptors& set, std::int64_t most) {
+  const std::int64_t side = set.data()->buffer ? set.data()->buffer->side() : set.count();
+  std::vector<Slice> slices;
+  for (std::int64_t first = 0; first < set.count(); first += slices.back().count) {
+    const std::int64_t left = std::min(set.count() - first, side - first % side);
+    slices.push_back({set, first, std::clamp<std::int64_t>(most, 1, left)});
   }
-  if (count > 0 && dimension == 0) throw InputError("a descriptor needs at least one value");
-  const DescriptorRange range =
-      std::visit([&](auto some) { return range_of(some, dimension); }, values);
-  return Descriptors(std::make_shared<const DescriptorData>(
-      DescriptorData{{count, dimension, range}, values, std::move(owner)}));
+  return slices;
 }
 
-Descriptors gather_rows(const Descriptors& set, std::span<const std::int64_t> rows) {
-  const std::int64_t dimension = set.dimension();
-  const auto gather = [&]<typename T>(std::span<const T> values) {
-    std::vector<T> gathered(rows.size() * dimension);
-    for (std::int64_t i = 0; i < std::ssize(rows); ++i) {
-      std::copy_n(&values[rows[i] * dimension], dimension, &gathered[i * dimension]);
+Descriptors gather_rows(Engine& engine, const Descriptors& set,
+                        std::span<const std::int64_t> rows) {
+  const Array& all = set.array();
+  const std::int64_t count = std::ssize(rows);
+  const std::int64_t pitch = set.dimension() * element_size(all.type());
+  const auto memory = std::make_shared<HostMemory>(count * pitch);
+  if (all.place().is_host()) {
+    for (std::int64_t i = 0; i < count; ++i) {
+      std::memcpy(memory->data() + i * pitch, Slice{set, rows[i]}.on_host(), pitch);
     }
-    check_unchanged(set.data()->owner);
-    return own(std::ssize(rows), dimension, std::move(gathered));
-  };
-  return std::visit(gather, set.data()->values);
+    check_unchanged(all.owner());
+  } else {
+    Device& device = engine.device_of(all);
+    const DeviceScope scope(device);
+    for (std::int64_t first = 0, end = 1; first < count; first = end++) {
+      while (end < count && rows[end] == rows[end - 1] + 1) ++end;
+      device.queue().download(memory->data() + first * pitch, pitch,
+                              Slice{set, rows[first], end - first}.on_device());
+    }
+  }
+  const Array gathered(memory->data(), all.type(), {count, set.dimension()}, {}, {}, memory);
+  return Descriptors(std::make_shared<DescriptorData>(DescriptorData{gathered, set.data()->range}));
+}
+
+Descriptors copy_to_host(Engine& engine, const Descriptors& set) {
+  std::vector<std::int64_t> rows(set.count());
+  std::iota(rows.begin(), rows.end(), 0);
+  return gather_rows(engine, set, rows);
 }
 
 }  // namespace detail
 
-Descriptors::Descriptors() : data_(std::make_shared<const detail::DescriptorData>()) {}
+Descriptors::Descriptors() : Descriptors(0, 0, std::vector<std::uint8_t>()) {}
 
-Descriptors::Descriptors(std::int64_t count, std::int64_t dimension,
-                         std::vector<std::uint8_t> values)
-    : Descriptors(detail::own(count, dimension, std::move(values))) {}
+Descriptors::Descriptors(const Array& rows) : data_(detail::host_rows(rows, 1)) {}
 
-Descriptors::Descriptors(std::int64_t count, std::int64_t dimension, std::vector<float> values)
-    : Descriptors(detail::own(count, dimension, std::move(values))) {}
-
-Descriptors::Descriptors(std::int64_t count, std::int64_t dimension, std::vector<double> values)
-    : Descriptors(detail::own(count, dimension, std::move(values))) {}
+Descriptors::Descriptors(Context& context, const Array& rows) {
+  if (rows.place().is_host()) {
+    data_ = detail::host_rows(rows, context.engine().threads());
+    return;
+  }
+  const auto data = detail::checked_rows(rows);
+  data_ = data;
+  detail::Device& device = context.engine().device_of(rows);
+  const detail::DeviceScope scope(device);
+  data->buffer = detail::buffer_of(device, rows);
+  if (!device.capabilities().runs_passes || dimension() > data->buffer->side()) {
+    data_ = detail::host_rows(rows.to_host(context), context.engine().threads());
+  } else if (count() > 0) {
+    data->range = detail::match::survey(device, *this);
+  }
+}
 
 Descriptors::Descriptors(std::shared_ptr<const detail::DescriptorData> data)
     : data_(std::move(data)) {}
 
 std::int64_t Descriptors::count() const noexcept {
-  return data_ ? data_->count : 0;
+  return data_ ? data_->rows.extents()[0] : 0;
 }
 
 std::int64_t Descriptors::dimension() const noexcept {
-  return data_ ? data_->dimension : 0;
+  return data_ ? data_->rows.extents()[1] : 0;
+}
+
+const Array& Descriptors::array() const noexcept {
+  return data_->rows;
+}
+
+bool Descriptors::all_bytes() const noexcept {
+  return !data_ || data_->range.all_bytes();
 }
 
 void Descriptors::read_row(std::int64_t row, std::span<double> values) const {
@@ -130,9 +191,12 @@ void Descriptors::read_row(std::int64_t row, std::span<double> values) const {
         fmt::format("row {} of {} descriptors of dimension {} cannot be read into {} values", row,
                     count(), dimension(), values.size()));
   }
-  std::visit([&](auto all) { std::copy_n(&all[row * dimension()], values.size(), values.begin()); },
-             data_->values);
-  detail::check_not_cut_short(data_->owner);
+  if (data_->buffer) throw InputError("these descriptors lie on a device");
+  detail::visit_any_type(array().type(), [&]<typename T>(T) {
+    std::copy_n(static_cast<const T*>(detail::Slice{*this, row}.on_host()), values.size(),
+                values.begin());
+  });
+  detail::check_not_cut_short(array().owner());
 }
 
 }  // namespace runnel

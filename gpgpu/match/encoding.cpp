@@ -17,18 +17,23 @@ constexpr int top_exponent = 40;
 /// Two float32 values no finer than this differ by an amount whose square is no denormal.
 constexpr double finest_trusted = 0x1p-38;
 
-DescriptorRange joint_range(const DescriptorOutline& queries, const DescriptorOutline& train) {
-  DescriptorRange range = queries.range;
-  range.include(train.range);
+DescriptorRange joint_range(const Descriptors& queries, const Descriptors& train) {
+  DescriptorRange range = queries.data()->range;
+  range.include(train.data()->range);
   return range;
 }
 
 /// The middle of a set that lies far from the origin, where rounding to float32 would blur its
 /// rows together. Empty for any other set.
-std::vector<double> far_centre(const Descriptors& set) {
-  const std::int64_t samples = std::min<std::int64_t>(set.count(), 31);
+std::vector<double> far_centre(Engine& engine, const Descriptors& set) {
+  const std::int64_t samples = std::min<std::int64_t>(set.count(), 32);
+  std::vector<std::int64_t> places(samples);
+  // In runs of four, since a set on a device takes a transfer for each run.
+  for (std::int64_t i = 0; i < samples; ++i)
+    places[i] = (i - i % 4) * set.count() / samples + i % 4;
+  const Descriptors sample = gather_rows(engine, set, places);
   std::vector<std::vector<double>> rows(samples, std::vector<double>(set.dimension()));
-  for (std::int64_t i = 0; i < samples; ++i) set.read_row(i * set.count() / samples, rows[i]);
+  for (std::int64_t i = 0; i < samples; ++i) sample.read_row(i, rows[i]);
 
   std::vector<double> centre(set.dimension());
   std::vector<double> column(samples);
@@ -56,21 +61,22 @@ Score score_for(Metric metric) {
 }
 
 template <typename T>
-Rows encode_as(const Encoding& encoding, const Descriptors& set, std::int64_t first,
-               std::int64_t count, int threads) {
+Rows encode_as(const Encoding& encoding, const Slice& slice, int threads) {
+  const Descriptors& set = slice.set;
+  const std::int64_t count = slice.count;
   const std::int64_t dimension = set.dimension();
   const std::int64_t stride = encoding.form.words() * 4 / std::int64_t{sizeof(T)};
-  const bool unchanged = encoding == Encoding{encoding.form};
-  const auto* stored = std::get_if<std::span<const T>>(&set.data()->values);
-  if (stored != nullptr && unchanged && stride == dimension) {
-    return {{set.data()->owner, stored->data() + first * dimension}, count};
+  const bool unchanged = encoding.leaves_as_is(encoding.form.type);
+  if (encoding.leaves_as_is(set.array().type()) && stride == dimension &&
+      set.array().strides()[0] == dimension) {
+    return {{set.array().owner(), slice.on_host()}, count};
   }
 
   const auto memory = std::make_shared<HostMemory>(count * stride * std::int64_t{sizeof(T)});
   parallel_for(threads, count, rows_per_task(dimension), [&](std::int64_t from, std::int64_t to) {
     std::vector<double> row(dimension);
     for (std::int64_t i = from; i < to; ++i) {
-      set.read_row(first + i, row);
+      set.read_row(slice.first + i, row);
       if (!unchanged) encoding.transform(row);
       T* encoded = reinterpret_cast<T*>(memory->data()) + i * stride;
       std::ranges::transform(row, encoded, [](double value) { return static_cast<T>(value); });
@@ -82,10 +88,9 @@ Rows encode_as(const Encoding& encoding, const Descriptors& set, std::int64_t fi
 
 }  // namespace
 
-Rows Encoding::encode(const Descriptors& set, std::int64_t first, std::int64_t count,
-                      int threads) const {
-  return form.type == ElementType::u8 ? encode_as<std::uint8_t>(*this, set, first, count, threads)
-                                      : encode_as<float>(*this, set, first, count, threads);
+Rows Encoding::encode(const Slice& slice, int threads) const {
+  return form.type == ElementType::u8 ? encode_as<std::uint8_t>(*this, slice, threads)
+                                      : encode_as<float>(*this, slice, threads);
 }
 
 void Encoding::transform(std::span<double> row) const {
@@ -102,11 +107,11 @@ void Encoding::transform(std::span<double> row) const {
   }
 }
 
-std::vector<ElementType> types_for(const DescriptorOutline& queries, const DescriptorOutline& train,
+std::vector<ElementType> types_for(const Descriptors& queries, const Descriptors& train,
                                    Metric metric, Precision precision) {
   const bool bytes = joint_range(queries, train).all_bytes();
   const std::int64_t largest_term = metric == Metric::hamming ? 8 : 255 * 255;
-  const bool sums_fit = train.dimension < worst_key / largest_term;
+  const bool sums_fit = train.dimension() < worst_key / largest_term;
   if (metric == Metric::hamming) {
     if (!bytes) {
       throw InputError("hamming compares packed bits, so every value must be a byte, 0 to 255",
@@ -125,14 +130,17 @@ std::vector<ElementType> types_for(const DescriptorOutline& queries, const Descr
   return {ElementType::f32};
 }
 
-Plan plan_search(const DescriptorOutline& queries, const DescriptorOutline& train, Metric metric,
+Plan plan_search(const Descriptors& queries, const Descriptors& train, Metric metric,
                  Precision precision, ElementType type) {
   const DescriptorRange range = joint_range(queries, train);
-  const auto dimension = static_cast<double>(train.dimension);
+  const auto dimension = static_cast<double>(train.dimension());
   const double magnitude = range.magnitude();
   Plan plan{.metric = metric,
-            .encoding = {.form = {type, score_for(metric), train.dimension}},
-            .whole = range.whole && 4 * magnitude * magnitude * dimension < 0x1p126};
+            .encoding = {.form = {type, score_for(metric), train.dimension()}},
+            .whole = range.whole && 4 * magnitude * magnitude * dimension < 0x1p126,
+            .suits_float64 = range.finest >= 0x1p-440 && magnitude <= 0x1p480,
+            .key_rounding = (dimension + 4) * 0x1p-23,
+            .flushed = metric == Metric::l2 ? std::sqrt(dimension) * 0x1p-60 : dimension * 0x1p-80};
   if (type == ElementType::u8) return plan;
 
   Encoding& encoding = plan.encoding;
@@ -143,7 +151,7 @@ Plan plan_search(const DescriptorOutline& queries, const DescriptorOutline& trai
     encoding.exponent = top_exponent - 1 - std::ilogb(magnitude);
   }
 
-  const double train_magnitude = std::ldexp(train.range.magnitude(), encoding.exponent);
+  const double train_magnitude = std::ldexp(train.data()->range.magnitude(), encoding.exponent);
   const double finest = encoding.normalised ? range.finest / magnitude / std::sqrt(dimension)
                                             : std::ldexp(range.finest, encoding.exponent);
   plan.train_length = encoding.normalised ? 1 : std::sqrt(dimension) * train_magnitude;
@@ -160,8 +168,9 @@ Plan plan_search(const DescriptorOutline& queries, const DescriptorOutline& trai
   return plan;
 }
 
-void centre_if_far(Plan& plan, const Descriptors& train) {
-  if (plan.metric == Metric::l2 && !plan.keys_decide) plan.encoding.centre = far_centre(train);
+void centre_if_far(Engine& engine, Plan& plan, const Descriptors& train) {
+  if (plan.metric != Metric::l2 || plan.keys_decide) return;
+  plan.encoding.centre = far_centre(engine, train);
 }
 
 }  // namespace runnel::detail::match

@@ -6,9 +6,8 @@
 #include <span>
 #include <vector>
 
-#include "match/descriptor_data.hpp"
+#include "match/descriptors.hpp"
 #include "match/search_kernels.hpp"
-#include "runnel/match.hpp"
 
 namespace runnel::detail::match {
 
@@ -18,9 +17,15 @@ struct Encoding {
   std::vector<double> centre;  ///< Empty for none.
   int exponent = 0;
   bool normalised = false;
+  bool in_passes =
+      false;  ///< Whether the device encodes the rows, and keeps them as they came too.
 
-  [[nodiscard]] Rows encode(const Descriptors& set, std::int64_t first, std::int64_t count,
-                            int threads) const;
+  /// Whether the kernels read values of this type unchanged.
+  [[nodiscard]] bool leaves_as_is(ElementType type) const {
+    return type == form.type && centre.empty() && exponent == 0 && !normalised;
+  }
+  /// On the host. shaders/match/passes/encode.glsl is its twin.
+  [[nodiscard]] Rows encode(const Slice& slice, int threads) const;
   /// In f32: replaces a row by what is then rounded to float32.
   void transform(std::span<double> row) const;
 
@@ -31,24 +36,29 @@ struct Plan {
   Metric metric = Metric::l2;
   Encoding encoding;
   /// Whether the order of the kernels' keys is final. If not, they only propose candidates, which
-  /// the Judge ranks, until it can prove that no other row would rank among them.
+  /// a Reranker ranks, until it can prove that no other row would rank among them.
   bool keys_decide = true;
-  bool whole = false;  ///< Whether the Judge can work in integers.
+  bool whole = false;         ///< Whether the host can rerank in integers.
+  bool suits_float64 = true;  ///< Whether no square overflows or underflows in it.
   /// Whether a dot product's key is 0 only where that product is: nothing cancels or underflows.
   bool zero_is_exact = false;
   double train_length = 0;  ///< For dot products: no encoded train row is longer.
+  /// Rounding a value to float32 changes it by at most u = 2⁻²⁴ of itself, and a sum of d products
+  /// by at most d·u of their magnitudes. This share is twice that, to cover the terms in u².
+  double key_rounding = 0;
+  double flushed = 0;  ///< What underflow may take from a distance or a dot product.
 };
 
 /// The type that could search these sets, the best first.
-[[nodiscard]] std::vector<ElementType> types_for(const DescriptorOutline& queries,
-                                                 const DescriptorOutline& train, Metric metric,
+[[nodiscard]] std::vector<ElementType> types_for(const Descriptors& queries,
+                                                 const Descriptors& train, Metric metric,
                                                  Precision precision);
 
 /// Neither set is empty.
-[[nodiscard]] Plan plan_search(const DescriptorOutline& queries, const DescriptorOutline& train,
-                               Metric metric, Precision precision, ElementType type);
+[[nodiscard]] Plan plan_search(const Descriptors& queries, const Descriptors& train, Metric metric,
+                               Precision precision, ElementType type);
 
 /// Moves the origin to a train set that lies far from it, so that fewer searches are repeated.
-void centre_if_far(Plan& plan, const Descriptors& train);
+void centre_if_far(Engine& engine, Plan& plan, const Descriptors& train);
 
 }  // namespace runnel::detail::match

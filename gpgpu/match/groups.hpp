@@ -32,7 +32,7 @@ inline constexpr int stage_quads = 2;
 }
 
 /// The keys of the table of bounds: a row for each query, and a column for each group.
-[[nodiscard]] constexpr std::int64_t bound_count(const Extent& extent) {
+[[nodiscard]] constexpr std::int64_t bound_count(const SearchSize& extent) {
   return tiles_for(extent.queries) * tile_rows * tiles_for(extent.train) * tile_groups;
 }
 

@@ -94,11 +94,41 @@ inline constexpr auto rungs = [] {
   return ladder;
 }();
 
-/// A rung needs no memory but the rows as they came, and lists one neighbour.
-[[nodiscard]] inline Capacity rung_capacity(const Form& form, std::int64_t most_rows) {
-  return {.most_rows = most_rows,
-          .longest_list = 1,
-          .row_bytes = 4.0 * static_cast<double>(form.words())};
-}
+/// A rung on a GPU. It needs no memory but the rows as they came, and lists one neighbour.
+class RungKernels : public SearchKernels {
+ public:
+  explicit RungKernels(Device& device) : device_(device) {}
+
+  [[nodiscard]] Capacity capacity(const Form& form) const override {
+    return {.most_rows = rows_in_a_batch(device_, form),
+            .longest_list = 1,
+            .row_bytes = 4.0 * static_cast<double>(form.words())};
+  }
+  std::unique_ptr<Block> upload(const Form& form, const Rows& rows) final {
+    return std::make_unique<BufferBlock>(device_, form, rows);
+  }
+  std::unique_ptr<Searcher> prepare(const Form& form, const SearchSize& most) final {
+    return std::make_unique<RungSearcher>(*this, form, most);
+  }
+
+ private:
+  struct RungSearcher final : BufferSearcher {
+    RungSearcher(RungKernels& rung, const Form& form, const SearchSize& most)
+        : BufferSearcher(rung.device_, most), kernels(rung), words(form.words()) {}
+
+    void search(Block& queries, Block& train, std::int64_t /*k*/) override {
+      kernels.launch(static_cast<BufferBlock&>(queries), static_cast<BufferBlock&>(train), words,
+                     lists_on_device());
+    }
+
+    RungKernels& kernels;
+    std::int64_t words;
+  };
+
+  virtual void launch(const BufferBlock& queries, const BufferBlock& train, std::int64_t words,
+                      View lists) = 0;
+
+  Device& device_;
+};
 
 }  // namespace runnel::detail::match

@@ -10,8 +10,8 @@
 #include <stdexcept>
 
 #include "core/parallel.hpp"
-#include "core/progress.hpp"
-#include "match/descriptor_data.hpp"
+#include "match/descriptors.hpp"
+#include "runnel/monitor.hpp"
 
 namespace runnel::detail::match {
 namespace {

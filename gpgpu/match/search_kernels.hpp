@@ -1,6 +1,6 @@
 // What matching asks of a back end: for each row of one block, the nearest rows of another.
 //
-// The host settles all the rest, once for every back end: cosines, awkward magnitudes, sets larger
+// The job settles all the rest, once for every back end: cosines, awkward magnitudes, sets larger
 // than a block, lists longer than a kernel's, and the ratio test.
 #pragma once
 
@@ -9,9 +9,10 @@
 #include <cstdint>
 #include <limits>
 #include <memory>
+#include <optional>
 #include <span>
 
-#include "core/device.hpp"
+#include "core/folded_words.hpp"
 #include "core/registry.hpp"
 #include "runnel/monitor.hpp"
 
@@ -66,6 +67,9 @@ struct Neighbour {
 struct Rows {
   std::shared_ptr<const void> data;
   std::int64_t count = 0;  ///< At least 1.
+  /// In place of `data` on a device that runs passes: a plain array there, which outlives the
+  /// block.
+  View on_device;
 };
 
 /// Some rows of a set on a device, as queries or as train rows.
@@ -82,12 +86,12 @@ class Block {
 };
 
 /// The size of a search.
-struct Extent {
+struct SearchSize {
   std::int64_t queries = 0;
   std::int64_t train = 0;
   std::int64_t k = 0;
 
-  bool operator==(const Extent&) const = default;
+  bool operator==(const SearchSize&) const = default;
 };
 
 /// Owns the device memory that a search works in and leaves its lists in.
@@ -99,7 +103,7 @@ class Searcher {
   virtual ~Searcher() = default;
 
   /// A search that runs on the host throws Cancelled part way, once this monitor asks for a stop.
-  virtual void heed(const Monitor& /*monitor*/) {}
+  virtual void set_monitor(const Monitor& /*monitor*/) {}
 
   /// Queues a search for the `k` lowest Neighbours of each query, with `k` from 1 to the rows of
   /// `train`. The blocks may be one and the same. Floats may be summed in any order, but equal rows
@@ -108,6 +112,8 @@ class Searcher {
 
   /// The lists of the last search: `k` sorted neighbours for each query in turn.
   virtual void download(std::span<Neighbour> lists) = 0;
+  /// The same as a plain array of words, on a device that runs passes.
+  [[nodiscard]] virtual View lists_on_device() const { return {}; }
 };
 
 /// What a variant can do in one search of some form.
@@ -126,7 +132,46 @@ class SearchKernels : public Kernels {
 
   /// Both throw MemoryError. A searcher takes any search that is no larger than `most`.
   [[nodiscard]] virtual std::unique_ptr<Block> upload(const Form& form, const Rows& rows) = 0;
-  [[nodiscard]] virtual std::unique_ptr<Searcher> prepare(const Form& form, const Extent& most) = 0;
+  [[nodiscard]] virtual std::unique_ptr<Searcher> prepare(const Form& form,
+                                                          const SearchSize& most) = 0;
+};
+
+/// On cuda and gl-compute, rows and lists lie in plain arrays. A variant that searches the rows in
+/// some other form derives from this.
+class BufferBlock : public Block {
+ public:
+  BufferBlock(Device& device, const Form& form, const Rows& rows)
+      : count_(rows.count), rows_(rows.on_device) {
+    if (!rows_.empty()) return;
+    rows_ = uploaded_.emplace(device, count_ * form.words()).view();
+    uploaded_->upload(rows.data.get(), count_ * form.words());
+  }
+
+  void pack() override {}
+
+  [[nodiscard]] std::int64_t count() const { return count_; }
+  [[nodiscard]] View rows() const { return rows_; }
+
+ private:
+  std::int64_t count_;
+  View rows_;
+  std::optional<FoldedWords> uploaded_;
+};
+
+class BufferSearcher : public Searcher {
+ public:
+  BufferSearcher(Device& device, const SearchSize& most)
+      : lists_(device, neighbour_words * most.queries * most.k) {}
+
+  void download(std::span<Neighbour> lists) final {
+    lists_.download(lists.data(), neighbour_words * std::ssize(lists));
+  }
+  [[nodiscard]] View lists_on_device() const final { return lists_.view(); }
+
+ private:
+  static constexpr std::int64_t neighbour_words = 2;
+
+  FoldedWords lists_;
 };
 
 /// The side of the largest square search that is one batch on this device: a power of two, from

@@ -11,7 +11,7 @@
 #include "gui/kernels/pass_trace.hpp"
 #include "gui/kernels/trial.hpp"
 #include "io/scratch_folder.hpp"
-#include "mat4/passes.hpp"
+#include "mat4/products.hpp"
 #include "on_backend.hpp"
 #include "runnel/array_io.hpp"
 

@@ -5,7 +5,6 @@
 
 #include "io/bytes/binary.hpp"
 #include "io/bytes/npy.hpp"
-#include "match/descriptor_data.hpp"
 #include "runnel/match_io.hpp"
 #include "scratch_folder.hpp"
 
@@ -64,7 +63,7 @@ TEST_F(DescriptorFiles, RowsOfBytesOrFloatsAreMappedNotCopied) {
   const auto file = put("a.u8bin", packed<int>({1, 1}) + "\5");
   const Descriptors set = read_descriptors(file).descriptors;
   std::fstream(file, std::ios::in | std::ios::out).seekp(8) << '\6';
-  EXPECT_EQ(std::get<std::span<const std::uint8_t>>(set.data()->values)[0], 6);
+  EXPECT_EQ(*static_cast<const std::uint8_t*>(set.array().data()), 6);
 }
 
 TEST_F(DescriptorFiles, VectorFormatsGoByExtension) {

@@ -8,6 +8,7 @@
 
 #include "mat4/reference.hpp"
 #include "measure/problems/mat4_problems.hpp"
+#include "measure/problems/testbed.hpp"
 #include "on_backend.hpp"
 
 namespace runnel::detail::mat4 {
@@ -52,6 +53,22 @@ TEST_P(Mat4, TakesUnalignedMemoryAndWritesNothingAroundIt) {
   mat4_products(context(), inner(a_), inner(b_), inner(c_));
   EXPECT_EQ(reference::first_difference({inner(a_), inner(b_), inner(c_)}, 1), "");
   EXPECT_EQ(std::ranges::count(c_, -7.0F), 16);
+}
+
+TEST_P(Mat4, MultipliesArraysWhereTheyLie) {
+  const auto placed = [&](const Floats& floats) {
+    return measure::where_passes_run(context(), Array({std::ssize(floats) / 16, 4, 4}, floats));
+  };
+  const Floats single(b_.begin(), b_.begin() + 16);
+  for (const Floats* b : {&b_, &single}) {
+    Array c = placed(a_);
+    EXPECT_EQ(mat4_products(context(), c, placed(*b), c).device.backend, GetParam());
+    std::copy_n(static_cast<float*>(c.to_host(context()).data()), c_.size(), c_.begin());
+    EXPECT_EQ(reference::first_difference({a_, *b, c_}, 1), "");
+  }
+  Array one = placed(single);
+  EXPECT_THROW(mat4_products(context(), placed(a_), one, one), InputError);
+  EXPECT_THROW(mat4_products(context(), Array({16}, single), one, one), InputError);
 }
 
 TEST_P(Mat4, IteratesOverResidentProducts) {

@@ -81,7 +81,7 @@ std::vector<Neighbour> plain_lists(const Form& form, const Table& queries, const
 }
 
 std::vector<Neighbour> lists_of(Searcher& searcher, Block& queries, Block& train,
-                                const Extent& extent) {
+                                const SearchSize& extent) {
   constexpr Neighbour poison{-77, -77};
   std::vector<Neighbour> lists(extent.queries * extent.k, poison);
   searcher.search(queries, train, extent.k);
@@ -97,7 +97,7 @@ std::unique_ptr<Block> packed_block(SearchKernels& kernels, const Form& form, co
 
 std::vector<Neighbour> lists_of(SearchKernels& kernels, const Form& form, const Table& queries,
                                 const Table& train, std::int64_t k) {
-  const Extent extent{std::ssize(queries), std::ssize(train), k};
+  const SearchSize extent{std::ssize(queries), std::ssize(train), k};
   return lists_of(*kernels.prepare(form, extent), *packed_block(kernels, form, queries),
                   *packed_block(kernels, form, train), extent);
 }
@@ -163,9 +163,9 @@ class SearchKernelsTest : public OnBackend {
   }
 
   /// Each search is cut down to what the variant takes.
-  void expect_plain(std::int64_t dimension, const std::vector<Extent>& extents) {
+  void expect_plain(std::int64_t dimension, const std::vector<SearchSize>& extents) {
     for_each_search(dimension, [&](auto& kernels, const Form& form, const Capacity& capacity) {
-      for (const Extent& extent : extents) {
+      for (const SearchSize& extent : extents) {
         const Table queries = exact_values(form, std::min(extent.queries, capacity.most_rows));
         const Table train = exact_values(form, std::min(extent.train, capacity.most_rows));
         expect_plain(kernels, form, queries, train,
@@ -275,7 +275,7 @@ TEST_P(SearchKernelsTest, ReusesASearcherAndItsBlocks) {
     const auto searcher = kernels.prepare(form, {113, 113, longest});
     for (const int from : {0, 1}) {
       for (const int to : {0, 1}) {
-        const Extent extent{std::ssize(tables[from]), std::ssize(tables[to]), to ? 1 : longest};
+        const SearchSize extent{std::ssize(tables[from]), std::ssize(tables[to]), to ? 1 : longest};
         blocks[to]->pack();
         expect_same(lists_of(*searcher, *blocks[from], *blocks[to], extent),
                     plain_lists(form, tables[from], tables[to], extent.k), extent.k);

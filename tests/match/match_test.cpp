@@ -15,7 +15,7 @@
 
 #include "generate/random.hpp"
 #include "match/reference.hpp"
-#include "measure/problems/match_inputs.hpp"
+#include "measure/problems/match_problems.hpp"
 #include "on_backend.hpp"
 
 namespace runnel {

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "match/search_kernels.hpp"
-#include "measure/problems/match_inputs.hpp"
+#include "measure/problems/match_problems.hpp"
 #include "on_backend.hpp"
 #include "runnel/match.hpp"
 
@@ -36,6 +36,7 @@ struct WatchedSearcher final : Searcher {
                   *dynamic_cast<WatchedBlock&>(train).inner, k);
   }
   void download(std::span<Neighbour> lists) override { inner->download(lists); }
+  [[nodiscard]] View lists_on_device() const override { return inner->lists_on_device(); }
 
   std::unique_ptr<Searcher> inner;
 };
@@ -56,7 +57,7 @@ class WatchedKernels final : public SearchKernels {
     return block;
   }
 
-  std::unique_ptr<Searcher> prepare(const Form& form, const Extent& most) override {
+  std::unique_ptr<Searcher> prepare(const Form& form, const SearchSize& most) override {
     auto searcher = std::make_unique<WatchedSearcher>();
     searcher->inner = inner_.prepare(form, most);
     return searcher;

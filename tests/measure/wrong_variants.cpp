@@ -149,7 +149,7 @@ class FlawedSearch final : public match::SearchKernels {
   }
 
   std::unique_ptr<match::Searcher> prepare(const match::Form& form,
-                                           const match::Extent& most) override {
+                                           const match::SearchSize& most) override {
     return std::make_unique<FlawedSearcher>(flaw_, sound_.prepare(form, most));
   }
 

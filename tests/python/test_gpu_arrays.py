@@ -237,6 +237,28 @@ def test_rules_keep_what_they_keep_on_the_host(gpu, random, rules):
     assert 20 < len(expected.pairs) < 400
 
 
+@pytest.mark.parametrize(("metric", "offset"), [("dot", 2**52), ("cosine", 0)])
+def test_whole_numbers_match_exactly_past_float64(gpu, random, metric, offset):
+    query, train = (offset + random.integers(0, 9, (count, 3)) for count in (31, 331))
+    found = runnel.match(gpu.up(query), gpu.up(train), metric=metric, k=4)
+    expected = runnel.match(query, train, metric=metric, k=4, backend="cpu")
+    assert_array_equal(gpu.down(found.indices), expected.indices)
+
+
+def test_matching_follows_its_own_stream_and_no_other():
+    torch = Library("torch").module
+    rows, other = torch.eye(64, device="cuda"), torch.cuda.Stream()
+    runnel.match(rows + 0.5, rows + 0.5)  # Loading a kernel for the first time waits for the GPU.
+    rows.flip(0)
+    with torch.cuda.stream(other):
+        torch.cuda._sleep(2_000_000_000)
+    with torch.cuda.stream(torch.cuda.Stream()):
+        torch.cuda._sleep(20_000_000)
+        found = runnel.match(rows.flip(0) + 0.5, rows + 0.5)
+    assert not other.query()
+    assert found.indices.flatten().tolist() == list(range(63, -1, -1))
+
+
 def test_kernels_take_and_give_cuda_arrays(gpu, random):
     move = runnel.Kernel("""
         struct Body { vec3 place; uint tag; };

@@ -7,9 +7,8 @@
 
 #include "cli/job_flags.hpp"
 #include "cli/match/request.hpp"
-#include "cli/output.hpp"
 #include "cli/report.hpp"
-#include "cli/wording.hpp"
+#include "common/wording.hpp"
 #include "core/stopwatch.hpp"
 #include "io/results/output_set.hpp"
 #include "match/reference.hpp"
@@ -52,8 +51,8 @@ void check_flags(const MatchRequest& request) {
   }
 }
 
-bool are_one_file(const io::Destination& a, const io::Destination& b) {
-  const auto resolved = [](const io::Destination& destination) {
+bool are_one_file(const Destination& a, const Destination& b) {
+  const auto resolved = [](const Destination& destination) {
     return std::filesystem::weakly_canonical(std::filesystem::absolute(destination.path));
   };
   if (is_stdout(a.path) && is_stdout(b.path)) return true;
@@ -64,22 +63,22 @@ bool are_one_file(const io::Destination& a, const io::Destination& b) {
 class Outputs {
  public:
   explicit Outputs(const MatchRequest& request)
-      : names_{io::image_name_of(request.query_path), io::image_name_of(request.train_path)} {
+      : names_{image_name_of(request.query_path), image_name_of(request.train_path)} {
     const std::array<std::filesystem::path, 2> inputs{request.query_path, request.train_path};
     if (!request.output_path.empty()) {
-      matches_ = io::find_destination(request.output_path, inputs);
+      matches_ = find_destination(request.output_path, inputs);
       format_ = request.format_for(*matches_);
     }
-    if (format_ == io::MatchFormat::colmap) {
+    if (format_ == MatchFormat::colmap) {
       if (request.query_path == "-" || request.train_path == "-") {
         throw UnsupportedError("COLMAP's match list names images, and standard input has no name");
       }
-      io::check_colmap_name(names_.query);
-      io::check_colmap_name(names_.train);
+      check_colmap_name(names_.query);
+      check_colmap_name(names_.train);
     }
     if (request.scores_path.empty()) return;
-    scores_ = io::find_destination(request.scores_path, inputs);
-    if (!scores_->is_stream && io::match_format_of(request.scores_path) != io::MatchFormat::npy) {
+    scores_ = find_destination(request.scores_path, inputs);
+    if (!scores_->is_stream && match_format_of(request.scores_path) != MatchFormat::npy) {
       throw UnsupportedError(fmt::format("{}: --scores writes only .npy", request.scores_path));
     }
     if (matches_ && are_one_file(*matches_, *scores_)) {
@@ -89,25 +88,25 @@ class Outputs {
 
   /// Neither file takes its name until both are complete.
   void write(const Matches& matches, int threads, const Monitor& monitor) const {
-    std::optional<io::OutputFile> indices;
-    std::optional<io::OutputFile> scores;
+    std::optional<OutputFile> indices;
+    std::optional<OutputFile> scores;
     std::vector<io::NamedOutput> outputs;
     if (matches_) {
-      io::MatchWriter{indices.emplace(*matches_), threads, monitor}.write(format_, matches, names_);
+      MatchWriter{indices.emplace(*matches_), threads, monitor}.write(format_, matches, names_);
       outputs.push_back({.file = &*indices});
     }
     if (scores_) {
-      io::MatchWriter{scores.emplace(*scores_), threads, monitor}.write_scores(matches);
+      MatchWriter{scores.emplace(*scores_), threads, monitor}.write_scores(matches);
       outputs.push_back({.file = &*scores});
     }
     io::commit_together(outputs);
   }
 
  private:
-  io::ImagePair names_;
-  io::MatchFormat format_ = io::MatchFormat::csv;
-  std::optional<io::Destination> matches_;
-  std::optional<io::Destination> scores_;
+  ImagePair names_;
+  MatchFormat format_ = MatchFormat::csv;
+  std::optional<Destination> matches_;
+  std::optional<Destination> scores_;
 };
 
 std::string set_line(std::string_view title, const SetOutline& set, std::string_view format) {
@@ -210,12 +209,12 @@ std::vector<Parameter> match_parameters(MatchRequest& request) {
               request.query_path),
       operand("TRAIN", "The descriptors to search among", request.train_path),
       output_flag("Write the matches: .csv, .npy, .ivecs, or .txt for COLMAP", request.output_path),
-      choice<io::MatchFormat>("--output-format", "By default told from OUT's extension",
-                              request.output_format,
-                              {{"csv", io::MatchFormat::csv},
-                               {"npy", io::MatchFormat::npy},
-                               {"ivecs", io::MatchFormat::ivecs},
-                               {"colmap", io::MatchFormat::colmap}}),
+      choice<MatchFormat>("--output-format", "By default told from OUT's extension",
+                          request.output_format,
+                          {{"csv", MatchFormat::csv},
+                           {"npy", MatchFormat::npy},
+                           {"ivecs", MatchFormat::ivecs},
+                           {"colmap", MatchFormat::colmap}}),
       text_flag("--scores", "OUT.npy", "Write the scores, in the shape (queries, k)",
                 request.scores_path),
       choice("--metric", "By default l2, the Euclidean distance; hamming is for packed bits",

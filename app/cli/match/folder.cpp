@@ -6,29 +6,24 @@
 
 #include "cli/job_flags.hpp"
 #include "cli/match/request.hpp"
-#include "cli/output.hpp"
 #include "cli/report.hpp"
-#include "cli/wording.hpp"
-#include "core/host_memory.hpp"
-#include "core/progress.hpp"
+#include "common/wording.hpp"
 #include "core/stopwatch.hpp"
-#include "io/descriptors/descriptor_folder.hpp"
-#include "match/descriptor_data.hpp"
 #include "match/reference.hpp"
+#include "runnel/host.hpp"
 #include "runnel/match_io.hpp"
+#include "runnel/monitor.hpp"
 
 namespace runnel::cli {
 namespace {
 
-namespace io = detail::io;
-
 /// The pairs that a file lists, or else every pair. Those are too many to store.
 class Pairs {
  public:
-  Pairs(const MatchRequest& request, const io::DescriptorFolder& folder, const Monitor& monitor)
+  Pairs(const MatchRequest& request, const DescriptorFolder& folder, const Monitor& monitor)
       : files_(folder.files.size()) {
     if (!request.pairs_path.empty()) {
-      listed_ = io::read_file_pairs(request.pairs_path, folder, monitor);
+      listed_ = read_file_pairs(request.pairs_path, folder, monitor);
     } else if (files_ < 2) {
       throw InputError(
           fmt::format("{} holds {} of descriptors and {}, so there is no pair to match",
@@ -49,7 +44,7 @@ class Pairs {
   }
 
   /// Stops, and returns false, as soon as `visit` does.
-  bool for_each(const std::function<bool(io::FilePair)>& visit) const {
+  bool for_each(const std::function<bool(FilePair)>& visit) const {
     for (std::size_t queries = 0; listed_.empty() && queries < files_; ++queries) {
       for (std::size_t train = queries + 1; train < files_; ++train) {
         if (!visit({queries, train})) return false;
@@ -60,26 +55,25 @@ class Pairs {
 
  private:
   std::size_t files_;
-  std::vector<io::FilePair> listed_;
+  std::vector<FilePair> listed_;
 };
 
 /// Reads every file at the start, so that a bad one stops the run before the long part, and holds
 /// on to as many as memory allows. The rest are read again when they are needed.
 class Shelf {
  public:
-  Shelf(const io::DescriptorFolder& folder, const std::vector<bool>& used, const Monitor& monitor)
+  Shelf(const DescriptorFolder& folder, const std::vector<bool>& used, const Monitor& monitor)
       : folder_(folder), silent_{.stop = monitor.stop}, outlines_(used.size()) {
     constexpr std::size_t most_held = 1 << 15;  // Each may be one of a process's 65,530 mappings.
     // Back ends on the host keep copies of their own.
-    std::int64_t room = detail::available_host_bytes() / 4;
+    std::int64_t room = available_host_bytes() / 4;
     for (std::size_t file = 0; file < used.size(); ++file) {
       if (!used[file]) continue;
-      detail::report_progress(monitor, "reading",
-                              static_cast<double>(file) / static_cast<double>(used.size()));
+      report_progress(monitor, "reading",
+                      static_cast<double>(file) / static_cast<double>(used.size()));
       const Descriptors set = fetch(file);
       outlines_[file] = outline_of(folder.files[file].string(), set);
-      const auto bytes = static_cast<std::int64_t>(
-          std::visit([](auto values) { return values.size_bytes(); }, set.data()->values));
+      const std::int64_t bytes = set.array().size() * element_size(set.array().type());
       if (bytes > room || held_.size() == most_held) continue;
       room -= bytes;
       held_.emplace(file, set);
@@ -95,20 +89,19 @@ class Shelf {
   }
 
  private:
-  const io::DescriptorFolder& folder_;
+  const DescriptorFolder& folder_;
   Monitor silent_;
   std::vector<SetOutline> outlines_;
   std::map<std::size_t, Descriptors> held_;
 };
 
-void check_image_names(const io::DescriptorFolder& folder, const std::vector<bool>& used,
-                       io::MatchFormat format) {
+void check_image_names(const DescriptorFolder& folder, const std::vector<bool>& used,
+                       MatchFormat format) {
   std::map<std::string, std::size_t> files_by_image;
   for (std::size_t file = 0; file < used.size(); ++file) {
     if (!used[file]) continue;
-    const auto [entry, is_new] =
-        files_by_image.emplace(io::image_name_of(folder.files[file]), file);
-    if (format == io::MatchFormat::colmap) io::check_colmap_name(entry->first);
+    const auto [entry, is_new] = files_by_image.emplace(image_name_of(folder.files[file]), file);
+    if (format == MatchFormat::colmap) check_colmap_name(entry->first);
     if (is_new) continue;
     throw InputError(fmt::format("{} and {} would both be called {} in the output",
                                  folder.files[entry->second].string(), folder.files[file].string(),
@@ -160,7 +153,7 @@ std::string passed_over_text(const std::vector<std::string>& names) {
   return summary_line("Left out", names.size() > most_shown ? text + ", ..." : text);
 }
 
-std::string summary_text(const MatchRequest& request, const io::DescriptorFolder& folder,
+std::string summary_text(const MatchRequest& request, const DescriptorFolder& folder,
                          const Tally& tally) {
   std::string pairs;
   for (const auto& [backend, share] : tally.shares) {
@@ -174,8 +167,7 @@ std::string summary_text(const MatchRequest& request, const io::DescriptorFolder
          run_text(tally.run(), tally.file_seconds, request.output_path);
 }
 
-Json summary_json(const MatchRequest& request, const io::DescriptorFolder& folder,
-                  const Tally& tally) {
+Json summary_json(const MatchRequest& request, const DescriptorFolder& folder, const Tally& tally) {
   Json::Members shares;
   for (const auto& [backend, share] : tally.shares) {
     shares.emplace_back(to_string(backend), share.pairs);
@@ -192,17 +184,17 @@ Json summary_json(const MatchRequest& request, const io::DescriptorFolder& folde
 
 /// Matches every pair and writes it. False, once it has said so, if --verify finds a fault.
 bool match_pairs(const MatchRequest& request, const CommonOptions& common, Console& console,
-                 const Pairs& pairs, const Shelf& shelf, io::OutputFile& output, Tally& tally) {
+                 const Pairs& pairs, const Shelf& shelf, OutputFile& output, Tally& tally) {
   const Monitor monitor = console.monitor();
   const auto pair_count = static_cast<double>(pairs.count());
   double done = 0;  // One bar covers all the stages of all the pairs, so it must never go back.
   Monitor of_pair{.stop = monitor.stop};
   of_pair.on_progress = [&](std::string_view /*stage*/, double fraction) {
     done = std::max(done, static_cast<double>(tally.pairs) + fraction);
-    detail::report_progress(monitor, "matching", done / pair_count);
+    report_progress(monitor, "matching", done / pair_count);
   };
-  const io::MatchWriter writer{output, common.context.threads, of_pair};
-  const bool is_csv = request.format_for(output.destination()) == io::MatchFormat::csv;
+  const MatchWriter writer{output, common.context.threads, of_pair};
+  const bool is_csv = request.format_for(output.destination()) == MatchFormat::csv;
   if (is_csv) writer.write_named_header();
   detail::match::CheckOptions check{request.precision, common.context.threads, of_pair};
   check.most_terms /= pair_count;
@@ -211,15 +203,15 @@ bool match_pairs(const MatchRequest& request, const CommonOptions& common, Conso
   Matcher matcher(context);
   std::optional<std::size_t> query_file;
   Descriptors queries;
-  return pairs.for_each([&](io::FilePair pair) {
+  return pairs.for_each([&](FilePair pair) {
     detail::Stopwatch watch;
     if (query_file != pair.first) queries = shelf.fetch(pair.first);
     query_file = pair.first;
     const Descriptors train = shelf.fetch(pair.second);
     tally.file_seconds.read += watch.lap();
 
-    const io::ImagePair names{io::image_name_of(shelf.outline(pair.first).name),
-                              io::image_name_of(shelf.outline(pair.second).name)};
+    const ImagePair names{image_name_of(shelf.outline(pair.first).name),
+                          image_name_of(shelf.outline(pair.second).name)};
     const Matches matches = matcher.match(queries, train, request.options(),
                                           {request.precision, common.variant, of_pair});
     if (request.verify) {
@@ -237,7 +229,7 @@ bool match_pairs(const MatchRequest& request, const CommonOptions& common, Conso
     if (is_csv) {
       writer.write_named_rows(matches, names);
     } else {
-      writer.write(io::MatchFormat::colmap, matches, names);
+      writer.write(MatchFormat::colmap, matches, names);
     }
     tally.file_seconds.write += watch.lap();
     tally.add(matches);
@@ -251,13 +243,13 @@ ExitCode run_match_folder(const MatchRequest& request, const CommonOptions& comm
                           Console& console) {
   const Monitor monitor = console.monitor();
   const detail::Stopwatch reading;
-  const io::DescriptorFolder folder =
-      io::list_descriptor_folder(request.folder_path, request.pairs_path, monitor);
+  const DescriptorFolder folder =
+      list_descriptor_folder(request.folder_path, request.pairs_path, monitor);
   std::vector<std::filesystem::path> inputs = folder.files;
   if (!request.pairs_path.empty()) inputs.emplace_back(request.pairs_path);
-  const io::Destination destination = io::find_destination(request.output_path, inputs);
-  const io::MatchFormat format = request.format_for(destination);
-  if (format != io::MatchFormat::csv && format != io::MatchFormat::colmap) {
+  const Destination destination = find_destination(request.output_path, inputs);
+  const MatchFormat format = request.format_for(destination);
+  if (format != MatchFormat::csv && format != MatchFormat::colmap) {
     throw UnsupportedError(fmt::format("{}: the matches of a folder go to .csv or COLMAP's .txt",
                                        request.output_path));
   }
@@ -267,8 +259,8 @@ ExitCode run_match_folder(const MatchRequest& request, const CommonOptions& comm
   check_image_names(folder, used, format);
   const Shelf shelf(folder, used, monitor);
   bool warned = false;
-  pairs.for_each([&](io::FilePair pair) {
-    detail::throw_if_stopped(monitor);
+  pairs.for_each([&](FilePair pair) {
+    throw_if_stopped(monitor);
     const SetOutline& queries = shelf.outline(pair.first);
     const SetOutline& train = shelf.outline(pair.second);
     check_pair(request, queries, train);
@@ -280,7 +272,7 @@ ExitCode run_match_folder(const MatchRequest& request, const CommonOptions& comm
   for (std::size_t file = 0; file < used.size(); ++file) {
     if (used[file] && shelf.outline(file).count == 0) ++tally.empty_files;
   }
-  io::OutputFile output(destination);
+  OutputFile output(destination);
   if (!match_pairs(request, common, console, pairs, shelf, output, tally)) {
     return ExitCode::wrong_result;
   }

@@ -3,14 +3,11 @@
 #include <fmt/core.h>
 
 #include "cli/report.hpp"
-#include "cli/wording.hpp"
-#include "match/descriptor_data.hpp"
+#include "common/wording.hpp"
 #include "runnel/error.hpp"
 
 namespace runnel::cli {
 namespace {
-
-namespace io = detail::io;
 
 std::string_view metric_name(const MatchOptions& options) {
   return options.colmap ? "colmap" : to_string(options.metric);
@@ -34,18 +31,17 @@ MatchOptions MatchRequest::options() const {
   return options;
 }
 
-io::MatchFormat MatchRequest::format_for(const io::Destination& output) const {
+MatchFormat MatchRequest::format_for(const Destination& output) const {
   if (output_format) return *output_format;
-  if (const auto by_name = io::match_format_of(output_path)) return *by_name;
-  if (output.is_stream) return io::MatchFormat::csv;
+  if (const auto by_name = match_format_of(output_path)) return *by_name;
+  if (output.is_stream) return MatchFormat::csv;
   throw InputError(
       fmt::format("{}: matches are written as .csv, .npy, .ivecs or COLMAP's .txt", output_path),
       {{"output-format", "csv"}});
 }
 
 SetOutline outline_of(const std::string& path, const Descriptors& set) {
-  return {path == "-" ? "standard input" : path, set.count(), set.dimension(),
-          set.data()->range.all_bytes()};
+  return {path == "-" ? "standard input" : path, set.count(), set.dimension(), set.all_bytes()};
 }
 
 void check_pair(const MatchRequest& request, const SetOutline& queries, const SetOutline& train) {

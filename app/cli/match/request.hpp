@@ -7,8 +7,8 @@
 
 #include "cli/command.hpp"
 #include "cli/json.hpp"
-#include "io/descriptors/match_writers.hpp"
 #include "runnel/match.hpp"
+#include "runnel/match_io.hpp"
 
 namespace runnel::cli {
 
@@ -19,7 +19,7 @@ struct MatchRequest {
   std::string pairs_path;
   std::string output_path;
   std::string scores_path;
-  std::optional<detail::io::MatchFormat> output_format;
+  std::optional<MatchFormat> output_format;
   std::optional<Metric> metric;
   MatchOptions rules;  ///< All but the metric.
   Precision precision = Precision::automatic;
@@ -28,7 +28,7 @@ struct MatchRequest {
 
   [[nodiscard]] MatchOptions options() const;
   /// From the flag or the extension. A pipe or a device with neither takes CSV.
-  [[nodiscard]] detail::io::MatchFormat format_for(const detail::io::Destination& output) const;
+  [[nodiscard]] MatchFormat format_for(const Destination& output) const;
 };
 
 /// What a run needs to know of a set of descriptors that it may no longer hold.

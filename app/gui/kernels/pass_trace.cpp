@@ -9,7 +9,7 @@
 #include <utility>
 
 #include "generate/random.hpp"
-#include "mat4/passes.hpp"
+#include "mat4/products.hpp"
 #include "mat4/reference.hpp"
 
 namespace runnel::gui::kernels {

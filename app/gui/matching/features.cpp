@@ -8,7 +8,6 @@
 #include "common/wording.hpp"
 #include "gui/shell/file_dialog.hpp"
 #include "io/bytes/text.hpp"
-#include "match/descriptor_data.hpp"
 #include "runnel/error.hpp"
 #include "runnel/io.hpp"
 
@@ -298,8 +297,7 @@ bool looks_binary(const Sides& sides) {
   constexpr std::int64_t akaze_bytes = 61;
   return std::ranges::all_of(sides, [](const Side& side) {
     const std::int64_t bytes = side.descriptors.dimension();
-    return (bytes == orb_bytes || bytes == akaze_bytes) &&
-           side.descriptors.data()->range.all_bytes();
+    return (bytes == orb_bytes || bytes == akaze_bytes) && side.descriptors.all_bytes();
   });
 }
 

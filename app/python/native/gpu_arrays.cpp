@@ -19,10 +19,6 @@ void* address_of(const GpuArray& array) {
   return const_cast<void*>(array.data());
 }
 
-cuda::Array rows_of(const GpuArray& array, std::int64_t columns, ElementType type) {
-  return {address_of(array), type, static_cast<std::int64_t>(array.size()) / columns, columns};
-}
-
 cuda::Array matrix_of(const GpuArray& array) {
   const nb::dlpack::dtype type = array.dtype();
   return {address_of(array),
@@ -58,36 +54,12 @@ void gpu_minplus(const GpuArray& a, const GpuArray& b, const GpuArray& out,
   });
 }
 
-void gpu_mat4(const GpuArray& a, const GpuArray& b, const GpuArray& out, bool pretransposed,
-              const ContextOptions& options) {
-  const auto matrices = [](const GpuArray& array) { return rows_of(array, 16, ElementType::f32); };
-  run_task(options, [&](Context& context, const Monitor&) {
-    cuda::multiply_mat4(context.engine(), matrices(a), matrices(b), matrices(out),
-                        pretransposed ? Mat4Form::pretransposed : Mat4Form::plain);
-  });
-}
-
-nb::dict gpu_match(const GpuArray& query, const GpuArray& train, const MatchOptions& rules,
-                   const GpuArray& indices, const GpuArray& scores, const ContextOptions& options) {
-  RunRecord run;
-  run_task(options, [&](Context& context, const Monitor& monitor) {
-    run = cuda::match_arrays(
-        context.engine(), matrix_of(query), matrix_of(train), rules,
-        {static_cast<std::int64_t*>(address_of(indices)), static_cast<double*>(address_of(scores))},
-        monitor);
-  });
-  return fields_of(run);
-}
-
 }  // namespace
 
 void bind_gpu_arrays(nb::module_& module) {
   module.def("gpu_paths", gpu_paths, "weights"_a, "directed"_a, "unweighted"_a, "sources"_a.none(),
              "distances"_a, "predecessors"_a.none(), "no_predecessor"_a, "options"_a);
   module.def("gpu_minplus", gpu_minplus, "a"_a, "b"_a, "out"_a, "options"_a);
-  module.def("gpu_mat4", gpu_mat4, "a"_a, "b"_a, "out"_a, "pretransposed"_a, "options"_a);
-  module.def("gpu_match", gpu_match, "query"_a, "train"_a, "rules"_a, "indices"_a, "scores"_a,
-             "options"_a);
 }
 
 }  // namespace runnel::python

@@ -4,75 +4,70 @@
 #include <nanobind/stl/filesystem.h>
 
 #include "adopted_array.hpp"
-#include "core/host_memory.hpp"
 #include "core/mapped_file.hpp"
-#include "io/descriptors/match_writers.hpp"
-#include "match/descriptor_data.hpp"
+#include "io/results/output_file.hpp"
+#include "runnel/host.hpp"
 #include "runnel/match_io.hpp"
 #include "worker.hpp"
 
 namespace runnel::python {
 namespace {
 
-/// Of uint8, float32 or float64.
-using DescriptorRows = nb::ndarray<nb::ro, nb::ndim<2>, nb::c_contig, nb::device::cpu>;
 using MatchIndices = nb::ndarray<const std::int64_t, nb::ndim<2>, nb::c_contig, nb::device::cpu>;
 
-template <typename T, typename... Others>
-detail::DescriptorValues values_as_one_of(const DescriptorRows& rows) {
-  if (rows.dtype() == nb::dtype<T>()) {
-    return std::span(static_cast<const T*>(rows.data()), rows.size());
-  }
-  if constexpr (sizeof...(Others) > 0) return values_as_one_of<Others...>(rows);
-  throw InputError("descriptors must be uint8, float32 or float64");
-}
-
-/// Reads the rows where they lie, so it must not outlive them.
-Descriptors borrow_descriptors(const std::string& name, const DescriptorRows& rows) try {
-  return detail::make_descriptors(rows.shape(0), rows.shape(1),
-                                  values_as_one_of<std::uint8_t, float, double>(rows), nullptr);
+Descriptors descriptors_of(Context& context, const std::string& name, const Array& rows) try {
+  return {context, rows};
 } catch (const InputError& error) {
   throw InputError(name + ": " + error.what());
 }
 
-nb::tuple match_rows(const DescriptorRows& query, const DescriptorRows& train,
-                     const MatchOptions& rules, const ContextOptions& options) {
+/// The indices, the scores and the run's fields. Arrays that are given are filled, and not
+/// returned.
+nb::tuple match_rows(const Array& query, const Array& train, const MatchOptions& rules,
+                     const ContextOptions& options, const Array* indices, const Array* scores) {
+  const bool fills = indices != nullptr && scores != nullptr;
   Matches found;
   run_task(options, [&](Context& context, const Monitor& monitor) {
-    const Descriptors queries = borrow_descriptors("query", query);
-    found =
-        match(context, queries, borrow_descriptors("train", train), rules, {.monitor = monitor});
+    const Descriptors from = descriptors_of(context, "query", query);
+    const Descriptors to = descriptors_of(context, "train", train);
+    if (fills) {
+      MatchArrays out{*indices, *scores};
+      found.run = match(context, from, to, out, rules, {.monitor = monitor});
+    } else {
+      found = match(context, from, to, rules, {.monitor = monitor});
+    }
   });
-  const std::vector<std::int64_t> shape{static_cast<std::int64_t>(query.shape(0)), found.k};
+  if (fills) return nb::make_tuple(nb::none(), nb::none(), fields_of(found.run));
+  const Extents shape{query.extents()[0], found.k};
   return nb::make_tuple(adopted_array(std::move(found.indices), shape),
                         adopted_array(std::move(found.scores), shape), fields_of(found.run));
 }
 
 nb::tuple read_descriptor_file(const std::filesystem::path& path) {
   DescriptorFile file;
-  std::variant<std::vector<std::uint8_t>, std::vector<float>, std::vector<double>> values;
-  run_task(ContextOptions{}, [&](Context&, const Monitor& monitor) {
+  Array rows;
+  run_task(ContextOptions{}, [&](Context& context, const Monitor& monitor) {
     file = read_descriptors(path, monitor);
     // The library may have mapped the file, which is free to change once this call returns.
-    const auto copy = [&]<typename T>(std::span<const T> all) {
-      detail::require_memory(path.string(), "on the host", static_cast<double>(all.size_bytes()),
-                             detail::available_host_bytes());
-      values = std::vector<T>(all.begin(), all.end());
-    };
-    std::visit(copy, file.descriptors.data()->values);
-    detail::check_unchanged(file.descriptors.data()->owner);
+    const Array& read = file.descriptors.array();
+    require_host_memory(path.string(),
+                        static_cast<double>(read.size() * element_size(read.type())));
+    rows = read.to_host(context);
+    detail::check_unchanged(read.owner());
   });
 
-  const std::vector<std::int64_t> shape{file.descriptors.count(), file.descriptors.dimension()};
+  const nb::dlpack::dtype type = rows.type() == ElementType::u8    ? nb::dtype<std::uint8_t>()
+                                 : rows.type() == ElementType::f32 ? nb::dtype<float>()
+                                                                   : nb::dtype<double>();
   std::vector<float> places;
   for (const Keypoint& point : file.keypoints) places.insert(places.end(), {point.x, point.y});
   // A file of features has keypoints even when it has no rows.
   const bool has_keypoints = !places.empty() || file.format == "colmap" || file.format == "lowe";
-  return nb::make_tuple(
-      std::visit([&](auto& all) { return adopted_array(std::move(all), shape); }, values),
-      has_keypoints ? adopted_array(std::move(places), {std::ssize(file.keypoints), 2})
-                    : nb::none(),
-      file.format);
+  return nb::make_tuple(adopted_array(rows.data(), type, rows.extents(), rows.owner()),
+                        has_keypoints
+                            ? adopted_array(std::move(places), {std::ssize(file.keypoints), 2})
+                            : nb::none(),
+                        file.format);
 }
 
 /// COLMAP's raw match list, which takes its name on commit().
@@ -80,19 +75,19 @@ class MatchList {
  public:
   explicit MatchList(const std::filesystem::path& path) {
     run_task(ContextOptions{},
-             [&](Context&, const Monitor&) { file_.emplace(detail::io::find_destination(path)); });
+             [&](Context&, const Monitor&) { file_.emplace(find_destination(path)); });
   }
 
   void add(const nb::bytes& query_image, const nb::bytes& train_image,
            const MatchIndices& indices) {
-    const detail::io::ImagePair names{{query_image.c_str(), query_image.size()},
-                                      {train_image.c_str(), train_image.size()}};
+    const ImagePair names{{query_image.c_str(), query_image.size()},
+                          {train_image.c_str(), train_image.size()}};
     if (indices.shape(1) == 0) throw InputError("matches need a column");
     run_task(ContextOptions{}, [&](Context&, const Monitor& monitor) {
       const Matches matches{.k = static_cast<std::int64_t>(indices.shape(1)),
                             .indices = {indices.data(), indices.data() + indices.size()}};
-      detail::io::MatchWriter{.file = file_.value(), .monitor = monitor}.write(
-          detail::io::MatchFormat::colmap, matches, names);
+      MatchWriter{.file = file_.value(), .monitor = monitor}.write(MatchFormat::colmap, matches,
+                                                                   names);
     });
   }
 
@@ -103,7 +98,7 @@ class MatchList {
   void close() { file_.reset(); }
 
  private:
-  std::optional<detail::io::OutputFile> file_;
+  std::optional<OutputFile> file_;
 };
 
 }  // namespace
@@ -120,7 +115,8 @@ void bind_match(nb::module_& module) {
           },
           "metric"_a, "k"_a, "ratio"_a.none(), "cross_check"_a, "max_distance"_a.none(),
           "colmap"_a);
-  module.def("match", match_rows, "query"_a, "train"_a, "rules"_a, "options"_a);
+  module.def("match", match_rows, "query"_a, "train"_a, "rules"_a, "options"_a,
+             "indices"_a = nb::none(), "scores"_a = nb::none());
   module.def("read_descriptors", read_descriptor_file, "path"_a);
   nb::class_<MatchList>(module, "MatchList")
       .def(nb::init<const std::filesystem::path&>(), "path"_a)

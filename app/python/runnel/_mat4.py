@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 from runnel import _native
 from runnel._arrays import empty
 from runnel._errors import InputError
-from runnel._gpu import Gpu, GpuArray, gpu_of
+from runnel._gpu import GpuArray, gpu_of
 from runnel._options import Backend, context_options
 from runnel._packing import packed, unmasked
 
@@ -22,16 +22,6 @@ def _product_shape(a: tuple[int, ...], b: tuple[int, ...]) -> tuple[int, ...]:
             f"a has shape {a} and b has {b}; they need the same shape, or one a single matrix"
         )
     return np.broadcast_shapes(a, b)
-
-
-def _on_gpu(
-    gpu: Gpu, a: object, b: object, pretransposed: bool, options: _native.ContextOptions
-) -> GpuArray:
-    left = gpu.converted("a", gpu.operand("a", a), np.float32)
-    right = gpu.converted("b", gpu.operand("b", b), np.float32)
-    products = gpu.empty(_product_shape(tuple(left.shape), tuple(right.shape)), np.float32)
-    _native.gpu_mat4(left, right, products, pretransposed, options)
-    return products
 
 
 def mat4(
@@ -52,10 +42,14 @@ def mat4(
     """
     options = context_options(backend, device, threads, memory)
     if gpu := gpu_of(a, b):
-        return _on_gpu(gpu, a, b, bool(pretransposed), gpu.options(options))
-
-    left, right = unmasked("a", a), unmasked("b", b)
-    products = empty(_product_shape(left.shape, right.shape), np.float32)
-    left, right = packed("a", left, np.float32), packed("b", right, np.float32)
-    _native.mat4(left, right, products, bool(pretransposed), options)
+        options = gpu.options(options)
+        left = gpu.converted("a", gpu.operand("a", a), np.float32)
+        right = gpu.converted("b", gpu.operand("b", b), np.float32)
+        products = gpu.empty(_product_shape(tuple(left.shape), tuple(right.shape)), np.float32)
+    else:
+        left, right = unmasked("a", a), unmasked("b", b)
+        products = empty(_product_shape(left.shape, right.shape), np.float32)
+        left, right = packed("a", left, np.float32), packed("b", right, np.float32)
+    lend = gpu.lend if gpu else _native.Array
+    _native.mat4(lend(left), lend(right), lend(products), bool(pretransposed), options)
     return products

@@ -139,13 +139,15 @@ def match(
     if metric is None and not colmap:
         _warn_if_binary(query_rows, train_rows)
     if gpu:
-        shape = len(query_rows), k
+        shape = query_rows.shape[0], k
         indices, scores = gpu.empty(shape, np.int64), gpu.empty(shape, np.float64)
-        run = _native.gpu_match(
-            query_rows, train_rows, rules, indices, scores, gpu.options(options)
+        sets = gpu.lend(query_rows), gpu.lend(train_rows)
+        *_, run = _native.match(
+            *sets, rules, gpu.options(options), gpu.lend(indices), gpu.lend(scores)
         )
         return Matches(indices=indices, scores=scores, run=run_from(run))
-    indices, scores, run = _native.match(query_rows, train_rows, rules, options)
+    sets = _native.Array(query_rows), _native.Array(train_rows)
+    indices, scores, run = _native.match(*sets, rules, options)
     # They arrive as C's long long, which NumPy takes for another type than its own int64.
     return Matches(indices=indices.view(np.int64), scores=scores, run=run_from(run))
 

@@ -63,13 +63,7 @@ def require_host_memory(what: str, size: float) -> None: ...
 def minplus(
     a: NDArray[Any], b: NDArray[Any], out: NDArray[Any], options: ContextOptions
 ) -> None: ...
-def mat4(
-    a: NDArray[Any],
-    b: NDArray[Any],
-    out: NDArray[Any],
-    pretransposed: bool,
-    options: ContextOptions,
-) -> None: ...
+def mat4(a: Array, b: Array, out: Array, pretransposed: bool, options: ContextOptions) -> None: ...
 
 class MatchOptions:
     def __init__(
@@ -83,7 +77,12 @@ class MatchOptions:
     ) -> None: ...
 
 def match(
-    query: NDArray[Any], train: NDArray[Any], rules: MatchOptions, options: ContextOptions
+    query: Array,
+    train: Array,
+    rules: MatchOptions,
+    options: ContextOptions,
+    indices: Array | None = None,
+    scores: Array | None = None,
 ) -> tuple[NDArray[Any], NDArray[Any], dict[str, Any]]: ...
 def read_descriptors(path: str) -> tuple[NDArray[Any], NDArray[Any] | None, str]: ...
 
@@ -126,7 +125,3 @@ def gpu_paths(
     options: ContextOptions,
 ) -> None: ...
 def gpu_minplus(a: Any, b: Any, out: Any, options: ContextOptions) -> None: ...
-def gpu_mat4(a: Any, b: Any, out: Any, pretransposed: bool, options: ContextOptions) -> None: ...
-def gpu_match(
-    query: Any, train: Any, rules: MatchOptions, indices: Any, scores: Any, options: ContextOptions
-) -> dict[str, Any]: ...

@@ -1,4 +1,4 @@
-// The cpu searches: a plain loop, and the packing and sharing out that surround match_sweep.cpp.
+// The cpu searches: a plain loop, and the packing and sharing out that surround sweep.cpp.
 //
 // Packing turns every score into a sum of one cheap term a word. Between bytes, |q - t|² is
 // |t|² - 2 q·t + |q|², exactly: the sums start from |t|², the queries are packed as -2q, and |q|²,
@@ -15,17 +15,17 @@
 
 #include "core/host_memory.hpp"
 #include "core/parallel.hpp"
-#include "core/progress.hpp"
 #include "cpu/core/device.hpp"
+#include "runnel/monitor.hpp"
 
 namespace runnel::detail::cpu {
 namespace {
 
-using match::Extent;
 using match::Form;
 using match::Neighbour;
 using match::Rows;
 using match::Score;
+using match::SearchSize;
 
 /// The rows as they came, used where they lie.
 class HostBlock : public match::Block {
@@ -47,7 +47,7 @@ class HostBlock : public match::Block {
 
 class HostSearcher : public match::Searcher {
  public:
-  HostSearcher(const Form& form, const Extent& most)
+  HostSearcher(const Form& form, const SearchSize& most)
       : form_(form), lists_(most.queries * most.k * std::int64_t{sizeof(Neighbour)}) {}
 
   void download(std::span<Neighbour> lists) override {
@@ -97,7 +97,7 @@ class PlainSearch final : public match::SearchKernels {
   std::unique_ptr<match::Block> upload(const Form& form, const Rows& rows) override {
     return std::make_unique<HostBlock>(form, rows);
   }
-  std::unique_ptr<match::Searcher> prepare(const Form& form, const Extent& most) override {
+  std::unique_ptr<match::Searcher> prepare(const Form& form, const SearchSize& most) override {
     return std::make_unique<PlainSearcher>(form, most);
   }
 
@@ -157,10 +157,10 @@ class StripBlock final : public HostBlock {
 
   void pack() override {
     const auto pack_strips = [&](std::int64_t first, std::int64_t last) {
-      for (std::int64_t type = first * strip_rows_; type < last * strip_rows_; ++type) {
-        // The last row also fills the type beyond it.
-        const std::int64_t index = std::min(type, count() - 1);
-        Word* words = strips() + type / strip_rows_ * strip_words_ + type % strip_rows_;
+      for (std::int64_t row = first * strip_rows_; row < last * strip_rows_; ++row) {
+        // The last row also fills the places beyond it.
+        const std::int64_t index = std::min(row, count() - 1);
+        Word* words = strips() + row / strip_rows_ * strip_words_ + row % strip_rows_;
         words[0] = own_term(form_, *this, index);
         pack_row(form_, *this, index, 1, words + strip_rows_, strip_rows_);
       }
@@ -181,10 +181,10 @@ class StripBlock final : public HostBlock {
 
 class SweepSearcher final : public HostSearcher {
  public:
-  SweepSearcher(const Form& form, const Extent& most, int threads)
+  SweepSearcher(const Form& form, const SearchSize& most, int threads)
       : HostSearcher(form, most), kernel_(sweep_kernel(form)), threads_(threads) {}
 
-  void heed(const Monitor& monitor) override { monitor_.stop = monitor.stop; }
+  void set_monitor(const Monitor& monitor) override { monitor_.stop = monitor.stop; }
 
   void search(match::Block& query_block, match::Block& train_block, std::int64_t k) override {
     const auto& queries = static_cast<const StripBlock&>(query_block);
@@ -286,7 +286,7 @@ class SweepSearch final : public match::SearchKernels {
   std::unique_ptr<match::Block> upload(const Form& form, const Rows& rows) override {
     return std::make_unique<StripBlock>(form, rows, threads_);
   }
-  std::unique_ptr<match::Searcher> prepare(const Form& form, const Extent& most) override {
+  std::unique_ptr<match::Searcher> prepare(const Form& form, const SearchSize& most) override {
     return std::make_unique<SweepSearcher>(form, most, threads_);
   }
 

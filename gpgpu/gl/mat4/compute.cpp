@@ -1,4 +1,5 @@
-// The host side of shaders/compute/mat4_*.glsl.
+// The host side of shaders/mat4/compute.
+#include "core/folded_words.hpp"
 #include "gl/core/compute_device.hpp"
 #include "gl/core/panels.hpp"
 #include "gl/mat4/kernels.hpp"
@@ -41,6 +42,7 @@ class Mat4Kernels final : public mat4::BufferKernels {
     program.use();
     program.set("a_mask", {launch.a.row_mask()});
     program.set("b_mask", {launch.b.row_mask()});
+    program.set("step_between_rows", {launch.c.columns == 4 ? FoldedWords::unpadded_row / 4 : 1});
     for_each_piece(launch.c, 0, [&](View c, std::int64_t /*offset*/) {
       const std::int64_t matrices = c.rows * c.columns / mat4::matrix_floats;
       program.set("row_count", {4 * matrices});

@@ -6,7 +6,7 @@
 #include "gl/core/device.hpp"
 #include "gl/mat4/kernels.hpp"
 #include "gl/paths/kernels.hpp"
-#include "mat4/passes.hpp"
+#include "mat4/products.hpp"
 #include "stream/compiled_kernel.hpp"
 
 namespace runnel::detail::gl::fragment {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "gl/core/shader_source.hpp"
-#include "mat4/buffer_kernels.hpp"
+#include "mat4/product_kernels.hpp"
 
 namespace runnel::detail::gl {
 

@@ -1,12 +1,10 @@
-// The host side of shaders/match/compute/pack.glsl, match_bound.glsl and match_select.glsl.
-#include "gl/match/compute.hpp"
-
+// The host side of shaders/match/compute/pack.glsl, bound.glsl and select.glsl.
 #include <fmt/core.h>
 
 #include <map>
 
 #include "gl/core/compute_device.hpp"
-#include "match/buffer_search.hpp"
+#include "gl/match/kernels.hpp"
 #include "match/groups.hpp"
 
 namespace runnel::detail::gl::compute {
@@ -107,7 +105,7 @@ class TiledBlock final : public match::BufferBlock {
 class GroupSearcher final : public match::BufferSearcher {
  public:
   GroupSearcher(ComputeDevice& device, const SearchPrograms& programs, const Form& form,
-                const match::Extent& most)
+                const match::SearchSize& most)
       : BufferSearcher(device, most),
         device_(device),
         programs_(programs),
@@ -125,7 +123,7 @@ class GroupSearcher final : public match::BufferSearcher {
     device_.bind(0, queries.tiles());
     device_.bind(1, train.tiles());
     device_.bind(2, bounds_.view());
-    device_.bind(3, lists());
+    device_.bind(3, lists_on_device());
     use(programs_.bound);
     device_.dispatch(programs_.bound, tiles_for(queries.count()) * tiles_for(train.count()));
     use(programs_.select);
@@ -174,7 +172,8 @@ class TunedSearch final : public match::SearchKernels {
     return std::make_unique<TiledBlock>(device_, programs_for(form).pack, form, rows);
   }
 
-  std::unique_ptr<match::Searcher> prepare(const Form& form, const match::Extent& most) override {
+  std::unique_ptr<match::Searcher> prepare(const Form& form,
+                                           const match::SearchSize& most) override {
     return std::make_unique<GroupSearcher>(device_, programs_for(form), form, most);
   }
 

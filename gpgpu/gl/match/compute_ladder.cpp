@@ -1,10 +1,8 @@
-// The host side of shaders/compute/match_ladder_*.glsl.
-#include "gl/match/compute_ladder.hpp"
-
+// The host side of shaders/match/compute/ladder_*.glsl.
 #include <fmt/core.h>
 
 #include "gl/core/compute_device.hpp"
-#include "match/buffer_search.hpp"
+#include "gl/match/kernels.hpp"
 #include "match/ladder.hpp"
 
 namespace runnel::detail::gl::compute {
@@ -47,67 +45,43 @@ std::int64_t most_rows_in_software(const Rung& rung, const Form& form) {
   return most_iterations / tile_iterations * rung.tile_rows;
 }
 
-class RungSearcher final : public match::BufferSearcher {
- public:
-  RungSearcher(ComputeDevice& device, const Program& program, const Rung& rung, const Form& form,
-               const match::Extent& most)
-      : BufferSearcher(device, most),
-        device_(device),
-        program_(program),
-        rung_(rung),
-        pieces_(form.words() / rung.piece_words) {}
-
-  void search(match::Block& query_block, match::Block& train_block, std::int64_t /*k*/) override {
-    const auto& queries = static_cast<match::BufferBlock&>(query_block);
-    const auto& train = static_cast<match::BufferBlock&>(train_block);
-    program_.use();
-    program_.set("query_count", {queries.count()});
-    program_.set("train_count", {train.count()});
-    program_.set("pieces", {pieces_});
-    program_.set("given_padding", {rung_.padding()});
-    device_.bind(0, queries.rows());
-    device_.bind(1, train.rows());
-    device_.bind(2, lists());
-    // A batch has so few blocks that they lie along one axis.
-    device_.dispatch(program_, ceil_div(queries.count(), rung_.tile_queries));
-  }
-
- private:
-  ComputeDevice& device_;
-  const Program& program_;
-  Rung rung_;
-  std::int64_t pieces_;
-};
-
-class RungSearch final : public match::SearchKernels {
+class RungSearch final : public match::RungKernels {
  public:
   RungSearch(Device& device, const Rung& rung)
-      : device_(static_cast<ComputeDevice&>(device)),
+      : RungKernels(device),
+        device_(static_cast<ComputeDevice&>(device)),
         rung_(fitted(rung, device_.shared_bytes())),
         program_(device_.api(), rung_shader(rung_)) {}
 
   /// A block's rows must lie in one storage buffer. Its lists are smaller.
   [[nodiscard]] match::Capacity capacity(const Form& form) const override {
-    std::int64_t rows = std::min(match::rows_in_a_batch(device_, form),
-                                 FoldedWords::most_in_a_panel(device_) / form.words());
+    match::Capacity capacity = RungKernels::capacity(form);
+    std::int64_t& rows = capacity.most_rows;
+    rows = std::min(rows, FoldedWords::most_in_a_panel(device_) / form.words());
     if (device_.info().software) rows = std::min(rows, most_rows_in_software(rung_, form));
     if (rows == 0) {
       throw UnsupportedError(fmt::format("descriptors of dimension {} are too long for {} on {}",
                                          form.dimension, rung_.name, device_.info().name),
                              {{"backend", "cpu"}});
     }
-    return match::rung_capacity(form, rows);
-  }
-
-  std::unique_ptr<match::Block> upload(const Form& form, const match::Rows& rows) override {
-    return std::make_unique<match::BufferBlock>(device_, form, rows);
-  }
-
-  std::unique_ptr<match::Searcher> prepare(const Form& form, const match::Extent& most) override {
-    return std::make_unique<RungSearcher>(device_, program_, rung_, form, most);
+    return capacity;
   }
 
  private:
+  void launch(const match::BufferBlock& queries, const match::BufferBlock& train,
+              std::int64_t words, View lists) override {
+    program_.use();
+    program_.set("query_count", {queries.count()});
+    program_.set("train_count", {train.count()});
+    program_.set("pieces", {words / rung_.piece_words});
+    program_.set("given_padding", {rung_.padding()});
+    device_.bind(0, queries.rows());
+    device_.bind(1, train.rows());
+    device_.bind(2, lists);
+    // A batch has so few blocks that they lie along one axis.
+    device_.dispatch(program_, ceil_div(queries.count(), rung_.tile_queries));
+  }
+
   ComputeDevice& device_;
   Rung rung_;
   Program program_;

@@ -1,11 +1,9 @@
-// The host side of shaders/fragment/match_*.glsl. A search finds neighbours two at a time: one pass
-// draws the best two of each run of train rows, and match_reduce the best two of those.
+// The host side of shaders/match/fragment. A search finds neighbours two at a time: one pass
+// draws the best two of each run of train rows, and reduce.glsl the best two of those.
 //
-// For one or two neighbours, match_runs draws the runs straight from the descriptors. For more, or
-// for rows too long for one pass, match_scores stores the scores of a band of queries, and
-// match_next draws the runs from them once for every two places of the lists.
-#include "gl/match/fragment.hpp"
-
+// For one or two neighbours, runs.glsl draws the runs straight from the descriptors. For more, or
+// for rows too long for one pass, scores.glsl stores the scores of a band of queries, and
+// next.glsl draws the runs from them once for every two places of the lists.
 #include <algorithm>
 #include <array>
 #include <bit>
@@ -13,17 +11,17 @@
 #include <utility>
 
 #include "gl/core/fragment_device.hpp"
-#include "match/search_kernels.hpp"
+#include "gl/match/kernels.hpp"
 
 namespace runnel::detail::gl::fragment {
 namespace {
 
-using match::Extent;
 using match::Form;
 using match::Neighbour;
 using match::Score;
+using match::SearchSize;
 
-/// The block of sums that a fragment of match_runs holds. Each query takes a render target, and
+/// The block of sums that a fragment of runs.glsl holds. Each query takes a render target, and
 /// eight is all that GL promises.
 constexpr int query_rows = 8;
 constexpr int train_rows = 8;
@@ -142,7 +140,7 @@ class TextureBlock final : public match::Block {
 
 class PassSearcher final : public match::Searcher {
  public:
-  PassSearcher(FragmentDevice& device, Programs& programs, const Form& form, const Extent& most)
+  PassSearcher(FragmentDevice& device, Programs& programs, const Form& form, const SearchSize& most)
       : device_(device),
         slab_count_(std::ssize(slabs_of(device, form))),
         reduce_(programs.of(Pass::reduce, form)),
@@ -263,7 +261,7 @@ class PassSearcher final : public match::Searcher {
   std::vector<Target> scores_;
   /// A column for each query, and two neighbours a texel.
   std::unique_ptr<Buffer> lists_;
-  Extent last_;
+  SearchSize last_;
 };
 
 class PassSearch final : public match::SearchKernels {
@@ -285,7 +283,7 @@ class PassSearch final : public match::SearchKernels {
     return std::make_unique<TextureBlock>(device_, programs_.of(Pass::pack, form), form, rows);
   }
 
-  std::unique_ptr<match::Searcher> prepare(const Form& form, const Extent& most) override {
+  std::unique_ptr<match::Searcher> prepare(const Form& form, const SearchSize& most) override {
     return std::make_unique<PassSearcher>(device_, programs_, form, most);
   }
 

@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "runnel/context.hpp"
+#include "runnel/array.hpp"
 #include "runnel/job.hpp"
 
 namespace runnel {
@@ -22,5 +22,11 @@ enum class Mat4Form {
 RunRecord mat4_products(Context& context, std::span<const float> a, std::span<const float> b,
                         std::span<float> c, Mat4Form form = Mat4Form::plain,
                         const JobOptions& options = {});
+
+/// The same for arrays of f32 and of shape (…, 4, 4), which all lie in one place, and are
+/// multiplied there. On the host they have no gaps. On a CUDA device, each row is aligned to 16
+/// bytes.
+RunRecord mat4_products(Context& context, const Array& a, const Array& b, Array& c,
+                        Mat4Form form = Mat4Form::plain, const JobOptions& options = {});
 
 }  // namespace runnel

@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "runnel/context.hpp"
+#include "runnel/array.hpp"
 #include "runnel/job.hpp"
 
 namespace runnel {
@@ -16,26 +16,34 @@ namespace runnel {
 namespace detail {
 struct DescriptorData;
 namespace match {
-class Searches;
+struct MatcherState;
 }
 }  // namespace detail
 
-/// An immutable set of descriptors, a row each. Copies share their storage, and any thread may
-/// read.
+/// An immutable set of descriptors: a two-dimensional Array with a row for each, whose values have
+/// been checked. Copies share their storage, and any thread may read.
 class Descriptors {
  public:
   /// No rows.
   Descriptors();
-  /// Each takes `values` in row-major order. Throws InputError unless there are count × dimension
-  /// of them, and for a NaN or an infinity, naming its row.
-  Descriptors(std::int64_t count, std::int64_t dimension, std::vector<std::uint8_t> values);
-  Descriptors(std::int64_t count, std::int64_t dimension, std::vector<float> values);
-  Descriptors(std::int64_t count, std::int64_t dimension, std::vector<double> values);
+  /// Takes `values` in row-major order. Throws InputError unless there are count × dimension of
+  /// them, and for a NaN or an infinity, naming its row.
+  template <typename T = double>
+  Descriptors(std::int64_t count, std::int64_t dimension, std::vector<T> values)
+      : Descriptors(Array({count, dimension}, std::move(values))) {}
+  /// Takes a host array of u8, i32, i64, f32 or f64 as it lies, with each row in one piece. Nothing
+  /// may write to it while the descriptors live.
+  explicit Descriptors(const Array& rows);
+  /// The same for an array that may lie on the context's device.
+  Descriptors(Context& context, const Array& rows);
   explicit Descriptors(std::shared_ptr<const detail::DescriptorData> data);
 
   [[nodiscard]] std::int64_t count() const noexcept;
   [[nodiscard]] std::int64_t dimension() const noexcept;
-  /// Fills `values`, which must have dimension() elements.
+  [[nodiscard]] const Array& array() const noexcept;
+  /// Whether every value is a whole number from 0 to 255, whatever its type.
+  [[nodiscard]] bool all_bytes() const noexcept;
+  /// Fills `values`, which must have dimension() elements, from a set on the host.
   void read_row(std::int64_t row, std::span<double> values) const;
 
   [[nodiscard]] const std::shared_ptr<const detail::DescriptorData>& data() const noexcept {
@@ -78,11 +86,20 @@ struct Matches {
   RunRecord run;
 };
 
+/// The caller's own places for Matches: two arrays of queries × k, both on the host or both on the
+/// context's device.
+struct MatchArrays {
+  Array indices;  ///< Of i64.
+  Array scores;   ///< Of f64.
+};
+
 /// Whole numbers give exact indices, the same on every back end; so does any input with
 /// Precision::f64, as far as float64 can tell scores apart. Otherwise a winner's true score is
 /// within float32 rounding of the true best. Throws InputError if the dimensions differ.
 [[nodiscard]] Matches match(Context& context, const Descriptors& queries, const Descriptors& train,
                             const MatchOptions& options = {}, const JobOptions& job = {});
+RunRecord match(Context& context, const Descriptors& queries, const Descriptors& train,
+                MatchArrays& out, const MatchOptions& options = {}, const JobOptions& job = {});
 
 /// Matches many pairs of sets. It keeps each set on the device for as long as that set lives and
 /// memory allows, so a train set, or the features of an image, are uploaded once.
@@ -99,9 +116,11 @@ class Matcher {
   /// As runnel::match.
   [[nodiscard]] Matches match(const Descriptors& queries, const Descriptors& train,
                               const MatchOptions& options = {}, const JobOptions& job = {});
+  RunRecord match(const Descriptors& queries, const Descriptors& train, MatchArrays& out,
+                  const MatchOptions& options = {}, const JobOptions& job = {});
 
  private:
-  std::unique_ptr<detail::match::Searches> searches_;
+  std::unique_ptr<detail::match::MatcherState> state_;
 };
 
 }  // namespace runnel

@@ -11,7 +11,6 @@
 #include "io/bytes/npy.hpp"
 #include "io/bytes/text.hpp"
 #include "io/descriptors/descriptor_text.hpp"
-#include "match/descriptor_data.hpp"
 #include "runnel/match_io.hpp"
 #include "runnel/monitor.hpp"
 
@@ -19,11 +18,10 @@ namespace runnel {
 namespace detail::io {
 namespace {
 
-/// As make_descriptors, with the file's name in its errors.
-Descriptors adopt(const InputFile& file, std::int64_t count, std::int64_t dimension,
-                  DescriptorValues values, std::shared_ptr<const void> owner) {
+/// Descriptors over the rows, with the file's name in their errors.
+Descriptors adopt(const InputFile& file, const Array& rows) {
   try {
-    return make_descriptors(count, dimension, values, std::move(owner));
+    return Descriptors(rows);
   } catch (const InputError& error) {
     file.fail(error.what());
   }
@@ -35,15 +33,15 @@ Descriptors copy_rows_as(const InputFile& file, std::int64_t count, std::int64_t
                          const Monitor& monitor, Fill fill) {
   const std::int64_t size = count * dimension;
   require_host_memory(file.name(), static_cast<double>(size) * sizeof(T));
-  const auto values = std::make_shared<std::vector<T>>(size);
+  std::vector<T> values(size);
   const std::int64_t rows_between_reports = rows_per_task(dimension);
   for (std::int64_t row = 0; size > 0 && row < count; ++row) {
     if (row % rows_between_reports == 0) {
       report_progress(monitor, "reading", static_cast<double>(row) / static_cast<double>(count));
     }
-    fill(row, std::span(*values).subspan(row * dimension, dimension));
+    fill(row, std::span(values).subspan(row * dimension, dimension));
   }
-  return adopt(file, count, dimension, std::span<const T>(*values), values);
+  return adopt(file, Array({count, dimension}, std::move(values)));
 }
 
 /// The array where it lies if it is made of rows of T, and otherwise a copy that is.
@@ -54,8 +52,8 @@ Descriptors take_array(const InputFile& file, const ArrayLayout& layout, const M
                          (layout.kind == 'f') == std::is_floating_point_v<T>;
   if (is_native && !layout.column_major &&
       reinterpret_cast<std::uintptr_t>(first) % alignof(T) == 0) {
-    const std::span values(reinterpret_cast<const T*>(first), layout.rows * layout.columns);
-    return adopt(file, layout.rows, layout.columns, values, file.owner());
+    return adopt(file, Array(const_cast<char*>(first), element_type_of<T>,
+                             {layout.rows, layout.columns}, {}, {}, file.owner()));
   }
   const Matrix matrix = map_matrix(file, layout);
   std::vector<double> wide(layout.rows > 0 ? layout.columns : 0);

@@ -13,7 +13,7 @@
 #include "core/host_memory.hpp"
 #include "io/bytes/numbers.hpp"
 #include "io/tables/table.hpp"
-#include "match/descriptor_data.hpp"
+#include "match/descriptors.hpp"
 
 namespace runnel::detail::io {
 namespace {
@@ -54,7 +54,7 @@ class Values {
     parser_.finish(file);
     Descriptors wide(rows_, dimension_, std::move(values_));
     const DescriptorRange& range = wide.data()->range;
-    const auto all = std::get<std::span<const double>>(wide.data()->values);
+    const std::span all(static_cast<const double*>(wide.array().data()), rows_ * dimension_);
     if (range.all_bytes()) {
       return {rows_, dimension_, std::vector<std::uint8_t>(all.begin(), all.end())};
     }

@@ -5,12 +5,13 @@
 #include <utility>
 
 #include "core/parallel.hpp"
-#include "core/progress.hpp"
 #include "core/stopwatch.hpp"
 #include "generate/random.hpp"
 #include "mat4/products.hpp"
 #include "mat4/reference.hpp"
 #include "measure/problems/cache_evictor.hpp"
+#include "measure/problems/testbed.hpp"
+#include "runnel/monitor.hpp"
 
 namespace runnel::detail::measure {
 namespace {
@@ -68,17 +69,25 @@ class Mat4Problem final : public Problem {
         b_(random_mat4s(shape.b_count, ~sampling.seed, sampling.threads)),
         c_(shape.count() * mat4::matrix_floats),
         products_{a_, b_, c_, shape.form},
+        as_arrays_(shape.as_arrays),
         threads_(sampling.threads) {}
 
   [[nodiscard]] Trial from_host(Context& context, const JobOptions& options) const override {
     return checked(options, [this, &context, options] {
-      return mat4_products(context, a_, b_, products_.c, products_.form, options);
+      if (!as_arrays_) return mat4_products(context, a_, b_, products_.c, products_.form, options);
+      const auto placed = [&](const std::vector<float>& floats) {
+        return where_passes_run(context, Array({std::ssize(floats) / 16, 4, 4}, floats));
+      };
+      Array c = placed(c_);
+      RunRecord run = mat4_products(context, placed(a_), placed(b_), c, products_.form, options);
+      std::copy_n(static_cast<float*>(c.to_host(context).data()), c_.size(), products_.c.begin());
+      return run;
     });
   }
 
   [[nodiscard]] Trial in_place(Context& context, const JobOptions& options,
                                Cache cache) const override {
-    if (c_.empty()) return {};
+    if (c_.empty() || as_arrays_) return {};
     const auto resident =
         std::make_shared<ResidentProducts>(context.engine(), options, products_, cache);
     return checked(options, [resident] { return resident->run(); }, resident->cold_cache());
@@ -112,6 +121,7 @@ class Mat4Problem final : public Problem {
   std::vector<float> b_;
   std::vector<float> c_;  ///< Shared by all trials, which run one at a time.
   Products products_;
+  bool as_arrays_;
   int threads_;
 };
 

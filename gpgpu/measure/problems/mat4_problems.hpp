@@ -15,6 +15,7 @@ struct Mat4Shape {
   std::int64_t a_count = 0;
   std::int64_t b_count = 0;
   Mat4Form form = Mat4Form::plain;
+  bool as_arrays = false;  ///< On the device, if that runs passes.
 
   [[nodiscard]] std::int64_t count() const { return a_count == 1 ? b_count : a_count; }
 };

@@ -1,27 +1,113 @@
 #include "measure/problems/match_problems.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <bit>
+#include <cmath>
+#include <numeric>
 #include <optional>
-#include <stdexcept>
 #include <utility>
 
 #include "core/host_memory.hpp"
-#include "core/parallel.hpp"
 #include "core/placement.hpp"
-#include "core/progress.hpp"
 #include "core/stopwatch.hpp"
-#include "match/judge.hpp"
-#include "match/nearest.hpp"
+#include "generate/random.hpp"
 #include "match/reference.hpp"
+#include "match/reranker.hpp"
 #include "measure/problems/cache_evictor.hpp"
+#include "measure/problems/testbed.hpp"
+#include "runnel/monitor.hpp"
 
 namespace runnel::detail::measure {
 namespace {
 
-using match::Neighbour;
+enum class Role { queries, train };
+
+double signed_unit(std::uint64_t bits) {
+  return 2 * unit_from_bits(bits) - 1;
+}
+
+/// From 2^-reach to 2^reach.
+double power_of_two(std::uint64_t bits, int reach) {
+  return std::ldexp(1.0, static_cast<int>(scale_bits(bits, 2 * reach + 1)) - reach);
+}
+
+class RandomSet {
+ public:
+  RandomSet(const MatchShape& shape, Role role, std::uint64_t seed)
+      : shape_(shape),
+        is_train_(role == Role::train),
+        count_(is_train_ ? shape.train : shape.queries),
+        shared_(seed),
+        own_(mix_bits(seed) + (is_train_ ? 1 : 2)) {}
+
+  [[nodiscard]] Descriptors descriptors() const {
+    return shape_.spectrum >= Spectrum::bytes ? stored_as<std::uint8_t>(1)
+                                              : stored_as<float>(shape_.scale);
+  }
+
+ private:
+  template <typename T>
+  [[nodiscard]] Descriptors stored_as(double scale) const {
+    std::vector<T> values;
+    values.reserve(count_ * shape_.dimension);
+    std::vector<double> row(shape_.dimension);
+    for (std::int64_t i = 0; i < count_; ++i) {
+      for (std::int64_t j = 0; j < shape_.dimension; ++j) row[j] = value(i, j);
+      const double factor = scale * row_factor(i, row);
+      for (const double element : row) values.push_back(static_cast<T>(element * factor));
+    }
+    return {count_, shape_.dimension, std::move(values)};
+  }
+
+  [[nodiscard]] std::uint64_t row_bits(std::int64_t row) const { return own_.at(-1 - row); }
+
+  [[nodiscard]] double value(std::int64_t row, std::int64_t column) const {
+    constexpr std::int64_t distinct_rows = 11;
+    const std::uint64_t bits = own_.at(row * shape_.dimension + column);
+    const auto whole_below = [&](int end) { return static_cast<double>(scale_bits(bits, end)); };
+    switch (shape_.spectrum) {
+      case Spectrum::fractions:
+      case Spectrum::mixed_rows:
+      case Spectrum::outlier: break;
+      case Spectrum::fixed_sum: return 1 - unit_from_bits(bits);
+      case Spectrum::opposed: return (is_train_ ? -1 : 1) * (1 - unit_from_bits(bits));
+      case Spectrum::duplicates:
+        return signed_unit(
+            shared_.at(scale_bits(row_bits(row), distinct_rows) * shape_.dimension + column));
+      case Spectrum::near_ties: return near_tie_value(row, column, signed_unit(bits));
+      case Spectrum::mixed_columns: {
+        const double factor = power_of_two(shared_.at(column), 14);
+        return signed_unit(bits) * (is_train_ ? factor : 1 / factor);
+      }
+      case Spectrum::bytes: return whole_below(256);
+      case Spectrum::few_bytes: return whole_below(3);
+      case Spectrum::extreme_bytes: return whole_below(3) + (is_train_ || row % 2 == 0 ? 253 : 0);
+    }
+    return signed_unit(bits);
+  }
+
+  /// The centre's values are 64ths from a half to 1 in size, where float16 has steps of 2⁻¹¹.
+  [[nodiscard]] double near_tie_value(std::int64_t row, std::int64_t column, double noise) const {
+    const std::uint64_t bits = shared_.at(column);
+    const double centre = static_cast<double>(33 + scale_bits(bits, 31)) / (bits % 2 ? 64 : -64);
+    if (is_train_) return row % 3 == 0 ? noise : centre + noise * 0x1p-13;
+    return (row / near_tie_tile % 2 == 1 ? centre : -centre) + noise / 4;
+  }
+
+  [[nodiscard]] double row_factor(std::int64_t row, std::span<const double> values) const {
+    if (shape_.spectrum == Spectrum::fixed_sum) {
+      return std::sqrt(values.size()) / std::accumulate(values.begin(), values.end(), 0.0);
+    }
+    if (shape_.spectrum == Spectrum::mixed_rows) return power_of_two(row_bits(row), 12);
+    return shape_.spectrum == Spectrum::outlier && row == count_ / 2 ? 0x1p30 : 1;
+  }
+
+  MatchShape shape_;
+  bool is_train_;
+  std::int64_t count_;
+  RandomSequence shared_;  ///< The same for both sets.
+  RandomSequence own_;
+};
 
 /// Both sets on a device, in as many blocks as the kernels need. Each pair of blocks has a searcher
 /// of its own, so that all the lists can stay there until the clock has stopped.
@@ -33,11 +119,11 @@ class ResidentSearch {
                                               Cache cache) {
     const auto& [queries, train] = input;
     if (queries.count() == 0 || train.count() == 0) return nullptr;
-    const Placement placement = place(
-        engine, {match::job_name, job.variant,
-                 match::types_for(*queries.data(), *train.data(), options.metric, job.precision)});
-    const match::Plan plan = match::plan_search(*queries.data(), *train.data(), options.metric,
-                                                job.precision, placement.type);
+    const Placement placement =
+        place(engine, {match::job_name, job.variant,
+                       match::types_for(queries, train, options.metric, job.precision)});
+    const match::Plan plan =
+        match::plan_search(queries, train, options.metric, job.precision, placement.type);
     const DeviceScope scope(placement.device);
     auto& kernels = engine.kernels<match::SearchKernels>(placement.variant, ElementType::f32);
     const match::Capacity capacity = kernels.capacity(plan.encoding.form);
@@ -45,18 +131,18 @@ class ResidentSearch {
 
     auto search =
         std::make_shared<ResidentSearch>(engine, placement, input, plan, options.k, cache);
-    search->require_room(engine, capacity);
+    search->require_room(capacity);
     search->upload(kernels, capacity.most_rows);
     return search;
   }
 
   ResidentSearch(Engine& engine, const Placement& placement, const MatchInput& input,
                  match::Plan plan, std::int64_t k, Cache cache)
-      : device_(placement.device),
+      : engine_(engine),
+        device_(placement.device),
         input_(input),
         plan_(std::move(plan)),
         k_(k),
-        threads_(engine.threads()),
         evictor_(device_,
                  4 * plan_.encoding.form.words() * (input.queries.count() + input.train.count()),
                  cache) {
@@ -89,13 +175,11 @@ class ResidentSearch {
     std::unique_ptr<Event> end;
     for (const Pair& pair : pairs_) end = search(pair, pair.train);
     record_.seconds.compute = end->seconds_since(*start);
-    return judge(download());
+    return reranked(monitor);
   }
 
  private:
-  struct Part {
-    std::int64_t first = 0;
-    std::int64_t count = 0;
+  struct Part : Slice {
     std::unique_ptr<match::Block> block;
   };
 
@@ -105,26 +189,24 @@ class ResidentSearch {
     std::unique_ptr<match::Searcher> searcher;
   };
 
-  using Lists = std::vector<std::vector<Neighbour>>;
-
-  void require_room(Engine& engine, const match::Capacity& capacity) const {
+  void require_room(const match::Capacity& capacity) const {
     const auto queries = static_cast<double>(input_.queries.count());
     const auto train = static_cast<double>(input_.train.count());
     const auto places =
         static_cast<double>(k_ * ceil_div(input_.train.count(), capacity.most_rows));
-    const double bytes = capacity.row_bytes * (queries + train) +
-                         queries * (capacity.pair_bytes * train + sizeof(Neighbour) * places);
+    const double bytes =
+        capacity.row_bytes * (queries + train) +
+        queries * (capacity.pair_bytes * train + sizeof(match::Neighbour) * places);
     require_memory("timing this search", "on " + device_.info().name, bytes,
-                   engine.room_on(device_).value_or(available_host_bytes()));
+                   engine_.room_on(device_).value_or(available_host_bytes()));
   }
 
   void upload(match::SearchKernels& kernels, std::int64_t most_rows) {
     const match::Form& form = plan_.encoding.form;
     for (const Descriptors* set : {&input_.queries, &input_.train}) {
-      for (std::int64_t first = 0; first < set->count(); first += most_rows) {
-        const std::int64_t count = std::min(most_rows, set->count() - first);
-        const match::Rows rows = plan_.encoding.encode(*set, first, count, threads_);
-        parts_.push_back({first, count, kernels.upload(form, rows)});
+      for (const Slice& slice : slices_of(*set, most_rows)) {
+        parts_.push_back(
+            {slice, kernels.upload(form, plan_.encoding.encode(slice, engine_.threads()))});
         parts_.back().block->pack();
       }
     }
@@ -138,50 +220,28 @@ class ResidentSearch {
     }
   }
 
-  /// For each query, its lists from all train blocks, one after another.
-  [[nodiscard]] Lists download() const {
-    Lists lists(input_.queries.count());
+  [[nodiscard]] Matches reranked(const Monitor& monitor) const {
+    const MatchOptions rules;
+    match::Lists lists{{.k = k_}, std::min(k_, input_.train.count())};
+    lists.clear(input_.queries.count());
+    std::unique_ptr<match::Reranker> reranker;
     for (const auto& [queries, train, searcher] : pairs_) {
-      const std::int64_t k = std::min(k_, train.count);
-      std::vector<Neighbour> entries(queries.count * k);
-      searcher->download(entries);
-      for (std::int64_t i = 0; i < std::ssize(entries); ++i) {
-        const auto [key, index] = entries[i];
-        const std::int64_t query = queries.first + i / k;
-        if (index < 0 || index >= train.count || (i % k > 0 && entries[i] <= entries[i - 1])) {
-          throw std::runtime_error(fmt::format("query {}: place {} cannot hold row {} with key {}",
-                                               query, i % k, train.first + index, key));
-        }
-        lists[query].push_back({key, static_cast<std::int32_t>(train.first + index)});
+      if (train.first == 0) {
+        reranker = match::host_reranker(
+            {engine_, device_, plan_, rules, monitor, queries, input_.train, lists.found, lists});
       }
+      const match::Searched block{*searcher, train, std::min(k_, train.count)};
+      reranker->add(block);
+      if (block.is_last()) reranker->finish();
     }
-    return lists;
+    return {k_, std::move(lists.indices), std::move(lists.scores), record_};
   }
 
-  [[nodiscard]] Matches judge(Lists lists) const {
-    Matches matches = match::no_matches(input_.queries.count(), k_);
-    matches.run = record_;
-    const std::int64_t found = std::min(k_, input_.train.count());
-    const auto judge_some = [&](std::int64_t first, std::int64_t last) {
-      match::Judge judge(plan_, input_.queries, input_.train);
-      for (std::int64_t query = first; query < last; ++query) {
-        std::ranges::sort(lists[query]);
-        // The keys decide, so every list settles.
-        std::ignore = judge.settle(query, std::span(lists[query]).first(found),
-                                   std::span(matches.indices).subspan(query * k_, found),
-                                   std::span(matches.scores).subspan(query * k_, found));
-      }
-    };
-    parallel_for(threads_, std::ssize(lists), rows_per_task(found * input_.train.dimension()),
-                 judge_some);
-    return matches;
-  }
-
+  Engine& engine_;
   Device& device_;
   const MatchInput& input_;
   match::Plan plan_;
   std::int64_t k_;
-  int threads_;
   CacheEvictor evictor_;
   RunRecord record_;
   std::vector<Part> parts_;  ///< Of the queries, and then of the train rows.
@@ -194,21 +254,33 @@ bool are_identical(const Matches& a, const Matches& b) {
          std::ranges::equal(a.scores, b.scores, {}, bits, bits);
 }
 
+template <typename T>
+std::vector<T> values_of(const Array& array) {
+  return visit_any_type(array.type(), [&]<typename Stored>(Stored) {
+    const auto* first = static_cast<const Stored*>(array.data());
+    return std::vector<T>(first, first + array.size());
+  });
+}
+
 class MatchProblem final : public Problem {
  public:
-  MatchProblem(const MatchShape& shape, const MatchOptions& options, const Sampling& sampling)
+  MatchProblem(const MatchShape& shape, const MatchOptions& options, const Sampling& sampling,
+               std::optional<ElementType> array_type = {})
       : input_(random_descriptors(shape, sampling.seed)),
         options_(options),
+        array_type_(array_type),
         threads_(sampling.threads) {}
 
   [[nodiscard]] Trial from_host(Context& context, const JobOptions& job) const override {
     return checked(job, [this, &context, job] {
+      if (array_type_) return match_arrays(context, *array_type_, job);
       return runnel::match(context, input_.queries, input_.train, options_, job);
     });
   }
 
   [[nodiscard]] Trial in_place(Context& context, const JobOptions& job,
                                Cache cache) const override {
+    if (array_type_) return {};
     const auto search = ResidentSearch::make(context.engine(), job, input_, options_, cache);
     if (!search) return {};
     return checked(
@@ -223,6 +295,24 @@ class MatchProblem final : public Problem {
     Precision precision;
     Matches matches;
   };
+
+  [[nodiscard]] Matches match_arrays(Context& context, ElementType type,
+                                     const JobOptions& job) const {
+    const auto placed = [&](const Array& array) { return where_passes_run(context, array); };
+    const auto set_of = [&](const Array& rows) {
+      return visit_any_type(type, [&]<typename T>(T) {
+        return Descriptors(context, placed(Array(rows.extents(), values_of<T>(rows))));
+      });
+    };
+    const Extents extents{input_.queries.count(), options_.k};
+    const std::size_t places = extents[0] * extents[1];
+    MatchArrays out{placed(Array(extents, std::vector<std::int64_t>(places, -77))),
+                    placed(Array(extents, std::vector<double>(places, -77)))};
+    const RunRecord run = runnel::match(context, set_of(input_.queries.array()),
+                                        set_of(input_.train.array()), out, options_, job);
+    return {options_.k, values_of<std::int64_t>(out.indices.to_host(context)),
+            values_of<double>(out.scores.to_host(context)), run};
+  }
 
   [[nodiscard]] Trial checked(const JobOptions& job, std::function<Matches()> search,
                               bool cold_cache = false) const {
@@ -253,6 +343,7 @@ class MatchProblem final : public Problem {
 
   MatchInput input_;
   MatchOptions options_;
+  std::optional<ElementType> array_type_;
   int threads_;
   mutable std::optional<Accepted> accepted_;  ///< Trials run one at a time.
   mutable std::int64_t checked_queries_ = 0;
@@ -260,9 +351,20 @@ class MatchProblem final : public Problem {
 
 }  // namespace
 
+MatchInput random_descriptors(const MatchShape& shape, std::uint64_t seed) {
+  return {RandomSet(shape, Role::queries, seed).descriptors(),
+          RandomSet(shape, Role::train, seed).descriptors()};
+}
+
 std::unique_ptr<Problem> match_problem(const MatchShape& shape, Metric metric, std::int64_t k,
                                        const Sampling& sampling) {
   return std::make_unique<MatchProblem>(shape, MatchOptions{.metric = metric, .k = k}, sampling);
+}
+
+std::unique_ptr<Problem> match_arrays_problem(const MatchShape& shape, ElementType type,
+                                              const MatchOptions& options,
+                                              const Sampling& sampling) {
+  return std::make_unique<MatchProblem>(shape, options, sampling, type);
 }
 
 }  // namespace runnel::detail::measure

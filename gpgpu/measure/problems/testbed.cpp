@@ -96,4 +96,10 @@ int Testbed::threads() const {
   return thread_count(options_.threads);
 }
 
+Array where_passes_run(Context& context, const Array& array) {
+  Engine& engine = context.engine();
+  const bool runs_passes = engine.device(engine.options().backend).capabilities().runs_passes;
+  return runs_passes ? array.to_device(context) : array;
+}
+
 }  // namespace runnel::detail::measure

@@ -39,4 +39,8 @@ class Testbed {
   std::map<Backend, Context> contexts_;
 };
 
+/// A copy of a host array on the device of a testbed's context, if that runs passes. Or else the
+/// array itself.
+[[nodiscard]] Array where_passes_run(Context& context, const Array& array);
+
 }  // namespace runnel::detail::measure

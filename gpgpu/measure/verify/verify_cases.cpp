@@ -191,6 +191,7 @@ void add_mat4_cases(std::vector<VerifyCase>& cases) {
     for (const int n : {0, 67, 1031}) {
       add("-single-a", 1, n);
       add("-single-b", n, 1);
+      cases.push_back(mat4_case("-arrays", {n, form == Mat4Form::plain ? n : 1, form, true}));
     }
   }
 }
@@ -260,6 +261,22 @@ void add_match_cases(std::vector<VerifyCase>& cases) {
   // Sums of over 258 products of bytes outgrow float32.
   add("extreme", {17, 67, 271, extreme_bytes}, l2, 2, {picks_u8});
   add("extreme", {9, 131, 1031, extreme_bytes}, l2, 1, {picks_u8});
+
+  const auto add_arrays = [&](std::string_view kind, const MatchShape& shape, ElementType type,
+                              const MatchOptions& rules, const TypeRequest& request = picks_f32) {
+    add(fmt::format("arrays-{}", kind), shape, rules.metric, rules.k, {request});
+    cases.back().needs_type = ElementType::u8;
+    cases.back().make = [=](std::uint64_t seed) {
+      return match_arrays_problem(shape, type, rules, {.seed = seed});
+    };
+  };
+  add_arrays("fractions", {131, 257, 32}, ElementType::f32, {.k = 3, .max_distance = 3.6});
+  add_arrays("duplicates", {17, 131, 19, duplicates}, ElementType::f64, {cosine, 2});
+  add_arrays("few-rows", {5, 2, 3}, ElementType::f64, {dot, 3});
+  add_arrays("ties", {19, 263, 5, few_bytes}, ElementType::i32, {cosine, 5});
+  add_arrays("mutual", {67, 131, 61, bytes}, ElementType::u8, {hamming, 2, 0.99, true}, picks_u8);
+  add_arrays("colmap", {67, 131, 6, bytes}, ElementType::i64,
+             {.ratio = 0.99, .max_distance = 1.2, .colmap = true}, picks_u8);
 
   // Near ties in every group of 32 rows: more than the k + 32 that cuda's shortlist will visit.
   const std::size_t first_large = cases.size();

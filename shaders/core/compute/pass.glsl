@@ -62,11 +62,18 @@ int index_of(int operand, int row, int column) {
   return operand_views[operand].x + row * operand_views[operand].y + column;
 }
 
+// The float32 with these bits. Drivers may flush a denormal, so that is read as a count of 2⁻¹⁴⁹.
+double widened(int bits) {
+  double units = double(bits < 0 ? -(bits & 0x7fffff) : bits);
+  if ((bits & 0x7f800000) == 0) return units * packDouble2x32(uvec2(0u, 0x36a00000u));
+  return double(intBitsToFloat(bits));
+}
+
 double load(int operand, int row, int column) {
   int type = operand_types[operand / 4][operand % 4];
   int index = index_of(operand, row, column);
   if (type == type_i32) return double(operands[operand].words[index]);
-  if (type == type_f32) return double(intBitsToFloat(operands[operand].words[index]));
+  if (type == type_f32) return widened(operands[operand].words[index]);
   if (type == type_u8) return double(operands[operand].words[index >> 2] >> (index & 3) * 8 & 255);
   ivec2 halves = ivec2(operands[operand].words[2 * index], operands[operand].words[2 * index + 1]);
   if (type == type_i64) return double(halves.y) * 4294967296.0 + double(uint(halves.x));

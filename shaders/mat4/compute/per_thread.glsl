@@ -11,8 +11,10 @@ void main() {
   vec4 a[4];
   vec4 b[4];
   for (int i = 0; i < 4; ++i) {
-    a[i] = a_rows[(first_row & a_mask) + i];
-    b[i] = b_rows[(first_row & b_mask) + i];
+    a[i] = a_rows[((first_row + i) & a_mask) * step_between_rows];
+    b[i] = b_rows[((first_row + i) & b_mask) * step_between_rows];
   }
-  for (int i = 0; i < 4; ++i) c_rows[first_row + i] = product_row(a[i], b[0], b[1], b[2], b[3]);
+  for (int i = 0; i < 4; ++i) {
+    c_rows[(first_row + i) * step_between_rows] = product_row(a[i], b[0], b[1], b[2], b[3]);
+  }
 }

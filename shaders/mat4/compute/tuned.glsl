@@ -18,8 +18,8 @@ void main() {
   vec4 own_b[ROUNDS];
   for (int i = 0; i < ROUNDS; ++i) {
     int row = min(first_row + i * block_threads, row_count - 1);
-    a[i] = a_rows[row & a_mask];
-    own_b[i] = b_rows[row & b_mask];
+    a[i] = a_rows[(row & a_mask) * step_between_rows];
+    own_b[i] = b_rows[(row & b_mask) * step_between_rows];
   }
   for (int i = 0; i < ROUNDS; ++i) staged_b[i][thread] = own_b[i];
   barrier();  // All four rows of a matrix of B are staged before any is read.
@@ -29,6 +29,6 @@ void main() {
     int row = first_row + i * block_threads;
     vec4 c = product_row(a[i], staged_b[i][b], staged_b[i][b + 1], staged_b[i][b + 2],
                          staged_b[i][b + 3]);
-    if (row < row_count) c_rows[row] = c;
+    if (row < row_count) c_rows[row * step_between_rows] = c;
   }
 }
