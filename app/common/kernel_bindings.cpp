@@ -80,27 +80,6 @@ std::vector<Number> parse_list(std::string_view text) {
   return numbers;
 }
 
-/// One value of the field, or a row of them.
-Array array_of(const std::string& name, const StreamField& field, const Numbers& numbers) {
-  if (numbers.size() % field.words != 0) {
-    throw InputError(fmt::format("'{}' is of type {}, which takes {} numbers, not {}", name,
-                                 field.type, field.words, numbers.size()));
-  }
-  std::vector<std::uint32_t> words;
-  for (const double number : numbers) {
-    const std::optional<std::uint32_t> word = to_word(number, field.word_type);
-    if (!word) {
-      throw InputError(
-          fmt::format("'{}' is of type {}, which cannot hold {}", name, field.type, number));
-    }
-    words.push_back(*word);
-  }
-  Extents shape = field.axes();
-  const std::int64_t count = std::ssize(numbers) / field.words;
-  if (count > 1) shape.insert(shape.begin(), count);
-  return array_of_words(field.word_type, shape, std::move(words));
-}
-
 KernelInput parse_iterator(const KernelParameter& parameter, const std::string& text) {
   const StreamType& type = parameter.type;
   if (!parameter.takes_iterator()) {
@@ -115,7 +94,7 @@ KernelInput parse_iterator(const KernelParameter& parameter, const std::string& 
           fmt::format("{}={}: an iterator is iter:FIRST:STEP, where both are of type {}",
                       parameter.name, text, type.name));
     }
-    return array_of(parameter.name, type.fields.front(), numbers);
+    return parameter.array_of(type.fields.front(), numbers);
   };
   const std::string_view parts = std::string_view(text).substr(iterator_prefix.size());
   const std::size_t colon = parts.find(':');
@@ -166,7 +145,7 @@ KernelInput load_input(const KernelParameter& parameter, const Bindings& binding
     const std::string& text = bindings.at(name);
     if (text.starts_with(iterator_prefix)) return parse_iterator(parameter, text);
     if (const Numbers numbers = parse_list<double>(text); !numbers.empty()) {
-      arrays.push_back(array_of(name, field, numbers));
+      arrays.push_back(parameter.array_of(field, numbers));
     } else if (could_be_file(text)) {
       arrays.push_back(read_array(text, field.word_type, threads, monitor));
     } else {

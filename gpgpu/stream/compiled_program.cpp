@@ -99,7 +99,7 @@ class Marshaller {
     return {runtime_, layout, extents.empty() ? Extents{1} : extents};
   }
 
-  /// Between a whole stream and an array for each of its fields. It may leave work in the queue.
+  /// Between a whole stream and an array for each of its fields.
   void copy(const StreamType& type, std::span<const Array> arrays, const AnyStream& stream,
             Direction direction) const {
     if (stream.storage().shared() || stream.size() == 0) return;
@@ -149,6 +149,7 @@ class Marshaller {
                                .operands = {{buffer->view()}, {stream.storage().panel(0, 0)}},
                                .arguments = std::as_bytes(std::span(&arguments, 1))});
     }
+    if (direction == Direction::to_array) device().queue().hand_over();
   }
 
   /// The words of `count` elements, on the host.
@@ -252,11 +253,6 @@ KernelRun CompiledProgram::run(const KernelJob& job, const KernelOptions& option
   Device& device = marshaller.device();
   const DeviceScope scope(device);
   Stopwatch stopwatch;
-  const auto end_phase = [&] {
-    device.queue().hand_over();
-    throw_if_stopped(options.monitor);
-    return stopwatch.lap();
-  };
   KernelRun run{.device = device.info(),
                 .seconds = {.setup = std::exchange(setup_seconds_, 0)},
                 .results = stream::prepare_results(job, options.results)};
@@ -285,7 +281,8 @@ KernelRun CompiledProgram::run(const KernelJob& job, const KernelOptions& option
     arguments.emplace_back(
         *(output.stream = marshaller.stream_for(parameter, finals, job.extents)));
   }
-  run.seconds.upload = options.times_warm ? end_phase() : stopwatch.lap();
+  if (options.times_warm) device.queue().hand_over();
+  run.seconds.upload = stopwatch.lap();
 
   // A reduction takes the kernel's one output, or else its own one input.
   const std::optional<AnyStream> terms =
@@ -298,12 +295,15 @@ KernelRun CompiledProgram::run(const KernelJob& job, const KernelOptions& option
         job.axis ? reduction_->run(*terms, (*job.axis + rank) % rank) : reduction_->run(*terms);
   };
   compute();
-  run.seconds.compute = end_phase();
+  // A kernel that wrote where the results lie has waited already.
+  if (!outputs.front().stream->storage().shared()) device.queue().hand_over();
+  throw_if_stopped(options.monitor);
+  run.seconds.compute = stopwatch.lap();
 
   for (const Output& output : outputs) {
     marshaller.copy(output.type, output.arrays, *output.stream, Direction::to_array);
   }
-  run.seconds.download = end_phase();
+  run.seconds.download = stopwatch.lap();
 
   if (options.times_warm) {
     const double warm = stream::time_warm(device.queue(), compute, options.monitor);

@@ -8,6 +8,7 @@
 #include <numeric>
 
 #include "io/bytes/input_file.hpp"
+#include "runnel/array_io.hpp"
 #include "runnel/error.hpp"
 #include "stream/storage.hpp"
 
@@ -93,6 +94,26 @@ Extents StreamField::axes() const {
 
 std::string KernelParameter::name_of(const StreamField& field) const {
   return field.name.empty() ? name : name + "." + field.name;
+}
+
+Array KernelParameter::array_of(const StreamField& field, std::span<const double> numbers) const {
+  if (numbers.size() % field.words != 0) {
+    throw InputError(fmt::format("'{}' is of type {}, which takes {} numbers, not {}",
+                                 name_of(field), field.type, field.words, numbers.size()));
+  }
+  std::vector<std::uint32_t> words;
+  for (const double number : numbers) {
+    const std::optional<std::uint32_t> word = to_word(number, field.word_type);
+    if (!word) {
+      throw InputError(fmt::format("'{}' is of type {}, which cannot hold {}", name_of(field),
+                                   field.type, number));
+    }
+    words.push_back(*word);
+  }
+  Extents shape = field.axes();
+  const std::int64_t count = std::ssize(numbers) / field.words;
+  if (count > 1) shape.insert(shape.begin(), count);
+  return array_of_words(field.word_type, shape, std::move(words));
 }
 
 bool KernelParameter::takes_iterator() const {

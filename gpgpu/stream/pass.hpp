@@ -34,26 +34,6 @@ struct PassPlan {
   auto operator<=>(const PassPlan&) const = default;
 };
 
-/// After the back end's quads of rn_data come these, and then each parameter's.
-namespace slot {
-inline constexpr int box_corner = count;
-inline constexpr int domain = count + 1;
-inline constexpr int first_parameter = count + 2;
-}  // namespace slot
-
-/// A stream's quads. The first five have a member of AxisMap for each axis.
-namespace stream_slot {
-inline constexpr int multiplier = 0;
-inline constexpr int divisor = 1;
-inline constexpr int offset = 2;
-inline constexpr int last = 3;
-inline constexpr int stride = 4;
-/// x: the address of the stream's corner, from the start of the first bound panel; y: the elements
-/// in a panel.
-inline constexpr int base = 5;
-inline constexpr int count = 6;
-}  // namespace stream_slot
-
 /// Bindings go by parameter, then panel, then plane. A value's or an iterator's quads are its
 /// words.
 [[nodiscard]] PassSource write_pass(const KernelFile& file, const EntryPoint& kernel,

@@ -1,5 +1,6 @@
 // A user's kernel program, which stays compiled between calls.
 #include <nanobind/stl/filesystem.h>
+#include <nanobind/stl/variant.h>
 
 #include <memory>
 #include <optional>
@@ -19,6 +20,9 @@ KernelProgram choose_by_name(const KernelSource& source, const std::string& name
   throw InputError(error.what(), remedies);
 }
 
+/// A number, an array, or an iterator's first value and step.
+using FieldValue = std::variant<double, Array, std::vector<Array>>;
+
 class UserKernel {
  public:
   /// Checks the text's declarations, and opens no device.
@@ -36,13 +40,23 @@ class UserKernel {
     return inputs_.at(input).can_borrow(array);
   }
 
-  /// An input has an array for each field, and an iterator has two for its one.
-  [[nodiscard]] KernelJob plan(std::vector<std::vector<Array>> inputs,
+  /// Takes a value for each field of each input in turn.
+  [[nodiscard]] KernelJob plan(const std::vector<FieldValue>& values,
                                const std::optional<Extents>& shape, std::optional<int> axis) const {
     KernelJob job{.program = program_, .axis = axis};
-    for (std::size_t i = 0; i < inputs.size(); ++i) {
-      const bool is_iterator = inputs[i].size() > inputs_.at(i).type.fields.size();
-      job.inputs.push_back({std::move(inputs[i]), is_iterator});
+    std::size_t next = 0;
+    for (const KernelParameter& parameter : inputs_) {
+      KernelInput& input = job.inputs.emplace_back();
+      for (const StreamField& field : parameter.type.fields) {
+        const FieldValue& value = values.at(next++);
+        if (const auto* const number = std::get_if<double>(&value)) {
+          input.arrays.push_back(parameter.array_of(field, {number, 1}));
+        } else if (const auto* const array = std::get_if<Array>(&value)) {
+          input.arrays.push_back(*array);
+        } else {
+          input = {std::get<std::vector<Array>>(value), true};
+        }
+      }
     }
     job.extents = shape ? *shape : job.default_extents();
     return job;
@@ -109,7 +123,7 @@ void bind_user_kernel(nb::module_& module) {
           "outputs",
           [](const UserKernel& self) { return describe_parameters(self.program().outputs()); })
       .def("can_borrow", &UserKernel::can_borrow, "index"_a, "array"_a)
-      .def("plan", &UserKernel::plan, "inputs"_a, "shape"_a.none(), "axis"_a.none())
+      .def("plan", &UserKernel::plan, "values"_a, "shape"_a.none(), "axis"_a.none())
       .def("run", &UserKernel::run, "job"_a, "results"_a);
 }
 

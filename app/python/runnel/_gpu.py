@@ -164,7 +164,8 @@ class _Torch(Gpu):
         return np.asarray(self.packed(array, self.dtype_of(array)).cpu())
 
     def current_stream(self) -> int:
-        return int(self.module.cuda.current_stream(self.device).cuda_stream)
+        # The call that PyTorch's own compiler uses. torch.cuda.current_stream takes 5 µs longer.
+        return int(self.module._C._cuda_getCurrentRawStream(self.device))
 
     def capsule(self, array: GpuArray) -> object:
         return self.module.to_dlpack(array)

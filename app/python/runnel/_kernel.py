@@ -3,7 +3,7 @@
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, repeat
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -40,20 +40,25 @@ class _Field(NamedTuple):
     dtype: DTypeLike
     axes: tuple[int, ...]
     """The last of its array: none for a scalar, one for a vector and two for a matrix."""
+    parameter: int
+    """Its parameter's place among the inputs, or the outputs."""
+    may_iterate: bool
 
 
 class _Parameter(NamedTuple):
     name: str
     line: int
-    may_iterate: bool
     fields: list[_Field]
 
 
 def _parameters(described: list[Any]) -> list[_Parameter]:
     parameters = []
-    for name, line, may_iterate, members in described:
-        fields = [_Field(path, _WORD_TYPES[kind], tuple(axes)) for path, kind, axes in members]
-        parameters.append(_Parameter(name, line, may_iterate, fields))
+    for place, (name, line, may_iterate, members) in enumerate(described):
+        fields = [
+            _Field(path, _WORD_TYPES[kind], tuple(axes), place, may_iterate)
+            for path, kind, axes in members
+        ]
+        parameters.append(_Parameter(name, line, fields))
     return parameters
 
 
@@ -69,20 +74,20 @@ def _member(value: Any, field: _Field) -> Any:
     return value
 
 
-def _on_host(value: Any, field: _Field) -> NDArray[Any]:
-    # Most uniforms are small numbers, whose checks would take as long as a small kernel.
-    is_exact = type(value) is int or (type(value) is float and field.dtype is np.float32)
-    if is_exact and abs(value) < 2**24 and (value >= 0 or field.dtype is not np.uint32):
-        return np.array(value, field.dtype)
+def _members(value: Any, parameter: _Parameter) -> list[Any]:
+    """A value for each field. Those on the host join any that are on a GPU."""
+    members = [_member(value, field) for field in parameter.fields]
+    if gpu := gpu_of(*members):
+        names = (f"'{field.name}'" for field in parameter.fields)
+        return list(map(gpu.operand, names, members))
+    return members
+
+
+def _on_host(value: object, field: _Field) -> NDArray[Any]:
     name = f"'{field.name}'"
     if isinstance(value, Iterator):
         raise InputError(f"{name} cannot be an iterator: only 'in' scalars and vectors can")
     return packed(name, unmasked(name, value), field.dtype)
-
-
-def _on_gpu(gpu: Gpu, value: object, field: _Field) -> _native.Array:
-    name = f"'{field.name}'"
-    return gpu.lend(gpu.converted(name, gpu.operand(name, value), field.dtype))
 
 
 def _first_and_step(iterator: Iterator, field: _Field) -> list[_native.Array]:
@@ -179,6 +184,8 @@ class Kernel:
         self._names = [parameter.name for parameter in self._inputs]
         self._signature = f"{self._name}({', '.join(self._names)})"
         self._outputs = _parameters(self._program.outputs)
+        self._input_fields = [field for each in self._inputs for field in each.fields]
+        self._has_structs = any("." in field.name for field in self._input_fields)
         self._result_fields = [field for output in self._outputs for field in output.fields]
 
     def __repr__(self) -> str:
@@ -215,33 +222,36 @@ class Kernel:
         if axis is not None:
             axis = whole_number("axis", axis, -_MOST_AXES, _MOST_AXES - 1)
 
-        members = [
-            [value] if fields[0].name == name else [_member(value, field) for field in fields]
-            for (name, _, _, fields), value in zip(self._inputs, values, strict=True)
-        ]
-        gpu = gpu_of(*chain.from_iterable(members))
+        if self._has_structs:
+            values = tuple(chain.from_iterable(map(_members, values, self._inputs)))
+        gpu = gpu_of(*values)
         program = self._program_on(gpu) if gpu else self._program
-        job = program.plan([self._lend(gpu, *each) for each in enumerate(members)], extents, axis)
+        inputs = list(map(self._lend, values, self._input_fields, repeat(gpu)))
+        job = program.plan(inputs, extents, axis)
         sizes = job.result_shape()
         allocate, lend = (gpu.empty, gpu.lend) if gpu else (empty, _native.Array)
-        results = [allocate((*sizes, *axes), dtype) for _, dtype, axes in self._result_fields]
-        program.run(job, [lend(result) for result in results])
+        results = [allocate((*sizes, *field.axes), field.dtype) for field in self._result_fields]
+        program.run(job, list(map(lend, results)))
         if not gpu and not sizes:
             results = [result if result.ndim else result[()] for result in results]
         return _nested(self._outputs, results)
 
-    def _lend(self, gpu: Gpu | None, index: int, members: list[Any]) -> list[_native.Array]:
-        """An input's arrays: on the GPU if one of its members is, and copied only if need be."""
-        _, _, may_iterate, fields = self._inputs[index]
-        if may_iterate and isinstance(members[0], Iterator):
-            return _first_and_step(members[0], fields[0])
-        if gpu is None or not any(map(is_on_gpu, members)):
-            return [_native.Array(array) for array in map(_on_host, members, fields)]
-        if len(fields) == 1 and gpu.holds(members[0], fields[0].dtype):
-            lent = gpu.lend(members[0])
-            if self._program.can_borrow(index, lent):
-                return [lent]
-        return [_on_gpu(gpu, *each) for each in zip(members, fields, strict=True)]
+    def _lend(
+        self, value: Any, field: _Field, gpu: Gpu | None
+    ) -> float | _native.Array | list[_native.Array]:
+        """A field's value as the native module takes it, copied only if need be."""
+        if type(value) is float or type(value) is int:
+            return value
+        if gpu is None or not is_on_gpu(value):
+            if field.may_iterate and isinstance(value, Iterator):
+                return _first_and_step(value, field)
+            return _native.Array(_on_host(value, field))
+        if gpu.holds(value, field.dtype):
+            lent = gpu.lend(value)
+            if self._program.can_borrow(field.parameter, lent):
+                return lent
+        name = f"'{field.name}'"
+        return gpu.lend(gpu.converted(name, gpu.operand(name, value), field.dtype))
 
     def _program_on(self, gpu: Gpu) -> _native.UserKernel:
         if gpu.device not in self._gpu_programs:
@@ -256,8 +266,11 @@ class Kernel:
         """The value of each input in turn."""
         names = self._names
         rest = names[len(values) :]
-        if len(values) + len(named) == len(names) and named.keys() == set(rest):
-            return values + tuple(map(named.__getitem__, rest))
+        if len(values) + len(named) == len(names):
+            try:
+                return values + tuple(map(named.__getitem__, rest))
+            except KeyError:
+                pass  # What follows says which name is wrong.
         if len(values) > len(names):
             raise TypeError(f"{self._signature} takes {len(names)} inputs, not {len(values)}")
         for name in named:

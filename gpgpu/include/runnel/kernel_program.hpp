@@ -64,6 +64,8 @@ struct KernelParameter {
 
   /// What a user calls a field: "x", or "body.position".
   [[nodiscard]] std::string name_of(const StreamField& field) const;
+  /// One value of the field, or a row of them. Throws InputError for numbers that it cannot hold.
+  [[nodiscard]] Array array_of(const StreamField& field, std::span<const double> numbers) const;
   /// Whether it is an `in` scalar or vector.
   [[nodiscard]] bool takes_iterator() const;
   /// Whether an array on a device is laid out so that a kernel can use it where it lies.
