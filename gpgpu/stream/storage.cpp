@@ -154,8 +154,8 @@ bool can_borrow(const std::string& layout, const Array& array) {
   for (std::size_t axis = 0; axis < rank; ++axis) {
     const std::int64_t stride = array.extents()[axis] > 1 ? array.strides()[axis] : 0;
     if (stride < 0 || stride % words != 0) return false;
-    last_address +=
-        static_cast<double>(stride / words) * static_cast<double>(array.extents()[axis] - 1);
+    const std::int64_t step = stride / words;
+    last_address += static_cast<double>(step) * static_cast<double>(array.extents()[axis] - 1);
   }
   const auto first = reinterpret_cast<std::uintptr_t>(array.data());
   return first != 0 && first % (4 * std::gcd(words, 4)) == 0 &&
