@@ -165,15 +165,15 @@ BlockCache::CachedBlock& BlockCache::fetch(const Encoding& encoding, const Slice
   return blocks_.front();
 }
 
-void BlockCache::search(const Encoding& encoding, const Slice& queries, const Slice& train,
-                        std::int64_t k, Reranker& reranker, PhaseSeconds& seconds,
-                        const Monitor& monitor) {
-  Stopwatch watch;
+BlockCache::Timing BlockCache::search(const Encoding& encoding, const Slice& queries,
+                                      const Slice& train, std::int64_t k, Reranker& reranker,
+                                      PhaseSeconds& seconds, const Monitor& monitor) {
+  const Stopwatch watch;
   CachedBlock& from = fetch(encoding, queries, 0);
   CachedBlock& to = fetch(encoding, train, 1);
-  const std::unique_ptr<Event> start = device_.queue().record();
-  if (!queries.set.data()->buffer) start->wait();
-  seconds.upload += watch.lap();
+  Timing timing{device_.queue().record()};
+  if (!queries.set.data()->buffer) timing.start->wait();
+  seconds.upload += watch.seconds();
 
   for (CachedBlock* cached : {&from, &to}) {
     if (!cached->packed) cached->block->pack();
@@ -181,11 +181,9 @@ void BlockCache::search(const Encoding& encoding, const Slice& queries, const Sl
   }
   searcher_->set_monitor(monitor);
   searcher_->search(*from.block, *to.block, k);
-  const std::unique_ptr<Event> end = device_.queue().record();
+  timing.end = device_.queue().record();
   reranker.add({*searcher_, train, k, from.rows.get(), to.rows.get()});
-  const double searching = end->seconds_since(*start);
-  seconds.compute += searching;
-  seconds.download += std::max(watch.lap() - searching, 0.0);
+  return timing;
 }
 
 }  // namespace runnel::detail::match

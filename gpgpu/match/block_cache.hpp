@@ -30,9 +30,17 @@ class BlockCache {
   [[nodiscard]] SearchSize prepare(const Encoding& encoding, const SearchSize& whole,
                                    const Descriptors& from, const Descriptors& to);
 
-  /// Lists the `k` nearest in one pair of blocks, uploading those that are not here.
-  void search(const Encoding& encoding, const Slice& queries, const Slice& train, std::int64_t k,
-              Reranker& reranker, PhaseSeconds& seconds, const Monitor& monitor);
+  /// The device's time for a search lies between these.
+  struct Timing {
+    std::unique_ptr<Event> start;
+    std::unique_ptr<Event> end;
+  };
+
+  /// Queues a search for the `k` nearest in one pair of blocks, uploading those that are not here,
+  /// and hands it to the reranker.
+  [[nodiscard]] Timing search(const Encoding& encoding, const Slice& queries, const Slice& train,
+                              std::int64_t k, Reranker& reranker, PhaseSeconds& seconds,
+                              const Monitor& monitor);
 
  private:
   struct CachedBlock {

@@ -19,10 +19,11 @@ namespace runnel {
 namespace detail {
 namespace {
 
-DescriptorRange range_of(std::span<const std::uint8_t> row, std::int64_t /*index*/) {
+DescriptorRange range_of(std::span<const std::uint8_t> values, std::int64_t /*first_row*/,
+                         std::int64_t /*dimension*/) {
   std::uint8_t lowest = 255;
   std::uint8_t highest = 0;
-  for (const std::uint8_t value : row) {
+  for (const std::uint8_t value : values) {
     lowest = std::min(lowest, value);
     highest = std::max(highest, value);
   }
@@ -30,23 +31,29 @@ DescriptorRange range_of(std::span<const std::uint8_t> row, std::int64_t /*index
 }
 
 template <typename T>
-DescriptorRange range_of(std::span<const T> row, std::int64_t index) {
-  DescriptorRange range;
-  for (const T stored : row) {
-    const auto value = static_cast<double>(stored);
-    const double size = std::abs(value);
-    if (!std::isfinite(value)) throw_not_finite(index, std::isnan(value) ? "a NaN" : "an infinity");
-    range.lowest = std::min(range.lowest, value);
-    range.highest = std::max(range.highest, value);
-    range.finest = std::min(range.finest, size > 0 ? size : range.finest);
-    range.whole = range.whole && size <= 0x1p53 &&
-                  value == static_cast<double>(static_cast<std::int64_t>(value));
-    if constexpr (!std::is_same_v<T, float>) {
-      range.fits_float32 = range.fits_float32 && size <= std::numeric_limits<float>::max() &&
-                           value == static_cast<float>(value);
+DescriptorRange range_of(std::span<const T> values, std::int64_t first_row,
+                         std::int64_t dimension) {
+  using Real = std::conditional_t<std::is_same_v<T, float>, float, double>;
+  constexpr Real none = std::numeric_limits<Real>::infinity();
+  Real lowest = none;
+  Real highest = -none;
+  Real finest = none;
+  for (const T& stored : values) {
+    const auto value = static_cast<Real>(stored);
+    if (!std::isfinite(value)) {
+      throw_not_finite(first_row + (&stored - values.data()) / dimension,
+                       std::isnan(value) ? "a NaN" : "an infinity");
     }
+    lowest = std::min(lowest, value);
+    highest = std::max(highest, value);
+    finest = std::min(finest, value != 0 ? std::abs(value) : none);
   }
-  return range;
+  const Real magnitude = std::max(-lowest, highest);
+  const auto is_whole = [](Real x) { return x == static_cast<Real>(static_cast<std::int64_t>(x)); };
+  const auto is_float32 = [](Real x) { return x == static_cast<float>(x); };
+  return {lowest, highest, finest, magnitude <= 0x1p53 && std::ranges::all_of(values, is_whole),
+          std::is_same_v<T, float> || (magnitude <= std::numeric_limits<float>::max() &&
+                                       std::ranges::all_of(values, is_float32))};
 }
 
 std::shared_ptr<DescriptorData> checked_rows(const Array& rows) {
@@ -74,8 +81,10 @@ std::shared_ptr<DescriptorData> host_rows(const Array& rows, int threads) {
     DescriptorRange range;
     visit_any_type(rows.type(), [&]<typename T>(T) {
       const auto* values = static_cast<const T*>(rows.data());
-      for (std::int64_t i = first; i < last; ++i) {
-        range.include(range_of(std::span(values + i * rows.strides()[0], dimension), i));
+      const std::int64_t run = rows.strides()[0] == dimension ? last - first : 1;
+      for (std::int64_t i = first; i < last; i += run) {
+        range.include(
+            range_of(std::span(values + i * rows.strides()[0], run * dimension), i, dimension));
       }
     });
     const std::scoped_lock lock(mutex);

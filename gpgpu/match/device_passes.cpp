@@ -233,7 +233,6 @@ void apply_rules(Device& device, const MatchOptions& rules, const Lists& forward
             operand_of(forward.on_device),
             operand_of(backward.on_device)});
   }
-  device.queue().hand_over();
 }
 
 }  // namespace runnel::detail::match

@@ -43,7 +43,7 @@ inline constexpr std::int64_t longest_list_in_passes = 4096;
 /// Does nothing if they are on the host already.
 void move_to_host(Device& device, Metric metric, Lists& lists);
 
-/// Writes the matches that the rules keep. All lie on the device, and are complete on return.
+/// Queues the writing of the matches that the rules keep. All lie on the device.
 void apply_rules(Device& device, const MatchOptions& rules, const Lists& forward,
                  const Lists& backward, View indices, View scores);
 

@@ -24,6 +24,7 @@ namespace detail::match {
 
 struct MatcherState {
   std::shared_ptr<Engine> engine;
+  bool serves_one_call = false;
   std::list<BlockCache> caches;
   /// Many small jobs together are worth starting a GPU for, though none is alone.
   double cpu_seconds_so_far = 0;
@@ -134,6 +135,14 @@ class Search {
  public:
   Search(MatcherState& state, const Descriptors& queries, const Descriptors& train,
          const MatchArrays* out, const MatchOptions& rules, const JobOptions& job);
+  Search(const Search&) = delete;
+  Search& operator=(const Search&) = delete;
+  /// After a failure it waits for the device, since the caller is about to have its arrays back.
+  ~Search() try {
+    if (queued_.end) device_->queue().hand_over();
+  } catch (const DeviceError&) {
+    return;
+  }
 
   /// If the matches are written to arrays, only their record is returned.
   [[nodiscard]] Matches run();
@@ -151,7 +160,11 @@ class Search {
                               bool may_stay, std::string_view stage);
   [[nodiscard]] Lists search_round(const Descriptors& from, const Descriptors& to,
                                    const Round& round, std::string_view stage);
+  /// Waits for the search that is queued, if there is one, and adds its time to the record.
+  void finish_search();
 
+  Stopwatch watch_;
+  MatcherState& state_;
   Engine& engine_;
   Descriptors queries_;
   Descriptors train_;
@@ -160,21 +173,23 @@ class Search {
   const Monitor& monitor_;
   std::int64_t listed_;  ///< How many of a query's nearest rows the rules look at.
   Device* device_ = nullptr;
+  std::optional<DeviceScope> scope_;
   BlockCache* cache_ = nullptr;
+  BlockCache::Timing queued_;
   Plan plan_;
   RunRecord run_;
 };
 
 Search::Search(MatcherState& state, const Descriptors& queries, const Descriptors& train,
                const MatchArrays* out, const MatchOptions& rules, const JobOptions& job)
-    : engine_(*state.engine),
+    : state_(state),
+      engine_(*state.engine),
       queries_(queries),
       train_(train),
       out_(out),
       rules_(rules),
       monitor_(job.monitor),
       listed_(rules.ratio ? 2 : (rules.cross_check ? 1 : rules.k)) {
-  const Stopwatch watch;
   Demand demand{job_name, job.variant, types_for(queries, train, rules.metric, job.precision)};
   state.cpu_seconds_so_far += cpu_seconds_for(queries, train, demand.types.front());
   // A job with an array on a GPU is to run there.
@@ -184,6 +199,7 @@ Search::Search(MatcherState& state, const Descriptors& queries, const Descriptor
   const Placement placement = place(engine_, demand);
   describe(run_, placement);
   device_ = &placement.device;
+  scope_.emplace(*device_);
   if (queries.count() == 0 || train.count() == 0) return;
 
   plan_ = plan_search(queries, train, rules.metric, job.precision, placement.type);
@@ -198,18 +214,16 @@ Search::Search(MatcherState& state, const Descriptors& queries, const Descriptor
   }
   centre_if_far(engine_, plan_, train_);
 
-  const DeviceScope scope(*device_);
   // One set of kernels serves both types, so that their blocks share one budget.
   auto& kernels = engine_.kernels<SearchKernels>(placement.variant, ElementType::f32);
   const auto found = std::ranges::find_if(
       state.caches, [&](const BlockCache& some) { return some.is_for(kernels); });
   cache_ = found != state.caches.end() ? &*found
                                        : &state.caches.emplace_back(engine_, *device_, kernels);
-  run_.seconds.setup = watch.seconds();
+  run_.seconds.setup = watch_.seconds();
 }
 
 Matches Search::run() {
-  const DeviceScope scope(*device_);
   Device& receiver = out_ != nullptr ? engine_.device_of(out_->indices) : *device_;
   if (&receiver != device_ && !receiver.capabilities().is_host) {
     throw UnsupportedError("this variant cannot run where the arrays for the matches lie");
@@ -226,10 +240,11 @@ Matches Search::run() {
   check_unchanged(queries_.array().owner());
   check_unchanged(train_.array().owner());
 
-  const Stopwatch watch;
   Matches matches;
   if (forward.on_device && (backward.on_device || !rules_.cross_check)) {
     apply_rules(*device_, rules_, forward, backward, indices->view(), scores->view());
+    if (state_.serves_one_call) state_.caches.clear();  // While the device is still at work.
+    device_->queue().hand_over();
   } else {
     move_to_host(*device_, rules_.metric, forward);
     move_to_host(*device_, rules_.metric, backward);
@@ -239,9 +254,16 @@ Matches Search::run() {
       receiver.queue().upload(scores->view(), matches.scores.data(), 8 * rules_.k);
     }
   }
-  run_.seconds.download += watch.seconds();
+  finish_search();
+  auto& [setup, upload, compute, download] = run_.seconds;
+  download = std::max(watch_.seconds() - setup - upload - compute, 0.0);
   matches.run = std::move(run_);
   return matches;
+}
+
+void Search::finish_search() {
+  const BlockCache::Timing timing = std::move(queued_);
+  if (timing.end) run_.seconds.compute += timing.end->seconds_since(*timing.start);
 }
 
 Lists Search::nearest(const Descriptors& from, const Descriptors& to, std::int64_t k, bool may_stay,
@@ -291,7 +313,7 @@ Lists Search::search_round(const Descriptors& from, const Descriptors& to, const
   if (places == 0) return lists;
   if (!plan_.keys_decide) lists.doubts.resize(from.count());
 
-  Stopwatch watch;
+  const Stopwatch watch;
   const std::int64_t length = std::min(round.length, to.count());
   // Ties can make a list as long as the train set, and the host may not hold a table of all pairs.
   const std::int64_t most_queries =
@@ -301,20 +323,19 @@ Lists Search::search_round(const Descriptors& from, const Descriptors& to, const
   const SearchSize block = cache_->prepare(
       plan_.encoding, {std::clamp<std::int64_t>(most_queries, 1, from.count()), to.count(), length},
       from, to);
-  run_.seconds.setup += watch.lap();
+  run_.seconds.setup += watch.seconds();
 
   for (const Slice& queries : slices_of(from, block.queries)) {
     const Reranking work{engine_, *device_, plan_, rules_, monitor_, queries, to, length, lists};
     const auto reranker = round.in_passes ? device_reranker(work) : host_reranker(work);
     for (const Slice& train : slices_of(to, block.train)) {
       const double done = 1.0 * queries.first + 1.0 * queries.count * train.first / to.count();
+      finish_search();
       report_progress(monitor_, stage, done / from.count());
-      cache_->search(plan_.encoding, queries, train, std::min(length, train.count), *reranker,
-                     run_.seconds, monitor_);
+      queued_ = cache_->search(plan_.encoding, queries, train, std::min(length, train.count),
+                               *reranker, run_.seconds, monitor_);
     }
-    watch.lap();
     reranker->finish();
-    run_.seconds.download += watch.lap();
   }
   report_progress(monitor_, stage, 1);
   return lists;
@@ -351,12 +372,14 @@ std::string_view to_string(Metric metric) {
 
 Matches match(Context& context, const Descriptors& queries, const Descriptors& train,
               const MatchOptions& options, const JobOptions& job) {
-  return Matcher(context).match(queries, train, options, job);
+  detail::match::MatcherState state{context.engine().shared_from_this(), true};
+  return detail::match::find_matches(state, queries, train, nullptr, options, job);
 }
 
 RunRecord match(Context& context, const Descriptors& queries, const Descriptors& train,
                 MatchArrays& out, const MatchOptions& options, const JobOptions& job) {
-  return Matcher(context).match(queries, train, out, options, job);
+  detail::match::MatcherState state{context.engine().shared_from_this(), true};
+  return detail::match::find_matches(state, queries, train, &out, options, job).run;
 }
 
 Matcher::Matcher(Context& context) : state_(std::make_unique<detail::match::MatcherState>()) {
