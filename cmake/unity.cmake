@@ -5,7 +5,10 @@
 # folders that takes it in.
 set(RUNNEL_JOINED_FOLDERS
   "cuda"
-  "gpgpu/(core|graph|paths|mat4|match)"
+  "gpgpu/(core|graph)"
+  "gpgpu/(mat4|match)"
+  "gpgpu/paths"
+  "gpgpu/paths/(bands|outputs)"
   "gpgpu/paths/search"
   "gpgpu/cpu"
   "gpgpu/gl"
@@ -15,7 +18,7 @@ set(RUNNEL_JOINED_FOLDERS
   "app/cli"
   "app/gui/(shell|widgets|charts|timing|kernels)"
   "app/gui/(heatmap|difference|distances|playback|matching)"
-  "tests/(core|paths|gl|mat4|match|measure)"
+  "tests/(core|gl|mat4|match|measure)"
   "tests/(io|generate|picture)"
   "tests/stream")
 

@@ -1,12 +1,8 @@
 # Compiled apart from the rest of the library, whose commands are then the same with or without it.
 add_library(runnel_cuda OBJECT
   backend.cpp ceilings.cu core/copy.cu core/device.cpp core/passes.cu core/transfer.cpp
-  paths/lane_kernels.cu paths/per_pivot.cu paths/staged.cu paths/tuned.cu
-  arrays/paths.cu
-
-  match/ladder.cu match/tuned.cu mat4/products.cu
-
-  stream/program.cpp)
+  paths/per_pivot.cu paths/staged.cu paths/tuned.cu
+  match/ladder.cu match/tuned.cu mat4/products.cu stream/program.cpp)
 target_include_directories(runnel_cuda PRIVATE
   ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/gpgpu ${PROJECT_SOURCE_DIR}/gpgpu/include
   ${PROJECT_SOURCE_DIR}/shaders)

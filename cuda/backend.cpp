@@ -11,14 +11,15 @@ namespace runnel::detail::cuda {
 
 void add_backend(Registry& registry) {
   registry.backends.push_back(
-      {Backend::cuda, list_devices, open_device, build_lane_kernels, build_stream_kernels});
+      {Backend::cuda, list_devices, open_device, BackendRole::gpu, build_stream_kernels});
   apsp::add_variants(
       registry, Backend::cuda,
       {.per_pivot = build_per_pivot,
        .staged = build_staged,
        .tuned = build_tuned,
        .tuned_summary = "a deep pivot, 8x8 words a thread, asynchronous staging",
-       .tuned_types = {ElementType::u16, ElementType::i32, ElementType::f32, ElementType::f64}});
+       .tuned_types = {ElementType::u16, ElementType::i32, ElementType::f32, ElementType::f64},
+       .passes = apsp::build_device_passes});
   mat4::add_variants(registry, Backend::cuda, build_mat4);
   add_search_ladder(registry);
   add_tuned_searches(registry);

@@ -10,7 +10,6 @@
 #include "cli/output.hpp"
 #include "cli/report.hpp"
 #include "cli/wording.hpp"
-#include "core/matrix_source.hpp"
 #include "core/stopwatch.hpp"
 #include "io/results/matrix_writers.hpp"
 #include "io/results/output_check.hpp"
@@ -33,22 +32,6 @@ struct MinPlusRequest {
 std::string shape_text(const Matrix& matrix) {
   return fmt::format("{} x {}", grouped(matrix.rows()), grouped(matrix.columns()));
 }
-
-class ReorderedRows final : public detail::MatrixSource {
- public:
-  ReorderedRows(Matrix matrix, std::vector<std::int64_t> order)
-      : MatrixSource(matrix.rows(), matrix.columns(), matrix.is_float64()),
-        matrix_(std::move(matrix)),
-        order_(std::move(order)) {}
-
-  void read(std::int64_t row, std::int64_t first_column, std::span<double> values) const override {
-    matrix_.source()->read(order_[row], first_column, values);
-  }
-
- private:
-  Matrix matrix_;
-  std::vector<std::int64_t> order_;
-};
 
 /// B, with each row at the place of A's column of the same label.
 Matrix rows_to_meet(const MatrixFile& a, const MatrixFile& b, Console& console) {
@@ -74,8 +57,7 @@ Matrix rows_to_meet(const MatrixFile& a, const MatrixFile& b, Console& console) 
       fmt::format("runnel: A's columns and B's rows have different labels at the same places; they "
                   "meet by {}\n",
                   order.empty() ? "position, since no label is in both" : "label"));
-  return order.empty() ? b.matrix
-                       : Matrix(std::make_shared<ReorderedRows>(b.matrix, std::move(order)));
+  return order.empty() ? b.matrix : b.matrix.select_rows(std::move(order));
 }
 
 ExitCode run_minplus(const MinPlusRequest& request, const CommonOptions& common, Console& console) {

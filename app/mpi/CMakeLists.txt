@@ -13,8 +13,7 @@ if(NOT MPI_FOUND)
 endif()
 
 add_executable(runnel-mpi
-  bands.cpp
-  cluster.cpp
+    cluster.cpp
   command.cpp
   main.cpp
   ranks_report.cpp

@@ -10,7 +10,6 @@
 
 #include "core/parallel.hpp"
 #include "core/process_limits.hpp"
-#include "mpi/bands.hpp"
 #include "mpi/rounds.hpp"
 #include "runnel/error.hpp"
 
@@ -38,14 +37,14 @@ std::vector<int> gpus_of(const detail::Engine& engine, Backend backend) {
   return numbers;
 }
 
-Claim claim_of(const Layout& layout, const detail::Placement& placement) {
+Claim claim_of(const Layout& layout, const detail::Placement& placement, double band_bytes) {
   const double bytes = element_size(placement.type);
   const double share =
       bytes * static_cast<double>(layout.rows.size()) * static_cast<double>(layout.columns.size());
   const double spare = bytes * spare_entries(layout.rows, layout.columns);
   const DeviceInfo& device = placement.device.info();
   Claim claim{
-      .host_bytes = share + spare + band_bytes(layout),
+      .host_bytes = share + spare + band_bytes,
       .device_bytes = placement.device.capabilities().is_host ? 0 : share + spare,
       .device = ShortText(device.uuid.empty()
                               ? fmt::format("{} {}", to_string(device.backend), device.index)
@@ -74,8 +73,8 @@ void require_room(const std::string& what, const std::string& where, double need
 }
 
 void check_room(Cluster& cluster, const Layout& layout, detail::Engine& engine,
-                const detail::Placement& placement) {
-  const Claim own = claim_of(layout, placement);
+                const detail::Placement& placement, double band_bytes) {
+  const Claim own = claim_of(layout, placement, band_bytes);
   double on_host = 0;
   double on_device = 0;
   for (const Claim& claim : cluster.gather(cluster.node(), own)) {
@@ -139,18 +138,19 @@ int fair_threads(Cluster& cluster) {
 
 ContextOptions choose_device(ContextOptions options, int rank_in_node, double cpu_seconds) {
   Context survey;
-  const detail::Engine& engine = survey.engine();
+  detail::Engine& engine = survey.engine();
   std::vector<int> gpus;
   if (options.backend == Backend::automatic) {
-    options.backend = Backend::cpu;
-    for (const Backend backend : {Backend::cuda, Backend::gl_compute}) {
-      const bool pays = cpu_seconds / options.threads > detail::gpu_delay_seconds(engine, backend);
-      if (pays || options.device > 0) gpus = gpus_of(engine, backend);
+    options.backend = engine.host().info().backend;
+    for (const detail::BackendEntry& entry : engine.registry().backends) {
+      const bool pays = cpu_seconds / options.threads > detail::gpu_start_seconds;
+      if (entry.role == detail::BackendRole::gpu && (pays || options.device > 0))
+        gpus = gpus_of(engine, entry.backend);
       if (gpus.empty()) continue;
-      options.backend = backend;
+      options.backend = entry.backend;
       break;
     }
-  } else if (options.backend != Backend::cpu && options.device < 0) {
+  } else if (options.device < 0) {
     gpus = gpus_of(engine, options.backend);
   }
   if (options.device < 0) options.device = gpus.empty() ? 0 : gpus[rank_in_node % gpus.size()];
@@ -158,18 +158,16 @@ ContextOptions choose_device(ContextOptions options, int rank_in_node, double cp
 }
 
 detail::Placement place_share(Cluster& cluster, const Layout& layout, detail::Engine& engine,
-                              const std::string& variant, std::vector<ElementType> types,
-                              const std::vector<Remedy>& past_types) {
+                              detail::Demand demand, double band_bytes) {
   while (true) {
-    const detail::Placement placement = place(
-        engine, {.job = "apsp", .variant = variant, .types = types, .past_types = past_types});
+    const detail::Placement placement = place(engine, demand);
     const auto [narrowest, widest] =
         std::ranges::minmax(cluster.gather(cluster.world(), placement.type));
     if (narrowest == widest) {
-      check_room(cluster, layout, engine, placement);
+      check_room(cluster, layout, engine, placement, band_bytes);
       return placement;
     }
-    types.erase(types.begin(), std::ranges::find(types, widest));
+    demand.types.erase(demand.types.begin(), std::ranges::find(demand.types, widest));
   }
 }
 

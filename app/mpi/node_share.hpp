@@ -23,11 +23,11 @@ void leave_default_core();
 [[nodiscard]] ContextOptions choose_device(ContextOptions options, int rank_in_node,
                                            double cpu_seconds);
 
-/// Finds the first of `types` that every rank's device has. Throws MemoryError if the shares do
-/// not fit beside each other in those. All ranks call it, before any allocates.
+/// Finds the first of the demand's types that every rank's device has. Throws MemoryError if the
+/// shares do not fit beside each other in that, with `band_bytes` more on the host for each. All
+/// ranks call it, before any allocates.
 [[nodiscard]] detail::Placement place_share(Cluster& cluster, const Layout& layout,
-                                            detail::Engine& engine, const std::string& variant,
-                                            std::vector<ElementType> types,
-                                            const std::vector<Remedy>& past_types);
+                                            detail::Engine& engine, detail::Demand demand,
+                                            double band_bytes);
 
 }  // namespace runnel::mpi

@@ -11,18 +11,18 @@
 
 namespace runnel::mpi {
 
-RanksReport::RanksReport(Cluster& cluster, const Layout& layout, const SolvedShare& solved,
-                         int threads)
+RanksReport::RanksReport(Cluster& cluster, const Layout& layout, const RunRecord& run,
+                         const SharedMatrix& shared, int threads)
     : layout_(layout),
       ranks_(cluster.gather(cluster.world(), Rank{.host = ShortText(host_name()),
-                                                  .device = ShortText(solved.run.device.name),
-                                                  .uuid = ShortText(solved.run.device.uuid),
-                                                  .backend = solved.run.device.backend,
-                                                  .device_index = solved.run.device.index,
+                                                  .device = ShortText(run.device.name),
+                                                  .uuid = ShortText(run.device.uuid),
+                                                  .backend = run.device.backend,
+                                                  .device_index = run.device.index,
                                                   .threads = threads,
                                                   .is_first_in_node = cluster.node().rank == 0,
-                                                  .share = solved.types.shape(),
-                                                  .effort = solved.effort})) {}
+                                                  .share = shared.matrix().buffer->shape(),
+                                                  .effort = shared.effort()})) {}
 
 std::string RanksReport::text() const {
   std::map<std::string, int> kinds;

@@ -13,7 +13,8 @@ namespace runnel::mpi {
 class RanksReport {
  public:
   /// All ranks call it.
-  RanksReport(Cluster& cluster, const Layout& layout, const SolvedShare& solved, int threads);
+  RanksReport(Cluster& cluster, const Layout& layout, const RunRecord& run,
+              const SharedMatrix& shared, int threads);
 
   [[nodiscard]] std::string text() const;
   void add_members(cli::Json::Members& members) const;

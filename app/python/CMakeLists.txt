@@ -15,16 +15,10 @@ nanobind_add_module(runnel-python STABLE_ABI NOMINSIZE NB_SUPPRESS_WARNINGS NB_D
   native/graphs.cpp
   native/mat4.cpp
   native/match.cpp
-  native/minplus.cpp
   native/module.cpp
   native/user_kernel.cpp
   native/shortest_paths.cpp
   native/worker.cpp)
-if(RUNNEL_HAS_CUDA)
-  target_sources(runnel-python PRIVATE native/gpu_arrays.cpp)
-  target_include_directories(runnel-python PRIVATE ${PROJECT_SOURCE_DIR})
-  target_compile_definitions(runnel-python PRIVATE RUNNEL_HAS_CUDA)
-endif()
 set_target_properties(runnel-python PROPERTIES
   OUTPUT_NAME _native UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 target_link_libraries(runnel-python PRIVATE runnel_common)

@@ -88,9 +88,25 @@ struct PassOperands {
   Matrix operands[Pass::most_operands];
 };
 
-template <typename Code>
+template <typename Code, ElementType... Known>
 __global__ void __launch_bounds__(block_threads) run_pass(Code code) {
+  if constexpr (sizeof...(Known) > 0) code.operands[Code::typed_operand].type = (Known, ...);
   code.run();
+}
+
+/// Loads that wait for a branch on their type go one at a time.
+template <typename Code>
+auto kernel_for(const Code& code) -> void (*)(Code) {
+  if constexpr (requires { Code::typed_operand; }) {
+    switch (code.operands[Code::typed_operand].type) {
+      case ElementType::u16: return run_pass<Code, ElementType::u16>;
+      case ElementType::i32: return run_pass<Code, ElementType::i32>;
+      case ElementType::f32: return run_pass<Code, ElementType::f32>;
+      case ElementType::f64: return run_pass<Code, ElementType::f64>;
+      default: break;
+    }
+  }
+  return run_pass<Code>;
 }
 
 template <typename Code>
@@ -103,7 +119,7 @@ void launch_code(const Pass& pass, cudaStream_t stream) {
                         static_cast<int>(view.columns), type};
   }
   std::memcpy(&code.pass, pass.arguments.data(), sizeof code.pass);
-  run_pass<<<pass.blocks, block_threads, 0, stream>>>(code);
+  kernel_for(code)<<<pass.blocks, block_threads, 0, stream>>>(code);
   check_launch();
 }
 

@@ -12,6 +12,4 @@ namespace runnel::detail::cuda {
 [[nodiscard]] std::unique_ptr<Kernels> build_staged(Device& device, std::size_t rung);
 [[nodiscard]] std::unique_ptr<Kernels> build_tuned(Device& device, ElementType type,
                                                    apsp::Signs signs);
-[[nodiscard]] std::unique_ptr<Kernels> build_lane_kernels(Device& device);
-
 }  // namespace runnel::detail::cuda

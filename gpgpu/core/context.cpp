@@ -51,4 +51,8 @@ Context::Context(Context&&) noexcept = default;
 Context& Context::operator=(Context&&) noexcept = default;
 Context::~Context() = default;
 
+void Context::start_gpu() {
+  engine_->start_gpu();
+}
+
 }  // namespace runnel

@@ -156,6 +156,7 @@ struct Capabilities {
   bool is_host = false;       ///< Its buffers are host memory, and nothing need be uploaded.
   bool has_pointers = false;  ///< Its buffers are PitchedBuffers, and it can borrow.
   bool runs_passes = false;
+  int threads = 1;                                ///< Of the host, where it is the device.
   std::int64_t largest_buffer = LimitCaps::none;  ///< In bytes, and in one piece.
   /// A thread's loops end, without a word, after this many iterations in all.
   std::int64_t loop_iterations = LimitCaps::none;

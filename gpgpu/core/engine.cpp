@@ -40,12 +40,15 @@ const BackendEntry& Engine::entry(Backend backend) const {
 }
 
 Device& Engine::device(Backend backend) {
-  if (is_open(backend) && open_[backend].device->is_lost()) {
+  if (open_.contains(backend) && open_[backend].device->is_lost()) {
     lost_.push_back(std::move(open_.extract(backend).mapped()));
   }
   if (!open_.contains(backend) && !failures_.contains(backend)) {
     try {
-      auto device = entry(backend).open({options_.device, threads(), caps_});
+      std::unique_ptr<Device> device;
+      if (auto started = starting_.extract(backend)) device = started.mapped().get();
+      if (starting_.empty()) starter_.reset();
+      if (!device) device = entry(backend).open({options_.device, threads(), caps_});
       open_[backend].device = std::move(device);
     } catch (const DeviceError& error) {
       failures_[backend] = fmt::format("{} is unavailable: {}", to_string(backend), error.what());
@@ -53,6 +56,24 @@ Device& Engine::device(Backend backend) {
   }
   if (failures_.contains(backend)) throw DeviceError(failures_[backend]);
   return *open_[backend].device;
+}
+
+void Engine::start_gpu() {
+  const auto has_one = std::make_shared<bool>(false);
+  for (const BackendEntry& gpu : registry_.backends) {
+    const bool is_wanted = options_.backend == Backend::automatic
+                               ? gpu.role == BackendRole::gpu
+                               : gpu.role != BackendRole::host && may_use(gpu.backend);
+    if (!is_wanted || failures_.contains(gpu.backend)) continue;
+    if (is_open(gpu.backend)) return;
+    if (!starter_) starter_.emplace();
+    starting_[gpu.backend] =
+        starter_->run([&gpu, has_one, request = DeviceRequest{options_.device, threads(), caps_}] {
+          std::unique_ptr<Device> device = *has_one ? nullptr : gpu.open(request);
+          *has_one = true;
+          return device;
+        });
+  }
 }
 
 Device& Engine::host() {
@@ -63,8 +84,7 @@ Device& Engine::host() {
 Device& Engine::device_of(const Array& array) {
   const Place& place = array.place();
   if (place.is_host()) return host();
-  if (place.device != options_.device ||
-      (options_.backend != Backend::automatic && options_.backend != place.backend)) {
+  if (place.device != options_.device || !may_use(place.backend)) {
     throw InputError(fmt::format("the array lies on {} device {}, which is not this context's",
                                  to_string(place.backend), place.device));
   }

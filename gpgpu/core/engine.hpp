@@ -9,6 +9,7 @@
 
 #include "core/device.hpp"
 #include "core/registry.hpp"
+#include "core/task_thread.hpp"
 #include "runnel/context.hpp"
 
 namespace runnel::detail {
@@ -35,7 +36,16 @@ class Engine : public std::enable_shared_from_this<Engine> {
   Device& device_of(const Array& array);
   /// A buffer that may outlive its DeviceScope and the context, and keeps the engine alive.
   [[nodiscard]] std::shared_ptr<Buffer> allocate_shared(Device& device, Shape shape);
-  [[nodiscard]] bool is_open(Backend backend) const { return open_.contains(backend); }
+  /// Context::start_gpu.
+  void start_gpu();
+  /// Whether its device has been started, even if that is still going on.
+  [[nodiscard]] bool is_open(Backend backend) const {
+    return open_.contains(backend) || starting_.contains(backend);
+  }
+  /// Whether the options allow this back end.
+  [[nodiscard]] bool may_use(Backend backend) const {
+    return options_.backend == Backend::automatic || options_.backend == backend;
+  }
   /// The bytes that a job may allocate on a current device; empty where nothing says.
   [[nodiscard]] std::optional<std::int64_t> room_on(Device& device) const;
 
@@ -69,6 +79,9 @@ class Engine : public std::enable_shared_from_this<Engine> {
   std::map<Backend, OpenDevice> open_;
   std::vector<OpenDevice> lost_;  ///< Streams and matchers may still refer to them.
   std::map<Backend, std::string> failures_;
+  /// Null for a device that was passed over, because an earlier one had started.
+  std::map<Backend, std::future<std::unique_ptr<Device>>> starting_;
+  std::optional<TaskThread> starter_;
   std::weak_ptr<void> stream_runtime_;
 };
 

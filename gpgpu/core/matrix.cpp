@@ -6,40 +6,77 @@
 #include <type_traits>
 #include <utility>
 
+#include "core/element_type.hpp"
 #include "core/matrix_source.hpp"
+#include "core/wide_loop.hpp"
 #include "runnel/error.hpp"
 
 namespace runnel {
 namespace {
 
 template <typename T>
-class VectorSource final : public detail::MatrixSource {
- public:
-  VectorSource(std::int64_t rows, std::int64_t columns, std::vector<T> values)
-      : MatrixSource(rows, columns, std::is_same_v<T, double>), values_(std::move(values)) {
-    std::int64_t count = 0;
-    if (rows < 0 || columns < 0 || __builtin_mul_overflow(rows, columns, &count) ||
-        count != std::ssize(values_)) {
-      throw InputError(fmt::format("a {} x {} matrix cannot be made from {} values", rows, columns,
-                                   values_.size()));
-    }
+RUNNEL_WIDE_LOOP void widen(const T* entries, std::int64_t stride, std::span<double> values,
+                            double none) {
+  const auto value_of = [none](T entry) {
+    const auto value = static_cast<double>(entry);
+    return value >= none ? std::numeric_limits<double>::infinity() : value;
+  };
+  if (stride == 1) {
+    for (std::size_t j = 0; j < values.size(); ++j) values[j] = value_of(entries[j]);
+  } else {
+    for (std::int64_t j = 0; j < std::ssize(values); ++j) values[j] = value_of(entries[j * stride]);
   }
+}
+
+std::int64_t extent_of_matrix(const Array& array, int axis) {
+  if (array.extents().size() == 2) return array.extents()[axis];
+  throw InputError(fmt::format("a matrix has two axes, not {}", array.extents().size()));
+}
+
+class SelectedRows final : public detail::MatrixSource {
+ public:
+  SelectedRows(Matrix matrix, std::vector<std::int64_t> rows)
+      : MatrixSource(std::ssize(rows), matrix.columns(), matrix.is_float64()),
+        matrix_(std::move(matrix)),
+        order_(std::move(rows)) {}
 
   void read(std::int64_t row, std::int64_t first_column, std::span<double> values) const override {
-    std::copy_n(values_.begin() + row * columns() + first_column, values.size(), values.begin());
+    matrix_.source()->read(order_[row], first_column, values);
   }
 
  private:
-  std::vector<T> values_;
+  Matrix matrix_;
+  std::vector<std::int64_t> order_;
 };
 
 }  // namespace
 
+detail::ArraySource::ArraySource(Array values, double none_from)
+    : MatrixSource(extent_of_matrix(values, 0), extent_of_matrix(values, 1),
+                   element_size(values.type()) > 2 && values.type() != ElementType::f32),
+      array(std::move(values)),
+      none(none_from) {}
+
+void detail::ArraySource::read(std::int64_t row, std::int64_t first_column,
+                               std::span<double> values) const {
+  if (!array.place().is_host()) {
+    throw UnsupportedError("this matrix lies on a device, where only a job can read it");
+  }
+  const Extents& strides = array.strides();
+  visit_any_type(array.type(), [&]<typename T>(T) {
+    widen(static_cast<const T*>(array.data()) + row * strides[0] + first_column * strides[1],
+          strides[1], values, none);
+  });
+}
+
 Matrix::Matrix(std::int64_t rows, std::int64_t columns, std::vector<double> values)
-    : source_(std::make_shared<VectorSource<double>>(rows, columns, std::move(values))) {}
+    : Matrix(Array({rows, columns}, std::move(values))) {}
 
 Matrix::Matrix(std::int64_t rows, std::int64_t columns, std::vector<float> values)
-    : source_(std::make_shared<VectorSource<float>>(rows, columns, std::move(values))) {}
+    : Matrix(Array({rows, columns}, std::move(values))) {}
+
+Matrix::Matrix(Array values, double none)
+    : source_(std::make_shared<detail::ArraySource>(std::move(values), none)) {}
 
 Matrix::Matrix(std::shared_ptr<const detail::MatrixSource> source) : source_(std::move(source)) {}
 
@@ -71,6 +108,14 @@ void Matrix::read_row(std::int64_t row, std::span<double> values) const {
                                  rows(), columns(), values.size()));
   }
   source_->read(row, 0, values);
+}
+
+Matrix Matrix::select_rows(std::vector<std::int64_t> rows) const {
+  for (const std::int64_t row : rows) {
+    if (row >= 0 && row < this->rows()) continue;
+    throw InputError(fmt::format("a matrix of {} rows has no row {}", this->rows(), row));
+  }
+  return Matrix(std::make_shared<SelectedRows>(*this, std::move(rows)));
 }
 
 }  // namespace runnel

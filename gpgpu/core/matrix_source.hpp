@@ -3,9 +3,11 @@
 #include <cstdint>
 #include <span>
 
+#include "runnel/array.hpp"
+
 namespace runnel::detail {
 
-/// What stands behind a Matrix: a vector, a mapped file, a result in its type, or a formula.
+/// What stands behind a Matrix: an array, a mapped file, a band of a result, or a formula.
 class MatrixSource {
  public:
   MatrixSource(std::int64_t rows, std::int64_t columns, bool is_float64)
@@ -26,6 +28,16 @@ class MatrixSource {
   std::int64_t rows_;
   std::int64_t columns_;
   bool is_float64_;
+};
+
+class ArraySource final : public MatrixSource {
+ public:
+  ArraySource(Array values, double none_from);
+
+  void read(std::int64_t row, std::int64_t first_column, std::span<double> values) const override;
+
+  const Array array;
+  const double none;  ///< Entries from here up read as infinity.
 };
 
 }  // namespace runnel::detail

@@ -12,7 +12,6 @@
 namespace runnel::detail {
 namespace {
 
-constexpr double gpu_start_seconds = 0.4;
 constexpr double gpu_call_seconds = 0.002;
 
 std::string_view variant_name(const Demand& demand) {
@@ -24,8 +23,7 @@ std::string_view variant_name(const Demand& demand) {
   std::vector<std::string_view> names;
   std::string list;
   for (const Variant& variant : engine.registry().variants) {
-    if (variant.job == demand.job &&
-        (backend == Backend::automatic || backend == variant.backend) &&
+    if (variant.job == demand.job && engine.may_use(variant.backend) &&
         std::ranges::find(names, variant.name) == names.end()) {
       list += (names.empty() ? "" : ", ") + variant.name;
       names.push_back(variant.name);
@@ -53,14 +51,29 @@ ElementType choose_type(const Variant& variant, const Demand& demand) {
 
 Placement place_in(Engine& engine, const Variant& variant, const Demand& demand, ElementType type) {
   const std::string what = fmt::format("this job in {}", to_string(type));
-  const double host_bytes = demand.host_entries * element_size(type);
-  const double device_bytes = demand.device_entries * element_size(type);
-  // Asking how much is free takes longer than a small job, so one that claims nothing does not.
-  if (host_bytes == 0 && device_bytes == 0) return {engine.device(variant.backend), variant, type};
-  require_memory(what, "on the host", host_bytes, available_host_bytes(), demand.past_host);
+  // Asking how much is free takes longer than a small job, so one that claims little does not.
+  constexpr double surely_there = 1 << 16;
+  if (demand.host_entries + demand.device_entries + demand.matrix_entries <= surely_there &&
+      engine.options().memory_bytes == 0) {
+    return {engine.device(variant.backend), variant, type};
+  }
+  double host_bytes = demand.host_entries * element_size(type);
+  double device_bytes = demand.device_entries * element_size(type);
+  if (host_bytes > 0) {
+    require_memory(what, "on the host", host_bytes, available_host_bytes(), demand.past_host);
+  }
 
   Device& device = engine.device(variant.backend);
   const DeviceScope scope(device);
+  const double matrix_bytes = demand.matrix_entries * element_size(type);
+  if (device.capabilities().runs_passes &&
+      (demand.device_entries >= demand.matrix_entries ||
+       demand.matrix_entries <= entries_with_room(engine, device, type))) {
+    device_bytes = std::max(device_bytes, matrix_bytes);
+  } else if (matrix_bytes > host_bytes) {
+    host_bytes = matrix_bytes;
+    require_memory(what, "on the host", host_bytes, available_host_bytes(), demand.past_host);
+  }
   if (device.info().software) {
     constexpr double compiler_bytes = 48e6;  // What llvmpipe takes to build the kernels.
     require_memory(what, "on the host", host_bytes + device_bytes + compiler_bytes,
@@ -92,31 +105,40 @@ bool is_slower_than_cpu(Engine& engine, const Placement& placement) {
   return placement.type == ElementType::f64 && placement.variant.time_relaxations &&
          engine.options().device == 0 &&
          engine.relaxation_rate(placement.variant, ElementType::f64) <
-             engine.device(Backend::cpu).relaxation_rate(ElementType::f64);
+             engine.host().relaxation_rate(ElementType::f64);
 }
 
 /// The variants that could take the job, in the order to try them.
 std::vector<const Variant*> candidates(const Engine& engine, const Demand& demand) {
-  const Backend named = engine.options().backend;
   std::vector<const Variant*> variants;
   for (const BackendEntry& entry : engine.registry().backends) {
     const Variant* variant =
         engine.registry().find(demand.job, entry.backend, variant_name(demand));
-    if (variant != nullptr && (named == Backend::automatic || named == entry.backend)) {
+    if (variant != nullptr && engine.may_use(entry.backend) &&
+        demand.backend.value_or(entry.backend) == entry.backend) {
       variants.push_back(variant);
     }
   }
   const double cpu_seconds = demand.cpu_seconds / engine.threads();
   std::ranges::stable_partition(variants, [&](const Variant* variant) {
-    if (variant->backend == Backend::cpu) return true;
-    // Fragment passes reach a small part of a GPU's arithmetic, and seldom beat its host.
-    if (variant->backend == Backend::gl_fragment) return false;
+    const BackendRole role = engine.entry(variant->backend).role;
+    if (role != BackendRole::gpu) return role == BackendRole::host;
     return cpu_seconds > gpu_delay_seconds(engine, variant->backend);
   });
   return variants;
 }
 
 }  // namespace
+
+double entries_with_room(const Engine& engine, Device& device, ElementType type) {
+  if (device.capabilities().is_host) return std::numeric_limits<double>::infinity();
+  // A device that does not say how much memory it has draws on the host's. The driver needs some.
+  const std::optional<std::int64_t> reported = device.free_bytes();
+  std::int64_t room = reported ? *reported : available_host_bytes();
+  room -= std::min<std::int64_t>(room / 8, 512 << 20);
+  if (const std::int64_t limit = engine.options().memory_bytes) room = std::min(room, limit);
+  return static_cast<double>(room) / element_size(type);
+}
 
 double gpu_delay_seconds(const Engine& engine, Backend backend) {
   return engine.is_open(backend) ? gpu_call_seconds : gpu_start_seconds;

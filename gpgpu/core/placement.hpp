@@ -19,6 +19,9 @@ struct Demand {
   double cpu_seconds = 0;          ///< A rough time on one core.
   double host_entries = 0;
   double device_entries = 0;  ///< On a device that cannot work in host memory.
+  /// All that it computes on. The host holds it, unless a device that runs passes has the room.
+  double matrix_entries = 0;
+  std::optional<Backend> backend;  ///< Where its operands lie, if they are on a device.
   Alternatives past_host;
   Alternatives past_device;
   std::vector<Remedy> past_types;  ///< Ways to do without f64, where a variant has none.
@@ -35,6 +38,11 @@ struct Placement {
 /// would finish sooner, and a software renderer comes last, as does a GPU whose float64 is slower
 /// than the CPU's. A device that emulates u16 gets i32, if that fits.
 [[nodiscard]] Placement place(Engine& engine, const Demand& demand);
+
+/// How many entries of this type a job may put on a current device; infinity on the host.
+[[nodiscard]] double entries_with_room(const Engine& engine, Device& device, ElementType type);
+
+inline constexpr double gpu_start_seconds = 0.4;
 
 /// What a GPU costs before it gains anything: starting its driver and building kernels, or, once it
 /// is open, a round trip.

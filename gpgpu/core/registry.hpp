@@ -46,13 +46,19 @@ struct Variant {
   [[nodiscard]] bool supports(ElementType type) const;
 };
 
+/// What `automatic` knows of a back end before it has started one of its devices.
+enum class BackendRole {
+  host,
+  gpu,
+  last_resort,  ///< It reaches a small part of a GPU's arithmetic, and seldom beats the host.
+};
+
 struct BackendEntry {
   Backend backend = Backend::cpu;
   /// Both throw DeviceError, with the reason, when there is no device to give.
   std::function<std::vector<DeviceInfo>()> list_devices;
   std::function<std::unique_ptr<Device>(const DeviceRequest&)> open;
-  /// Kernels that inspect and convert a matrix where it lies; null if the back end has none.
-  std::function<std::unique_ptr<Kernels>(Device&)> build_lane_kernels;
+  BackendRole role = BackendRole::gpu;
   /// Compiles and runs users' kernels; null if the back end cannot.
   std::function<std::unique_ptr<Kernels>(Device&)> build_stream_kernels;
 };

@@ -9,14 +9,15 @@
 namespace runnel::detail::cpu {
 
 void add_backend(Registry& registry) {
-  registry.backends.push_back({Backend::cpu, list_devices, open_device, build_lane_kernels});
+  registry.backends.push_back({Backend::cpu, list_devices, open_device, BackendRole::host});
   apsp::add_variants(
       registry, Backend::cpu,
       {.per_pivot = build_per_pivot,
        .tuned = [](Device& device, ElementType type,
                    apsp::Signs) { return build_tuned(device, type); },
        .tuned_summary = "packed panels and SIMD register tiles, on all cores",
-       .tuned_types = {ElementType::u16, ElementType::i32, ElementType::f32, ElementType::f64}});
+       .tuned_types = {ElementType::u16, ElementType::i32, ElementType::f32, ElementType::f64},
+       .passes = apsp::build_host_passes});
   mat4::add_variants(registry, Backend::cpu,
                      {"plain", "three nested loops, on one core", build_mat4_plain},
                      {tuned_variant, "a matrix in SIMD registers, on all cores", build_mat4_tuned});

@@ -39,14 +39,16 @@ std::unique_ptr<Device> open_device(const DeviceRequest& request) {
 
 void add_compute_backend(Registry& registry) {
   registry.backends.push_back({Backend::gl_compute, list_devices<ComputeDevice>,
-                               open_device<ComputeDevice>, nullptr, compute::build_stream_kernels});
+                               open_device<ComputeDevice>, BackendRole::gpu,
+                               compute::build_stream_kernels});
   apsp::add_variants(registry, Backend::gl_compute,
                      {.per_pivot = compute::build_per_pivot,
                       .staged = compute::build_staged,
                       .tuned = compute::build_tuned,
                       .tuned_summary = "a deep pivot, 8x8 results a thread, prefetched stages",
                       .tuned_types = {ElementType::i32, ElementType::f32, ElementType::f64},
-                      .tuned_type_limit = "OpenGL 4.3 has no 16-bit arithmetic"});
+                      .tuned_type_limit = "OpenGL 4.3 has no 16-bit arithmetic",
+                      .passes = apsp::build_device_passes});
   mat4::add_variants(registry, Backend::gl_compute, compute::build_mat4);
   compute::add_search_ladder(registry);
   registry.variants.push_back(match::tuned_search_variant(
@@ -56,7 +58,7 @@ void add_compute_backend(Registry& registry) {
 
 void add_fragment_backend(Registry& registry) {
   registry.backends.push_back({Backend::gl_fragment, list_devices<FragmentDevice>,
-                               open_device<FragmentDevice>, nullptr,
+                               open_device<FragmentDevice>, BackendRole::last_resort,
                                fragment::build_stream_kernels});
   apsp::add_variants(registry, Backend::gl_fragment,
                      {.per_pivot = fragment::build_per_pivot,

@@ -5,12 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
-
-#ifdef __CUDACC__
-#define RUNNEL_HOST_DEVICE __host__ __device__
-#else
-#define RUNNEL_HOST_DEVICE
-#endif
+#include <span>
 
 namespace runnel::detail::apsp {
 
@@ -29,13 +24,13 @@ inline constexpr double few_units = 0x1p50;
 }
 
 /// The whole number nearest to value × factor. The fraction goes apart, to keep all its digits.
-[[nodiscard]] RUNNEL_HOST_DEVICE inline double nearest_units(double value, double factor) {
+[[nodiscard]] inline double nearest_units(double value, double factor) {
   const double whole = std::trunc(value);
   return whole * factor + std::rint((value - whole) * factor);
 }
 
 /// The fewest places that spell the value, or `not_decimal`. Infinity needs none.
-[[nodiscard]] RUNNEL_HOST_DEVICE inline int places_of(double value) {
+[[nodiscard]] inline int places_of(double value) {
   if (value == std::trunc(value)) return 0;
   double factor = 10;
   for (int places = 1; places <= most_places; ++places, factor *= 10) {
@@ -59,7 +54,7 @@ class Scale {
   [[nodiscard]] bool to_float32() const { return to_float32_; }
 
   /// Exact for a decimal of no more places than the scale's, and of under 2⁵³ units.
-  [[nodiscard]] RUNNEL_HOST_DEVICE double to_units(double value) const {
+  [[nodiscard]] double to_units(double value) const {
     if (places_ == 0) return value;
     const double product = value * factor_;
     const int own = std::abs(product) < few_units ? not_decimal : places_of(value);
@@ -69,10 +64,14 @@ class Scale {
     return nearest_units(value, power_of_ten(own)) * power_of_ten(places_ - own);
   }
 
-  [[nodiscard]] RUNNEL_HOST_DEVICE double from_units(double units) const {
+  [[nodiscard]] double from_units(double units) const {
     const double value = units / factor_;
     return to_float32_ ? static_cast<float>(value) : value;
   }
+
+  /// The same for a run of values, on vectors.
+  void to_units(std::span<double> values) const;
+  void from_units(std::span<double> values) const;
 
   /// The most units that do not read as more than `limit`, which may be any number.
   [[nodiscard]] double units_within(double limit) const {

@@ -9,6 +9,7 @@
 #include <numeric>
 #include <utility>
 
+#include "core/matrix_source.hpp"
 #include "core/parallel.hpp"
 #include "core/unicode.hpp"
 #include "graph/decimals.hpp"
@@ -193,7 +194,40 @@ void append_edges(std::vector<Edge>& edges, std::int64_t source, std::span<const
   }
 }
 
+class RuledSource final : public detail::MatrixSource {
+ public:
+  RuledSource(Matrix entries, EntryRule rule)
+      : MatrixSource(entries.rows(), entries.columns(), entries.is_float64()),
+        entries_(std::move(entries)),
+        rule_(rule) {}
+
+  void read(std::int64_t row, std::int64_t first_column, std::span<double> values) const override {
+    entries_.source()->read(row, first_column, values);
+    detail::apply(rule_, values);
+  }
+
+ private:
+  Matrix entries_;
+  EntryRule rule_;
+};
+
 }  // namespace
+
+void detail::apply(EntryRule rule, std::span<double> entries) {
+  if (rule == EntryRule::plain) return;
+  const bool is_unweighted = rule == EntryRule::unweighted;
+  for (double& entry : entries) {
+    const double size = std::abs(entry);
+    const double weight = is_unweighted ? 1 : entry;
+    entry = (size > 0) & (size < infinity) ? weight : infinity;
+  }
+}
+
+GraphData detail::with_matrix_vertices(const Matrix& weights, GraphOptions options) {
+  if (weights.rows() == weights.columns()) return with_vertices(weights.rows(), std::move(options));
+  throw InputError(
+      fmt::format("a graph's matrix is square, not {} x {}", weights.rows(), weights.columns()));
+}
 
 std::span<const Edge> GraphData::arcs_from(std::int64_t vertex) const {
   return std::ranges::equal_range(arcs, vertex, {}, &Edge::source);
@@ -247,12 +281,11 @@ Graph detail::counted_as(std::int64_t edge_count, std::int64_t vertex_count,
 }
 
 Graph::Graph(Matrix weights, GraphOptions options) {
-  if (weights.rows() != weights.columns()) {
-    throw InputError(
-        fmt::format("a graph's matrix is square, not {} x {}", weights.rows(), weights.columns()));
+  if (options.entries != EntryRule::plain && weights.source() != nullptr) {
+    weights = Matrix(std::make_shared<RuledSource>(weights, options.entries));
   }
   const Duplicates rule = options.duplicates;
-  GraphData graph = with_vertices(weights.rows(), std::move(options));
+  GraphData graph = detail::with_matrix_vertices(weights, std::move(options));
   survey_matrix(graph, weights);
   const bool float32 = !weights.is_float64();
 

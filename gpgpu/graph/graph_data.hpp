@@ -23,6 +23,9 @@ struct GraphData {
 
   /// If undirected, the lighter of (a, b) and (b, a) counts for both.
   std::optional<Matrix> matrix;
+  /// Whether the matrix is a caller's array that only passes read, by `rule`, where it lies.
+  bool is_read_by_passes = false;
+  EntryRule rule = EntryRule::plain;
   /// Sorted by source and then target, with duplicates merged.
   std::vector<Edge> arcs;
   /// Of the edges that can matter: self-loops count only when negative.
@@ -30,6 +33,12 @@ struct GraphData {
 
   [[nodiscard]] std::span<const Edge> arcs_from(std::int64_t vertex) const;
 };
+
+/// Turns some entries of a matrix into weights.
+void apply(EntryRule rule, std::span<double> entries);
+
+/// No edges yet. Throws InputError unless the matrix is square and the options suit it.
+[[nodiscard]] GraphData with_matrix_vertices(const Matrix& weights, GraphOptions options);
 
 /// The arcs of a graph, however it is held.
 [[nodiscard]] std::vector<Edge> arcs_of(const Graph& graph);

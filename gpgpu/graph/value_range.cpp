@@ -55,7 +55,33 @@ RUNNEL_WIDE_LOOP bool all_are_few_units(const double* values, std::size_t size, 
   return misfits == 0;
 }
 
+/// Does Scale::to_units() on vectors, and returns true, unless some value needs more care.
+RUNNEL_WIDE_LOOP bool multiply_if_few(double* values, std::size_t size, double factor) {
+  double largest = 0;
+#pragma omp simd reduction(max : largest)
+  for (std::size_t i = 0; i < size; ++i) {
+    const double magnitude = values[i] < infinity ? std::abs(values[i]) : 0.0;
+    largest = magnitude > largest ? magnitude : largest;
+  }
+  if (largest * factor >= few_units) return false;
+  for (std::size_t i = 0; i < size; ++i) values[i] = std::rint(values[i] * factor);
+  return true;
+}
+
+RUNNEL_WIDE_LOOP void divide(double* values, std::size_t size, Scale scale) {
+  for (std::size_t i = 0; i < size; ++i) values[i] = scale.from_units(values[i]);
+}
+
 }  // namespace
+
+void Scale::to_units(std::span<double> values) const {
+  if (places_ == 0 || multiply_if_few(values.data(), values.size(), factor_)) return;
+  for (double& value : values) value = to_units(value);
+}
+
+void Scale::from_units(std::span<double> values) const {
+  if (places_ > 0) divide(values.data(), values.size(), *this);
+}
 
 void ValueRange::add(std::span<const double> values) {
   merge(range_of_values(values));

@@ -20,16 +20,13 @@ struct ValueRange {
   bool valid = true;  ///< No NaN and no -infinity.
 
   void add(std::span<const double> values);
-  void add(double value) { add(value, value == std::trunc(value)); }
-
-  /// These two also run in CUDA kernels.
-  constexpr void add(double value, bool is_whole) {
+  void add(double value) {
     if (value == infinity) return;
     merge({.count = 1,
            .lowest = value,
            .highest = value,
            .finest = value == 0 ? infinity : std::max(value, -value),
-           .whole = is_whole,
+           .whole = value == std::trunc(value),
            .valid = value > -infinity});
   }
 

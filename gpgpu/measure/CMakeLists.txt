@@ -1,11 +1,11 @@
 target_sources(runnel PRIVATE
   ../mat4/reference.cpp
   bench/bench.cpp bench/bench_cases.cpp bench/ceilings.cpp
-  problems/answer.cpp problems/cache_evictor.cpp problems/device_matrix.cpp
+  problems/answer.cpp problems/cache_evictor.cpp
   problems/distance_check.cpp problems/mat4_problems.cpp
   problems/match_problems.cpp problems/path_problems.cpp problems/testbed.cpp
   report/comparison.cpp report/json_report.cpp report/stored_run.cpp
-  verify/awkward_inputs.cpp verify/decimal_problems.cpp verify/verify.cpp verify/verify_cases.cpp)
+  verify/awkward_inputs.cpp verify/query_problems.cpp verify/verify.cpp verify/verify_cases.cpp)
 target_link_libraries(runnel PRIVATE nlohmann_json::nlohmann_json)
 set_property(SOURCE report/json_report.cpp TARGET_DIRECTORY runnel
              APPEND PROPERTY COMPILE_DEFINITIONS RUNNEL_VERSION="${PROJECT_VERSION}")

@@ -1,9 +1,8 @@
 target_sources(runnel PRIVATE
-  cost_model.cpp in_place.cpp min_plus.cpp playback.cpp questions.cpp reference.cpp
-  shortest_paths.cpp tile_methods.cpp
-  numbers/lane_choice.cpp numbers/lane_matrix.cpp numbers/potentials.cpp numbers/reduced_graph.cpp
-  numbers/scaling.cpp
-  outputs/asked_distances.cpp outputs/path.cpp outputs/summary.cpp
+  cost_model.cpp in_place.cpp methods.cpp min_plus.cpp plan.cpp playback.cpp query.cpp reference.cpp
+  bands/band.cpp bands/device_passes.cpp bands/host_passes.cpp bands/passes.cpp bands/totals.cpp
+  numbers/numbers.cpp numbers/potentials.cpp numbers/proof.cpp numbers/scaling.cpp numbers/types.cpp
+  outputs/outputs.cpp outputs/path_tree.cpp outputs/predecessors.cpp
   search/breadth_first.cpp search/cost.cpp search/dijkstra.cpp search/network.cpp search/pairs.cpp
   search/searcher.cpp search/sweep.cpp search/table.cpp
-  tiles/schedule.cpp tiles/sparse_plan.cpp tiles/streamed.cpp tiles/variants.cpp)
+  tiles/resident.cpp tiles/schedule.cpp tiles/sparse_plan.cpp tiles/streamed.cpp tiles/variants.cpp)

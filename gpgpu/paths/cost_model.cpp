@@ -6,9 +6,10 @@
 #include <utility>
 #include <vector>
 
+#include "core/placement.hpp"
 #include "graph/dissection.hpp"
 #include "graph/graph_data.hpp"
-#include "paths/numbers/lane_choice.hpp"
+#include "paths/numbers/types.hpp"
 #include "paths/tiles/streamed.hpp"
 
 namespace runnel::detail::apsp {
@@ -28,26 +29,28 @@ double handled_on_host(ElementType type, int threads) {
               1 / (read_a_core * threads));
 }
 
-/// `relaxations` is the rate in 32 bits, and `bus_bytes` that of sending and of fetching. The other
-/// types are taken to compare with those as they do on an H100.
-Speed speed_over_a_bus(double relaxations, double bus_bytes, ElementType type, int threads) {
-  const double entry_seconds =
-      1 / handled_on_host(type, threads) + 2 * element_size(type) / bus_bytes;
-  return {.relaxations = relaxations * (type == ElementType::u16   ? 2
-                                        : type == ElementType::f64 ? 0.33
-                                                                   : 1),
-          .copied_entries = relaxations / 50,
-          .launches = 200e3,
-          .handled_entries = 1 / entry_seconds,
-          .reordered_entries = reordered_a_core * threads,
-          .gap = gpu_grain.gap,
-          .bus_entries = bus_bytes / element_size(type)};
+/// The other types are taken to compare with 32 bits as they do on an H100.
+Speed speed_over_a_bus(const Capabilities& able, ElementType type, int threads) {
+  const double bus_entries = able.bus_bytes / element_size(type);
+  const double crossing = 1 / (1 / handled_on_host(type, threads) + 1 / bus_entries);
+  const double share = type == ElementType::u16 ? 2 : (type == ElementType::f64 ? 0.33 : 1);
+  return {
+      .relaxations = able.relaxations * share,
+      .copied_entries = able.relaxations / 50,
+      .launches = able.launches,
+      .handled_entries = able.runs_passes ? able.relaxations / 150 : crossing,
+      .crossing_entries = able.runs_passes ? crossing : bus_entries,
+      .reordered_entries = able.runs_passes ? able.relaxations / 150 : reordered_a_core * threads,
+      .gap = gpu_grain.gap,
+      .bus_entries = bus_entries};
 }
 
-double seconds_for(const Speed& speed, std::int64_t vertices, const SparsePlan::Cost& cost) {
-  const auto n = static_cast<double>(vertices);
-  return n * n / speed.handled_entries + cost.relaxations / speed.relaxations +
-         cost.copied_entries / speed.copied_entries + cost.launches / speed.launches;
+double seconds_for(const Speed& speed, const Workload& work, const SparsePlan::Cost& cost) {
+  const auto n = static_cast<double>(work.vertices);
+  return n * n / speed.handled_entries +
+         (work.sent_entries + work.fetched_entries) / speed.crossing_entries +
+         cost.relaxations / speed.relaxations + cost.copied_entries / speed.copied_entries +
+         cost.launches / speed.launches;
 }
 
 /// The most junctions that a search meets at one depth. Each level separates the graph.
@@ -95,34 +98,26 @@ Speed gpu_speed(Engine& engine, Device& device, ElementType type) {
   if (type == ElementType::u16 && !(tuned.supports(type) && engine.gains_by_u16(device)))
     type = ElementType::i32;
 
-  Speed speed;
-  if (const std::optional<double> stated = device.relaxation_rate(ElementType::i32)) {
-    speed = speed_over_a_bus(*stated, 35e9, type, engine.threads());
+  const Capabilities able = device.capabilities();
+  Speed speed = speed_over_a_bus(able, type, engine.threads());
+  // Where a device cannot state its rates, float64 is too different from GPU to GPU to guess.
+  if (device.relaxation_rate(ElementType::i32) ||
+      (type == ElementType::f64 && tuned.supports(type) && !info.software)) {
     speed.relaxations = engine.relaxation_rate(tuned, type);
-  } else if (info.software) {
-    speed = speed_over_a_bus(0.5e9 * engine.threads(), 2e9, type, engine.threads());
-  } else {
-    // GL tells a GPU's class only by its memory. An integrated one is about as fast as its host.
-    const bool large = info.memory_bytes >= std::int64_t{6} << 30;
-    const double stage_share = info.backend == Backend::gl_fragment ? 0.05 : 1;
-    speed = speed_over_a_bus((large ? 8e12 : 150e9) * stage_share, 12e9, type, engine.threads());
-    speed.launches /= 7;
-    if (type == ElementType::f64 && tuned.supports(type)) {
-      speed.relaxations = engine.relaxation_rate(tuned, type);
-    }
   }
   speed.room = entries_with_room(engine, device, type);
   return speed;
 }
 
 Speed best_gpu_speed(ElementType type, int threads) {
-  return speed_over_a_bus(15e12, 35e9, type, threads);
+  return speed_over_a_bus({.runs_passes = true, .relaxations = 15e12}, type, threads);
 }
 
-double dense_seconds(const Speed& speed, std::int64_t vertices, Symmetry symmetry) {
+double dense_seconds(const Speed& speed, const Workload& work) {
+  const auto [vertices, symmetry] = std::pair(work.vertices, work.symmetry);
   const auto n = static_cast<double>(vertices);
   const double relaxations = n * n * n * share_of(symmetry);
-  const double resident = seconds_for(speed, vertices, {relaxations, 3 * n * n, n / 8});
+  const double resident = seconds_for(speed, work, {relaxations, 3 * n * n, n / 8});
   if (resident_entries(vertices) <= speed.room) return resident;
 
   // Each strip waits for a thread and for both queues, and the bus may be slower than the kernels.
@@ -130,14 +125,13 @@ double dense_seconds(const Speed& speed, std::int64_t vertices, Symmetry symmetr
   const StreamedCut cut = StreamedCut::fitted(vertices, speed.room, symmetry);
   const double strip_entries = relaxations / static_cast<double>(cut.tile);
   const double strips = strip_entries / static_cast<double>(cut.tile * cut.strip);
-  return resident + strips * launches_a_strip / speed.launches +
+  return resident + n * n / speed.crossing_entries + strips * launches_a_strip / speed.launches +
          std::max(0.0, 3 * strip_entries / speed.bus_entries - relaxations / speed.relaxations);
 }
 
-double sparse_seconds(const Speed& speed, const SparsePlan& plan, Symmetry symmetry) {
-  const std::int64_t n = std::ssize(plan.places());
-  return seconds_for(speed, n, plan.cost(speed.gap, symmetry)) +
-         static_cast<double>(n * n) / speed.reordered_entries;
+double sparse_seconds(const Speed& speed, const Workload& work, const SparsePlan& plan) {
+  return seconds_for(speed, work, plan.cost(speed.gap, work.symmetry)) +
+         work.fetched_entries / speed.reordered_entries;
 }
 
 double planning_seconds(std::int64_t vertices, std::int64_t arcs) {
@@ -145,14 +139,16 @@ double planning_seconds(std::int64_t vertices, std::int64_t arcs) {
   return levels * (0.3e-6 * static_cast<double>(vertices) + 0.06e-6 * static_cast<double>(arcs));
 }
 
-double hoped_sparse_seconds(const Speed& speed, const Graph& graph, Symmetry symmetry) {
-  const auto n = static_cast<double>(graph.vertex_count());
+double hoped_border(const Graph& graph) {
   const auto level = static_cast<double>(widest_level(graph));
   // The borders of roads are much narrower than a level. Those of a small world are not.
-  const double border = std::max(32.0, level < n / 8 ? level / 8 : level);
-  return seconds_for(speed, graph.vertex_count(),
-                     {n * n * border * share_of(symmetry), n * n / 2, 0}) +
-         n * n / speed.reordered_entries;
+  return std::max(32.0, level < static_cast<double>(graph.vertex_count()) / 8 ? level / 8 : level);
+}
+
+double hoped_sparse_seconds(const Speed& speed, const Workload& work, double border) {
+  const auto n = static_cast<double>(work.vertices);
+  return seconds_for(speed, work, {n * n * border * share_of(work.symmetry), n * n / 2, 0}) +
+         work.fetched_entries / speed.reordered_entries;
 }
 
 }  // namespace runnel::detail::apsp

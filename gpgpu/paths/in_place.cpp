@@ -1,19 +1,13 @@
-// Solving where the matrix lies. Int32 weights that fit in 16 bits are packed inside their own
-// rows, which doubles the rate and takes no more memory. If the distances then turn out not to fit,
-// nothing is lost: the unpacked result is a graph with the same distances, and is solved again.
-#include "paths/in_place.hpp"
-
+// The caller's own memory as the home of the matrix. Int32 weights that fit in 16 bits are packed
+// inside their own rows, which doubles the rate and takes no more memory. If the distances then
+// turn out not to fit, nothing is lost: unpacked, they are a graph with the same distances.
 #include <fmt/core.h>
 
-#include <optional>
-
-#include "core/placement.hpp"
-#include "core/stopwatch.hpp"
-#include "paths/numbers/lane_choice.hpp"
-#include "paths/tiles/lane_kernels.hpp"
-#include "paths/tiles/schedule.hpp"
+#include "paths/bands/cap.hpp"
+#include "paths/numbers/types.hpp"
+#include "paths/query.hpp"
+#include "paths/tiles/resident.hpp"
 #include "runnel/error.hpp"
-#include "runnel/shortest_paths.hpp"
 
 namespace runnel {
 namespace detail::apsp {
@@ -21,11 +15,51 @@ namespace {
 
 static_assert(no_path_i32 == cap<std::int32_t>);
 
-void check_backend(Backend backend) {
-  if (solves_in_place(backend)) return;
-  throw UnsupportedError("solving in place needs the back end whose memory holds the matrix",
-                         {{"backend", "cuda"}, {"backend", "cpu"}});
-}
+class BorrowedHome final : public ResidentMatrix {
+ public:
+  BorrowedHome(const Passes& passes, const StoredMatrix& own, bool may_pack)
+      : ResidentMatrix({.may_stream = false}), passes_(passes), own_(own), may_pack_(may_pack) {
+    // Float infinity stays, as the devices that have pointers add it correctly.
+    if (own.type != ElementType::i32) own_.none = infinity;
+  }
+
+  [[nodiscard]] std::vector<ElementType> types() const override {
+    if (may_pack_) return {ElementType::u16, own_.type};
+    return {own_.type};
+  }
+
+  [[nodiscard]] Placement place(Numbers& numbers, Demand demand) override {
+    demand.past_types.clear();
+    return detail::place(numbers.engine(), demand);
+  }
+
+  void unpack() {
+    if (packed_) passes_.convert(own_, Band(*std::exchange(packed_, std::nullopt)));
+  }
+
+ private:
+  StoredMatrix filled(Numbers& /*numbers*/, Device& /*home*/, ElementType type) override {
+    unpack();
+    StoredMatrix matrix = own_;
+    if (type != own_.type) {
+      const auto buffer = std::make_shared<PitchedBuffer>(
+          Shape{own_.view.rows, own_.view.columns, element_size(type)}, row_of(own_.view),
+          pitch_of(own_.view));
+      matrix =
+          packed_.emplace(StoredMatrix{own_.device, buffer, buffer->view(), type, cap_of(type)});
+    }
+    Band weights(own_);
+    weights.has_diagonal = true;
+    passes_.convert(matrix, weights);
+    matrix.none = cap_of(type);
+    return matrix;
+  }
+
+  const Passes& passes_;  ///< No stop ends these, so no row is left half packed.
+  StoredMatrix own_;
+  bool may_pack_;
+  std::optional<StoredMatrix> packed_;
+};
 
 void check_precision(Precision precision, ElementType stored) {
   const bool agrees = precision == Precision::automatic ||
@@ -38,132 +72,76 @@ void check_precision(Precision precision, ElementType stored) {
       {{"precision", "auto"}});
 }
 
-/// The kernels and panels for one lane type, made ready before the clock starts.
-class LaneSolver {
- public:
-  LaneSolver(Engine& engine, const Placement& placement, LaneKernels& lanes, Buffer& stored)
-      : type_(placement.type),
-        lanes_(lanes),
-        matrix_({stored.shape().rows, stored.shape().columns, element_size(type_)},
-                row_of(stored.view()), pitch_of(stored.view())),
-        schedule_(placement.device, engine.kernels<TileKernels>(placement.variant, type_),
-                  matrix_.shape(), matrix_.shape().rows) {}
-
-  /// Solves, and returns whether the result is proven.
-  bool solve(const WeightSurvey& weights, const Monitor& monitor) {
-    const View view = matrix_.view();
-    schedule_.solve(view, weights.symmetric ? Symmetry::symmetric : Symmetry::none, monitor);
-    // With no edge missing, no distance exceeds the heaviest.
-    return !weights.range.capped ||
-           caps_are_unreachable(lanes_.range(view, type_), weights.range.largest, type_);
+/// The back end that the context names, if that has pointers.
+Place place_of_pointers(Engine& engine) {
+  const ContextOptions& options = engine.options();
+  if (options.backend != Backend::automatic &&
+      engine.device(options.backend).capabilities().has_pointers) {
+    return {options.backend, options.device};
   }
-
- private:
-  ElementType type_;
-  LaneKernels& lanes_;
-  PitchedBuffer matrix_;
-  Schedule schedule_;
-};
-
-bool solve_narrowed(LaneSolver& solver, LaneKernels& lanes, View matrix,
-                    const WeightSurvey& weights, const Monitor& monitor) {
-  lanes.narrow(matrix);
-  try {
-    const bool proven = solver.solve(weights, monitor);
-    lanes.widen(matrix);
-    return proven;
-  } catch (...) {
-    lanes.widen(matrix);
-    throw;
-  }
+  throw UnsupportedError("solving in place needs the back end whose memory holds the matrix",
+                         {{"backend", "cuda"}, {"backend", "cpu"}});
 }
 
 template <typename T>
-RunRecord solve_borrowed(Engine& engine, BorrowedMatrix<T> matrix, ElementType stored,
-                         const JobOptions& options) {
-  check_backend(engine.options().backend);
+RunRecord solve_borrowed(Context& context, BorrowedMatrix<T> matrix, const JobOptions& options) {
+  const Place place = place_of_pointers(context.engine());
   const std::int64_t pitch = matrix.pitch == 0 ? matrix.size : matrix.pitch;
   if (matrix.size < 0 || pitch < matrix.size || (matrix.data == nullptr && matrix.size > 0)) {
     throw InputError("a borrowed matrix needs its data, and a pitch no less than its size");
   }
-  Device& device = engine.device(engine.options().backend);
-  const DeviceScope scope(device);
-  constexpr int bytes = sizeof(T);
-  device.follow({});
-  const auto buffer = device.borrow(matrix.data, {matrix.size, matrix.size, bytes}, pitch * bytes);
-  return solve_in_place(engine, *buffer, stored, options);
-}
+  constexpr ElementType type = element_type_of<T>;
+  check_precision(options.precision, type);
+  const Array array(matrix.data, type, {matrix.size, matrix.size}, {pitch, 1}, place);
+  Passes passes(context.engine(), {});
+  StoredMatrix own = passes.borrow(array);
+  own.none = cap<T>;
+  const DeviceScope scope(*own.device);
+  const std::unique_ptr<Event> start = own.device->queue().record();
 
-}  // namespace
-
-bool solves_in_place(Backend backend) {
-  return backend == Backend::cuda || backend == Backend::cpu;
-}
-
-RunRecord solve_in_place(Engine& engine, Buffer& matrix, ElementType stored,
-                         const JobOptions& options) {
-  check_backend(engine.options().backend);
-  check_precision(options.precision, stored);
-  Stopwatch watch;
-  RunRecord run{.method = "dense"};
-  const Placement wide =
-      place(engine, {.job = "apsp", .variant = options.variant, .types = {stored}});
-  const Placement narrow{wide.device, wide.variant, ElementType::u16};
-  Queue& queue = wide.device.queue();
-  const DeviceScope scope(wide.device);
-  const auto built = engine.entry(engine.options().backend).build_lane_kernels(wide.device);
-  auto& lanes = dynamic_cast<LaneKernels&>(*built);
-  LaneSolver wide_solver(engine, wide, lanes, matrix);
-  std::optional<LaneSolver> narrow_solver;
-  if (stored == ElementType::i32 && options.precision == Precision::automatic &&
-      wide.variant.supports(ElementType::u16) && engine.gains_by_u16(wide.device)) {
-    narrow_solver.emplace(engine, narrow, lanes, matrix);
-  }
-  run.seconds.setup = watch.lap();
-
-  const std::unique_ptr<Event> start = queue.record();
-  const View view = matrix.view();
-  const WeightSurvey weights = lanes.survey(view, stored);
-  if (!weights.valid) {
+  GraphData graph = surveyed_graph(passes, Matrix(array, own.none), Band(own), {});
+  if (!graph.weights.valid || graph.weights.lowest < 0) {
     throw InputError("a matrix that is solved in place may hold no negative weight and no NaN");
   }
+  // It is computed in its own type, so nothing is scaled, and only integers are promised exact.
+  graph.weights.whole = type == ElementType::i32;
+  graph.weights.places = not_decimal;
+  BorrowedHome home(passes, own, graph.weights.whole && options.precision == Precision::automatic);
+  RunRecord run;
   try {
-    if (narrow_solver && worth_narrowing(weights.range) &&
-        solve_narrowed(*narrow_solver, lanes, view, weights, options.monitor)) {
-      describe(run, narrow);
-    } else {
-      lanes.normalize(view, stored);
-      if (!wide_solver.solve(weights, options.monitor)) {
-        throw UnsupportedError(
-            fmt::format("some distances may reach {:.10g}, which a matrix of {} cannot hold",
-                        cap_of(stored), to_string(stored)));
-      }
-      describe(run, wide);
-    }
-  } catch (const Cancelled&) {
-    queue.record()->wait();  // The caller is about to have its memory back.
+    run = answer_query(context.engine(), Graph(std::make_shared<const GraphData>(std::move(graph))),
+                       {}, options, &home)
+              .run;
+  } catch (const TooWide&) {
+    throw UnsupportedError(
+        fmt::format("some distances may reach {:.10g}, which a matrix of {} cannot hold",
+                    cap_of(type), to_string(type)));
+  } catch (...) {
+    home.unpack();
     throw;
   }
-  run.symmetric = weights.symmetric;
-  run.seconds.compute = queue.record()->seconds_since(*start);
+  home.unpack();
+  run.seconds = {.setup = run.seconds.setup,
+                 .compute = own.device->queue().record()->seconds_since(*start)};
   return run;
 }
 
+}  // namespace
 }  // namespace detail::apsp
 
 RunRecord shortest_paths_in_place(Context& context, BorrowedMatrix<std::int32_t> matrix,
                                   const JobOptions& options) {
-  return detail::apsp::solve_borrowed(context.engine(), matrix, ElementType::i32, options);
+  return detail::apsp::solve_borrowed(context, matrix, options);
 }
 
 RunRecord shortest_paths_in_place(Context& context, BorrowedMatrix<float> matrix,
                                   const JobOptions& options) {
-  return detail::apsp::solve_borrowed(context.engine(), matrix, ElementType::f32, options);
+  return detail::apsp::solve_borrowed(context, matrix, options);
 }
 
 RunRecord shortest_paths_in_place(Context& context, BorrowedMatrix<double> matrix,
                                   const JobOptions& options) {
-  return detail::apsp::solve_borrowed(context.engine(), matrix, ElementType::f64, options);
+  return detail::apsp::solve_borrowed(context, matrix, options);
 }
 
 }  // namespace runnel

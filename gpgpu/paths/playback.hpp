@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "core/element_type.hpp"
-#include "graph/decimals.hpp"
 #include "paths/tiles/schedule.hpp"
 #include "runnel/error.hpp"
 #include "runnel/shortest_paths.hpp"
@@ -51,13 +50,13 @@ struct Recording {
   bool reweighted = false;  ///< Whether the kernels saw other numbers than the frames show.
   std::int64_t bytes = 0;
   std::shared_ptr<const History> history;
-  Scale scale;  ///< Of the numbers in `history`.
 
   /// The matrix of a frame, in the graph's own numbers. Nothing is copied.
   [[nodiscard]] Matrix matrix(std::size_t frame) const;
 };
 
-/// Solves the whole matrix, even a symmetric one. Throws RecordingTooLarge, and whatever
+/// Solves the whole matrix, even a symmetric one, and does not heed terminals. Throws
+/// RecordingTooLarge, and whatever
 /// shortest_paths() does.
 [[nodiscard]] Recording record_solve(Context& context, const Graph& graph,
                                      const RecordingOptions& options = {});

@@ -1,5 +1,5 @@
 target_sources(runnel-tests PRIVATE
-  device_test.cpp dissection_test.cpp pacing_test.cpp parallel_test.cpp placement_test.cpp
+  array_test.cpp device_test.cpp dissection_test.cpp pacing_test.cpp parallel_test.cpp placement_test.cpp
   process_limits_test.cpp)
 if(RUNNEL_HAS_CUDA)
   target_sources(runnel-tests PRIVATE cuda_test.cpp)

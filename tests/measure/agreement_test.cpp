@@ -15,6 +15,7 @@
 #include "measure/problems/path_problems.hpp"
 #include "measure/problems/testbed.hpp"
 #include "measure/verify/awkward_inputs.hpp"
+#include "measure/verify/query_problems.hpp"
 #include "runnel/shortest_paths.hpp"
 
 namespace runnel::detail {
@@ -99,6 +100,20 @@ Input draw_graph(ElementType type, std::int64_t least, std::int64_t most) {
           }};
 }
 
+Input draw_query(ElementType type, std::int64_t least, std::int64_t most) {
+  const GraphShape shape{.vertices = draw("vertices", least, most),
+                         .layout = static_cast<Layout>(draw("layout", 0, 3)),
+                         .weights = draw_weights(type),
+                         .symmetric = draw("symmetric", 0, 1) == 1};
+  const GraphInput input = awkward_graph(shape, draw_seed());
+  return {query_problem(input.weights, 0, Method::sparse, !shape.symmetric),
+          [input, n = shape.vertices](Context& context, const JobOptions& options) {
+            const Array trees({n, n}, std::vector<std::int32_t>(n * n));
+            std::ignore = solve_paths(context, input.graph, {.predecessors = trees}, options);
+            return Matrix(trees);
+          }};
+}
+
 Input draw_product(ElementType type, std::int64_t least, std::int64_t most) {
   const std::int64_t rows = draw("rows", least, most);
   const std::int64_t depth = draw("depth", least, most);
@@ -165,6 +180,7 @@ class EveryVariant : public testing::TestWithParam<Variant> {
 
   static Input draw_input(ElementType type, std::int64_t least, std::int64_t most) {
     if (GetParam().job == "apsp") return draw_graph(type, least, most);
+    if (GetParam().job == "bands") return draw_query(type, least, most);
     if (GetParam().job == "mat4") return draw_mat4s(least, most);
     if (GetParam().job == "match") {
       return draw_descriptors(type, !GetParam().supports(ElementType::u8), least, most);

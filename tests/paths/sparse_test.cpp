@@ -8,8 +8,8 @@
 #include "generate/generate.hpp"
 #include "graph/graph_data.hpp"
 #include "on_backend.hpp"
+#include "paths/plan.hpp"
 #include "paths/reference.hpp"
-#include "paths/tile_methods.hpp"
 #include "paths/tiles/sparse_plan.hpp"
 
 namespace runnel::detail::apsp {
@@ -146,15 +146,18 @@ TEST(TileMethods, KeepPathsOutOfTerminalsAndGiveOnlyWhatIsAsked) {
 TEST(TileMethods, TakeTheCheapestWay) {
   Context context({.backend = Backend::cpu});
   const auto chosen = [&](const Graph& graph, double search_seconds) {
-    const TileAnswer answer = solve_by_tiles(context.engine(), graph, {}, {}, search_seconds);
-    EXPECT_NE(answer.reason, "");
-    return answer.solved ? answer.solved->run.method : "neither";
+    Passes passes(context.engine(), {});
+    const JobOptions job;
+    Numbers numbers(passes, graph, job, {}, {});
+    const MethodChoice choice = choose_method(numbers, Method::automatic, search_seconds, 0);
+    EXPECT_NE(choice.reason, "");
+    return to_string(choice.method);
   };
   const Graph roads = road_network({.vertices = 6000}).graph;
   EXPECT_EQ(chosen(roads, 100), "sparse");
-  EXPECT_EQ(chosen(roads, 1e-4), "neither");
+  EXPECT_EQ(chosen(roads, 1e-4), "dijkstra");
   EXPECT_EQ(chosen(complete_graph({.vertices = 500}), 100), "dense");
-  EXPECT_EQ(chosen(Graph(50'000'000, {}), 1e12), "neither");
+  EXPECT_EQ(chosen(Graph(50'000'000, {}), 1e12), "dijkstra");
 }
 
 }  // namespace

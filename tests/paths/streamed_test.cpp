@@ -153,8 +153,9 @@ TEST_P(Streaming, AllocatesWhatItsCutSays) {
       *engine.registry().find("apsp", GetParam(), tuned_variant), ElementType::i32);
   const StreamedCut cut{.tile = 128, .strip = 64};
   for (const Symmetry symmetry : {Symmetry::none, Symmetry::symmetric}) {
-    apsp::LaneMatrix matrix(150, 150, ElementType::i32, 1);
-    matrix.clear({});
+    const apsp::Passes passes(engine, {});
+    const apsp::StoredMatrix matrix = passes.allocate(engine.host(), ElementType::i32, 150, 150);
+    passes.fill(matrix, {});
     MeteredDevice metered(device());
     solve_streamed(metered, kernels, matrix, cut, symmetry, {});
     EXPECT_EQ(metered.entries, cut.device_entries(symmetry));

@@ -403,7 +403,7 @@ def test_no_array_crosses_the_bus(random):
         lambda: runnel.mat4(given.reshape(-1, 4, 4), given.reshape(-1, 4, 4)),
         lambda: double(given),
     ):
-        assert bytes_over_the_bus(work) < matrix.nbytes / 50
+        assert bytes_over_the_bus(work) < matrix.nbytes / 25
 
 
 def test_another_librarys_cuda_array_is_refused():

@@ -30,8 +30,6 @@ def test_the_stub_declares_what_the_native_module_has():
     generator.put(_native)
     package = Path(runnel.__file__).parent
     written = declarations(ast.parse((package / "_native.pyi").read_text()).body)
-    if not hasattr(_native, "gpu_paths"):  # A build without CUDA.
-        written = {function for function in written if not function[0].startswith("gpu_")}
     assert written == declarations(ast.parse(generator.get()).body)
     assert (package / "py.typed").exists()
 

@@ -104,11 +104,12 @@ class Questions : public testing::Test {
                                            block_entries);
     std::vector<Matrix> blocks;
     std::int64_t next = 0;
-    detail::search::TableSearch(context_.engine(), graph, job, paths, shape)
-        .by_rows([&](std::int64_t first, const Matrix& rows) {
-          EXPECT_EQ(first, std::exchange(next, next + rows.rows()));
-          blocks.push_back(rows);
-        });
+    detail::apsp::Passes passes(context_.engine(), {});
+    detail::apsp::Numbers numbers(passes, graph, job, {}, paths.max_distance);
+    detail::search::TableSearch(numbers, paths, shape).yield([&](const detail::apsp::Band& band) {
+      EXPECT_EQ(band.first_row, std::exchange(next, next + band.rows.count));
+      blocks.push_back(band.matrix());
+    });
     EXPECT_EQ(next, shape.rows);
     return blocks;
   }
@@ -285,6 +286,14 @@ TEST_F(Questions, ASymmetricGraphGivesASymmetricTable) {
   }
 }
 
+detail::search::Network network_of(const Graph& graph) {
+  Context context;
+  const JobOptions job;
+  detail::apsp::Passes passes(context.engine(), {});
+  detail::apsp::Numbers numbers(passes, graph, job, {}, {});
+  return {numbers, {}};
+}
+
 TEST(Dijkstra, GivesUpBucketsThatAreFarTooWide) {
   // Each vertex has a shorter way for every extra edge that it takes.
   constexpr int n = 200;
@@ -293,7 +302,7 @@ TEST(Dijkstra, GivesUpBucketsThatAreFarTooWide) {
     for (int b = 0; b < a; ++b) edges.push_back({a, b, 1.0 * (a - b) * (a - b)});
   }
   const Monitor monitor;
-  const detail::search::Network network(Graph(n, edges), {}, monitor);
+  const detail::search::Network network = network_of(Graph(n, edges));
   detail::search::Dijkstra dijkstra(network, 1e9, monitor);
   dijkstra.search(n - 1, {}, unreachable);
   for (int node = 0; node < n; ++node) EXPECT_EQ(dijkstra.length(node), n - 1 - node);
@@ -302,7 +311,7 @@ TEST(Dijkstra, GivesUpBucketsThatAreFarTooWide) {
 
 TEST(Dijkstra, StopsAtItsGoalsOrItsRadius) {
   const Monitor monitor;
-  const detail::search::Network network(line_of(std::vector<double>(999, 2)), {}, monitor);
+  const detail::search::Network network = network_of(line_of(std::vector<double>(999, 2)));
   detail::search::Dijkstra dijkstra(network, 2, monitor);
   dijkstra.search(0, std::array{7, 3}, unreachable);
   EXPECT_EQ(dijkstra.length(7), 14);

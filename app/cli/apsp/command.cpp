@@ -13,17 +13,28 @@
 #include "cli/output.hpp"
 #include "cli/sample.hpp"
 #include "core/stopwatch.hpp"
-#include "graph/graph_data.hpp"
-#include "paths/numbers/lane_choice.hpp"
 
 namespace runnel::cli {
 namespace {
+
+/// Whether to start the GPU while the graph is read. With `auto`, that is for all pairs of a file
+/// which takes as long to read as a GPU takes to start.
+bool is_sure_to_want_gpu(const ApspRequest& request, const CommonOptions& common) {
+  constexpr std::uintmax_t large_file = 64 << 20;
+  if (request.method == Method::dijkstra) return false;
+  if (common.context.backend != Backend::automatic) return true;
+  std::error_code failure;
+  return request.input_paths().size() == 1 && !request.zones && request.route_ends.empty() &&
+         std::filesystem::file_size(request.graph_path, failure) >= large_file && !failure;
+}
 
 ExitCode run_apsp(const ApspRequest& request, const CommonOptions& common, Console& console) {
   check_flags(request, common);
   const Monitor monitor = console.monitor();
   const int threads = common.context.threads;
 
+  Context context(with_memory(common.context, request.memory_bytes));
+  if (is_sure_to_want_gpu(request, common)) context.start_gpu();
   const detail::Stopwatch reading;
   const GraphFile file = read_input(request, threads, monitor);
   const Question question = ask(request, common, file, monitor);
@@ -31,8 +42,9 @@ ExitCode run_apsp(const ApspRequest& request, const CommonOptions& common, Conso
 
   // Whatever can be refused is refused before the long part.
   ApspOutputs outputs(request, file, question, threads, monitor);
-  const ApspAnswer answer = find_answer(request, common, file.graph, question, outputs, monitor);
-  warn_of_lost_digits(file.graph, answer.run, console);
+  const ApspAnswer answer =
+      find_answer(context, request, common, file.graph, question, outputs, monitor);
+  warn_of_lost_digits(answer, console);
   if (!answer.fault.empty()) {
     console.remark(wrong_result_text(answer.run, answer.fault));
     return ExitCode::wrong_result;
@@ -85,16 +97,10 @@ GraphFile read_input(const ApspRequest& request, int threads, const Monitor& mon
                                     : read_graph(request.graph_path, options);
 }
 
-void warn_of_lost_digits(const Graph& graph, const RunRecord& run, Console& console) {
-  const detail::apsp::ValueRange& weights = graph.data().weights;
-  const ElementType type = run.type == "f32" ? ElementType::f32 : ElementType::f64;
-  const bool is_exact = weights.whole || (run.decimal_places > 0 && run.type != "f32");
-  if (is_exact || !swamps_small_weights(weights, type)) return;
-  console.remark(fmt::format(
-      "runnel: beside a weight of {:g}, distances in {} may be off by {:.1g} or more, and some "
-      "weights are as small as {:g}{}\n",
-      weights.lowest, run.type, -weights.lowest / detail::apsp::result_limit(type, true),
-      weights.finest, type == ElementType::f32 ? "; try --precision f64" : ""));
+void warn_of_lost_digits(const PathAnswer& answer, Console& console) {
+  if (answer.lost_digits.empty()) return;
+  console.remark(fmt::format("runnel: {}{}\n", answer.lost_digits,
+                             answer.run.type == "f32" ? "; try --precision f64" : ""));
 }
 
 std::vector<Parameter> apsp_parameters(ApspRequest& request) {

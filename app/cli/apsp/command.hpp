@@ -12,7 +12,6 @@ namespace runnel::cli {
 
 [[nodiscard]] GraphFile read_input(const ApspRequest& request, int threads, const Monitor& monitor);
 
-/// With negative weights, rounding is relative to the most negative distance and not to each one.
-void warn_of_lost_digits(const Graph& graph, const RunRecord& run, Console& console);
+void warn_of_lost_digits(const PathAnswer& answer, Console& console);
 
 }  // namespace runnel::cli

@@ -26,9 +26,10 @@ class ApspOutputs {
   ApspOutputs(const ApspRequest& request, const GraphFile& file, const Question& question,
               int threads, Monitor monitor);
 
-  /// `asked` is the next rows of the answer. For predecessors, `whole` must be the distances from
-  /// the same sources to every vertex.
-  void take(std::int64_t first, const Matrix& asked, const Matrix& whole);
+  [[nodiscard]] bool takes_distances() const { return !writers_.empty(); }
+  void take_distances(std::int64_t first, const Matrix& rows);
+  void take_predecessors(std::int64_t first, const Array& rows);
+  void take_statistics(const PathAnswer& answer);
   void commit();
 
   /// The time spent so far.
@@ -44,8 +45,6 @@ class ApspOutputs {
 
   [[nodiscard]] PartWriter start_distances(const std::string& path, MatrixFormat format);
   [[nodiscard]] PartWriter start_pair_lines(OutputFile& file) const;
-  [[nodiscard]] PartWriter start_predecessors(OutputFile& file);
-  [[nodiscard]] PartWriter start_statistics(OutputFile& file) const;
   [[nodiscard]] PartWriter start_image(OutputFile& file) const;
 
   const Graph& graph_;
@@ -54,7 +53,8 @@ class ApspOutputs {
   Monitor monitor_;
   detail::io::OutputSet files_;
   std::vector<PartWriter> writers_;
-  PartWriter predecessors_;  ///< Empty unless they were asked for.
+  OutputFile* predecessors_ = nullptr;
+  OutputFile* statistics_ = nullptr;
   double seconds_ = 0;
 };
 

@@ -89,7 +89,7 @@ bool shows_pairs(const ApspReport& report) {
 
 std::string pair_lines(const ApspReport& report) {
   const Graph& graph = report.file.graph;
-  const Matrix& distances = report.answer.pair_distances;
+  const Matrix& distances = report.answer.distances;
   std::string text;
   for (std::int64_t row = 0; row < distances.rows(); ++row) {
     const auto [source, target] = report.question.pairs[row];
@@ -104,7 +104,7 @@ std::string pair_lines(const ApspReport& report) {
 
 Json pairs_json(const ApspReport& report) {
   const Graph& graph = report.file.graph;
-  const Matrix& distances = report.answer.pair_distances;
+  const Matrix& distances = report.answer.distances;
   std::vector<Json> pairs;
   for (std::int64_t row = 0; row < distances.rows(); ++row) {
     const auto [source, target] = report.question.pairs[row];

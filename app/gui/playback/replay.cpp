@@ -286,9 +286,9 @@ std::vector<std::string> replay_remarks(const Replay& replay) {
         "The kernels see no negative weights: they are reweighted away, and the "
         "cells shown are turned back into the graph's own numbers.");
   }
-  if (recording.scale.places() > 0) {
+  if (recording.run.decimal_places > 0) {
     remarks.push_back(fmt::format("The kernels see whole numbers: each cell times {:.0f}.",
-                                  recording.scale.factor()));
+                                  std::pow(10, recording.run.decimal_places)));
   }
   if (!recording.outgrown_types.empty()) {
     remarks.push_back(fmt::format("Paths grew too long for {}, so the solve began again in {}.",

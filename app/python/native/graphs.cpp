@@ -1,70 +1,28 @@
 // Graphs from dense arrays, from lists of edges and from files.
-#include "graphs.hpp"
-
 #include <cmath>
 #include <utility>
 
-#include "core/matrix_source.hpp"
-#include "graph/graph_data.hpp"
+#include "arrays.hpp"
 #include "runnel/io.hpp"
 #include "worker.hpp"
 
 namespace runnel::python {
 namespace {
 
-using detail::apsp::infinity;
-
-/// A dense array by SciPy's conventions. Without a mask, 0, NaN and both infinities are no edge.
-/// With one, the masked entries are none, as are NaN and +infinity.
-class ScipyWeights final : public detail::MatrixSource {
- public:
-  ScipyWeights(Matrix entries, Matrix mask, bool unweighted)
-      : MatrixSource(entries.rows(), entries.columns(), entries.is_float64()),
-        entries_(std::move(entries)),
-        mask_(std::move(mask)),
-        unweighted_(unweighted) {}
-
-  void read(std::int64_t row, std::int64_t first_column, std::span<double> values) const override {
-    entries_.source()->read(row, first_column, values);
-    if (mask_.source() == nullptr) {
-      for (double& value : values) {
-        const double size = std::abs(value);
-        value = (size > 0) & (size < infinity) ? value : infinity;
-      }
-    } else {
-      std::vector<double> masked(values.size());
-      mask_.source()->read(row, first_column, masked);
-      for (std::size_t i = 0; i < values.size(); ++i) {
-        if (masked[i] != 0 || std::isnan(values[i])) values[i] = infinity;
-      }
-    }
-    if (!unweighted_) return;
-    for (double& value : values) value = value < infinity ? 1 : infinity;
-  }
-
- private:
-  Matrix entries_;
-  Matrix mask_;
-  bool unweighted_;
-};
-
-HeldGraph dense_graph(const ContextOptions& options, const InputMatrix& weights,
-                      const std::optional<InputMatrix>& mask, bool directed, bool unweighted) {
+Graph dense_graph(const ContextOptions& options, const Array& weights, bool directed,
+                  EntryRule rule) {
   std::optional<Graph> graph;
-  run_task(options, [&](Context&, const Monitor&) {
-    const Matrix masked = mask ? borrow_matrix(*mask) : Matrix();
-    graph.emplace(
-        Matrix(std::make_shared<ScipyWeights>(borrow_matrix(weights), masked, unweighted)),
-        GraphOptions{.directed = directed});
+  run_task(options, [&](Context& context, const Monitor&) {
+    graph.emplace(context, Matrix(weights), GraphOptions{.directed = directed, .entries = rule});
   });
-  return {*graph, weights, mask};
+  return *graph;
 }
 
-HeldGraph listed_graph(const ContextOptions& options, std::int64_t vertex_count,
-                       const InputVector<std::int32_t>& sources,
-                       const InputVector<std::int32_t>& targets, const InputVector<double>& weights,
-                       bool directed, std::vector<std::string> labels,
-                       std::vector<std::int64_t> terminals) {
+Graph listed_graph(const ContextOptions& options, std::int64_t vertex_count,
+                   const InputVector<std::int32_t>& sources,
+                   const InputVector<std::int32_t>& targets, const InputVector<double>& weights,
+                   bool directed, std::vector<std::string> labels,
+                   std::vector<std::int64_t> terminals) {
   if (sources.size() != weights.size() || targets.size() != weights.size()) {
     throw InputError("every edge needs a source, a target and a weight");
   }
@@ -79,7 +37,7 @@ HeldGraph listed_graph(const ContextOptions& options, std::int64_t vertex_count,
         GraphOptions{
             .directed = directed, .labels = std::move(labels), .terminals = std::move(terminals)});
   });
-  return {*graph};
+  return *graph;
 }
 
 /// The value of an enumeration whose names are these, in order.
@@ -127,7 +85,7 @@ nb::dict read_graph_file(const ContextOptions& options, const nb::bytes& path,
     file = read_graph(name, reading);
   });
   nb::dict found;
-  found["graph"] = HeldGraph{file->graph};
+  found["graph"] = file->graph;
   found["weight"] = decoded(file->record.weight_column);
   found["direction_column"] = decoded(file->record.direction_column);
   found["zones"] = file->zones;
@@ -135,26 +93,37 @@ nb::dict read_graph_file(const ContextOptions& options, const nb::bytes& path,
   return found;
 }
 
-nb::list labels_in(const HeldGraph& held) {
+nb::list labels_in(const Graph& graph) {
   nb::list labels;
-  for (std::int64_t vertex = 0; vertex < held.graph.vertex_count(); ++vertex) {
-    labels.append(decoded(held.graph.label(vertex)));
+  for (std::int64_t vertex = 0; vertex < graph.vertex_count(); ++vertex) {
+    labels.append(decoded(graph.label(vertex)));
   }
   return labels;
+}
+
+nb::bytes arcs_in(const Graph& graph) {
+  std::vector<Edge> arcs;
+  for (std::int64_t vertex = 0; vertex < graph.vertex_count(); ++vertex) {
+    std::ranges::copy(graph.edges_from(vertex), std::back_inserter(arcs));
+  }
+  return bytes_of(arcs);
 }
 
 }  // namespace
 
 void bind_graphs(nb::module_& module) {
-  nb::class_<HeldGraph>(module, "Graph")
-      .def_prop_ro("vertex_count", [](const HeldGraph& held) { return held.graph.vertex_count(); })
-      .def_prop_ro("edge_count", [](const HeldGraph& held) { return held.graph.edge_count(); })
-      .def_prop_ro("directed", [](const HeldGraph& held) { return held.graph.directed(); })
-      .def("terminals", [](const HeldGraph& held) { return held.graph.terminals(); })
+  nb::enum_<EntryRule>(module, "EntryRule")
+      .value("plain", EntryRule::plain)
+      .value("nonzero", EntryRule::nonzero)
+      .value("unweighted", EntryRule::unweighted);
+  nb::class_<Graph>(module, "Graph")
+      .def_prop_ro("vertex_count", &Graph::vertex_count)
+      .def_prop_ro("edge_count", &Graph::edge_count)
+      .def_prop_ro("directed", &Graph::directed)
+      .def("terminals", &Graph::terminals)
       .def("labels", labels_in)
-      .def("arcs", [](const HeldGraph& held) { return bytes_of(detail::arcs_of(held.graph)); });
-  module.def("dense_graph", dense_graph, "options"_a, "weights"_a, "mask"_a.none(), "directed"_a,
-             "unweighted"_a);
+      .def("arcs", arcs_in);
+  module.def("dense_graph", dense_graph, "options"_a, "weights"_a, "directed"_a, "rule"_a);
   module.def("listed_graph", listed_graph, "options"_a, "vertex_count"_a, "sources"_a, "targets"_a,
              "weights"_a, "directed"_a, "labels"_a, "terminals"_a);
   module.def("read_graph", read_graph_file, "options"_a, "path"_a, "flags"_a);

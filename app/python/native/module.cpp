@@ -16,9 +16,5 @@ NB_MODULE(_native, module) {
   bind_shortest_paths(module);
   bind_mat4(module);
   bind_match(module);
-  bind_minplus(module);
   bind_user_kernel(module);
-#ifdef RUNNEL_HAS_CUDA
-  bind_gpu_arrays(module);
-#endif
 }

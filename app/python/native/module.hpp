@@ -25,10 +25,8 @@ void bind_arrays(nb::module_& module);
 void bind_devices(nb::module_& module);
 void bind_graphs(nb::module_& module);
 void bind_shortest_paths(nb::module_& module);
-void bind_gpu_arrays(nb::module_& module);
 void bind_mat4(nb::module_& module);
 void bind_match(nb::module_& module);
-void bind_minplus(nb::module_& module);
 void bind_user_kernel(nb::module_& module);
 
 /// From now on, Runnel's exceptions reach Python as those of runnel/_errors.py.

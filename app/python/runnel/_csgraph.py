@@ -1,6 +1,5 @@
 """Shortest paths by the names and conventions of scipy.sparse.csgraph."""
 
-import math
 import sys
 from typing import Any, Literal, TypeAlias, TypedDict, Unpack, overload
 
@@ -10,7 +9,7 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 from runnel import _native
 from runnel._arrays import empty, readable, require_memory
 from runnel._errors import InputError, UnsupportedError
-from runnel._gpu import Gpu, GpuArray, gpu_of
+from runnel._gpu import gpu_of
 from runnel._graph import Graph, is_networkx
 from runnel._options import METHODS, Backend, Method, context_options, float_dtype, one_of
 
@@ -19,7 +18,6 @@ _Distances: TypeAlias = NDArray[np.floating]
 _WithPredecessors: TypeAlias = tuple[_Distances, NDArray[np.int32]]
 
 _SCIPY_METHODS = ("FW", "D", "BF", "J")
-_NO_PREDECESSOR = -9999
 
 
 class _Keywords(TypedDict, total=False):
@@ -57,6 +55,10 @@ def _sparse_graph(
     return _native.listed_graph(options, count, sources, targets, weights, directed, [], [])
 
 
+def _rule(unweighted: bool) -> _native.EntryRule:
+    return _native.EntryRule.unweighted if unweighted else _native.EntryRule.nonzero
+
+
 def _host_graph(
     options: _native.ContextOptions, csgraph: Any, method: str, directed: bool, unweighted: bool
 ) -> _native.Graph:
@@ -72,10 +74,12 @@ def _host_graph(
         _check_square(np.shape(csgraph))
     weights = readable("csgraph", csgraph)
     _check_square(weights.shape)
-    mask = None
-    if isinstance(csgraph, np.ma.MaskedArray):
-        mask = np.broadcast_to(csgraph.mask, weights.shape)
-    return _native.dense_graph(options, weights, mask, directed, unweighted)
+    if not isinstance(csgraph, np.ma.MaskedArray):
+        return _native.dense_graph(options, _native.Array(weights), directed, _rule(unweighted))
+    # Beside a mask, 0 is an edge.
+    is_edge = ~csgraph.mask & (weights < np.inf)
+    weights = np.where(is_edge, np.float32(1) if unweighted else weights, np.float32(np.inf))
+    return _native.dense_graph(options, _native.Array(weights), directed, _native.EntryRule.plain)
 
 
 def _source_vertices(indices: ArrayLike, count: int) -> NDArray[np.int64]:
@@ -84,32 +88,6 @@ def _source_vertices(indices: ArrayLike, count: int) -> NDArray[np.int64]:
     if outside.size:
         raise InputError(f"index {outside[0]} is out of range for a graph of {count} vertices")
     return np.where(vertices < 0, vertices + count, vertices)
-
-
-def _on_gpu(
-    gpu: Gpu,
-    csgraph: GpuArray,
-    directed: bool,
-    unweighted: bool,
-    indices: ArrayLike | None,
-    dtype: DTypeLike,
-    with_predecessors: bool,
-    options: _native.ContextOptions,
-) -> GpuArray:
-    _check_square(tuple(csgraph.shape))
-    weights = gpu.numbers(gpu.operand("csgraph", csgraph))
-    count = len(weights)
-    if indices_gpu := gpu_of(indices):
-        indices = indices_gpu.download(indices)
-    sources = None if indices is None else _source_vertices(indices, count)
-    shape = (count, count) if sources is None else (*sources.shape, count)
-    distances = gpu.empty((math.prod(shape[:-1]), count), dtype)
-    before = gpu.empty(shape, np.int32) if with_predecessors else None
-    listed = None if sources is None else sources.ravel().tolist()
-    _native.gpu_paths(
-        weights, directed, unweighted, listed, distances, before, _NO_PREDECESSOR, options
-    )
-    return distances.reshape(shape) if before is None else (distances.reshape(shape), before)
 
 
 def _can_hold(csgraph: object, distances: _Distances) -> bool:
@@ -220,18 +198,26 @@ def shortest_path(
     if gpu := gpu_of(csgraph):
         if own_method not in ("auto", "dense"):
             raise UnsupportedError(f"a CUDA array is solved by method='dense', not {method!r}")
-        asked = bool(directed), bool(unweighted), indices, result_type, bool(return_predecessors)
-        return _on_gpu(gpu, csgraph, *asked, gpu.options(options))
+        options = gpu.options(options)
+        _check_square(tuple(np.shape(csgraph)))
+        weights = gpu.lend(gpu.numbers(gpu.operand("csgraph", csgraph)))
+        graph = _native.dense_graph(options, weights, bool(directed), _rule(bool(unweighted)))
+        if indices_gpu := gpu_of(indices):
+            indices = indices_gpu.download(indices)
+    else:
+        graph = _host_graph(options, csgraph, method, bool(directed), bool(unweighted))
 
-    graph = _host_graph(options, csgraph, method, bool(directed), bool(unweighted))
     count = graph.vertex_count
     sources = None if indices is None else _source_vertices(indices, count)
     rows = count if sources is None else sources.size
-    require_memory(rows * count * (result_type.itemsize + 4 * bool(return_predecessors)))
-    distances = empty((rows, count), result_type)
-    predecessors = empty((rows, count), np.int32) if return_predecessors else None
+    if not gpu:
+        require_memory(rows * count * (result_type.itemsize + 4 * bool(return_predecessors)))
+    allocate, lend = (gpu.empty, gpu.lend) if gpu else (empty, _native.Array)
+    distances = allocate((rows, count), result_type)
+    predecessors = allocate((rows, count), np.int32) if return_predecessors else None
+    before = None if predecessors is None else lend(predecessors)
     listed = None if sources is None else sources.ravel()
-    _native.shortest_paths(options, graph, own_method, distances, predecessors, listed)
+    _native.shortest_paths(options, graph, own_method, lend(distances), before, listed)
 
     if sources is not None:
         distances = distances.reshape(*sources.shape, count)

@@ -48,7 +48,8 @@ class Distances:
         before = np.empty(shape, np.int32)
         start = graph._vertices([source])
         options = context_options("cpu")
-        _native.shortest_paths(options, graph._native, "dijkstra", np.empty(shape), before, start)
+        row, tree = _native.Array(np.empty(shape)), _native.Array(before)
+        _native.shortest_paths(options, graph._native, "dijkstra", row, tree, start)
         labels, vertex = [], graph._vertex(target)
         while vertex >= 0:
             labels.append(graph.labels[vertex])
@@ -148,7 +149,7 @@ def distances(
     matrix = empty(shape, result_type)
     try:
         run = _native.shortest_paths(
-            options, own._native, method, matrix, None, rows, columns, farthest
+            options, own._native, method, _native.Array(matrix), None, rows, columns, farthest
         )
     except Error as error:
         if isinstance(error, runnel.NegativeCycleError):

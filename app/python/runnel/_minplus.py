@@ -58,7 +58,8 @@ def _on_gpu(
     )
     types = gpu.dtype_of(left), gpu.dtype_of(right)
     product = gpu.empty(*_result(tuple(left.shape), tuple(right.shape), types, chosen))
-    _native.gpu_minplus(gpu.numbers(left), gpu.numbers(right), product, options)
+    factors = gpu.lend(gpu.numbers(left)), gpu.lend(gpu.numbers(right))
+    _native.minplus(*factors, gpu.lend(product), options)
     return product
 
 
@@ -90,7 +91,7 @@ def minplus(
     left, right = _factor("a", a), _factor("b", b)
     product = empty(*_result(left.shape, right.shape, (left.dtype, right.dtype), chosen))
     try:
-        _native.minplus(left, right, product, options)
+        _native.minplus(_native.Array(left), _native.Array(right), _native.Array(product), options)
     except InputError as error:
         # The library counts rows from 1, as files do.
         raise _bad_entry("a", left) or _bad_entry("b", right) or error from None

@@ -1,3 +1,4 @@
+from enum import Enum
 from typing import Any
 
 import numpy as np
@@ -19,6 +20,11 @@ class ContextOptions:
 class Array:
     def __init__(self, array: Any, gpu: int | None = None, stream: int = 0) -> None: ...
 
+class EntryRule(Enum):
+    plain = 0
+    nonzero = 1
+    unweighted = 2
+
 class Graph:
     @property
     def vertex_count(self) -> int: ...
@@ -31,11 +37,7 @@ class Graph:
     def arcs(self) -> bytes: ...
 
 def dense_graph(
-    options: ContextOptions,
-    weights: NDArray[Any],
-    mask: NDArray[np.bool_] | None,
-    directed: bool,
-    unweighted: bool,
+    options: ContextOptions, weights: Array, directed: bool, rule: EntryRule
 ) -> Graph: ...
 def listed_graph(
     options: ContextOptions,
@@ -52,17 +54,15 @@ def shortest_paths(
     options: ContextOptions,
     graph: Graph,
     method: str,
-    distances: NDArray[np.floating],
-    predecessors: NDArray[np.int32] | None = None,
+    distances: Array,
+    predecessors: Array | None = None,
     sources: NDArray[np.int64] | None = None,
     targets: NDArray[np.int64] | None = None,
     max_distance: float | None = None,
 ) -> dict[str, Any]: ...
 def list_devices(options: ContextOptions) -> list[dict[str, Any]]: ...
 def require_host_memory(what: str, size: float) -> None: ...
-def minplus(
-    a: NDArray[Any], b: NDArray[Any], out: NDArray[Any], options: ContextOptions
-) -> None: ...
+def minplus(a: Array, b: Array, product: Array, options: ContextOptions) -> None: ...
 def mat4(a: Array, b: Array, out: Array, pretransposed: bool, options: ContextOptions) -> None: ...
 
 class MatchOptions:
@@ -112,16 +112,3 @@ class UserKernel:
         self, values: list[float | Array | list[Array]], shape: list[int] | None, axis: int | None
     ) -> KernelJob: ...
     def run(self, job: KernelJob, results: list[Array]) -> None: ...
-
-# Only in a build with CUDA. Each array is a CUDA array.
-def gpu_paths(
-    weights: Any,
-    directed: bool,
-    unweighted: bool,
-    sources: list[int] | None,
-    distances: Any,
-    predecessors: Any,
-    no_predecessor: int,
-    options: ContextOptions,
-) -> None: ...
-def gpu_minplus(a: Any, b: Any, out: Any, options: ContextOptions) -> None: ...

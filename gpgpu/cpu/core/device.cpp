@@ -14,7 +14,7 @@
 #include "core/parallel.hpp"
 #include "core/pitched_buffer.hpp"
 #include "core/wall_clock_event.hpp"
-#include "paths/numbers/lane_choice.hpp"
+#include "paths/numbers/types.hpp"
 #include "runnel/error.hpp"
 
 namespace runnel::detail::cpu {
@@ -117,7 +117,7 @@ class CpuDevice final : public Device {
   }
 
   [[nodiscard]] Capabilities capabilities() const override {
-    return {.is_host = true, .has_pointers = true};
+    return {.is_host = true, .has_pointers = true, .threads = threads()};
   }
   std::optional<std::int64_t> free_bytes() override { return available_host_bytes(); }
 

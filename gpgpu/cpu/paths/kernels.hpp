@@ -8,6 +8,5 @@ namespace runnel::detail::cpu {
 
 [[nodiscard]] std::unique_ptr<Kernels> build_per_pivot(Device& device);
 [[nodiscard]] std::unique_ptr<Kernels> build_tuned(Device& device, ElementType type);
-[[nodiscard]] std::unique_ptr<Kernels> build_lane_kernels(Device& device);
 
 }  // namespace runnel::detail::cpu

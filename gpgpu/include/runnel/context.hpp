@@ -80,6 +80,10 @@ class Context {
   Context& operator=(const Context&) = delete;
   ~Context();
 
+  /// Starts the GPU that the options name, or else the first there is, while this thread goes on to
+  /// other work, such as reading a graph. Whatever fails is reported by the job that needs it.
+  void start_gpu();
+
   [[nodiscard]] detail::Engine& engine() noexcept { return *engine_; }
 
  private:

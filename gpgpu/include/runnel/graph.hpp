@@ -25,6 +25,13 @@ struct Edge {
 /// What counts when several edges join the same two vertices. Decimals are summed exactly.
 enum class Duplicates { min, last, sum, error };
 
+/// Which entries of a matrix are edges.
+enum class EntryRule {
+  plain,       ///< All but +infinity.
+  nonzero,     ///< As in SciPy: all but 0, NaN and both infinities.
+  unweighted,  ///< The same, and each weighs 1.
+};
+
 struct GraphOptions {
   /// When false, (a, b) and (b, a) are one edge, which can be crossed both ways.
   bool directed = true;
@@ -34,6 +41,7 @@ struct GraphOptions {
   std::int64_t first_label = 0;
   /// Vertices at which a path may begin or end, but through which it may not pass.
   std::vector<std::int64_t> terminals;
+  EntryRule entries = EntryRule::plain;  ///< For a graph that is given as a matrix.
 };
 
 /// Where a vertex lies, in any unit: x grows to the east, and y to the north.
@@ -51,6 +59,10 @@ class Graph {
   /// Entry (a, b) of the square matrix is the weight from a to b; 0 is an edge, +infinity is none.
   /// The diagonal matters only where it is negative.
   explicit Graph(Matrix weights, GraphOptions options = {});
+  /// The same for a matrix that may lie on the context's device. It stays there, so such a graph is
+  /// solved by the dense method, and edges_from() cannot read it.
+  Graph(Context& context, const Matrix& weights, GraphOptions options = {});
+
   explicit Graph(std::shared_ptr<const detail::GraphData> data);
 
   [[nodiscard]] std::int64_t vertex_count() const noexcept;

@@ -36,40 +36,10 @@ struct PathOptions {
   std::optional<double> max_distance;  ///< Farther pairs count as unreachable.
 };
 
-struct ShortestPaths {
-  Matrix distances;  ///< Entry (a, b) is the distance from source a to target b, or +infinity.
-  RunRecord run;
-};
-
-/// Whole-number weights give exact distances or an UnsupportedError, and decimals give the float64
-/// nearest to the true sum. Negative weights work, and a negative cycle throws NegativeCycleError.
-[[nodiscard]] ShortestPaths shortest_paths(Context& context, const Graph& graph,
-                                           const JobOptions& options = {},
-                                           const PathOptions& paths = {});
-
-/// Takes consecutive rows of the distances, the first of which is row `first` of the whole.
-using RowTaker = std::function<void(std::int64_t first, const Matrix& rows)>;
-
-/// The same without keeping the result, which may then be larger than memory. `take` is called on
-/// this thread with every row in order, and at least once. All parts agree in is_float64().
-RunRecord shortest_paths_by_rows(Context& context, const Graph& graph, const RowTaker& take,
-                                 const JobOptions& options = {}, const PathOptions& paths = {});
-
 struct VertexPair {
   std::int64_t source = 0;
   std::int64_t target = 0;
 };
-
-struct PairDistances {
-  std::vector<double> distances;  ///< Of each pair in turn, or +infinity.
-  RunRecord run;
-};
-
-/// `paths` names no sources or targets.
-[[nodiscard]] PairDistances pair_distances(Context& context, const Graph& graph,
-                                           std::span<const VertexPair> pairs,
-                                           const JobOptions& options = {},
-                                           const PathOptions& paths = {});
 
 /// Covers the ordered pairs of distinct vertices. `min` to `mean` are over the reachable ones, and
 /// are empty when there is none.
@@ -84,6 +54,92 @@ struct DistanceSummary {
   /// one under 2⁵³; else empty. It is exact even where `sum` has to round.
   std::string whole_sum;
 };
+
+/// Of one source, over its targets other than itself.
+struct VertexStats {
+  std::int64_t reach = 0;         ///< How many it has a path to.
+  double eccentricity = 0;        ///< The greatest of those distances, or 0.
+  double harmonic_closeness = 0;  ///< The sum of 1 / distance, over those above 0.
+};
+
+struct Route {
+  /// Both ends included and none repeated; empty when there is no path.
+  std::vector<std::int64_t> vertices;
+  std::optional<double> distance;
+  bool is_float64 = false;  ///< If not, float32 holds the distance exactly.
+};
+
+/// Takes consecutive rows of the distances, the first of which is row `first` of the whole.
+using RowTaker = std::function<void(std::int64_t first, const Matrix& rows)>;
+
+/// Which distances are meant, and all that is wanted of them. Each output is made where the
+/// distances lie, so only what is asked for leaves a GPU.
+struct PathQuery {
+  PathOptions paths;
+  /// In place of sources and targets. The distances are then one column, with a row for each pair.
+  std::optional<std::vector<VertexPair>> pairs;
+
+  bool summary = false;
+  bool vertex_stats = false;
+  std::optional<VertexPair> route;
+
+  bool keep_distances = false;
+  /// Is filled with the distances. It is of f32 or f64, on the host or the context's device. Unless
+  /// a precision is named, the job takes the quickest that is as accurate as this type.
+  std::optional<Array> distances;
+  /// Is called on this thread with every row in order, and at least once. The rows need not fit in
+  /// memory together. All parts agree in is_float64().
+  RowTaker take_rows;
+
+  /// Both get a row of i32 for each source: the vertex before each of the graph's on a shortest
+  /// path. Of several such paths it is one with the fewest edges, and then the lowest vertex.
+  std::optional<Array> predecessors;
+  std::function<void(std::int64_t first, const Array& rows_on_host)> take_predecessors;
+  std::int32_t no_predecessor = -1;  ///< For the source, and where there is no path.
+};
+
+/// What was not asked for is empty.
+struct PathAnswer {
+  DistanceSummary summary;
+  std::vector<VertexStats> vertex_stats;
+  std::optional<Route> route;
+  Matrix distances;
+  bool is_float64 = false;  ///< If not, float32 holds every distance exactly.
+  /// Where large negative fractions may have cost the small weights their digits, says so.
+  std::string lost_digits;
+  RunRecord run;
+};
+
+/// Whole-number weights give exact distances or an UnsupportedError, and decimals give the float64
+/// nearest to the true sum. Negative weights work, and a negative cycle throws NegativeCycleError.
+[[nodiscard]] PathAnswer solve_paths(Context& context, const Graph& graph, const PathQuery& query,
+                                     const JobOptions& options = {});
+
+// The usual queries have short forms.
+
+struct ShortestPaths {
+  Matrix distances;  ///< Entry (a, b) is the distance from source a to target b, or +infinity.
+  RunRecord run;
+};
+
+[[nodiscard]] ShortestPaths shortest_paths(Context& context, const Graph& graph,
+                                           const JobOptions& options = {},
+                                           const PathOptions& paths = {});
+
+/// The same without keeping the result; see PathQuery::take_rows.
+RunRecord shortest_paths_by_rows(Context& context, const Graph& graph, const RowTaker& take,
+                                 const JobOptions& options = {}, const PathOptions& paths = {});
+
+struct PairDistances {
+  std::vector<double> distances;  ///< Of each pair in turn, or +infinity.
+  RunRecord run;
+};
+
+/// `paths` names no sources or targets.
+[[nodiscard]] PairDistances pair_distances(Context& context, const Graph& graph,
+                                           std::span<const VertexPair> pairs,
+                                           const JobOptions& options = {},
+                                           const PathOptions& paths = {});
 
 /// `paths` is what the distances were found with, and says which vertex each row and column is.
 [[nodiscard]] DistanceSummary summarize(Context& context, const Matrix& distances,
@@ -145,5 +201,10 @@ struct MinPlusProduct {
 /// product(i, j) = min over k of a(i, k) + b(k, j), for any shapes that agree and any signs.
 [[nodiscard]] MinPlusProduct min_plus(Context& context, const Matrix& a, const Matrix& b,
                                       const JobOptions& options = {});
+
+/// The same into an array, as for PathQuery::distances. Each matrix may lie on the context's
+/// device.
+RunRecord min_plus_into(Context& context, const Matrix& a, const Matrix& b, const Array& product,
+                        const JobOptions& options = {});
 
 }  // namespace runnel

@@ -329,26 +329,33 @@ const DistanceChecker::Searches& DistanceChecker::searches() {
   return *searches_;
 }
 
-DistanceCheck DistanceChecker::check_rows(std::int64_t first, const Matrix& rows,
-                                          const Matrix* traced) {
+DistanceCheck DistanceChecker::check_sample(
+    std::int64_t first, std::int64_t rows,
+    const std::function<std::string(std::int64_t, std::int64_t)>& fault_in) {
+  const std::int64_t all_rows =
+      paths_.sources ? std::ssize(*paths_.sources) : graph_.vertex_count();
+  const Monitor monitor =
+      rows == all_rows ? sampling_.monitor : Monitor{.stop = sampling_.monitor.stop};
+  if (sample_.empty()) {
+    report_progress(monitor, "verifying", 0);
+    sample_ = searches().sample(all_rows, steps_, sampling_.seed);
+  }
+  const std::span<const std::int64_t> chosen(std::ranges::lower_bound(sample_, first),
+                                             std::ranges::lower_bound(sample_, first + rows));
+  return searches_->run(std::ssize(chosen), sampling_.threads, monitor, [&](std::int64_t index) {
+    return fault_in(chosen[index],
+                    paths_.sources ? (*paths_.sources)[chosen[index]] : chosen[index]);
+  });
+}
+
+DistanceCheck DistanceChecker::check_rows(std::int64_t first, const Matrix& rows) {
   const std::int64_t all_rows =
       paths_.sources ? std::ssize(*paths_.sources) : graph_.vertex_count();
   const std::int64_t columns = paths_.targets ? std::ssize(*paths_.targets) : graph_.vertex_count();
   if (first + rows.rows() > all_rows || rows.columns() != columns) {
     return {.fault = wrong_shape(first + rows.rows(), rows.columns(), all_rows, columns)};
   }
-  const Monitor monitor =
-      rows.rows() == all_rows ? sampling_.monitor : Monitor{.stop = sampling_.monitor.stop};
-  if (sample_.empty()) {
-    report_progress(monitor, "verifying", 0);
-    sample_ = searches().sample(all_rows, steps_, sampling_.seed);
-  }
-  const std::span<const std::int64_t> chosen(
-      std::ranges::lower_bound(sample_, first),
-      std::ranges::lower_bound(sample_, first + rows.rows()));
-  return searches_->run(std::ssize(chosen), sampling_.threads, monitor, [&](std::int64_t index) {
-    const std::int64_t row = chosen[index];
-    const std::int64_t source = paths_.sources ? (*paths_.sources)[row] : row;
+  return check_sample(first, rows.rows(), [&](std::int64_t row, std::int64_t source) {
     const std::vector<Reach> expected = searches_->from(source);
     std::vector<double> found(columns, std::nan(""));
     rows.read_row(row - first, found);
@@ -358,12 +365,26 @@ DistanceCheck DistanceChecker::check_rows(std::int64_t first, const Matrix& rows
           searches_->fault_of({source, target}, found[column], expected[target]);
       if (!fault.empty()) return fmt::format("element ({}, {}), {}", row, column, fault);
     }
-    if (traced == nullptr) return std::string();
-    found.resize(traced->columns());
-    traced->read_row(row - first, found);
-    return searches_->fault_of(
-        source, find_predecessors(graph_, source, found, traced->is_float64()), expected);
+    return std::string();
   });
+}
+
+DistanceCheck DistanceChecker::check_trees(std::int64_t first, const Array& rows) {
+  return check_sample(first, rows.extents()[0], [&](std::int64_t row, std::int64_t source) {
+    const auto* tree =
+        static_cast<const std::int32_t*>(rows.data()) + (row - first) * rows.strides()[0];
+    return searches_->fault_of(source, std::span(tree, rows.extents()[1]), searches_->from(source));
+  });
+}
+
+DistanceCheck DistanceChecker::check_route(VertexPair ends, const Route& route) {
+  const double distance = route.distance.value_or(std::numeric_limits<double>::infinity());
+  const DistanceCheck check = check_pairs({&ends, 1}, Matrix(1, 1, {distance}));
+  std::vector<std::int32_t> predecessors(graph_.vertex_count(), -1);
+  for (std::size_t step = 1; step < route.vertices.size(); ++step) {
+    predecessors[route.vertices[step]] = static_cast<std::int32_t>(route.vertices[step - 1]);
+  }
+  return check.fault.empty() ? check_routes(ends.source, predecessors) : check;
 }
 
 DistanceCheck DistanceChecker::check_routes(std::int64_t source,

@@ -34,9 +34,11 @@ class DistanceChecker {
   ~DistanceChecker();
 
   /// Checks those of the sample that are among these rows, of which the first is row `first`.
-  /// If `traced` has the same rows to every vertex, it also checks the routes that they give.
-  [[nodiscard]] DistanceCheck check_rows(std::int64_t first, const Matrix& rows,
-                                         const Matrix* traced = nullptr);
+  [[nodiscard]] DistanceCheck check_rows(std::int64_t first, const Matrix& rows);
+  /// The same for rows of predecessors.
+  [[nodiscard]] DistanceCheck check_trees(std::int64_t first, const Array& rows);
+  /// Checks its distance, and that it is a shortest one.
+  [[nodiscard]] DistanceCheck check_route(VertexPair ends, const Route& route);
   /// Checks that the route to each vertex that has a predecessor is a shortest one.
   [[nodiscard]] DistanceCheck check_routes(std::int64_t source,
                                            std::span<const std::int32_t> predecessors);
@@ -48,6 +50,10 @@ class DistanceChecker {
   class Searches;
   /// Made when first needed.
   const Searches& searches();
+  /// Calls fault_in(row, source) for those of the sample that are among these rows.
+  [[nodiscard]] DistanceCheck check_sample(
+      std::int64_t first, std::int64_t rows,
+      const std::function<std::string(std::int64_t, std::int64_t)>& fault_in);
 
   Graph graph_;
   PathOptions paths_;

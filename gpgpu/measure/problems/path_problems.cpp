@@ -12,8 +12,7 @@
 #include "core/stopwatch.hpp"
 #include "measure/problems/answer.hpp"
 #include "measure/problems/cache_evictor.hpp"
-#include "measure/problems/device_matrix.hpp"
-#include "paths/in_place.hpp"
+#include "paths/bands/passes.hpp"
 #include "paths/reference.hpp"
 #include "runnel/shortest_paths.hpp"
 
@@ -70,23 +69,37 @@ class GraphProblem final : public Problem {
   [[nodiscard]] Trial in_place(Context& context, const JobOptions& options,
                                Cache cache) const override {
     Engine& engine = context.engine();
-    const Backend backend = engine.options().backend;
-    if (!apsp::solves_in_place(backend) || kinds_.negative || weights_.rows() == 0) return {};
-
-    Device& device = engine.device(backend);
+    Device& device = engine.device(engine.options().backend);
+    const std::int64_t n = weights_.rows();
+    if (!device.capabilities().has_pointers || kinds_.negative || n == 0) return {};
+    // The weights are kept twice over, so that the job can be repeated with no upload.
     const ElementType stored = stored_type(options.precision);
-    const auto matrix = std::make_shared<DeviceMatrix>(device, weights_, stored, engine.threads());
-    const std::int64_t bytes = weights_.rows() * weights_.columns() * element_size(stored);
-    const auto evictor = std::make_shared<CacheEvictor>(device, bytes, cache);
-    return [this, &engine, &device, matrix, evictor, stored, options] {
+    const auto passes = std::make_shared<apsp::Passes>(engine, Monitor());
+    apsp::StoredMatrix original = passes->allocate(device, stored, n, n);
+    if (stored != ElementType::i32) original.none = apsp::infinity;
+    passes->convert(original, apsp::Band(weights_));
+    const apsp::StoredMatrix working = passes->allocate(device, stored, n, n);
+    const auto evictor =
+        std::make_shared<CacheEvictor>(device, n * n * element_size(stored), cache);
+    return [=, this, &context, &device] {
       const DeviceScope scope(device);
-      Buffer& buffer = matrix->restore();
+      passes->copy(working, original);
       evictor->evict();
       device.queue().record()->wait();
       const Stopwatch watch;
-      const RunRecord run = apsp::solve_in_place(engine, buffer, stored, options);
+      const auto solve = [&]<typename T>(T* data) {
+        return shortest_paths_in_place(
+            context, BorrowedMatrix<T>{data, n, pitch_of(working.view) / element_size(stored)},
+            options);
+      };
+      const RunRecord run = stored == ElementType::i32   ? solve(working.row<std::int32_t>(0))
+                            : stored == ElementType::f32 ? solve(working.row<float>(0))
+                                                         : solve(working.row<double>(0));
       const double seconds = watch.seconds();
-      return Outcome{run, seconds, answer_.first_difference(matrix->reader(), tolerance(run)),
+      const auto read_row = [&](std::int64_t row, std::span<double> values) {
+        passes->fetch(apsp::Band(working.slice(row, 1))).read(0, 0, values);
+      };
+      return Outcome{run, seconds, answer_.first_difference(read_row, tolerance(run)),
                      evictor->active()};
     };
   }

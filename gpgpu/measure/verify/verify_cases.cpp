@@ -10,7 +10,8 @@
 #include "measure/problems/match_problems.hpp"
 #include "measure/problems/path_problems.hpp"
 #include "measure/verify/awkward_inputs.hpp"
-#include "measure/verify/decimal_problems.hpp"
+#include "measure/verify/query_problems.hpp"
+#include "paths/bands/passes.hpp"
 #include "runnel/shortest_paths.hpp"
 
 namespace runnel::detail::measure {
@@ -58,7 +59,7 @@ VerifyCase decimal_case(std::string_view kind, const GraphShape& shape, int plac
                         const Requests& requests) {
   VerifyCase test = graph_case(kind, shape, requests);
   test.make = [shape, places](std::uint64_t seed) {
-    return decimal_graph_problem(awkward_graph(shape, seed).weights, places);
+    return query_problem(awkward_graph(shape, seed).weights, places, Method::dense);
   };
   return test;
 }
@@ -114,7 +115,38 @@ void add_graph_cases(std::vector<VerifyCase>& cases) {
   add("fractions", {263, Layout::sparse, fractions}, float_types);
   add("chain", {521, Layout::chain}, every_type);
   add("symmetric", {.vertices = 523, .symmetric = true}, every_type);
+  for (const bool symmetric : {false, true}) {
+    const GraphShape shape{.vertices = 263, .symmetric = symmetric};
+    add(symmetric ? "streamed-symmetric" : "streamed", shape,
+        {picks_u16, symmetric ? in_f32 : in_i32});
+    cases.back().make = [shape](std::uint64_t seed) {
+      return streamed_problem(awkward_graph(shape, seed).weights);
+    };
+    cases.back().needs_type = ElementType::f32;
+  }
   for (VerifyCase& test : std::span(cases).subspan(first_large)) test.tuned_only = true;
+}
+
+/// A block has 256 threads, and takes a row in runs of 1,024. A GPU orders more than 256 vertices.
+void add_band_cases(std::vector<VerifyCase>& cases) {
+  const auto add = [&](std::string_view kind, const GraphShape& shape, const Requests& requests,
+                       int places = 0) {
+    cases.push_back({.job = apsp::bands_job,
+                     .name = fmt::format("bands-{}-{}", kind, shape.vertices),
+                     .requests = requests,
+                     .make = [=](std::uint64_t seed) {
+                       return query_problem(awkward_graph(shape, seed).weights, places,
+                                            Method::sparse, !shape.symmetric);
+                     }});
+  };
+  for (const int n : {1, 33}) add("sparse", {n}, all_types());
+  add("zeros", {67, Layout::sparse, {0, 1}}, all_types());
+  add("complete", {71, Layout::complete, {1, 1000}}, all_types());
+  add("symmetric", {.vertices = 97, .symmetric = true}, {picks_u16, in_f32});
+  add("negative-tenths", {.vertices = 59, .potential = 50}, {picks_u16, in_i32, in_f64}, 1);
+  add("fractions", {101, Layout::sparse, fractions}, fraction_types());
+  add("huge", {43, Layout::sparse, {1e12, 1e14}}, {picks_f64});
+  add("islands", {293, Layout::islands}, {picks_u16, in_i32});
 }
 
 struct ProductShape {
@@ -374,6 +406,7 @@ void add_thorough_match_cases(std::vector<VerifyCase>& cases) {
 std::vector<VerifyCase> verify_cases() {
   std::vector<VerifyCase> cases;
   add_graph_cases(cases);
+  add_band_cases(cases);
   add_product_cases(cases);
   add_mat4_cases(cases);
   add_match_cases(cases);

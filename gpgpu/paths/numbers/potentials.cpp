@@ -20,11 +20,17 @@
 
 #include "core/progress.hpp"
 #include "graph/graph_data.hpp"
-#include "paths/numbers/lane_choice.hpp"
+#include "paths/numbers/types.hpp"
 #include "runnel/error.hpp"
 
 namespace runnel::detail::apsp {
 namespace {
+
+using Cycle = std::vector<std::int64_t>;
+
+/// Fractions of these types are raised by this share of their size before a cycle is believed.
+constexpr double float32_nudge = 0x1p-23;
+constexpr double float64_nudge = 0x1p-40;
 
 struct Potential {
   double high = 0;
@@ -129,6 +135,37 @@ struct Components {
   /// The vertices component by component. No edge leads to an earlier component.
   std::vector<std::int32_t> order;
 };
+
+/// Whether the graph is a matrix whose only negative value is -1.
+bool may_mark_no_edge_by_minus_one(const Graph& graph) {
+  const GraphData& data = graph.data();
+  const double minus_one = -data.weights.factor;
+  if (!data.matrix || data.weights.lowest != minus_one) return false;
+  std::vector<double> row(data.vertex_count);
+  for (std::int64_t source = 0; source < data.vertex_count; ++source) {
+    data.matrix->read_row(source, row);
+    if (std::ranges::any_of(row, [&](double weight) { return weight < 0 && weight > minus_one; }))
+      return false;
+  }
+  return true;
+}
+
+[[noreturn]] void throw_cycle(const Graph& graph, Cycle cycle) {
+  constexpr std::size_t most_named = 100;
+  std::ranges::rotate(cycle, std::ranges::min_element(cycle));
+  std::string names;
+  for (std::size_t i = 0; i < std::min(cycle.size(), most_named); ++i) {
+    names += graph.label(cycle[i]) + " -> ";
+  }
+  if (cycle.size() > most_named) names += fmt::format("({} more) -> ", cycle.size() - most_named);
+  names += graph.label(cycle.front());
+  if (may_mark_no_edge_by_minus_one(graph)) {
+    names += " (the matrix's only negative value is -1; if that means no edge, write inf for it)";
+  } else if (!graph.directed() && cycle.size() == 2) {
+    names += " (an undirected edge can be crossed both ways)";
+  }
+  throw NegativeCycleError("negative cycle: " + names, std::move(cycle));
+}
 
 class BellmanFord {
  public:
@@ -250,54 +287,7 @@ class BellmanFord {
   std::deque<std::int32_t> queue_;
 };
 
-/// Whether the graph is a matrix whose only negative value is -1.
-bool may_mark_no_edge_by_minus_one(const Graph& graph) {
-  const GraphData& data = graph.data();
-  const double minus_one = -data.weights.factor;
-  if (!data.matrix || data.weights.lowest != minus_one) return false;
-  std::vector<double> row(data.vertex_count);
-  for (std::int64_t source = 0; source < data.vertex_count; ++source) {
-    data.matrix->read_row(source, row);
-    if (std::ranges::any_of(row, [&](double weight) { return weight < 0 && weight > minus_one; }))
-      return false;
-  }
-  return true;
-}
-
 }  // namespace
-
-Cycle cycle_among(std::span<const std::int64_t> parents) {
-  std::vector<std::int64_t> reached_from(parents.size(), no_vertex);
-  for (std::int64_t start = 0; start < std::ssize(parents); ++start) {
-    std::int64_t vertex = start;
-    for (; vertex != no_vertex && reached_from[vertex] == no_vertex; vertex = parents[vertex]) {
-      reached_from[vertex] = start;
-    }
-    if (vertex == no_vertex || reached_from[vertex] != start) continue;
-    Cycle cycle{vertex};
-    for (auto step = parents[vertex]; step != vertex; step = parents[step]) cycle.push_back(step);
-    std::ranges::reverse(cycle);
-    return cycle;
-  }
-  return {};
-}
-
-void throw_cycle(const Graph& graph, Cycle cycle) {
-  constexpr std::size_t most_named = 100;
-  std::ranges::rotate(cycle, std::ranges::min_element(cycle));
-  std::string names;
-  for (std::size_t i = 0; i < std::min(cycle.size(), most_named); ++i) {
-    names += graph.label(cycle[i]) + " -> ";
-  }
-  if (cycle.size() > most_named) names += fmt::format("({} more) -> ", cycle.size() - most_named);
-  names += graph.label(cycle.front());
-  if (may_mark_no_edge_by_minus_one(graph)) {
-    names += " (the matrix's only negative value is -1; if that means no edge, write inf for it)";
-  } else if (!graph.directed() && cycle.size() == 2) {
-    names += " (an undirected edge can be crossed both ways)";
-  }
-  throw NegativeCycleError("negative cycle: " + names, std::move(cycle));
-}
 
 std::vector<double> find_potentials(const Graph& graph, const Monitor& monitor) {
   const GraphData& data = graph.data();

@@ -5,65 +5,10 @@
 #include <memory>
 #include <utility>
 
-#include "core/matrix_source.hpp"
-#include "core/wide_loop.hpp"
 #include "graph/graph_data.hpp"
+#include "paths/bands/band.hpp"
 
 namespace runnel::detail::apsp {
-namespace {
-
-/// Does Scale::to_units() on vectors, and returns true, unless some value needs more care.
-RUNNEL_WIDE_LOOP bool multiply_if_few(double* values, std::size_t size, double factor) {
-  double largest = 0;
-#pragma omp simd reduction(max : largest)
-  for (std::size_t i = 0; i < size; ++i) {
-    const double magnitude = values[i] < infinity ? std::abs(values[i]) : 0.0;
-    largest = magnitude > largest ? magnitude : largest;
-  }
-  if (largest * factor >= few_units) return false;
-  for (std::size_t i = 0; i < size; ++i) values[i] = std::rint(values[i] * factor);
-  return true;
-}
-
-RUNNEL_WIDE_LOOP void divide(double* values, std::size_t size, Scale scale) {
-  for (std::size_t i = 0; i < size; ++i) values[i] = scale.from_units(values[i]);
-}
-
-class UnitSource final : public MatrixSource {
- public:
-  UnitSource(Matrix decimals, Scale scale)
-      : MatrixSource(decimals.rows(), decimals.columns(), true),
-        decimals_(std::move(decimals)),
-        scale_(scale) {}
-
-  void read(std::int64_t row, std::int64_t first_column, std::span<double> values) const override {
-    decimals_.source()->read(row, first_column, values);
-    to_units(values, scale_);
-  }
-
- private:
-  Matrix decimals_;
-  Scale scale_;
-};
-
-class DecimalSource final : public MatrixSource {
- public:
-  explicit DecimalSource(ScaledMatrix scaled)
-      : MatrixSource(scaled.units.rows(), scaled.units.columns(), !scaled.scale.to_float32()),
-        scaled_(std::move(scaled)) {}
-
-  [[nodiscard]] const ScaledMatrix& scaled() const { return scaled_; }
-
-  void read(std::int64_t row, std::int64_t first_column, std::span<double> values) const override {
-    scaled_.units.source()->read(row, first_column, values);
-    from_units(values, scaled_.scale);
-  }
-
- private:
-  ScaledMatrix scaled_;
-};
-
-}  // namespace
 
 Scale scale_for(const Weights& weights, Precision precision) {
   if (weights.whole || weights.float32 || weights.places == not_decimal) return {};
@@ -87,11 +32,6 @@ void throw_in_units(const TooWide& error, const Scale& scale) {
       error.remedies());
 }
 
-void to_units(std::span<double> values, const Scale& scale) {
-  if (scale.places() == 0 || multiply_if_few(values.data(), values.size(), scale.factor())) return;
-  for (double& value : values) value = scale.to_units(value);
-}
-
 Weights to_units(Weights weights, const Scale& scale) {
   if (scale.places() == 0) return weights;
   for (double* bound : {&weights.lowest, &weights.highest, &weights.finest}) {
@@ -101,10 +41,6 @@ Weights to_units(Weights weights, const Scale& scale) {
   weights.factor = scale.factor();
   weights.places = 0;
   return weights;
-}
-
-Matrix to_units(const Matrix& matrix, const Scale& scale) {
-  return scale.places() == 0 ? matrix : Matrix(std::make_shared<UnitSource>(matrix, scale));
 }
 
 Graph to_units(const Graph& graph, const Scale& scale, std::optional<double> limit) {
@@ -121,27 +57,14 @@ Graph to_units(const Graph& graph, const Scale& scale, std::optional<double> lim
       data.weights.lowest >= 0 && limit && scale.units_within(*limit) < whole_limit;
   // Only a negative cycle is ever named.
   if (data.weights.lowest < 0) scaled.labels = data.labels;
-  if (data.matrix) scaled.matrix = to_units(*data.matrix, scale);
+  if (data.matrix) {
+    Band units(*data.matrix);
+    units.input_scale = scale;
+    scaled.matrix = units.matrix();
+    scaled.is_read_by_passes = data.is_read_by_passes;
+  }
   for (Edge& arc : scaled.arcs) arc.weight = scale.to_units(arc.weight);
   return Graph(std::make_shared<const GraphData>(std::move(scaled)));
-}
-
-std::optional<double> limit_in_units(std::optional<double> limit, const Scale& scale) {
-  return limit ? std::optional(scale.units_within(*limit)) : std::nullopt;
-}
-
-void from_units(std::span<double> values, const Scale& scale) {
-  if (scale.places() > 0) divide(values.data(), values.size(), scale);
-}
-
-Matrix from_units(const Matrix& units, const Scale& scale) {
-  if (scale.places() == 0) return units;
-  return Matrix(std::make_shared<DecimalSource>(ScaledMatrix{units, scale}));
-}
-
-ScaledMatrix units_of(const Matrix& matrix) {
-  const auto* decimals = dynamic_cast<const DecimalSource*>(matrix.source());
-  return decimals != nullptr ? decimals->scaled() : ScaledMatrix{matrix, {}};
 }
 
 }  // namespace runnel::detail::apsp

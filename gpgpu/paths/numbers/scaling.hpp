@@ -6,7 +6,7 @@
 #include <span>
 
 #include "graph/decimals.hpp"
-#include "paths/numbers/lane_choice.hpp"
+#include "paths/numbers/types.hpp"
 #include "runnel/graph.hpp"
 #include "runnel/job.hpp"
 #include "runnel/matrix.hpp"
@@ -23,7 +23,7 @@ namespace runnel::detail::apsp {
 /// Throws UnsupportedError if reweighting would round the small weights away.
 void check_float64_keeps_digits(const Weights& weights);
 
-/// Returns job(scale). Whole units are a bet, as narrow types are: if a result reaches 2⁵³ of them,
+/// Returns job(scale). Whole units are a bet, as a narrow type is: if a result reaches 2⁵³ of them,
 /// the job is run again on the caller's own numbers, in float64.
 template <typename Job>
 auto in_whole_units(const Weights& weights, Precision precision, Job job, bool reweights = true) {
@@ -38,32 +38,10 @@ auto in_whole_units(const Weights& weights, Precision precision, Job job, bool r
   return job(Scale());
 }
 
-/// The same for a min-plus product. With one addition an entry and no limit to meet, float32 gains
-/// nothing by scaling, and stays the plain loop's to the bit.
-template <typename Job>
-auto product_in_whole_units(const Weights& weights, Precision precision, Job job) {
-  return precision == Precision::f32 ? job(Scale())
-                                     : in_whole_units(weights, precision, job, false);
-}
-
-void to_units(std::span<double> values, const Scale& scale);
 [[nodiscard]] Weights to_units(Weights weights, const Scale& scale);
-/// A matrix is converted as it is read, and never copied.
-[[nodiscard]] Matrix to_units(const Matrix& matrix, const Scale& scale);
-/// `limit` is the greatest distance that will be kept, in the graph's own numbers.
+/// `limit` is the greatest distance that will be kept, in the graph's own numbers. A matrix is
+/// converted as it is read, and never copied.
 [[nodiscard]] Graph to_units(const Graph& graph, const Scale& scale,
                              std::optional<double> limit = std::nullopt);
-[[nodiscard]] std::optional<double> limit_in_units(std::optional<double> limit, const Scale& scale);
-
-void from_units(std::span<double> values, const Scale& scale);
-[[nodiscard]] Matrix from_units(const Matrix& units, const Scale& scale);
-
-struct ScaledMatrix {
-  Matrix units;
-  Scale scale;
-};
-
-/// What from_units() made this matrix of. Any other matrix is its own units.
-[[nodiscard]] ScaledMatrix units_of(const Matrix& matrix);
 
 }  // namespace runnel::detail::apsp

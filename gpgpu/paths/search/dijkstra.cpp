@@ -17,7 +17,7 @@
 
 #include "core/progress.hpp"
 #include "graph/value_range.hpp"
-#include "paths/numbers/cap.hpp"
+#include "paths/bands/cap.hpp"
 
 namespace runnel::detail::search {
 

@@ -8,8 +8,7 @@
 #include "core/progress.hpp"
 #include "graph/graph_data.hpp"
 #include "graph/terminals.hpp"
-#include "paths/numbers/cap.hpp"
-#include "paths/numbers/potentials.hpp"
+#include "paths/bands/cap.hpp"
 
 namespace runnel::detail::search {
 namespace {
@@ -88,14 +87,15 @@ std::vector<Node> order_by_patches(const Network& network, const Monitor& monito
 
 }  // namespace
 
-Network::Network(const Graph& graph, const NetworkOptions& options, const Monitor& monitor) {
-  const Graph split = apsp::split_terminals(graph);
-  potential = apsp::find_potentials(split, monitor);
-  const auto reduce = [&](const Edge& arc) -> double {
-    if (potential.empty()) {
-      return options.round_to_float32 ? static_cast<float>(arc.weight) : arc.weight;
-    }
-    return std::max(0.0, arc.weight + (potential[arc.source] - potential[arc.target]));
+Network::Network(apsp::Numbers& numbers, const NetworkOptions& options) {
+  numbers.reweight();
+  const Monitor& monitor = numbers.job().monitor;
+  const Graph& graph = numbers.graph();
+  const Graph& split = numbers.split();
+  potential = numbers.potentials();
+  const bool rounds = numbers.rounds() && potential.empty();
+  const auto reduce = [&](const Edge& arc) {
+    return rounds ? static_cast<float>(arc.weight) : numbers.reduced(arc);
   };
   sort_into_rows(*this, split.vertex_count(), [&](auto add) {
     visit_arcs(split, monitor, [&](const Edge& arc) {

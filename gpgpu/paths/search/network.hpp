@@ -5,8 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "runnel/graph.hpp"
-#include "runnel/monitor.hpp"
+#include "paths/numbers/numbers.hpp"
 
 namespace runnel::detail::search {
 
@@ -14,15 +13,14 @@ namespace runnel::detail::search {
 using Node = std::int32_t;
 
 struct NetworkOptions {
-  bool backward = false;          ///< Turn every arc round, to search from the targets.
-  bool renumber = false;          ///< Give neighbours nearby numbers, which costs a few searches.
-  bool round_to_float32 = false;  ///< Round each weight, unless some are negative.
+  bool backward = false;  ///< Turn every arc round, to search from the targets.
+  bool renumber = false;  ///< Give neighbours nearby numbers, which costs a few searches.
 };
 
 /// Arcs in compressed rows, with no negative weights, no loops and no terminals.
 struct Network {
   /// Throws NegativeCycleError.
-  Network(const Graph& graph, const NetworkOptions& options, const Monitor& monitor);
+  Network(apsp::Numbers& numbers, const NetworkOptions& options);
 
   /// The most memory that building and holding one takes.
   [[nodiscard]] static double bytes_for(const Graph& graph);

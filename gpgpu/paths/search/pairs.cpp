@@ -27,13 +27,12 @@ PairGroups::PairGroups(std::span<const VertexPair> listed) : pairs(listed) {
   }
 }
 
-PairSearch::PairSearch(Engine& engine, const Graph& graph, const JobOptions& job,
-                       const PathOptions& paths, const PairGroups& groups)
-    : groups_(groups),
-      searcher_(engine, graph, job, paths.max_distance, groups.backward, groups.searches()),
-      distances_(groups.pairs.size()) {
-  if (groups.pairs.empty()) return;
-  const std::vector<std::int64_t> samples = choose_samples(groups.searches());
+PairSearch::PairSearch(apsp::Numbers& numbers, PairGroups groups)
+    : groups_(std::move(groups)),
+      searcher_(numbers, groups_.backward, groups_.searches()),
+      distances_(groups_.pairs.size()) {
+  if (groups_.pairs.empty()) return;
+  const std::vector<std::int64_t> samples = choose_samples(groups_.searches());
   std::vector<Effort> efforts(samples.size());
   searcher_.run(Algorithm::dijkstra, std::ssize(samples), {},
                 [&](Searcher::Worker& worker, std::int64_t i) {
@@ -46,7 +45,7 @@ PairSearch::PairSearch(Engine& engine, const Graph& graph, const JobOptions& job
   }
   Effort mean;
   for (const Effort& effort : efforts) mean.add(effort, 1 / static_cast<double>(efforts.size()));
-  const std::int64_t rounds = ceil_div(groups.searches(), searcher_.threads(Algorithm::dijkstra));
+  const std::int64_t rounds = ceil_div(groups_.searches(), searcher_.threads(Algorithm::dijkstra));
   seconds_ = static_cast<double>(rounds) * dijkstra_seconds(mean, nodes);
 }
 
@@ -70,17 +69,28 @@ Effort PairSearch::answer_group(Searcher::Worker& worker, std::int64_t group) {
     distances_[members[i]] =
         goal == origin
             ? 0
-            : searcher_.rules().distance(search.length(goal), network.offset(origin, goal));
+            : searcher_.numbers().distance(search.length(goal), network.offset(origin, goal));
   }
   return search.effort();
 }
 
-PairDistances PairSearch::distances() && {
+void PairSearch::yield(const apsp::BandTaker& take) {
   searcher_.run(Algorithm::dijkstra, groups_.searches(), Stretch{},
                 [&](Searcher::Worker& worker, std::int64_t i) { answer_group(worker, i); });
   apsp::ValueRange range;
   range.add(distances_);
-  return {std::move(distances_), searcher_.record(Algorithm::dijkstra, range.magnitude())};
+  magnitude_ = range.magnitude();
+  apsp::Band band(Matrix(std::ssize(groups_.pairs), 1, std::move(distances_)));
+  for (const VertexPair& pair : groups_.pairs)
+    band.rows.keys.push_back(pair.source == pair.target ? 0 : -1);
+  band.has_diagonal = true;
+  band.is_float64 = is_float64();
+  band.scale = searcher_.numbers().scale();
+  take(band);
+}
+
+bool PairSearch::is_float64() const {
+  return searcher_.numbers().is_float64(magnitude_);
 }
 
 }  // namespace runnel::detail::search

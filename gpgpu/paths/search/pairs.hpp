@@ -26,20 +26,25 @@ struct PairGroups {
 class PairSearch {
  public:
   /// Prepares the graph and tries a few searches. The arguments must outlive it.
-  PairSearch(Engine& engine, const Graph& graph, const JobOptions& job, const PathOptions& paths,
-             const PairGroups& groups);
+  PairSearch(apsp::Numbers& numbers, PairGroups groups);
 
   /// How long the answer is expected to take from here.
   [[nodiscard]] double seconds() const { return seconds_; }
-  [[nodiscard]] PairDistances distances() &&;
+  /// As one band, of one column.
+  void yield(const apsp::BandTaker& take);
+  [[nodiscard]] bool is_float64() const;
+  [[nodiscard]] RunRecord record() const {
+    return searcher_.record(Algorithm::dijkstra, magnitude_);
+  }
 
  private:
   Effort answer_group(Searcher::Worker& worker, std::int64_t group);
 
-  const PairGroups& groups_;
+  PairGroups groups_;
   Searcher searcher_;
   std::vector<double> distances_;
   double seconds_ = 0;
+  double magnitude_ = 0;
 };
 
 }  // namespace runnel::detail::search

@@ -11,8 +11,6 @@
 #include "core/parallel.hpp"
 #include "core/progress.hpp"
 #include "graph/graph_data.hpp"
-#include "paths/numbers/cap.hpp"
-#include "paths/numbers/lane_choice.hpp"
 
 namespace runnel::detail::search {
 namespace {
@@ -20,10 +18,11 @@ namespace {
 /// Renumbering costs about as much as this many searches save by it.
 constexpr std::int64_t searches_worth_renumbering = 16;
 
-Network checked_network(const Graph& graph, const NetworkOptions& options, const Monitor& monitor) {
+Network checked_network(apsp::Numbers& numbers, const NetworkOptions& options) {
+  const Graph& graph = numbers.graph();
   require_memory(fmt::format("searching a graph of {} vertices", graph.vertex_count()),
                  "on the host", bytes_to_search(graph), available_host_bytes());
-  return {graph, options, monitor};
+  return {numbers, options};
 }
 
 double heaviest_arc_from(const Network& network, Node tail) {
@@ -36,51 +35,13 @@ double heaviest_arc_from(const Network& network, Node tail) {
 
 }  // namespace
 
-NumberRules::NumberRules(const Graph& graph, Precision precision,
-                         std::optional<double> max_distance)
-    : weights_(graph.data().weights),
-      precision_(precision),
-      lanes_(apsp::allowed_types(weights_, static_cast<double>(graph.vertex_count()), precision)),
-      exact_(apsp::must_be_exact(weights_, precision)),
-      rounds_(!exact_ && lanes_.front() == ElementType::f32),
-      max_distance_(max_distance.value_or(apsp::infinity)),
-      length_limit_(apsp::result_limit(lanes_.back(), exact_)),
-      value_limit_(apsp::result_limit(ElementType::f64, exact_)) {
-  // The limit is rounded as the distances are, so that an edge of 0.1 lies within 0.1.
-  if (rounds_ && std::abs(max_distance_) < apsp::cap<float>) {
-    max_distance_ = static_cast<float>(max_distance_);
-  }
-}
-
-void NumberRules::refuse(double length) const {
-  apsp::throw_too_wide(length >= length_limit_ ? lanes_.back() : ElementType::f64, exact_);
-}
-
-void NumberRules::check_spread(double spread) const {
-  if (spread >= value_limit_) apsp::throw_too_wide(ElementType::f64, exact_);
-}
-
-ElementType NumberRules::storage(double magnitude) const {
-  if (!weights_.whole) return lanes_.front();
-  if (weights_.lowest >= 0 && magnitude < apsp::cap_of(ElementType::u16)) return ElementType::u16;
-  return magnitude < apsp::cap_of(ElementType::i32) ? ElementType::i32 : ElementType::f64;
-}
-
-ElementType NumberRules::type(double magnitude) const {
-  return lanes_.size() == 1 ? lanes_.front() : storage(magnitude);
-}
-
-bool NumberRules::is_float64(double magnitude) const {
-  return apsp::needs_float64(weights_, precision_, type(magnitude), magnitude);
-}
-
 const Dijkstra& Searcher::Worker::search(Node origin, std::span<const Node> goals) {
   const Network& network = searcher_.network_;
   if (!dijkstra_) {
     dijkstra_ = std::make_unique<Dijkstra>(network, searcher_.bucket_width_, searcher_.monitor_);
   }
   // Beyond this radius, no offset and no rounding brings a length back within max_distance.
-  const double limit = searcher_.rules_.max_distance();
+  const double limit = searcher_.numbers_.limit();
   const double lift =
       network.potential.empty() ? 0 : network.potential[origin] - network.least_potential;
   dijkstra_->search(origin, goals, limit + lift + (std::abs(limit) + lift) * 0x1p-22);
@@ -92,19 +53,12 @@ BreadthFirst& Searcher::Worker::breadth_first() {
   return *breadth_first_;
 }
 
-Searcher::Searcher(Engine& engine, const Graph& graph, const JobOptions& job,
-                   std::optional<double> max_distance, bool backward, std::int64_t searches)
-    : engine_(engine),
-      monitor_(job.monitor),
-      rules_(graph, job.precision, max_distance),
-      network_(checked_network(graph,
-                               {.backward = backward,
-                                .renumber = searches >= searches_worth_renumbering,
-                                .round_to_float32 = rules_.rounds()},
-                               job.monitor)),
+Searcher::Searcher(apsp::Numbers& numbers, bool backward, std::int64_t searches)
+    : numbers_(numbers),
+      monitor_(numbers.job().monitor),
+      network_(checked_network(numbers, {backward, searches >= searches_worth_renumbering})),
       bucket_width_(bucket_width_for(network_)),
       spare_bytes_(available_host_bytes() / 4) {
-  rules_.check_spread(network_.spread);
   while (std::ssize(workers_) < threads(Algorithm::dijkstra)) workers_.emplace_back(*this);
   seconds_.upload = watch_.lap();
 }
@@ -114,7 +68,7 @@ int Searcher::threads(Algorithm algorithm) const {
   const std::int64_t bytes = (std::int64_t{network_.node_count()} + 1) *
                              (single ? Dijkstra::bytes_a_node : BreadthFirst::bytes_a_node);
   return static_cast<int>(
-      std::clamp<std::int64_t>(spare_bytes_ / bytes, single ? 1 : 0, engine_.threads()));
+      std::clamp<std::int64_t>(spare_bytes_ / bytes, single ? 1 : 0, numbers_.engine().threads()));
 }
 
 void Searcher::run(Algorithm algorithm, std::int64_t count, std::optional<Stretch> progress,
@@ -159,7 +113,7 @@ double Searcher::loose_bound() const {
   for (Node node = 0; node < network_.node_count(); ++node) {
     longest += heaviest_arc_from(network_, node);
   }
-  return std::max(network_.spread, std::min(longest + network_.spread, rules_.max_distance()));
+  return std::max(network_.spread, std::min(longest + network_.spread, numbers_.limit()));
 }
 
 /// A shortest path crosses the strongly connected component of a hub at most once, and is no longer
@@ -196,11 +150,11 @@ double Searcher::tight_bound() const {
 }
 
 RunRecord Searcher::record(Algorithm algorithm, double magnitude) const {
-  Device& cpu = engine_.device(Backend::cpu);
+  Device& cpu = numbers_.engine().host();
   return {.device = cpu.info(),
           .variant = algorithm == Algorithm::dijkstra ? "buckets" : "bit-parallel",
           .method = "dijkstra",
-          .type = std::string(to_string(rules_.type(magnitude))),
+          .type = std::string(to_string(numbers_.reported_type(magnitude))),
           .timer = std::string(cpu.queue().timer()),
           .seconds = seconds_};
 }

@@ -8,7 +8,7 @@
 #include <numeric>
 
 #include "core/progress.hpp"
-#include "paths/numbers/cap.hpp"
+#include "paths/bands/cap.hpp"
 #include "paths/search/cost.hpp"
 
 namespace runnel::detail::search {
@@ -24,7 +24,7 @@ Sweep::Sweep(Searcher& searcher, std::span<const std::int64_t> origins,
       first_place_(worth_.size()),
       places_(goals.size()) {
   const Network& network = searcher.network();
-  if (step_ && searcher.rules().rounds()) step_ = static_cast<float>(*step_);
+  if (step_ && searcher.numbers().rounds()) step_ = static_cast<float>(*step_);
   for (std::int64_t i = 0; i < std::ssize(origins) && !goals.empty(); ++i) {
     origins_.push_back({network.origin_of[origins[i]], network.goal_of[origins[i]], i});
   }
@@ -65,10 +65,11 @@ std::span<const Sweep::Origin> Sweep::batch(std::int64_t index) const {
 template <typename Visit>
 const Dijkstra& Sweep::search_one(Worker& worker, const Origin& origin, Visit visit) const {
   const Network& network = searcher_.network();
-  const NumberRules& rules = searcher_.rules();
+  const apsp::Numbers& numbers = searcher_.numbers();
   const Dijkstra& search = worker.search(origin.node, goal_nodes_);
   const auto answer = [&](Node node) {
-    const double distance = rules.distance(search.length(node), network.offset(origin.node, node));
+    const double distance =
+        numbers.distance(search.length(node), network.offset(origin.node, node));
     if (distance < infinity) visit(node, distance);
   };
   // Either list will do. That of the goals is the better ordered, unless it is far longer.
@@ -88,7 +89,7 @@ const Dijkstra& Sweep::search_one(Worker& worker, const Origin& origin, Visit vi
 /// vertices. The front of such a step may also have a terminal's arrival at its own goal.
 template <typename Visit>
 void Sweep::search_batch(Worker& worker, std::span<const Origin> origins, Visit visit) const {
-  const NumberRules& rules = searcher_.rules();
+  const apsp::Numbers& numbers = searcher_.numbers();
   BreadthFirst& searches = worker.breadth_first();
   std::vector<Node> nodes;
   std::vector<int> yet_to_return;
@@ -100,7 +101,7 @@ void Sweep::search_batch(Worker& worker, std::span<const Origin> origins, Visit 
   }
 
   searches.start(nodes);
-  for (double length = 0; !searches.front().empty() && !rules.is_too_far(length);) {
+  for (double length = 0; !searches.front().empty() && !numbers.is_too_far(length);) {
     throw_if_stopped(searcher_.monitor());
     std::int64_t count = searches.count_arrivals(worth_);
     std::erase_if(yet_to_return, [&](int search) {
@@ -108,24 +109,24 @@ void Sweep::search_batch(Worker& worker, std::span<const Origin> origins, Visit 
       if (has_returned) count -= worth_[origins[search].own_goal];
       return has_returned;
     });
-    if (count > 0) visit(searches, rules.distance(length, 0), count);
+    if (count > 0) visit(searches, numbers.distance(length, 0), count);
     unanswered -= count;
     length = std::min(length + step_.value(), apsp::cap<double>);
-    if (unanswered == 0 || rules.is_too_far(length)) return;
+    if (unanswered == 0 || numbers.is_too_far(length)) return;
     searches.step();
   }
 }
 
 template <typename T>
-double Sweep::fill_lanes(Algorithm algorithm, apsp::LaneMatrix& matrix, bool transposed,
-                         Stretch progress) {
-  const std::int64_t pitch = matrix.shape().rows > 1 ? matrix.row<T>(1) - matrix.row<T>(0) : 0;
+double Sweep::fill_as(Algorithm algorithm, const apsp::StoredMatrix& matrix, bool transposed,
+                      Stretch progress) {
+  const std::int64_t pitch = matrix.view.rows > 1 ? matrix.row<T>(1) - matrix.row<T>(0) : 0;
   const std::int64_t stride = transposed ? pitch : 1;
   const auto line_of = [&](const Origin& origin) {
     return matrix.row<T>(0) + origin.index * (transposed ? 1 : pitch);
   };
   // A row is cleared just before it is written, while it can stay in the cache.
-  if (transposed) matrix.clear(searcher_.monitor());
+  if (transposed) searcher_.numbers().passes().fill(matrix, {});
   const auto clear = [&](const Origin& origin) {
     if (!transposed) std::fill_n(line_of(origin), places_.size(), apsp::cap<T>);
   };
@@ -170,10 +171,10 @@ double Sweep::fill_lanes(Algorithm algorithm, apsp::LaneMatrix& matrix, bool tra
   return magnitudes.empty() ? 0 : std::ranges::max(magnitudes);
 }
 
-double Sweep::fill(Algorithm algorithm, apsp::LaneMatrix& matrix, bool transposed,
+double Sweep::fill(Algorithm algorithm, const apsp::StoredMatrix& matrix, bool transposed,
                    Stretch progress) {
-  return visit_type(matrix.type(), [&]<typename T>(T) {
-    return fill_lanes<T>(algorithm, matrix, transposed, progress);
+  return visit_type(matrix.type, [&]<typename T>(T) {
+    return fill_as<T>(algorithm, matrix, transposed, progress);
   });
 }
 

@@ -6,8 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "paths/numbers/lane_matrix.hpp"
-#include "paths/outputs/summary.hpp"
+#include "paths/bands/totals.hpp"
 #include "paths/search/searcher.hpp"
 
 namespace runnel::detail::search {
@@ -34,8 +33,9 @@ class Sweep {
   [[nodiscard]] std::int64_t batch_width(std::int64_t searches) const;
 
   /// Writes a row for each origin, or a column if `transposed`, and returns the largest magnitude.
-  /// If the matrix's types do not hold that, it has stopped early.
-  double fill(Algorithm algorithm, apsp::LaneMatrix& matrix, bool transposed, Stretch progress);
+  /// If the matrix's type does not hold that, it has stopped early.
+  double fill(Algorithm algorithm, const apsp::StoredMatrix& matrix, bool transposed,
+              Stretch progress);
   /// Leaves out the pairs of a vertex with itself.
   [[nodiscard]] apsp::Totals total(Algorithm algorithm, Stretch progress);
   [[nodiscard]] std::int64_t self_pairs() const;
@@ -62,8 +62,8 @@ class Sweep {
   template <typename Visit>
   void search_batch(Searcher::Worker& worker, std::span<const Origin> origins, Visit visit) const;
   template <typename T>
-  double fill_lanes(Algorithm algorithm, apsp::LaneMatrix& matrix, bool transposed,
-                    Stretch progress);
+  double fill_as(Algorithm algorithm, const apsp::StoredMatrix& matrix, bool transposed,
+                 Stretch progress);
 
   Searcher& searcher_;
   std::optional<double> step_;

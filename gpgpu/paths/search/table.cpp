@@ -1,15 +1,11 @@
 #include "paths/search/table.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <numeric>
 #include <utility>
 
-#include "core/host_memory.hpp"
 #include "graph/graph_data.hpp"
 #include "paths/search/cost.hpp"
-#include "runnel/error.hpp"
 
 namespace runnel::detail::search {
 namespace {
@@ -46,14 +42,13 @@ TableShape::TableShape(const Graph& graph, const PathOptions& paths, Rows rows_u
   }
 }
 
-TableSearch::TableSearch(Engine& engine, const Graph& graph, const JobOptions& job,
-                         const PathOptions& paths, const TableShape& shape)
-    : graph_(graph),
+TableSearch::TableSearch(apsp::Numbers& numbers, const PathOptions& paths, const TableShape& shape)
+    : graph_(numbers.graph()),
       shape_(shape),
-      threads_(engine.threads()),
-      searcher_(engine, graph, job, paths.max_distance, shape.backward, shape.searches),
-      sources_(listed_or_all(paths.sources, graph)),
-      targets_(listed_or_all(paths.targets, graph)) {
+      paths_(paths),
+      searcher_(numbers, shape.backward, shape.searches),
+      sources_(listed_or_all(paths.sources, graph_)),
+      targets_(listed_or_all(paths.targets, graph_)) {
   estimate();
 }
 
@@ -85,7 +80,7 @@ void TableSearch::estimate() {
   const double nodes = searcher_.network().node_count();
   const bool stores = shape_.use != Rows::summarized;
   const double bytes = static_cast<double>(shape_.rows) * static_cast<double>(shape_.columns) *
-                       element_size(searcher_.rules().storage(likely_magnitude_));
+                       element_size(searcher_.numbers().storage(likely_magnitude_));
   const auto team = [&](Algorithm algorithm) {
     return static_cast<double>(
         std::min<std::int64_t>(searcher_.threads(algorithm), searches_a_block));
@@ -106,86 +101,69 @@ void TableSearch::estimate() {
   }
 }
 
-/// Narrow entries are a bet, as narrow lanes are in a solve by tiles.
-apsp::LaneMatrix TableSearch::solve_block(std::int64_t first_row) {
-  const NumberRules& rules = searcher_.rules();
+/// Narrow entries are a bet, as they are in a solve by tiles.
+apsp::StoredMatrix TableSearch::solve_block(std::int64_t first_row) {
+  const apsp::Numbers& numbers = searcher_.numbers();
   const std::int64_t rows = std::min(shape_.block_rows, shape_.rows - first_row);
   Sweep sweep = sweep_for(first_row);
   while (true) {
-    const ElementType lane = rules.storage(std::max(likely_magnitude_, magnitude_));
-    require_room_for_result(rows, shape_.columns, lane);
-    apsp::LaneMatrix block(rows, shape_.columns, lane, threads_);
+    const ElementType type = numbers.storage(std::max(likely_magnitude_, magnitude_));
+    apsp::require_room_for_result(rows, shape_.columns, type);
+    apsp::StoredMatrix block =
+        numbers.passes().allocate(numbers.engine().host(), type, rows, shape_.columns);
     magnitude_ = std::max(magnitude_,
                           sweep.fill(algorithm_, block, shape_.backward, stretch_for(first_row)));
-    if (rules.storage(magnitude_) <= lane) return block;
+    if (numbers.storage(magnitude_) <= type) return block;
   }
-}
-
-ShortestPaths TableSearch::matrix() {
-  apsp::LaneMatrix lanes = solve_block(0);
-  const NumberRules& rules = searcher_.rules();
-  // The way there and the way back add the same weights in opposite orders.
-  const bool may_round = !graph_.data().weights.whole || magnitude_ >= 0x1p53;
-  if (may_round && sources_ == targets_ && graph_.data().weights.lowest >= 0 &&
-      (!graph_.directed() || searcher_.network().is_symmetric())) {
-    lanes.make_symmetric(searcher_.monitor());
-  }
-  return {std::move(lanes).publish({}, rules.is_float64(magnitude_)),
-          searcher_.record(algorithm_, magnitude_)};
 }
 
 /// The first rows must say whether the last will need float64. Bounds nearly always settle it, and
 /// otherwise the searches are run once just to see.
 bool TableSearch::will_need_float64() {
-  const NumberRules& rules = searcher_.rules();
+  const apsp::Numbers& numbers = searcher_.numbers();
   const auto settles_it = [&](double bound) {
-    return rules.is_float64(bound) == rules.is_float64(magnitude_);
+    return numbers.is_float64(bound) == numbers.is_float64(magnitude_);
   };
   if (settles_it(searcher_.loose_bound()) || settles_it(searcher_.tight_bound())) {
-    return rules.is_float64(magnitude_);
+    return numbers.is_float64(magnitude_);
   }
-  for (std::int64_t first = 0; first < shape_.rows && !rules.is_float64(magnitude_);
+  for (std::int64_t first = 0; first < shape_.rows && !numbers.is_float64(magnitude_);
        first += shape_.block_rows) {
     const apsp::Totals totals = sweep_for(first).total(algorithm_, stretch_for(first));
     magnitude_ = std::max(magnitude_, totals.range.magnitude());
   }
-  return rules.is_float64(magnitude_);
+  return numbers.is_float64(magnitude_);
 }
 
-RunRecord TableSearch::by_rows(const RowTaker& take) {
-  if (shape_.block_rows >= shape_.rows) {
-    const ShortestPaths whole = matrix();
-    take(0, whole.distances);
-    return whole.run;
+void TableSearch::yield(const apsp::BandTaker& take) {
+  const apsp::Numbers& numbers = searcher_.numbers();
+  apsp::Band whole = numbers.band({paths_});
+  whole.adds_offsets = false;
+  if (shape_.block_rows < shape_.rows) {
+    whole.is_float64 = will_need_float64();
+    for (std::int64_t first = 0; first < shape_.rows; first += shape_.block_rows) {
+      const apsp::Band block(solve_block(first));
+      take(whole.slice(first, block.rows.count).read_from(block));
+    }
+    return;
   }
-  const bool is_float64 = will_need_float64();
-  for (std::int64_t first = 0; first < shape_.rows; first += shape_.block_rows) {
-    take(first, solve_block(first).publish({}, is_float64));
+  const apsp::StoredMatrix block = solve_block(0);
+  // The way there and the way back add the same weights in opposite orders.
+  const bool may_round = !numbers.weights().whole || magnitude_ >= 0x1p53;
+  if (may_round && sources_ == targets_ && numbers.weights().lowest >= 0 &&
+      (!graph_.directed() || searcher_.network().is_symmetric())) {
+    numbers.passes().mirror(block, block, apsp::Mirror::take_lesser);
   }
-  return searcher_.record(algorithm_, magnitude_);
+  whole.is_float64 = is_float64();
+  take(whole.read_from(apsp::Band(block)));
 }
 
-PathSummary TableSearch::summary(const apsp::Scale& scale) {
+apsp::Totals TableSearch::total() {
   Sweep sweep = sweep_for(0);
   apsp::Totals totals = sweep.total(algorithm_, {});
   totals.pairs = shape_.rows * shape_.columns - sweep.self_pairs();
-  return {totals.from_units(scale).summary(),
-          searcher_.record(algorithm_, totals.range.magnitude())};
-}
-
-void require_room_for_result(std::int64_t rows, std::int64_t columns, ElementType lane) {
-  constexpr double surely_there = 1 << 20;
-  const double bytes =
-      static_cast<double>(rows) * static_cast<double>(host_pitch(columns * element_size(lane)));
-  if (bytes < surely_there) return;
-  try {
-    require_memory(fmt::format("a result of {} x {} distances", rows, columns), "on the host",
-                   bytes, available_host_bytes());
-  } catch (const MemoryError& error) {
-    throw MemoryError(fmt::format(
-        "{}; ask for fewer sources or targets, for the summary alone, or for the rows as they come",
-        error.what()));
-  }
+  magnitude_ = totals.range.magnitude();
+  return totals;
 }
 
 }  // namespace runnel::detail::search

@@ -6,8 +6,6 @@
 #include <span>
 #include <vector>
 
-#include "graph/decimals.hpp"
-#include "paths/numbers/lane_matrix.hpp"
 #include "paths/search/searcher.hpp"
 #include "paths/search/sweep.hpp"
 #include "runnel/shortest_paths.hpp"
@@ -34,28 +32,30 @@ struct TableShape {
 class TableSearch {
  public:
   /// Prepares the graph and tries a few searches. The arguments must outlive it.
-  TableSearch(Engine& engine, const Graph& graph, const JobOptions& job, const PathOptions& paths,
-              const TableShape& shape);
+  TableSearch(apsp::Numbers& numbers, const PathOptions& paths, const TableShape& shape);
 
   /// How long the answer is expected to take from here.
   [[nodiscard]] double seconds() const { return seconds_; }
 
-  [[nodiscard]] ShortestPaths matrix();
-  RunRecord by_rows(const RowTaker& take);
-  /// `scale` is what the graph's weights were scaled by.
-  [[nodiscard]] PathSummary summary(const apsp::Scale& scale);
+  /// A band for each block of rows.
+  void yield(const apsp::BandTaker& take);
+  /// Stores no rows.
+  [[nodiscard]] apsp::Totals total();
+
+  [[nodiscard]] bool is_float64() const { return searcher_.numbers().is_float64(magnitude_); }
+  [[nodiscard]] RunRecord record() const { return searcher_.record(algorithm_, magnitude_); }
 
  private:
   [[nodiscard]] Sweep sweep_for(std::int64_t first_row);
   [[nodiscard]] Stretch stretch_for(std::int64_t first_row) const;
   void estimate();
   /// Raises `magnitude_` to cover the block.
-  [[nodiscard]] apsp::LaneMatrix solve_block(std::int64_t first_row);
+  [[nodiscard]] apsp::StoredMatrix solve_block(std::int64_t first_row);
   [[nodiscard]] bool will_need_float64();
 
   const Graph& graph_;
   TableShape shape_;
-  int threads_;
+  const PathOptions& paths_;
   Searcher searcher_;
   std::vector<std::int64_t> sources_;
   std::vector<std::int64_t> targets_;
@@ -64,8 +64,5 @@ class TableSearch {
   double likely_magnitude_ = 0;
   double magnitude_ = 0;
 };
-
-/// Throws MemoryError, with the ways on, unless there is room to keep such a result.
-void require_room_for_result(std::int64_t rows, std::int64_t columns, ElementType lane);
 
 }  // namespace runnel::detail::search

@@ -46,7 +46,7 @@ class Schedule {
   void solve_observed(View matrix, int pivot_depth, const PhaseObserver& observer,
                       const Monitor& monitor);
 
-  /// As solve(), for the ordered graph of a plan; see sparse_plan.hpp.
+  /// As solve(), for a matrix in the order of a plan; see sparse_plan.hpp.
   void solve_sparse(View matrix, const SparsePlan& plan, Symmetry symmetry, const Monitor& monitor);
 
   /// The kernels' tiling, fitted to the size of the matrix.

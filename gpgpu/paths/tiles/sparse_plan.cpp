@@ -39,10 +39,9 @@ double vertices_in(const Runs& runs) {
 SparsePlan::SparsePlan(const Graph& graph, std::int64_t pivot_size, const Monitor& monitor)
     : pivot_size_(pivot_size), places_(graph.vertex_count()) {
   const std::int64_t n = graph.vertex_count();
-  std::vector<Edge> arcs = arcs_of(graph);
-  const Links links = links_of(n, arcs);
-  const std::vector<std::int32_t> order = dissection_order(links, pivot_size, monitor);
-  for (std::int32_t place = 0; place < n; ++place) places_[order[place]] = place;
+  const Links links = links_of(n, arcs_of(graph));
+  order_ = dissection_order(links, pivot_size, monitor);
+  for (std::int32_t place = 0; place < n; ++place) places_[order_[place]] = place;
 
   // What is left of a pivot's border belongs to the border of the first pivot in it.
   borders_.resize(ceil_div(n, pivot_size));
@@ -52,7 +51,7 @@ SparsePlan::SparsePlan(const Graph& graph, std::int64_t pivot_size, const Monito
     Runs& border = borders_[first / pivot_size];
     Runs met = std::exchange(border, {});
     for (std::int64_t place = first; place < last; ++place) {
-      for (const std::int32_t other : links.of(order[place])) {
+      for (const std::int32_t other : links.of(order_[place])) {
         met.push_back({places_[other], places_[other] + 1});
       }
     }
@@ -64,9 +63,6 @@ SparsePlan::SparsePlan(const Graph& graph, std::int64_t pivot_size, const Monito
     Runs& inherited = borders_[border.front().first / pivot_size];
     inherited.insert(inherited.end(), border.begin(), border.end());
   }
-
-  for (Edge& arc : arcs) arc = {places_[arc.source], places_[arc.target], arc.weight};
-  ordered_ = rearranged(graph, n, std::move(arcs), {.directed = graph.directed()});
 }
 
 void SparsePlan::sweep(std::int64_t gap, Symmetry symmetry, const SparseSteps& steps) const {

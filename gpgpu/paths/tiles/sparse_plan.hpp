@@ -54,8 +54,8 @@ class SparsePlan {
   /// Orders the vertices, and finds the border of each pivot.
   SparsePlan(const Graph& graph, std::int64_t pivot_size, const Monitor& monitor);
 
-  /// The graph with its vertices in the new order, and without its labels.
-  [[nodiscard]] const Graph& ordered_graph() const { return ordered_; }
+  /// The vertices in their new order.
+  [[nodiscard]] const std::vector<std::int32_t>& order() const { return order_; }
   /// The new number of each vertex.
   [[nodiscard]] std::span<const std::int32_t> places() const { return places_; }
 
@@ -70,9 +70,9 @@ class SparsePlan {
 
  private:
   std::int64_t pivot_size_;
+  std::vector<std::int32_t> order_;
   std::vector<std::int32_t> places_;
   std::vector<Runs> borders_;
-  Graph ordered_{0, {}};
 };
 
 }  // namespace runnel::detail::apsp

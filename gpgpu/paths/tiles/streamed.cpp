@@ -20,7 +20,6 @@
 #include <vector>
 
 #include "core/transfer_queue.hpp"
-#include "graph/value_range.hpp"
 
 namespace runnel::detail::apsp {
 namespace {
@@ -57,8 +56,8 @@ struct Strip {
 };
 
 /// The device's room for one strip.
-struct Berth {
-  Berth(Device& device, StreamedCut cut, int bytes, Symmetry symmetry)
+struct StripBuffers {
+  StripBuffers(Device& device, StreamedCut cut, int bytes, Symmetry symmetry)
       : a(device.allocate({cut.strip, cut.tile, bytes})),
         c(device.allocate({cut.strip, cut.tile, bytes})),
         mirror(symmetry == Symmetry::symmetric ? device.allocate({cut.tile, cut.strip, bytes})
@@ -71,17 +70,18 @@ struct Berth {
 
 class StreamedSolve {
  public:
-  StreamedSolve(Device& device, TileKernels& kernels, LaneMatrix& matrix, StreamedCut cut,
+  StreamedSolve(Device& device, TileKernels& kernels, const StoredMatrix& matrix, StreamedCut cut,
                 Symmetry symmetry, const Monitor& monitor)
-      : queue_(device.queue()),
+      : device_(device),
+        queue_(device.queue()),
         matrix_(matrix),
         cut_(cut),
         symmetry_(symmetry),
         monitor_(monitor),
-        tiles_(cut_up({0, matrix.shape().rows}, cut.tile)),
-        resident_(device.allocate({cut.tile, cut.tile, matrix.shape().element_bytes})),
-        berths_{Berth(device, cut, matrix.shape().element_bytes, symmetry),
-                Berth(device, cut, matrix.shape().element_bytes, symmetry)},
+        tiles_(cut_up({0, matrix.view.rows}, cut.tile)),
+        resident_(device.allocate({cut.tile, cut.tile, element_size(matrix.type)})),
+        buffers_{StripBuffers(device, cut, element_size(matrix.type), symmetry),
+                 StripBuffers(device, cut, element_size(matrix.type), symmetry)},
         schedule_(device, kernels, resident_->shape(), cut.tile),
         transfers_(device) {
     for (const Span pivot : tiles_) {
@@ -96,7 +96,7 @@ class StreamedSolve {
     for (const Span pivot : tiles_) {
       const View tile = make_resident(pivot, pivot);
       schedule_.solve(tile, symmetry_, watch(work_of({pivot, pivot}, pivot)));
-      matrix_.download(queue_, pivot.first, pivot.first, tile, monitor_);
+      download(queue_, tile, pivot, pivot);
       stream(strips_of(pivot, pivot), pivot, tile);
       for (const Span columns : tiles_) {
         if (columns != pivot)
@@ -128,8 +128,13 @@ class StreamedSolve {
   /// GL sends whole rows of a buffer much faster than parts of them, so the short tile takes some
   /// columns of its neighbour along.
   void upload(Queue& queue, Buffer& to, Span rows, Span columns) const {
-    matrix_.upload(queue, to.view().part(0, 0, rows.count, cut_.tile), rows.first, columns.first,
-                   monitor_);
+    transfer(queue, {&device_, nullptr, to.view().part(0, 0, rows.count, cut_.tile), matrix_.type},
+             matrix_.part(rows.first, columns.first, rows.count, cut_.tile), monitor_);
+  }
+
+  void download(Queue& queue, View from, Span rows, Span columns) const {
+    transfer(queue, matrix_.part(rows.first, columns.first, rows.count, columns.count),
+             {&device_, nullptr, from, matrix_.type}, monitor_);
   }
 
   View make_resident(Span rows, Span columns) {
@@ -142,35 +147,33 @@ class StreamedSolve {
     const std::int64_t count = std::ssize(strips);
     for (std::int64_t step = 0; step < count + 2; ++step) {
       const auto exchange = [&](Queue& queue) {
-        if (step >= 2) fetch(queue, strips[step - 2], berths_.at(step % 2));
-        if (step < count) send(queue, strips[step], pivot, berths_.at(step % 2));
+        if (step >= 2) fetch(queue, strips[step - 2], buffers_.at(step % 2));
+        if (step < count) send(queue, strips[step], pivot, buffers_.at(step % 2));
       };
       transfers_.run_beside(exchange, [&] {
         if (step == 0 || step > count) return;
-        relax(strips[step - 1], pivot, berths_.at((step - 1) % 2), resident);
+        relax(strips[step - 1], pivot, buffers_.at((step - 1) % 2), resident);
       });
     }
   }
 
-  void send(Queue& queue, const Strip& strip, Span pivot, const Berth& berth) {
-    upload(queue, *berth.a, strip.rows, pivot);
-    upload(queue, *berth.c, strip.rows, strip.columns);
+  void send(Queue& queue, const Strip& strip, Span pivot, const StripBuffers& buffers) {
+    upload(queue, *buffers.a, strip.rows, pivot);
+    upload(queue, *buffers.c, strip.rows, strip.columns);
   }
 
-  void relax(const Strip& strip, Span pivot, const Berth& berth, View resident) {
+  void relax(const Strip& strip, Span pivot, const StripBuffers& buffers, View resident) {
     const auto [rows, columns, mirrored] = strip;
-    const View c = corner_of(*berth.c, rows, columns);
-    schedule_.multiply(c, corner_of(*berth.a, rows, pivot), resident, watch(work_of(strip, pivot)));
-    if (mirrored) queue_.copy(corner_of(*berth.mirror, columns, rows), c, Transpose::yes);
+    const View c = corner_of(*buffers.c, rows, columns);
+    schedule_.multiply(c, corner_of(*buffers.a, rows, pivot), resident,
+                       watch(work_of(strip, pivot)));
+    if (mirrored) queue_.copy(corner_of(*buffers.mirror, columns, rows), c, Transpose::yes);
   }
 
-  void fetch(Queue& queue, const Strip& strip, const Berth& berth) {
+  void fetch(Queue& queue, const Strip& strip, const StripBuffers& buffers) {
     const auto [rows, columns, mirrored] = strip;
-    matrix_.download(queue, rows.first, columns.first, corner_of(*berth.c, rows, columns),
-                     monitor_);
-    if (!mirrored) return;
-    matrix_.download(queue, columns.first, rows.first, corner_of(*berth.mirror, columns, rows),
-                     monitor_);
+    download(queue, corner_of(*buffers.c, rows, columns), rows, columns);
+    if (mirrored) download(queue, corner_of(*buffers.mirror, columns, rows), columns, rows);
   }
 
   /// For the next piece of work, whose progress is reported as part of the whole.
@@ -183,14 +186,15 @@ class StreamedSolve {
     return {report, monitor_.stop};
   }
 
+  Device& device_;
   Queue& queue_;
-  LaneMatrix& matrix_;
+  const StoredMatrix& matrix_;
   StreamedCut cut_;
   Symmetry symmetry_;
   const Monitor& monitor_;
   std::vector<Span> tiles_;
   std::unique_ptr<Buffer> resident_;
-  std::array<Berth, 2> berths_;
+  std::array<StripBuffers, 2> buffers_;
   Schedule schedule_;
   TransferQueue transfers_;
   double total_work_ = 0;
@@ -221,18 +225,8 @@ double resident_entries(std::int64_t vertices) {
   return n * n + Schedule::panel_entries(vertices, vertices, vertices);
 }
 
-double entries_with_room(const Engine& engine, Device& device, ElementType type) {
-  if (device.capabilities().is_host) return infinity;
-  // A device that does not say how much memory it has draws on the host's. The driver needs some.
-  const std::optional<std::int64_t> reported = device.free_bytes();
-  std::int64_t room = reported ? *reported : available_host_bytes();
-  room -= std::min<std::int64_t>(room / 8, 512 << 20);
-  if (const std::int64_t limit = engine.options().memory_bytes) room = std::min(room, limit);
-  return static_cast<double>(room) / element_size(type);
-}
-
-void solve_streamed(Device& device, TileKernels& kernels, LaneMatrix& matrix, StreamedCut cut,
-                    Symmetry symmetry, const Monitor& monitor) {
+void solve_streamed(Device& device, TileKernels& kernels, const StoredMatrix& matrix,
+                    StreamedCut cut, Symmetry symmetry, const Monitor& monitor) {
   StreamedSolve(device, kernels, matrix, cut, symmetry, monitor).run();
 }
 

@@ -3,8 +3,7 @@
 
 #include <cstdint>
 
-#include "core/engine.hpp"
-#include "paths/numbers/lane_matrix.hpp"
+#include "paths/bands/passes.hpp"
 #include "paths/tiles/schedule.hpp"
 
 namespace runnel::detail::apsp {
@@ -24,12 +23,9 @@ struct StreamedCut {
 /// The entries that a solve holds on a device which takes the whole matrix.
 [[nodiscard]] double resident_entries(std::int64_t vertices);
 
-/// How many entries in this type a solve may put on a current device; infinity on the cpu.
-[[nodiscard]] double entries_with_room(const Engine& engine, Device& device, ElementType type);
-
 /// As Schedule::solve, for a matrix no smaller than a tile. After an exception the matrix holds the
 /// lengths of some paths.
-void solve_streamed(Device& device, TileKernels& kernels, LaneMatrix& matrix, StreamedCut cut,
-                    Symmetry symmetry, const Monitor& monitor);
+void solve_streamed(Device& device, TileKernels& kernels, const StoredMatrix& matrix,
+                    StreamedCut cut, Symmetry symmetry, const Monitor& monitor);
 
 }  // namespace runnel::detail::apsp

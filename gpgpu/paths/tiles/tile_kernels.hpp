@@ -6,7 +6,7 @@
 
 #include "core/device.hpp"
 #include "core/registry.hpp"
-#include "paths/numbers/cap.hpp"
+#include "paths/bands/cap.hpp"
 
 namespace runnel::detail::apsp {
 

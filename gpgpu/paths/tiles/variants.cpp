@@ -65,6 +65,12 @@ void add_variants(Registry& registry, Backend backend, const VariantBuilders& bu
   };
   add_tuned("apsp", Signs::non_negative);
   add_tuned("minplus", Signs::any);
+  if (builders.passes == nullptr) return;
+  registry.variants.push_back(
+      {bands_job, backend, tuned_variant,
+       "filling, converting, totalling and tracing a matrix where it lies", builders.tuned_types,
+       builders.tuned_type_limit,
+       [build = builders.passes](Device& device, ElementType) { return build(device); }});
 }
 
 }  // namespace runnel::detail::apsp

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "paths/bands/passes.hpp"
 #include "paths/tiles/tile_kernels.hpp"
 
 namespace runnel::detail::apsp {
@@ -19,9 +20,11 @@ struct VariantBuilders {
   std::string tuned_summary;
   std::vector<ElementType> tuned_types;
   std::string tuned_type_limit;
+  /// Null where the passes over bands are left to the host.
+  std::unique_ptr<PassKernels> (*passes)(Device&) = nullptr;
 };
 
-/// Adds a back end's variants of the apsp and minplus jobs, which so have the same names
+/// Adds a back end's variants of the apsp, minplus and bands jobs, which so have the same names
 /// everywhere.
 void add_variants(Registry& registry, Backend backend, const VariantBuilders& builders);
 

@@ -4,6 +4,10 @@
 // written once, in what GLSL and CUDA C++ have in common and the words that this file defines. It
 // works in doubles on up to eight operands, which are matrices whose types it learns at run time,
 // so one kernel serves every type. Each thread of each block calls its run().
+//
+// NVIDIA's GL may round a conditional expression to float if one of its sides is a float literal,
+// so such a side is written as double(0). A pass that spends its time in loading one operand names
+// that as its `typed_operand`, and CUDA then compiles it for each type.
 #include "core/compute/block_index.glsl"
 
 // clang-format off
@@ -72,10 +76,13 @@ double widened(int bits) {
 double load(int operand, int row, int column) {
   int type = operand_types[operand / 4][operand % 4];
   int index = index_of(operand, row, column);
-  if (type == type_i32) return double(operands[operand].words[index]);
-  if (type == type_f32) return widened(operands[operand].words[index]);
-  if (type == type_u8) return double(operands[operand].words[index >> 2] >> (index & 3) * 8 & 255);
-  ivec2 halves = ivec2(operands[operand].words[2 * index], operands[operand].words[2 * index + 1]);
+  // One load serves every narrow type, so that a thread can have several in flight.
+  bool is_wide = type == type_i64 || type > type_f32;
+  int word = operands[operand].words[is_wide ? 2 * index : (type == type_u8 ? index >> 2 : index)];
+  if (type == type_i32) return double(word);
+  if (type == type_f32) return widened(word);
+  if (type == type_u8) return double(word >> (index & 3) * 8 & 255);
+  ivec2 halves = ivec2(word, operands[operand].words[2 * index + 1]);
   if (type == type_i64) return double(halves.y) * 4294967296.0 + double(uint(halves.x));
   return packDouble2x32(uvec2(halves));
 }

@@ -11,6 +11,9 @@ CONSTANT int column_places = 3;
 CONSTANT int column_offsets = 4;
 CONSTANT int column_keys = 5;
 
+CONSTANT int typed_operand = stored;
+CONSTANT int loads_a_run = 4;  // A thread has this many in flight.
+
 CONSTANT int rule_plain = 0;
 CONSTANT int rule_unweighted = 2;
 
@@ -27,7 +30,7 @@ FUNCTION Row row_at(int i) {
   Row row;
   bool is_listed = rows_of(row_table) > 0;
   row.place = (is_listed ? int(load(row_table, 0, 4 * i)) : pass.first_row + i) - pass.panel_row;
-  row.offset = is_listed ? load(row_table, 0, 4 * i + 1) : 0.0;
+  row.offset = is_listed ? load(row_table, 0, 4 * i + 1) : double(0);
   row.key = is_listed ? int(load(row_table, 0, 4 * i + 2)) : pass.first_row + i;
   row.column_shift = is_listed ? int(load(row_table, 0, 4 * i + 3)) : 0;
   return row;
@@ -85,7 +88,7 @@ FUNCTION double to_units(double value) {
 FUNCTION double value_of(double entry, Row row, int j) {
   if (entry >= pass.stored_none) return infinity;
   if (pass.rule != rule_plain && (entry == 0.0 || isnan(entry) || isinf(entry))) return infinity;
-  double value = pass.rule == rule_unweighted ? 1.0 : entry;
+  double value = pass.rule == rule_unweighted ? double(1) : entry;
   if (pass.factor_in > 1.0) value = to_units(value);
   value += offset_at(row, j);
   if (value < pass.least) value = pass.least;

@@ -6,8 +6,6 @@
 // forward, and widening, with `mode` 1, backward: neither overwrites what it has yet to read.
 #include "paths/passes/band.glsl"
 
-CONSTANT int loads_a_run = 4;
-
 FUNCTION void run() {
   int i = block_index();
   Row row = row_at(i);
@@ -25,7 +23,8 @@ FUNCTION void run() {
     for (int k = 0; k < loads_a_run; ++k) {
       if (columns[k] < 0) continue;
       int j = first + k * block_threads + thread_index();
-      double value = is_own(row, j) ? 0.0 : value_of(entries[k], row, j);
+      double value = value_of(entries[k], row, j);
+      if (is_own(row, j)) value = 0.0;
       if (pass.factor_out > 1.0) value = divide(value, pass.factor_out);
       // -0.0 would be negative to the kernels that compare floats as integers.
       store(result, i, j, value == 0.0 ? abs(value) : min(value, pass.none));

@@ -25,7 +25,6 @@ struct Totals {
   Sum harmonic;
 };
 
-CONSTANT int totals_size = 9;
 SHARED(Totals, of_threads, 128);
 
 FUNCTION Sum plus(Sum sum, double high, double low) {
@@ -37,19 +36,21 @@ FUNCTION Sum plus(Sum sum, double high, double low) {
   return sum;
 }
 
-FUNCTION Totals with_value(Totals totals, double value, double offset) {
+FUNCTION Totals with_value(Totals totals, double value, Row row, int j) {
   totals.count += 1.0;
   totals.lowest = isnan(value) ? -infinity : min(totals.lowest, value);
   totals.highest = max(totals.highest, value);
   if (pass.mode == detail_weights) {
     if (value != 0.0) totals.finest = min(totals.finest, abs(value));
-    if (totals.factor < 1e10) totals.factor = max(totals.factor, own_factor(value));
+    if (value != trunc(value) && totals.factor < 1e10)
+      totals.factor = max(totals.factor, own_factor(value));
   }
   if (pass.mode >= detail_sum) {
     if (value != trunc(value)) totals.factor = 10.0;
     totals.sum = plus(totals.sum, value, 0.0);
   }
-  if (pass.mode == detail_harmonic && value > pass.zero_floor + pass.zero_share * abs(offset)) {
+  if (pass.mode == detail_harmonic &&
+      value > pass.zero_floor + pass.zero_share * abs(offset_at(row, j))) {
     totals.harmonic = plus(totals.harmonic, 1.0 / value, 0.0);
   }
   return totals;
@@ -72,13 +73,21 @@ FUNCTION void run() {
   for (int i = block_index() * pass.count; i < last; ++i) {
     Row row = row_at(i);
     if (!is_in_panel(row)) continue;
-    for (int j = thread_index(); j < pass.columns; j += block_threads) {
-      int column = column_in_panel(row, j);
-      if (column < 0) continue;
-      double value = value_of(load(stored, row.place, column), row, j);
-      // A vertex's own entry counts only as a weight, and only as one that spoils the graph.
-      if (is_own(row, j) && (pass.mode != detail_weights || value >= 0.0)) continue;
-      if (value != infinity) totals = with_value(totals, value, offset_at(row, j));
+    for (int first = thread_index(); first < pass.columns; first += block_threads * loads_a_run) {
+      int columns[loads_a_run];
+      double entries[loads_a_run];
+      for (int k = 0; k < loads_a_run; ++k) {
+        columns[k] = column_in_panel(row, first + k * block_threads);
+        entries[k] = load(stored, row.place, max(columns[k], 0));
+      }
+      for (int k = 0; k < loads_a_run; ++k) {
+        if (columns[k] < 0) continue;
+        int j = first + k * block_threads;
+        double value = value_of(entries[k], row, j);
+        // A vertex's own entry counts only as a weight, and only as one that spoils the graph.
+        if (is_own(row, j) && (pass.mode != detail_weights || value >= 0.0)) continue;
+        if (value != infinity) totals = with_value(totals, value, row, j);
+      }
     }
   }
 
@@ -90,10 +99,11 @@ FUNCTION void run() {
     sync_block();  // They are read before the next take their places.
   }
   if (thread > 0) return;
-  double fields[totals_size] = {totals.count,   totals.lowest,        totals.highest,
-                                totals.finest,  totals.factor,        totals.sum.high,
-                                totals.sum.low, totals.harmonic.high, totals.harmonic.low};
-  for (int k = 0; k < totals_size; ++k) {
-    store(result, 0, block_index() * totals_size + k, fields[k]);
+  double fields[9] = {totals.count,   totals.lowest,        totals.highest,
+                      totals.finest,  totals.factor,        totals.sum.high,
+                      totals.sum.low, totals.harmonic.high, totals.harmonic.low};
+  int wanted = 3 + 2 * pass.mode;
+  for (int k = 0; k < 9; ++k) {
+    if (k < wanted) store(result, 0, block_index() * wanted + k, fields[k]);
   }
 }

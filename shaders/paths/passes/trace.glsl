@@ -1,7 +1,7 @@
-// Trees of shortest paths from finished distances. The twin of paths/bands/path_tree.cpp.
+// Trees of shortest paths from finished distances. The twin of paths/outputs/path_tree.cpp.
 //
-// A block owns a source, and grows its tree breadth first along the edges with no slack. `count`
-// threads share the edges of one member. Of the members that offer a vertex an edge in one round,
+// A block owns a source, and grows its tree breadth first along the edges with no slack. A
+// vertex has `columns` edges on average. Of the members that offer a vertex an edge in one round,
 // the lowest in number wins, so the tree does not depend on timing. Where rounding has left some
 // vertex no such edge, the tolerance doubles and every member looks again.
 #include "paths/passes/arguments.glsl"
@@ -16,6 +16,8 @@ CONSTANT int weights = 4;
 CONSTANT int members = 5;  // In the order in which they joined.
 CONSTANT int sources = 6;  // Each is replaced by the number of vertices that its tree has missed.
 
+CONSTANT int matrix = 7;  // Every weight, where the edges have been pruned from them.
+
 // A vertex's entry in `before` is `waiting`, then `offered` + the best offer, and then that vertex.
 CONSTANT int waiting = 0x7fffffff;
 CONSTANT int offered = 0x40000000;
@@ -23,17 +25,37 @@ CONSTANT int offered = 0x40000000;
 SHARED(int, size, 1);
 SHARED(int, reachable, 1);
 
-FUNCTION void offer_edges(int row, int from, double tolerance) {
-  double so_far = load(distances, row, from);
-  int last = load_int(starts, 0, from + 1);
-  for (int edge = load_int(starts, 0, from) + thread_index() % pass.count; edge < last;
-       edge += pass.count) {
-    int to = load_int(targets, 0, edge);
-    double distance = load(distances, row, to);
-    precise double slack = so_far + load(weights, 0, edge) - distance;
-    if (distance >= pass.stored_none || slack > tolerance * distance) continue;
-    if (atomic_min(before, row, to, offered + from) == waiting) {
-      store_int(members, row, ADD_SHARED(size[0], 1), to);
+FUNCTION void offer(int row, int from, int to, double weight, double tolerance) {
+  double distance = load(distances, row, to);
+  precise double slack = load(distances, row, from) + weight - distance;
+  if (max(distance, weight) >= pass.stored_none || slack > tolerance * distance) return;
+  if (atomic_min(before, row, to, offered + from) == waiting) {
+    store_int(members, row, ADD_SHARED(size[0], 1), to);
+  }
+}
+
+// The members from `first` to `last` offer each of their edges. `count` threads share a member's.
+FUNCTION void offer_edges(int row, int first, int last, double tolerance) {
+  for (int member = first + thread_index() / pass.count; member < last;
+       member += block_threads / pass.count) {
+    int from = load_int(members, row, member);
+    if (member > 0 && load_int(starts, 1, from) != 0) continue;
+    int end = load_int(starts, 0, from + 1);
+    for (int edge = load_int(starts, 0, from) + thread_index() % pass.count; edge < end;
+         edge += pass.count) {
+      offer(row, from, load_int(targets, 0, edge), load(weights, 0, edge), tolerance);
+    }
+  }
+}
+
+// The same offers, sought by the vertices that still wait, 32 threads to each.
+FUNCTION void seek_edges(int row, int first, int last, double tolerance) {
+  for (int to = thread_index() / 32; to < columns_of(matrix); to += block_threads / 32) {
+    if (load_int(before, row, to) < offered) continue;
+    if (load(distances, row, to) >= pass.stored_none) continue;
+    for (int member = first + thread_index() % 32; member < last; member += 32) {
+      int from = load_int(members, row, member);
+      offer(row, from, to, load(matrix, from, to), tolerance);
     }
   }
 }
@@ -72,10 +94,11 @@ FUNCTION void run() {
       tolerance = max(2.0 * tolerance, 1.0 / 4503599627370496.0);
       first = 0;
     }
-    for (int member = first + thread / pass.count; member < last;
-         member += block_threads / pass.count) {
-      int from = load_int(members, row, member);
-      if (from == source || load_int(starts, 1, from) == 0) offer_edges(row, from, tolerance);
+    // Reading down a column costs about four times as much as reading along a list.
+    if (rows_of(matrix) > 0 && 4 * (reachable[0] - last) < pass.columns) {
+      seek_edges(row, first, last, tolerance);
+    } else {
+      offer_edges(row, first, last, tolerance);
     }
     first = last;
   }

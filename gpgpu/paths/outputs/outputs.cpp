@@ -1,0 +1,123 @@
+#include "paths/outputs/outputs.hpp"
+
+#include <algorithm>
+
+#include "core/stopwatch.hpp"
+#include "paths/outputs/path_tree.hpp"
+
+namespace runnel::detail::apsp {
+namespace {
+
+class TotalsOutput final : public Output {
+ public:
+  TotalsOutput(Numbers& numbers, bool by_row, Totals& totals, PathAnswer& answer)
+      : numbers_(numbers), by_row_(by_row), totals_(totals), answer_(answer) {}
+
+  void take(const Band& band) override {
+    totals_.pairs += band.rows.count * band.columns.count - band.diagonal_entries();
+    for (const Totals& part : numbers_.passes().reduce(band, what_to_reduce(band))) {
+      totals_.merge(part);
+      if (!by_row_) continue;
+      const std::int64_t reach = part.range.count;
+      answer_.vertex_stats.push_back({reach,
+                                      reach > 0 ? band.scale.from_units(part.range.highest) : 0,
+                                      part.harmonic.value() * band.scale.factor()});
+    }
+  }
+
+ private:
+  /// Negative fractions are solved relative to a potential at each vertex, and their rounding can
+  /// put a distance of 0 a little above 0.
+  [[nodiscard]] Reduce what_to_reduce(const Band& band) const {
+    if (!by_row_) return {Detail::sum};
+    if (numbers_.weights().whole || numbers_.spread() == 0) return {Detail::harmonic, true};
+    // The errors of a longer path mostly cancel, and its worst case would hide true distances.
+    constexpr double most_edges = 32;
+    constexpr double cycle_allowance = 0x1p-40;
+    const double edges = std::min(std::ssize(numbers_.potentials()) - 1.0, most_edges);
+    return {Detail::harmonic, true, edges * cycle_allowance * numbers_.spread(),
+            edges * (band.is_float64 ? 0x1p-53 : 0x1p-24)};
+  }
+
+  Numbers& numbers_;
+  bool by_row_;
+  Totals& totals_;
+  PathAnswer& answer_;
+};
+
+class DistancesOutput final : public Output {
+ public:
+  DistancesOutput(Passes& passes, const PathQuery& query, Delivered& delivered, PathAnswer& answer)
+      : passes_(passes), query_(query), delivered_(delivered), answer_(answer) {
+    if (query.distances) array_ = passes.borrow(*query.distances);
+  }
+
+  void take(const Band& band) override {
+    // Whatever else is wanted on the host is read from the kept copy.
+    const Band source = query_.keep_distances ? passes_.fetch(band) : band;
+    if (query_.keep_distances) answer_.distances = source.matrix();
+    if (array_) {
+      passes_.convert(array_->slice(band.first_row, band.rows.count),
+                      array_->is_on_host() ? source : band);
+    }
+    // If whole units gave out, the rows that were taken until then are right.
+    const std::int64_t taken = std::max<std::int64_t>(delivered_.distance_rows - band.first_row, 0);
+    if (!query_.take_rows || (taken > 0 && taken >= band.rows.count)) return;
+    passes_.fetch_slices(source.slice(taken, band.rows.count - taken), [&](const Band& slice) {
+      const Stopwatch watch;
+      query_.take_rows(slice.first_row, slice.matrix());
+      delivered_.distance_rows = slice.first_row + slice.rows.count;
+      delivered_.seconds += watch.seconds();
+    });
+  }
+
+ private:
+  Passes& passes_;
+  const PathQuery& query_;
+  Delivered& delivered_;
+  PathAnswer& answer_;
+  std::optional<StoredMatrix> array_;
+};
+
+class RouteOutput final : public Output {
+ public:
+  RouteOutput(Numbers& numbers, VertexPair ends, std::int64_t row, PathAnswer& answer)
+      : numbers_(numbers), ends_(ends), row_(row), answer_(answer) {}
+
+  void take(const Band& band) override {
+    if (row_ < band.first_row || row_ >= band.first_row + band.rows.count) return;
+    std::vector<double> distances(band.columns.count);
+    numbers_.passes().fetch(band.slice(row_ - band.first_row, 1)).read(0, 0, distances);
+    Route& route = answer_.route.emplace(Route{.is_float64 = band.is_float64});
+    if (distances[ends_.target] == infinity) return;
+    route.distance = band.scale.from_units(distances[ends_.target]);
+    route.vertices =
+        path_to(ends_.target,
+                Tracer(numbers_.readable_graph(), band.is_float64).tree(ends_.source, distances));
+  }
+
+ private:
+  Numbers& numbers_;
+  VertexPair ends_;
+  std::int64_t row_;
+  PathAnswer& answer_;
+};
+
+}  // namespace
+
+std::unique_ptr<Output> totals_output(Numbers& numbers, const PathQuery& query, Totals& totals,
+                                      PathAnswer& answer) {
+  return std::make_unique<TotalsOutput>(numbers, query.vertex_stats, totals, answer);
+}
+
+std::unique_ptr<Output> distances_output(Numbers& numbers, const PathQuery& query,
+                                         Delivered& delivered, PathAnswer& answer) {
+  return std::make_unique<DistancesOutput>(numbers.passes(), query, delivered, answer);
+}
+
+std::unique_ptr<Output> route_output(Numbers& numbers, VertexPair ends, std::int64_t row,
+                                     PathAnswer& answer) {
+  return std::make_unique<RouteOutput>(numbers, ends, row, answer);
+}
+
+}  // namespace runnel::detail::apsp
