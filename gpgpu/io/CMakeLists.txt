@@ -1,5 +1,5 @@
 target_sources(runnel PRIVATE
-  bytes/binary.cpp bytes/encoding.cpp bytes/fields.cpp bytes/input_file.cpp
+  bytes/binary.cpp bytes/fields.cpp bytes/input_file.cpp
   bytes/npy.cpp bytes/numbers.cpp bytes/text.cpp
   descriptors/descriptor_files.cpp descriptors/descriptor_text.cpp
   descriptors/match_files.cpp

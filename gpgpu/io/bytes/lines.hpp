@@ -8,8 +8,8 @@
 #include <utility>
 #include <vector>
 
-#include "io/bytes/encoding.hpp"
 #include "io/bytes/input_file.hpp"
+#include "io/bytes/text.hpp"
 #include "runnel/monitor.hpp"
 
 namespace runnel::detail::io {

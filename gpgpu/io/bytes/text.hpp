@@ -27,6 +27,13 @@ namespace runnel::detail::io {
   return text;
 }
 
+/// Files that were joined end to end have a mark at the start of a later line too.
+[[nodiscard]] constexpr std::string_view without_byte_order_mark(std::string_view text) {
+  constexpr std::string_view mark = "\xEF\xBB\xBF";
+  while (text.starts_with(mark.front()) && text.starts_with(mark)) text.remove_prefix(mark.size());
+  return text;
+}
+
 [[nodiscard]] std::string lower_case(std::string_view text);
 
 [[nodiscard]] bool is_one_of(std::string_view word, std::initializer_list<std::string_view> words);

@@ -15,8 +15,8 @@
 #include "io/bytes/numbers.hpp"
 #include "io/graphs/readers.hpp"
 #include "io/graphs/vertex_labels.hpp"
+#include "io/tables/column_names.hpp"
 #include "io/tables/link_directions.hpp"
-#include "io/tables/preamble.hpp"
 
 namespace runnel::detail::io {
 namespace {

@@ -5,7 +5,7 @@
 #include "io/bytes/text.hpp"
 #include "io/graphs/attributed_graph.hpp"
 #include "io/graphs/readers.hpp"
-#include "io/tables/preamble.hpp"
+#include "io/tables/column_names.hpp"
 #include "runnel/io.hpp"
 
 namespace runnel {

@@ -1,5 +1,3 @@
-#include "io/tables/preamble.hpp"
-
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -7,6 +5,7 @@
 
 #include "io/bytes/numbers.hpp"
 #include "io/bytes/text.hpp"
+#include "io/tables/column_names.hpp"
 
 namespace runnel::detail::io {
 namespace {
