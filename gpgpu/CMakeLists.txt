@@ -20,7 +20,7 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_SYSTEM_PROCESSOR MATCHES "x86_
 endif()
 runnel_warnings(runnel)
 
-# The library together with its own headers, for the project's front ends and tests.
+# The library together with its own headers, for the tests.
 add_library(runnel_detail INTERFACE)
 target_include_directories(runnel_detail INTERFACE .)
 target_link_libraries(runnel_detail INTERFACE runnel fmt::fmt)

@@ -3,9 +3,9 @@ find_package(CLI11 REQUIRED)
 # All but main(), so that runnel-gui and runnel-mpi can share it.
 add_library(runnel_commands STATIC
   commands.cpp console.cpp devices_command.cpp generate_command.cpp gui_command.cpp
-  job_flags.cpp json.cpp mat4_command.cpp minplus_command.cpp parameter.cpp parser.cpp
-  report.cpp sample.cpp verify_command.cpp
-  apsp/answer.cpp apsp/command.cpp apsp/outputs.cpp apsp/question.cpp apsp/report.cpp
+  json.cpp mat4_command.cpp minplus_command.cpp parameter.cpp parser.cpp
+  report.cpp verify_command.cpp
+  apsp/command.cpp apsp/question.cpp apsp/report.cpp
   bench/command.cpp bench/csv.cpp bench/page.cpp bench/sections.cpp
   kernel_command.cpp
   match/command.cpp match/folder.cpp match/request.cpp)
@@ -21,7 +21,7 @@ set_target_properties(runnel-cli PROPERTIES OUTPUT_NAME runnel)
 target_link_libraries(runnel-cli PRIVATE runnel_commands)
 runnel_warnings(runnel-cli)
 
-# The built-in sample, as a string literal for sample.cpp.
+# The built-in sample, as a string literal for apsp/command.cpp.
 set(sample_path ${PROJECT_SOURCE_DIR}/assets/ski_area.csv)
 file(READ ${sample_path} sample)
 file(CONFIGURE OUTPUT ski_area.inc CONTENT "R\"csv(@sample@)csv\"\n" @ONLY)

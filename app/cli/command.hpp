@@ -2,10 +2,13 @@
 // them.
 #pragma once
 
+#include <array>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -13,6 +16,8 @@
 #include "cli/parameter.hpp"
 #include "common/failure.hpp"
 #include "runnel/context.hpp"
+#include "runnel/io.hpp"
+#include "runnel/job.hpp"
 
 namespace runnel::cli {
 
@@ -77,5 +82,41 @@ template <typename Request>
 
 /// Every back end by name, without "auto".
 [[nodiscard]] Choices<Backend> backend_choices();
+
+// Groups of flags that set the library's options, for the commands that read graphs or compute.
+
+[[nodiscard]] Parameter output_flag(std::string help, std::string& path);
+[[nodiscard]] Parameter output_format_flag(MatrixFormat& format);
+
+[[nodiscard]] Parameter precision_flag(Precision& precision);
+
+[[nodiscard]] Parameter memory_flag(std::int64_t& bytes);
+[[nodiscard]] ContextOptions with_memory(ContextOptions options, std::int64_t bytes);
+
+/// How to read a table of text: its encoding, its separator, its decimal mark and where it starts.
+[[nodiscard]] std::vector<Parameter> table_flags(ReadOptions& options);
+/// How to read a graph file: those, its format, its columns and its direction.
+[[nodiscard]] std::vector<Parameter> reading_flags(ReadOptions& options);
+
+// The parts of `runnel gui` that the program `runnel-gui` shares.
+
+inline constexpr float least_scale = 0.5F;
+inline constexpr float most_scale = 4;
+
+/// What was not given is empty or 0.
+struct GuiRequest {
+  std::vector<std::string> files;
+  std::string view;  ///< Only the app knows its views.
+  std::string screenshot;
+  std::array<int, 2> size{};
+  std::optional<double> scale;
+};
+
+/// Its parameters store into `request`.
+[[nodiscard]] Command gui_command(const std::shared_ptr<GuiRequest>& request);
+
+/// Prints the help in the place of the window, which is as good an answer to a plain `runnel`.
+[[nodiscard]] ExitCode do_without_display(std::string_view reason, const CommonOptions& common,
+                                          Console& console);
 
 }  // namespace runnel::cli

@@ -78,11 +78,7 @@ Json backend_json(const BackendInfo& backend) {
 }
 
 ExitCode run_devices(const CommonOptions& common, Console& console) {
-  std::vector<BackendInfo> backends = list_backends();
-  if (const Backend only = common.context.backend; only != Backend::automatic) {
-    std::erase_if(backends, [&](const BackendInfo& backend) { return backend.backend != only; });
-  }
-
+  const std::vector<BackendInfo> backends = list_backends(common.context.backend);
   if (common.json) {
     console.print(Json::object({{"backends", Json::array(backends, backend_json)}}).line());
   } else {

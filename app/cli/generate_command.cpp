@@ -6,7 +6,6 @@
 #include <memory>
 
 #include "cli/command.hpp"
-#include "cli/job_flags.hpp"
 #include "cli/json.hpp"
 #include "cli/report.hpp"
 #include "common/wording.hpp"

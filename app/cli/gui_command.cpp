@@ -1,7 +1,5 @@
 // `runnel gui`: checks the flags, and becomes the program `runnel-gui`. That is a program apart so
 // that the command line starts on a machine with no X11 or GLFW.
-#include "cli/gui_command.hpp"
-
 #include <fmt/core.h>
 #include <unistd.h>
 
@@ -11,6 +9,7 @@
 #include <cstring>
 #include <filesystem>
 
+#include "cli/command.hpp"
 #include "cli/parser.hpp"
 #include "runnel/error.hpp"
 

@@ -5,22 +5,17 @@
 #include <memory>
 
 #include "cli/command.hpp"
-#include "cli/job_flags.hpp"
-#include "cli/output.hpp"
 #include "cli/report.hpp"
-#include "cli/wording.hpp"
-#include "core/host_memory.hpp"
-#include "core/mapped_file.hpp"
+#include "common/wording.hpp"
 #include "core/stopwatch.hpp"
-#include "io/results/output_check.hpp"
 #include "runnel/array_io.hpp"
 #include "runnel/error.hpp"
+#include "runnel/host.hpp"
 #include "runnel/mat4.hpp"
+#include "runnel/output.hpp"
 
 namespace runnel::cli {
 namespace {
-
-namespace io = detail::io;
 
 constexpr std::size_t matrix_floats = 16;
 
@@ -36,17 +31,13 @@ std::string shape_text(const Array& array) {
   return fmt::format("({})", fmt::join(array.extents(), ", "));
 }
 
-std::span<const float> floats_of(const Array& array) {
-  return {static_cast<const float*>(array.data()), static_cast<std::size_t>(array.size())};
-}
-
-io::Destination npy_destination(const Mat4Request& request) {
-  const MatrixFormat format = detail::matrix_format_of(request.output_path);
+Destination npy_destination(const Mat4Request& request) {
+  const MatrixFormat format = matrix_format_of(request.output_path);
   if (format != MatrixFormat::npy && format != MatrixFormat::automatic) {
     throw UnsupportedError(fmt::format("{}: mat4 writes only .npy", request.output_path));
   }
   const std::array<std::filesystem::path, 2> inputs{request.left_path, request.right_path};
-  return io::find_destination(request.output_path, inputs);
+  return find_destination(request.output_path, inputs);
 }
 
 Array read_matrices(const std::string& path, int threads, const Monitor& monitor) {
@@ -79,7 +70,7 @@ ExitCode run_mat4(const Mat4Request& request, const CommonOptions& common, Conso
   const Monitor monitor = console.monitor();
   const int threads = common.context.threads;
   check_stdout_is_free(request.output_path, common);
-  const io::Destination destination = npy_destination(request);
+  const Destination destination = npy_destination(request);
 
   const detail::Stopwatch reading;
   const Array left = read_matrices(request.left_path, threads, monitor);
@@ -87,26 +78,21 @@ ExitCode run_mat4(const Mat4Request& request, const CommonOptions& common, Conso
   FileSeconds seconds{.read = reading.seconds()};
 
   const Array like = larger_factor(left, right, request);
-  const auto bytes = like.size() * element_size(like.type());
-  detail::require_memory("the result", "on the host", static_cast<double>(bytes),
-                         detail::available_host_bytes());
-  const detail::HostMemory memory(bytes);
-  const std::size_t floats = like.size();
+  require_host_memory("the result", static_cast<double>(like.size()) * sizeof(float));
+  Context host;
+  Array products(host, ElementType::f32, like.extents());
 
   Context context(with_memory(common.context, request.memory_bytes));
-  const RunRecord run = mat4_products(
-      context, floats_of(left), floats_of(right), {reinterpret_cast<float*>(memory.data()), floats},
-      request.pretransposed ? Mat4Form::pretransposed : Mat4Form::plain,
-      {.variant = common.variant, .monitor = monitor});
-  detail::check_unchanged(left.owner());
-  detail::check_unchanged(right.owner());
+  const RunRecord run =
+      mat4_products(context, left, right, products,
+                    request.pretransposed ? Mat4Form::pretransposed : Mat4Form::plain,
+                    {.variant = common.variant, .monitor = monitor});
 
   const detail::Stopwatch writing;
-  write_array(destination, Array(memory.data(), ElementType::f32, like.extents()), threads,
-              monitor);
+  write_array(destination, products, threads, monitor);
   seconds.write = writing.seconds();
 
-  const auto count = static_cast<std::int64_t>(floats / matrix_floats);
+  const auto count = static_cast<std::int64_t>(products.size() / matrix_floats);
   if (common.json) {
     Json::Members members = {{"products", count},
                              {"shape", Json::array({like.extents().begin(), like.extents().end()})},

@@ -6,14 +6,11 @@
 #include <unordered_map>
 
 #include "cli/command.hpp"
-#include "cli/job_flags.hpp"
-#include "cli/output.hpp"
 #include "cli/report.hpp"
-#include "cli/wording.hpp"
+#include "common/wording.hpp"
 #include "core/stopwatch.hpp"
-#include "io/results/matrix_writers.hpp"
-#include "io/results/output_check.hpp"
 #include "runnel/error.hpp"
+#include "runnel/output.hpp"
 #include "runnel/shortest_paths.hpp"
 
 namespace runnel::cli {
@@ -70,15 +67,15 @@ ExitCode run_minplus(const MinPlusRequest& request, const CommonOptions& common,
                        .threads = common.context.threads,
                        .monitor = monitor};
   check_stdout_is_free(request.output_path, common);
-  std::ignore = detail::io::locate_destination(request.output_path, writing.inputs);
-  writing.format = detail::io::settle_format(request.output_path, writing.format);
+  std::ignore = locate_destination(request.output_path, writing.inputs);
+  writing.format = settle_format(request.output_path, writing.format);
 
   const detail::Stopwatch reading;
   const MatrixFile left = read_matrix(request.left_path, monitor, request.reading);
   const MatrixFile right = read_matrix(request.right_path, monitor, request.reading);
   FileSeconds seconds{.read = reading.seconds()};
   writing.labels = {.rows = left.labels.rows, .columns = right.labels.columns};
-  detail::check_matrix_output(request.output_path, writing);
+  check_matrix_output(request.output_path, writing);
 
   Context context(with_memory(common.context, request.memory_bytes));
   const auto [product, run] =

@@ -7,6 +7,6 @@ add_library(runnel_common STATIC
   kernel_compare.cpp
   wording.cpp)
 target_include_directories(runnel_common PUBLIC ..)
-target_link_libraries(runnel_common PUBLIC runnel_detail Threads::Threads)
+target_link_libraries(runnel_common PUBLIC runnel fmt::fmt Threads::Threads)
 target_compile_options(runnel_common PRIVATE -O1)
 runnel_warnings(runnel_common)

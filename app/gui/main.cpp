@@ -1,7 +1,7 @@
 // `runnel-gui`, the desktop app. `runnel` starts it, and its errors read as the command line's.
 #include <csignal>
 
-#include "cli/gui_command.hpp"
+#include "cli/command.hpp"
 #include "cli/parser.hpp"
 #include "common/failure.hpp"
 #include "gui/shell/launch.hpp"

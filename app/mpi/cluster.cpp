@@ -10,8 +10,8 @@
 #include <tuple>
 
 #include "core/stopwatch.hpp"
-#include "io/results/output_check.hpp"
 #include "runnel/error.hpp"
+#include "runnel/output.hpp"
 
 namespace runnel::mpi {
 namespace {
@@ -62,7 +62,7 @@ void silence_abort_banner() {
 }
 
 [[noreturn]] void abort_job(const common::Failure& failure) {
-  detail::discard_unfinished_outputs();
+  discard_unfinished_outputs();
   const int status = common::report(failure);
   silence_abort_banner();
   MPI_Abort(MPI_COMM_WORLD, status);

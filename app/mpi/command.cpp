@@ -7,8 +7,7 @@
 #include <utility>
 
 #include "cli/apsp/command.hpp"
-#include "cli/apsp/report.hpp"
-#include "cli/job_flags.hpp"
+#include "cli/command.hpp"
 #include "core/parallel.hpp"
 #include "core/stopwatch.hpp"
 #include "graph/graph_data.hpp"
@@ -50,7 +49,7 @@ void run_apsp(Cluster& cluster, const Request& request, cli::CommonOptions commo
   check_request(request, cluster.world().size);
   int& threads = common.context.threads;
   if (const int fair = fair_threads(cluster); threads == 0) threads = fair;
-  detail::set_default_thread_count(threads);
+  set_default_thread_count(threads);
 
   detail::Stopwatch watch;
   const GraphFile file = cli::read_input(apsp, threads, {});

@@ -5,10 +5,10 @@
 #include <optional>
 #include <thread>
 
-#include "cli/help.hpp"
-#include "io/results/output_check.hpp"
+#include "cli/parser.hpp"
 #include "mpi/command.hpp"
 #include "mpi/node_share.hpp"
+#include "runnel/output.hpp"
 
 namespace runnel::mpi {
 namespace {
@@ -24,7 +24,7 @@ void end_quietly_on_signals() {
   std::thread([signals] {
     int received = SIGTERM;
     sigwait(&signals, &received);
-    detail::discard_unfinished_outputs();
+    discard_unfinished_outputs();
     std::signal(received, SIG_DFL);
     pthread_sigmask(SIG_UNBLOCK, &signals, nullptr);
     std::raise(received);

@@ -83,8 +83,8 @@ void check_room(Cluster& cluster, const Layout& layout, detail::Engine& engine,
   }
   const std::string matrix = fmt::format("part of a matrix of {} vertices in {}",
                                          layout.rows.vertices, to_string(placement.type));
-  require_room("this node's " + matrix, "on the host", on_host, detail::available_host_bytes(),
-               layout, ", on more nodes");
+  require_room("this node's " + matrix, "on the host", on_host, available_host_bytes(), layout,
+               ", on more nodes");
   if (own.device_bytes > 0) {
     const detail::DeviceScope scope(placement.device);
     const std::string where = "on " + placement.device.info().name;
@@ -123,7 +123,7 @@ int fair_threads(Cluster& cluster) {
   cpu_set_t own{};
   ::sched_getaffinity(0, sizeof own, &own);
   const std::vector<cpu_set_t> all = cluster.gather(cluster.node(), own);
-  if (detail::threads_in_environment() > 0) return detail::thread_count(0);
+  if (detail::threads_in_environment() > 0) return thread_count(0);
   double cores = 0;
   for (int core = 0; core < CPU_SETSIZE; ++core) {
     const auto has_core = [&](const cpu_set_t& set) { return CPU_ISSET(core, &set); };

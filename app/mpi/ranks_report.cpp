@@ -29,17 +29,17 @@ std::string RanksReport::text() const {
   double longest_wait = 0;
   for (const Rank& rank : ranks_) {
     ++kinds[fmt::format("{} with {}", to_string(rank.backend),
-                        common::counted(rank.threads, "thread", "threads"))];
+                        counted(rank.threads, "thread", "threads"))];
     longest_wait = std::max(longest_wait, rank.effort.waiting);
   }
   const auto nodes = std::ranges::count(ranks_, true, &Rank::is_first_in_node);
-  std::string places = common::counted(nodes, "node", "nodes");
+  std::string places = counted(nodes, "node", "nodes");
   for (const auto& [kind, count] : kinds) places += fmt::format(", {} on {}", count, kind);
   return cli::summary_line("Ranks", places) +
          cli::summary_line(
              "Grid", fmt::format("{} x {}, blocks of {}; no rank waited over {} for panels",
                                  layout_.rows.owners, layout_.columns.owners, layout_.rows.block,
-                                 common::duration(longest_wait)));
+                                 duration(longest_wait)));
 }
 
 void RanksReport::add_members(cli::Json::Members& members) const {

@@ -9,8 +9,7 @@
 #include <utility>
 
 #include "cli/apsp/command.hpp"
-#include "cli/apsp/outputs.hpp"
-#include "cli/job_flags.hpp"
+#include "cli/command.hpp"
 #include "graph/graph_data.hpp"
 #include "runnel/error.hpp"
 
@@ -153,7 +152,7 @@ void check_request(const Request& request, int ranks) {
   }
   if (apsp.output_path.empty()) return;
   const std::vector<std::filesystem::path> inputs{apsp.graph_path};
-  const auto destination = detail::io::locate_destination(apsp.output_path, inputs);
+  const auto destination = locate_destination(apsp.output_path, inputs);
   if (destination.is_stream) {
     throw UnsupportedError(
         destination.name +

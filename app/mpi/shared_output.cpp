@@ -6,7 +6,6 @@
 #include <cerrno>
 #include <utility>
 
-#include "cli/apsp/outputs.hpp"
 #include "io/bytes/npy.hpp"
 #include "io/results/matrix_writers.hpp"
 #include "runnel/error.hpp"
@@ -52,7 +51,7 @@ SharedOutput::SharedOutput(Cluster& cluster, std::string path, MatrixFormat form
 
 void SharedOutput::create(const std::string& name, const std::string& header) {
   const std::int64_t n = graph_.vertex_count();
-  io::OutputFile& file = *hidden_;
+  OutputFile& file = *hidden_;
   file.share(name);  // First, since it may free the room of an abandoned file.
   files_.expect(file, static_cast<double>(n) * static_cast<double>(row_bytes_));
   file.append(header);
@@ -96,9 +95,8 @@ void SharedOutput::close() {
   }
   cluster_.barrier();
   if (hidden_ == nullptr) return;
-  std::vector<std::string> labels;
-  if (format_ == MatrixFormat::npy) labels = cli::side_labels(graph_, {});
-  io::write_label_files(files_, *hidden_, {labels, labels}, false);
+  files_.add_labels(*hidden_, format_ == MatrixFormat::npy ? labels_of(graph_) : MatrixLabels(),
+                    false);
 }
 
 void SharedOutput::commit() {

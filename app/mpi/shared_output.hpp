@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "io/results/output_set.hpp"
 #include "mpi/cluster.hpp"
 #include "runnel/io.hpp"
+#include "runnel/output.hpp"
 
 namespace runnel::mpi {
 
@@ -42,13 +42,13 @@ class SharedOutput {
 
   Cluster& cluster_;
   const Graph& graph_;
-  detail::io::Destination destination_;  ///< Only its name, for errors.
+  Destination destination_;  ///< Only its name, for errors.
   MatrixFormat format_;
   bool is_float64_;
   std::int64_t header_bytes_ = 0;
   std::int64_t row_bytes_;
-  detail::io::OutputSet files_;               ///< Empty but on rank 0.
-  detail::io::OutputFile* hidden_ = nullptr;  ///< Null but on rank 0.
+  OutputSet files_;               ///< Empty but on rank 0.
+  OutputFile* hidden_ = nullptr;  ///< Null but on rank 0.
   MPI_File file_ = MPI_FILE_NULL;
 };
 

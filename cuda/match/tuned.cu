@@ -238,6 +238,7 @@ void add_tuned_searches(Registry& registry) {
         Backend::cuda, summary,
         [on_units](Device& device) { return std::make_unique<TunedSearch>(device, on_units); }));
     registry.variants.back().name = name;
+    registry.variants.back().uses_matrix_units = on_units;
   };
   add("register-tiles", "8x8 sums a thread, then the best groups scored again", false);
   add(tuned_variant, "bounds from the matrix units, then the best groups scored exactly", true);

@@ -6,6 +6,7 @@
 
 #include "core/engine.hpp"
 #include "core/host_memory.hpp"
+#include "core/mapped_file.hpp"
 #include "core/pitched_buffer.hpp"
 #include "runnel/error.hpp"
 
@@ -125,6 +126,7 @@ Array Array::to_host(Context& context) const {
   detail::Device& device = context.engine().device_of(*this);
   const detail::DeviceScope scope(device);
   device.queue().download(copy.data_, row_pitch(copy), detail::buffer_of(device, *this)->view());
+  detail::check_unchanged(owner_);
   return copy;
 }
 

@@ -18,9 +18,10 @@ std::string_view to_string(Backend backend) {
   return "auto";
 }
 
-std::vector<BackendInfo> list_backends() {
+std::vector<BackendInfo> list_backends(Backend only) {
   std::vector<BackendInfo> backends;
   for (const detail::BackendEntry& entry : detail::builtin_registry().backends) {
+    if (only != Backend::automatic && entry.backend != only) continue;
     BackendInfo& info = backends.emplace_back(BackendInfo{.backend = entry.backend});
     info.runs_kernels = entry.build_stream_kernels != nullptr;
     try {

@@ -7,7 +7,6 @@
 #include <string_view>
 #include <vector>
 
-#include "core/moved.hpp"
 #include "runnel/error.hpp"
 #include "runnel/host.hpp"
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "core/progress.hpp"
+#include "runnel/monitor.hpp"
 
 namespace runnel::detail {
 namespace {

@@ -4,7 +4,6 @@
 #include <cstdint>
 #include <functional>
 
-#include "core/moved.hpp"
 #include "runnel/host.hpp"
 
 namespace runnel::detail {

@@ -39,6 +39,7 @@ struct Variant {
   bool stands_for_tuned = false;  ///< Makes it the default, even under a name of its own.
   /// Times its kernels, for Engine::relaxation_rate. Null for jobs without relaxations.
   std::function<double(Device&, Kernels&, ElementType)> time_relaxations;
+  bool uses_matrix_units = false;  ///< They do many multiply-adds at once, so no ceiling bounds it.
 
   /// Whether it is its back end's default for the job.
   [[nodiscard]] bool is_tuned() const { return stands_for_tuned || name == tuned_variant; }

@@ -13,8 +13,8 @@
 #include <string>
 
 #include "core/host_memory.hpp"
-#include "core/progress.hpp"
 #include "runnel/error.hpp"
+#include "runnel/monitor.hpp"
 
 namespace runnel::detail::apsp {
 namespace {
@@ -176,9 +176,8 @@ Links links_of(std::int64_t vertex_count, std::span<const Edge> arcs) {
 
 Vertices dissection_order(const Links& links, std::int64_t tile, const Monitor& monitor) {
   // METIS ends the process when an allocation fails. All of its coarser graphs fit in this.
-  require_memory("ordering the graph", "on the host",
-                 256.0 * links.vertex_count() + 96.0 * std::ssize(links.ends),
-                 available_host_bytes());
+  require_host_memory("ordering the graph",
+                      256.0 * links.vertex_count() + 96.0 * std::ssize(links.ends));
   Vertices all(links.vertex_count());
   std::iota(all.begin(), all.end(), 0);
   Dissector dissector(links, tile, monitor);

@@ -314,6 +314,10 @@ std::int64_t Graph::edge_count() const noexcept {
   return data_->edge_count;
 }
 
+bool Graph::has_negative_weight() const noexcept {
+  return data_->weights.lowest < 0;
+}
+
 bool Graph::directed() const noexcept {
   return data_->directed;
 }

@@ -9,7 +9,7 @@ target_sources(runnel PRIVATE
   graphs/npz.cpp graphs/pajek.cpp graphs/positions.cpp graphs/preview.cpp graphs/read.cpp
   graphs/text_matrix.cpp graphs/tntp.cpp graphs/vertex_labels.cpp graphs/vertex_lists.cpp
   results/array.cpp results/matrix_writers.cpp results/label_files.cpp
-  results/output_file.cpp results/output_set.cpp results/png.cpp results/row_writer.cpp
+  results/output_file.cpp results/output_set.cpp results/path_writer.cpp results/png.cpp results/row_writer.cpp
   results/write.cpp
   tables/column_names.cpp tables/link_directions.cpp tables/preamble.cpp
   tables/table.cpp)

@@ -6,6 +6,8 @@
 #include <functional>
 #include <memory>
 
+#include "core/engine.hpp"
+#include "core/mapped_file.hpp"
 #include "core/pacer.hpp"
 #include "core/pitched_buffer.hpp"
 #include "core/placement.hpp"
@@ -178,8 +180,11 @@ RunRecord mat4_products(Context& context, const Array& a, const Array& b, Array&
   const auto floats = [](const Array& array) {
     return std::span(static_cast<float*>(array.data()), array.data() != nullptr ? array.size() : 0);
   };
-  if (c.place().is_host())
-    return mat4_products(context, floats(a), floats(b), floats(c), form, options);
+  if (c.place().is_host()) {
+    RunRecord run = mat4_products(context, floats(a), floats(b), floats(c), form, options);
+    for (const Array* factor : {&a, &b}) detail::check_unchanged(factor->owner());
+    return run;
+  }
 
   const std::int64_t count = c.size() / matrix_floats;
   check_counts(a.size() / matrix_floats, b.size() / matrix_floats, count);

@@ -5,7 +5,6 @@
 #include <optional>
 #include <vector>
 
-#include "core/engine.hpp"
 #include "mat4/product_kernels.hpp"
 
 namespace runnel::detail::mat4 {

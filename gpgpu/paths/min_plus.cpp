@@ -9,12 +9,12 @@
 #include <algorithm>
 
 #include "core/placement.hpp"
-#include "core/progress.hpp"
 #include "core/stopwatch.hpp"
 #include "paths/bands/passes.hpp"
 #include "paths/numbers/scaling.hpp"
 #include "paths/tiles/schedule.hpp"
 #include "runnel/error.hpp"
+#include "runnel/monitor.hpp"
 #include "runnel/shortest_paths.hpp"
 
 namespace runnel {
@@ -186,9 +186,8 @@ MinPlusProduct find_product(Engine& engine, const Matrix& a, const Matrix& b, Jo
                     a.rows(), a.columns(), b.rows(), b.columns(), a.columns(), b.rows()));
   }
   if (out == nullptr) {
-    require_memory("the product", "on the host",
-                   static_cast<double>(a.rows()) * static_cast<double>(b.columns()) * 2,
-                   available_host_bytes());
+    require_host_memory("the product",
+                        static_cast<double>(a.rows()) * static_cast<double>(b.columns()) * 2);
   } else if (out->extents() != Extents{a.rows(), b.columns()} || out->type() < ElementType::f32) {
     throw InputError(
         fmt::format("the product needs a {} x {} array of f32 or f64", a.rows(), b.columns()));

@@ -11,12 +11,12 @@
 #include <utility>
 
 #include "core/matrix_source.hpp"
-#include "core/progress.hpp"
 #include "core/stopwatch.hpp"
 #include "paths/bands/cap.hpp"
 #include "paths/numbers/types.hpp"
 #include "paths/query.hpp"
 #include "paths/tiles/resident.hpp"
+#include "runnel/monitor.hpp"
 
 namespace runnel::detail::apsp {
 

@@ -1,11 +1,11 @@
-#include "mat4/products.hpp"
-
 #include <gtest/gtest.h>
 
 #include <algorithm>
 #include <numeric>
 #include <vector>
 
+#include "core/engine.hpp"
+#include "mat4/products.hpp"
 #include "mat4/reference.hpp"
 #include "measure/problems/mat4_problems.hpp"
 #include "measure/problems/testbed.hpp"

@@ -133,6 +133,7 @@ TEST(Bench, HoldsOnlyFloat32ArithmeticAgainstTheMultiplyAddCeiling) {
     BenchResult result{.subject = {.job = "match", .backend = Backend::cuda, .variant = variant},
                        .work = {"multiply-adds", 50},
                        .timing = Timing{.run = {.type = type}, .compute = {.median = 2}}};
+    result.uses_matrix_units = result.subject.variant == tuned_variant;
     set_ceiling_share(result, {{{Backend::cuda, "multiply-add", "multiply-adds", 100}}});
     return result.ceiling_fraction;
   };

@@ -2,20 +2,122 @@
 #include "cli/apsp/command.hpp"
 
 #include <fmt/core.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include <algorithm>
+#include <cerrno>
+#include <cstdio>
 #include <memory>
+#include <string>
+#include <system_error>
 
-#include "cli/apsp/answer.hpp"
-#include "cli/apsp/report.hpp"
 #include "cli/command.hpp"
-#include "cli/job_flags.hpp"
-#include "cli/output.hpp"
-#include "cli/sample.hpp"
+#include "cli/report.hpp"
 #include "core/stopwatch.hpp"
+#include "io/bytes/text.hpp"
+#include "measure/problems/distance_check.hpp"
+#include "runnel/error.hpp"
+#include "runnel/path_io.hpp"
 
 namespace runnel::cli {
 namespace {
+
+// The sample goes through the ordinary reader, by way of a file in memory, so that every reading
+// flag works on it too.
+
+constexpr const char* sample_text =
+#include "ski_area.inc"
+    ;
+
+struct CloseFile {
+  void operator()(std::FILE* file) const { std::fclose(file); }
+};
+
+/// Reads the copy of assets/ski_area.csv that is built into the program.
+GraphFile read_sample(const ReadOptions& options) {
+  const std::unique_ptr<std::FILE, CloseFile> file(fdopen(memfd_create("sample", 0), "w"));
+  if (!file || std::fputs(sample_text, file.get()) < 0 || std::fflush(file.get()) != 0) {
+    throw std::system_error(errno, std::generic_category(), "cannot load the built-in sample");
+  }
+
+  const std::string path = "/proc/self/fd/" + std::to_string(fileno(file.get()));
+  try {
+    return read_graph(path, options);
+  } catch (const InputError& error) {
+    std::string message = error.what();
+    if (message.starts_with(path)) message.replace(0, path.size(), sample_name);
+    throw InputError(message, error.remedies());
+  }
+}
+
+PathFiles files_for(const ApspRequest& request, GraphFormat input_format, int threads,
+                    const Monitor& monitor) {
+  const std::vector<std::string> paths = request.input_paths();
+  const std::vector<std::filesystem::path> inputs(paths.begin(), paths.end());
+  // A file's name must say what it holds, unless it is a pipe or a device.
+  const auto named_as = [&](const std::string& path, const char* flag, const char* extension) {
+    if (path.empty() || locate_destination(path, inputs).is_stream ||
+        detail::io::lower_case(path).ends_with(extension)) {
+      return path;
+    }
+    throw InputError(
+        fmt::format("{}: {} writes a {} file, and its name must say so", path, flag, extension));
+  };
+  return {.distances = request.output_path,
+          .format = distance_format(request, input_format),
+          .predecessors = named_as(request.predecessors_path, "--predecessors", ".npy"),
+          .vertex_stats = named_as(request.statistics_path, "--vertex-stats", ".csv"),
+          .image = named_as(request.image_path, "--image", ".png"),
+          .inputs = inputs,
+          .threads = threads,
+          .monitor = monitor};
+}
+
+/// Asks the query, and hands each part of the result to everything that wants it.
+ApspAnswer find_answer(Context& context, const ApspRequest& request, const CommonOptions& common,
+                       const Graph& graph, PathQuery query, PathWriter& outputs,
+                       const Monitor& monitor) {
+  ApspAnswer answer;
+  detail::measure::DistanceChecker checker(graph, query.paths, request.precision,
+                                           {.threads = common.context.threads, .monitor = monitor});
+  // Says whether the result is still right.
+  const auto verified = [&](const auto& check, bool counts_rows = false) {
+    if (request.verify && answer.fault.empty()) {
+      const detail::measure::DistanceCheck found = check();
+      answer.fault = found.fault;
+      if (counts_rows) answer.verified_rows += found.checked_rows;
+    }
+    return answer.fault.empty();
+  };
+
+  if (!query.pairs && (request.verify || outputs.takes_distances())) {
+    query.take_rows = [&](std::int64_t first, const Matrix& rows) {
+      if (verified([&] { return checker.check_rows(first, rows); }, true)) {
+        outputs.take_distances(first, rows);
+      }
+    };
+  }
+  if (!request.predecessors_path.empty()) {
+    query.take_predecessors = [&](std::int64_t first, const Array& rows) {
+      if (verified([&] { return checker.check_trees(first, rows); })) {
+        outputs.take_predecessors(first, rows);
+      }
+    };
+  }
+  static_cast<PathAnswer&>(answer) =
+      solve_paths(context, graph, query,
+                  {.precision = request.precision, .variant = common.variant, .monitor = monitor});
+
+  if (query.pairs &&
+      verified([&] { return checker.check_pairs(*query.pairs, answer.distances); }, true)) {
+    outputs.take_distances(0, answer.distances);
+  }
+  if (query.route)
+    verified([&] { return checker.check_route(*query.route, answer.route.value()); });
+  if (query.vertex_stats && answer.fault.empty()) outputs.take_statistics(answer);
+  return answer;
+}
 
 /// Whether to start the GPU while the graph is read. With `auto`, that is for all pairs of a file
 /// which takes as long to read as a GPU takes to start.
@@ -40,10 +142,16 @@ ExitCode run_apsp(const ApspRequest& request, const CommonOptions& common, Conso
   const Question question = ask(request, common, file, monitor);
   const double reading_seconds = reading.seconds();
 
+  PathQuery query{.paths = question.paths,
+                  .summary = common.json || !common.quiet,
+                  .vertex_stats = !request.statistics_path.empty(),
+                  .route = question.route,
+                  .keep_distances = !question.pairs.empty()};
+  if (query.keep_distances) query.pairs = question.pairs;
   // Whatever can be refused is refused before the long part.
-  ApspOutputs outputs(request, file, question, threads, monitor);
+  PathWriter outputs(file.graph, query, files_for(request, file.record.format, threads, monitor));
   const ApspAnswer answer =
-      find_answer(context, request, common, file.graph, question, outputs, monitor);
+      find_answer(context, request, common, file.graph, query, outputs, monitor);
   warn_of_lost_digits(answer, console);
   if (!answer.fault.empty()) {
     console.remark(wrong_result_text(answer.run, answer.fault));

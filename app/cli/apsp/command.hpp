@@ -1,9 +1,13 @@
 // The parts of `runnel apsp` that `runnel-mpi apsp` shares.
 #pragma once
 
+#include <cstdint>
+#include <string>
 #include <vector>
 
 #include "cli/apsp/question.hpp"
+#include "cli/json.hpp"
+#include "cli/report.hpp"
 
 namespace runnel::cli {
 
@@ -13,5 +17,25 @@ namespace runnel::cli {
 [[nodiscard]] GraphFile read_input(const ApspRequest& request, int threads, const Monitor& monitor);
 
 void warn_of_lost_digits(const PathAnswer& answer, Console& console);
+
+/// What remains of the work once the distances have gone to their files. It keeps those of pairs.
+struct ApspAnswer : PathAnswer {
+  std::int64_t verified_rows = 0;
+  std::string fault;  ///< What --verify found wrong. The outputs must then not be committed.
+};
+
+/// All that `runnel apsp` has to say once its work is done.
+struct ApspReport {
+  const ApspRequest& request;
+  const GraphFile& file;
+  const Question& question;
+  const ApspAnswer& answer;
+  FileSeconds seconds;
+};
+
+[[nodiscard]] std::string summary_text(const ApspReport& report);
+/// What is printed even when quiet: the path, and the pairs that go to no file.
+[[nodiscard]] std::string answers_text(const ApspReport& report);
+[[nodiscard]] Json::Members summary_members(const ApspReport& report);
 
 }  // namespace runnel::cli

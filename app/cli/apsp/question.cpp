@@ -6,11 +6,10 @@
 #include <numeric>
 #include <utility>
 
-#include "cli/output.hpp"
-#include "cli/sample.hpp"
-#include "graph/graph_data.hpp"
-#include "io/graphs/vertex_lists.hpp"
+#include "cli/report.hpp"
 #include "runnel/error.hpp"
+#include "runnel/io.hpp"
+#include "runnel/output.hpp"
 
 namespace runnel::cli {
 namespace {
@@ -46,11 +45,11 @@ std::int64_t find_route_end(const ApspRequest& request, const Graph& graph,
 
 void read_lists(const ApspRequest& request, const GraphFile& file, const Monitor& monitor,
                 Question& question) {
-  detail::io::ListOptions options{.monitor = monitor, .encoding = request.reading.encoding};
+  ListOptions options{.monitor = monitor, .encoding = request.reading.encoding};
   if (request.zones) options.zones = file.zones;
   const auto read = [&](std::string title, const std::string& path, std::int64_t labels_per_line) {
     options.labels_per_line = labels_per_line;
-    auto [vertices, skipped_lines] = detail::io::read_vertex_list(path, file.graph, options);
+    auto [vertices, skipped_lines] = read_vertex_list(path, file.graph, options);
     question.lists.push_back(
         {std::move(title), path, std::ssize(vertices) / labels_per_line, skipped_lines});
     return vertices;
@@ -93,6 +92,16 @@ std::vector<std::string> ApspRequest::output_paths() const {
   return given_paths({output_path, predecessors_path, statistics_path, image_path});
 }
 
+MatrixFormat distance_format(const ApspRequest& request, GraphFormat input_format) {
+  if (request.output_format != MatrixFormat::automatic) return request.output_format;
+  const MatrixFormat by_name = matrix_format_of(request.output_path);
+  if (by_name != MatrixFormat::automatic) return by_name;
+  if (!request.pairs_path.empty() && request.output_path == "-") return MatrixFormat::csv;
+  const bool is_binary =
+      input_format == GraphFormat::edges_bin || input_format == GraphFormat::dense_u8;
+  return is_binary ? MatrixFormat::int32 : by_name;
+}
+
 void check_flags(const ApspRequest& request, const CommonOptions& common) {
   if (request.route_ends.size() > 2) throw InputError("--path can be given only once");
   if (request.output_format != MatrixFormat::automatic && request.output_path.empty()) {
@@ -116,7 +125,7 @@ Question ask(const ApspRequest& request, const CommonOptions& common, const Grap
                                  request.input_name()),
                      {{"sources", "FILE"}, {"targets", "FILE"}});
   }
-  if (request.max_distance.value_or(0) < 0 && graph.data().weights.lowest >= 0) {
+  if (request.max_distance.value_or(0) < 0 && !graph.has_negative_weight()) {
     throw InputError("--max-distance is negative, and no distance in this graph is");
   }
 

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "cli/command.hpp"
@@ -11,6 +12,8 @@
 #include "runnel/shortest_paths.hpp"
 
 namespace runnel::cli {
+
+inline constexpr std::string_view sample_name = "the built-in sample";
 
 /// A path that was not given is empty.
 struct ApspRequest {
@@ -42,6 +45,10 @@ struct ApspRequest {
   [[nodiscard]] std::vector<std::string> output_paths() const;
 };
 
+/// The binary graph formats are answered in kind, unless the output's name or a flag says
+/// otherwise. Pairs in a pipe are CSV.
+[[nodiscard]] MatrixFormat distance_format(const ApspRequest& request, GraphFormat input_format);
+
 /// Throws InputError for flags that make no sense together.
 void check_flags(const ApspRequest& request, const CommonOptions& common);
 
@@ -66,12 +73,6 @@ struct Question {
   std::vector<ListRecord> lists;
 
   [[nodiscard]] bool is_subset() const { return paths.sources || paths.targets; }
-  [[nodiscard]] std::int64_t source_of(std::int64_t row) const {
-    return paths.sources ? (*paths.sources)[row] : row;
-  }
-  [[nodiscard]] std::int64_t target_of(std::int64_t column) const {
-    return paths.targets ? (*paths.targets)[column] : column;
-  }
 };
 
 /// Reads the files of labels. Throws InputError for what the graph lacks.

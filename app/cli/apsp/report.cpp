@@ -1,11 +1,9 @@
-#include "cli/apsp/report.hpp"
-
 #include <fmt/format.h>
 
 #include <cmath>
 
-#include "cli/wording.hpp"
-#include "common/graph_wording.hpp"
+#include "cli/apsp/command.hpp"
+#include "common/wording.hpp"
 
 namespace runnel::cli {
 namespace {
@@ -27,13 +25,12 @@ std::string zones_line(const GraphFile& file) {
 std::string reading_lines(const ApspReport& report) {
   const Graph& graph = report.file.graph;
   const ReadRecord& record = report.file.record;
-  const common::TitledText columns = common::columns_text(record);
-  std::string text = summary_line("Read", report.request.input_name() + ", format " +
-                                              common::format_text(record)) +
-                     (columns.text.empty() ? "" : summary_line(columns.title, columns.text)) +
-                     summary_line("Graph", common::graph_size_text(graph) + ", " +
-                                               common::direction_text(graph, record)) +
-                     zones_line(report.file);
+  const TitledText columns = columns_text(record);
+  std::string text =
+      summary_line("Read", report.request.input_name() + ", format " + format_text(record)) +
+      (columns.text.empty() ? "" : summary_line(columns.title, columns.text)) +
+      summary_line("Graph", graph_size_text(graph) + ", " + direction_text(graph, record)) +
+      zones_line(report.file);
   for (const ListRecord& list : report.question.lists) {
     std::string line = fmt::format("{} in {}", grouped(list.entries),
                                    list.path == "-" ? "standard input" : list.path);

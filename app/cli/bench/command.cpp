@@ -9,7 +9,6 @@
 
 #include "cli/bench/report.hpp"
 #include "cli/command.hpp"
-#include "cli/job_flags.hpp"
 #include "cli/report.hpp"
 #include "common/wording.hpp"
 #include "measure/report/report.hpp"

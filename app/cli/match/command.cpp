@@ -5,20 +5,18 @@
 #include <array>
 #include <memory>
 
-#include "cli/job_flags.hpp"
+#include "cli/command.hpp"
 #include "cli/match/request.hpp"
 #include "cli/report.hpp"
 #include "common/wording.hpp"
 #include "core/stopwatch.hpp"
-#include "io/results/output_set.hpp"
 #include "match/reference.hpp"
 #include "runnel/error.hpp"
 #include "runnel/match_io.hpp"
+#include "runnel/output.hpp"
 
 namespace runnel::cli {
 namespace {
-
-namespace io = detail::io;
 
 void check_operands(const MatchRequest& request) {
   if (!request.folder_path.empty()) {
@@ -63,7 +61,9 @@ bool are_one_file(const Destination& a, const Destination& b) {
 class Outputs {
  public:
   explicit Outputs(const MatchRequest& request)
-      : names_{image_name_of(request.query_path), image_name_of(request.train_path)} {
+      : matches_path_(request.output_path),
+        scores_path_(request.scores_path),
+        names_{image_name_of(request.query_path), image_name_of(request.train_path)} {
     const std::array<std::filesystem::path, 2> inputs{request.query_path, request.train_path};
     if (!request.output_path.empty()) {
       matches_ = find_destination(request.output_path, inputs);
@@ -88,21 +88,16 @@ class Outputs {
 
   /// Neither file takes its name until both are complete.
   void write(const Matches& matches, int threads, const Monitor& monitor) const {
-    std::optional<OutputFile> indices;
-    std::optional<OutputFile> scores;
-    std::vector<io::NamedOutput> outputs;
-    if (matches_) {
-      MatchWriter{indices.emplace(*matches_), threads, monitor}.write(format_, matches, names_);
-      outputs.push_back({.file = &*indices});
-    }
-    if (scores_) {
-      MatchWriter{scores.emplace(*scores_), threads, monitor}.write_scores(matches);
-      outputs.push_back({.file = &*scores});
-    }
-    io::commit_together(outputs);
+    OutputSet files;
+    if (matches_)
+      MatchWriter{files.open(matches_path_), threads, monitor}.write(format_, matches, names_);
+    if (scores_) MatchWriter{files.open(scores_path_), threads, monitor}.write_scores(matches);
+    files.commit();
   }
 
  private:
+  std::string matches_path_;
+  std::string scores_path_;
   ImagePair names_;
   MatchFormat format_ = MatchFormat::csv;
   std::optional<Destination> matches_;

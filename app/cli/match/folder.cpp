@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <map>
 
-#include "cli/job_flags.hpp"
+#include "cli/command.hpp"
 #include "cli/match/request.hpp"
 #include "cli/report.hpp"
 #include "common/wording.hpp"
@@ -184,7 +184,8 @@ Json summary_json(const MatchRequest& request, const DescriptorFolder& folder, c
 
 /// Matches every pair and writes it. False, once it has said so, if --verify finds a fault.
 bool match_pairs(const MatchRequest& request, const CommonOptions& common, Console& console,
-                 const Pairs& pairs, const Shelf& shelf, OutputFile& output, Tally& tally) {
+                 const Pairs& pairs, const Shelf& shelf, OutputFile& output, MatchFormat format,
+                 Tally& tally) {
   const Monitor monitor = console.monitor();
   const auto pair_count = static_cast<double>(pairs.count());
   double done = 0;  // One bar covers all the stages of all the pairs, so it must never go back.
@@ -194,7 +195,7 @@ bool match_pairs(const MatchRequest& request, const CommonOptions& common, Conso
     report_progress(monitor, "matching", done / pair_count);
   };
   const MatchWriter writer{output, common.context.threads, of_pair};
-  const bool is_csv = request.format_for(output.destination()) == MatchFormat::csv;
+  const bool is_csv = format == MatchFormat::csv;
   if (is_csv) writer.write_named_header();
   detail::match::CheckOptions check{request.precision, common.context.threads, of_pair};
   check.most_terms /= pair_count;
@@ -272,8 +273,9 @@ ExitCode run_match_folder(const MatchRequest& request, const CommonOptions& comm
   for (std::size_t file = 0; file < used.size(); ++file) {
     if (used[file] && shelf.outline(file).count == 0) ++tally.empty_files;
   }
-  OutputFile output(destination);
-  if (!match_pairs(request, common, console, pairs, shelf, output, tally)) {
+  OutputSet output;
+  if (!match_pairs(request, common, console, pairs, shelf, output.open(request.output_path), format,
+                   tally)) {
     return ExitCode::wrong_result;
   }
   output.commit();

@@ -7,7 +7,7 @@
 #include <cstdlib>
 #include <thread>
 
-#include "cli/gui_command.hpp"
+#include "cli/command.hpp"
 #include "gui/shell/input.hpp"
 #include "gui/shell/interface.hpp"
 #include "gui/shell/launch.hpp"

@@ -1,9 +1,8 @@
-#include "arrays.hpp"
-
 #include <algorithm>
 #include <type_traits>
 
-#include "core/host_memory.hpp"
+#include "arrays.hpp"
+#include "runnel/host.hpp"
 
 namespace runnel::python {
 
@@ -36,10 +35,8 @@ void bind_arrays(nb::module_& module) {
           "array"_a, "gpu"_a = nb::none(), "stream"_a = 0);
   module.def(
       "require_host_memory",
-      [](std::string_view what, double bytes) {
-        detail::require_memory(what, "on the host", bytes, detail::available_host_bytes());
-      },
-      "what"_a, "size"_a);
+      [](std::string_view what, double bytes) { require_host_memory(what, bytes); }, "what"_a,
+      "size"_a);
 }
 
 }  // namespace runnel::python

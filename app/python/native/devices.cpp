@@ -1,5 +1,4 @@
 // Where a job is to run, the devices that there are, and the record of where it ran.
-#include "core/engine.hpp"
 #include "module.hpp"
 #include "worker.hpp"
 
@@ -8,22 +7,16 @@ namespace {
 
 /// Of one back end, which must have some, or else of all that have any.
 nb::list list_devices(const ContextOptions& options) {
-  std::vector<DeviceInfo> devices;
-  run_task(options, [&](Context& context, const Monitor&) {
-    const bool all = options.backend == Backend::automatic;
-    for (const detail::BackendEntry& entry : context.engine().registry().backends) {
-      if (!all && entry.backend != options.backend) continue;
-      try {
-        for (DeviceInfo& device : entry.list_devices()) devices.push_back(std::move(device));
-      } catch (const DeviceError& error) {
-        if (all) continue;
-        throw DeviceError(std::string(to_string(entry.backend)) +
-                          " is unavailable: " + error.what());
-      }
-    }
-  });
+  std::vector<BackendInfo> backends;
+  run_task(options, [&](Context&, const Monitor&) { backends = list_backends(options.backend); });
   nb::list list;
-  for (const DeviceInfo& device : devices) list.append(fields_of(device));
+  for (const BackendInfo& info : backends) {
+    if (info.backend == options.backend && !info.unavailable_reason.empty()) {
+      throw DeviceError(std::string(to_string(info.backend)) +
+                        " is unavailable: " + info.unavailable_reason);
+    }
+    for (const DeviceInfo& device : info.devices) list.append(fields_of(device));
+  }
   return list;
 }
 

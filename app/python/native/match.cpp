@@ -4,8 +4,6 @@
 #include <nanobind/stl/filesystem.h>
 
 #include "adopted_array.hpp"
-#include "core/mapped_file.hpp"
-#include "io/results/output_file.hpp"
 #include "runnel/host.hpp"
 #include "runnel/match_io.hpp"
 #include "worker.hpp"
@@ -53,7 +51,6 @@ nb::tuple read_descriptor_file(const std::filesystem::path& path) {
     require_host_memory(path.string(),
                         static_cast<double>(read.size() * element_size(read.type())));
     rows = read.to_host(context);
-    detail::check_unchanged(read.owner());
   });
 
   const nb::dlpack::dtype type = rows.type() == ElementType::u8    ? nb::dtype<std::uint8_t>()
@@ -74,8 +71,10 @@ nb::tuple read_descriptor_file(const std::filesystem::path& path) {
 class MatchList {
  public:
   explicit MatchList(const std::filesystem::path& path) {
-    run_task(ContextOptions{},
-             [&](Context&, const Monitor&) { file_.emplace(find_destination(path)); });
+    run_task(ContextOptions{}, [&](Context&, const Monitor&) {
+      std::ignore = find_destination(path);
+      file_ = &output_.emplace().open(path);
+    });
   }
 
   void add(const nb::bytes& query_image, const nb::bytes& train_image,
@@ -86,19 +85,20 @@ class MatchList {
     run_task(ContextOptions{}, [&](Context&, const Monitor& monitor) {
       const Matches matches{.k = static_cast<std::int64_t>(indices.shape(1)),
                             .indices = {indices.data(), indices.data() + indices.size()}};
-      MatchWriter{.file = file_.value(), .monitor = monitor}.write(MatchFormat::colmap, matches,
-                                                                   names);
+      if (!output_) throw InputError("the match list is closed");
+      MatchWriter{.file = *file_, .monitor = monitor}.write(MatchFormat::colmap, matches, names);
     });
   }
 
   void commit() {
-    run_task(ContextOptions{}, [&](Context&, const Monitor&) { file_.value().commit(); });
+    run_task(ContextOptions{}, [&](Context&, const Monitor&) { output_.value().commit(); });
   }
 
-  void close() { file_.reset(); }
+  void close() { output_.reset(); }
 
  private:
-  std::optional<OutputFile> file_;
+  std::optional<OutputSet> output_;
+  OutputFile* file_ = nullptr;
 };
 
 }  // namespace

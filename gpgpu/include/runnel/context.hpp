@@ -44,8 +44,9 @@ struct BackendInfo {
   bool runs_kernels = false;       ///< Whether it has streams, and runs a user's own kernels.
 };
 
-/// Every back end with its devices. This starts the GPU drivers, so it can take a second.
-[[nodiscard]] std::vector<BackendInfo> list_backends();
+/// Every back end with its devices, or only one. This starts their drivers, so it can take a
+/// second.
+[[nodiscard]] std::vector<BackendInfo> list_backends(Backend only = Backend::automatic);
 
 /// One named way to do a job on a back end.
 struct VariantInfo {

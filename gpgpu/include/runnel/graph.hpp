@@ -69,6 +69,7 @@ class Graph {
   /// Edges as given, before duplicates are merged. For a matrix, finite entries off the diagonal.
   [[nodiscard]] std::int64_t edge_count() const noexcept;
   [[nodiscard]] bool directed() const noexcept;
+  [[nodiscard]] bool has_negative_weight() const noexcept;
   /// In ascending order; see GraphOptions.
   [[nodiscard]] const std::vector<std::int64_t>& terminals() const noexcept;
 

@@ -17,5 +17,6 @@
 #include "runnel/matrix.hpp"
 #include "runnel/monitor.hpp"
 #include "runnel/output.hpp"
+#include "runnel/path_io.hpp"
 #include "runnel/shortest_paths.hpp"
 #include "runnel/stream.hpp"

@@ -9,7 +9,6 @@
 #include <vector>
 
 #include "io/results/output_file.hpp"
-#include "runnel/output.hpp"
 
 namespace runnel::detail::io {
 
@@ -44,10 +43,5 @@ inline constexpr std::string_view long_csv_header = "origin,destination,distance
 
 /// A label as a field that neither a reader nor a spreadsheet takes for anything else.
 [[nodiscard]] std::string label_field(std::string_view label);
-
-inline void write_label_files(OutputSet& outputs, const OutputFile& npy, const MatrixLabels& labels,
-                              bool is_subset) {
-  outputs.add_labels(npy, labels, is_subset);
-}
 
 }  // namespace runnel::detail::io

@@ -6,7 +6,6 @@
 #include <string>
 #include <string_view>
 
-#include "core/moved.hpp"
 #include "io/bytes/file_descriptor.hpp"
 #include "runnel/output.hpp"
 

@@ -1,14 +1,22 @@
-#include "io/results/output_set.hpp"
-
 #include <fcntl.h>
 #include <sys/stat.h>
 
 #include <algorithm>
 #include <cstdio>
 
+#include "io/results/label_files.hpp"
+#include "io/results/output_file.hpp"
 #include "runnel/error.hpp"
 
 namespace runnel::detail::io {
+
+/// A file that the user named, and the files of labels that go beside it.
+struct NamedOutput {
+  OutputFile* file = nullptr;
+  BySide<OutputFile*> labels{};
+  BySide<std::string> fingerprints;
+};
+
 namespace {
 
 bool status_of(const Destination& destination, struct stat& status) {
@@ -88,8 +96,11 @@ void replace_with_labels(const NamedOutput& output, const LabelPlan& plan) {
   }
 }
 
-}  // namespace
-
+/// Gives complete files their names, while any other run with one of those names waits.
+///
+/// No file system renames two files at once. So old labels that do not fit the new matrix are moved
+/// aside before it takes its name, and the new ones follow it. A kill in between leaves a whole
+/// matrix, old or new, with its labels under hidden names, and never beside the other's.
 void commit_together(std::span<const NamedOutput> outputs) {
   const std::vector<OutputFile*> files = files_in_order(outputs);
   sync_if_any_replaces(files);  // The long wait comes before the locks.
@@ -121,6 +132,7 @@ void commit_together(std::span<const NamedOutput> outputs) {
   }
 }
 
+}  // namespace
 }  // namespace runnel::detail::io
 
 namespace runnel {

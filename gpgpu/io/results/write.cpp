@@ -79,15 +79,6 @@ std::string_view to_string(MatrixFormat format) {
   return "auto";
 }
 
-MatrixLabels labels_of(const Graph& graph) {
-  std::vector<std::string> labels;
-  labels.reserve(graph.vertex_count());
-  for (std::int64_t vertex = 0; vertex < graph.vertex_count(); ++vertex) {
-    labels.push_back(graph.label(vertex));
-  }
-  return {labels, labels};
-}
-
 void write_matrix(const std::filesystem::path& path, const Matrix& matrix,
                   const WriteOptions& options) {
   WriteOptions settled = options;

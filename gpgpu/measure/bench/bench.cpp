@@ -136,6 +136,7 @@ class BenchRun {
     }
     BenchResult result{subject, testbed_.device(variant.backend), bench.workload.work(bench.size),
                        options_.iterations};
+    result.uses_matrix_units = variant.uses_matrix_units;
     result.work.count *= static_cast<double>(options_.iterations);
     result.work.bytes *= static_cast<double>(options_.iterations);
     try {

@@ -89,6 +89,7 @@ struct BenchResult {
   /// The name of the back end's ceiling that bounds it, and the share of that which it reached.
   std::string ceiling;
   std::optional<double> ceiling_fraction;
+  bool uses_matrix_units = false;  ///< As its variant says.
 };
 
 struct BenchSkip {

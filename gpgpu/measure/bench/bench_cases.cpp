@@ -30,8 +30,7 @@ Work relaxations(std::int64_t size) {
 }
 
 void require_room_for_result(std::int64_t size) {
-  require_memory("the result", "on the host", 4 * std::pow(static_cast<double>(size), 2),
-                 available_host_bytes());
+  require_host_memory("the result", 4 * std::pow(static_cast<double>(size), 2));
 }
 
 /// Every workload that leaves the precision open has whole numbers that fit in 32 bits.
@@ -81,8 +80,7 @@ Workload mat4_streams(const char* name, Mat4Form form) {
           .work = mat4_work,
           .make =
               [form](std::int64_t size, const Sampling& sampling) {
-                require_memory("this case", "on the host", mat4_work(size).bytes,
-                               available_host_bytes());
+                require_host_memory("this case", mat4_work(size).bytes);
                 return mat4_problem({size * size, size * size, form}, sampling);
               },
           .streaming = true};
@@ -101,8 +99,7 @@ Workload searches(const char* name, ElementType type, Spectrum spectrum, Metric 
           .make =
               [=](std::int64_t size, const Sampling& sampling) {
                 const double row_bytes = 1.0 * dimension * element_size(type);
-                require_memory("this case", "on the host",
-                               2 * row_bytes * static_cast<double>(size), available_host_bytes());
+                require_host_memory("this case", 2 * row_bytes * static_cast<double>(size));
                 return match_problem({size, size, dimension, spectrum}, metric, k, sampling);
               },
           .all_in_place = true};

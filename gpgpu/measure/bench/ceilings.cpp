@@ -171,9 +171,7 @@ void set_ceiling_share(BenchResult& result, std::span<const Ceiling> ceilings) {
     bound_by("add-min-" + run.type, result.work.count / (run.symmetric ? 2 : 1));
   } else if (result.subject.job == "match") {
     // Matrix units and instructions for bytes do many multiply-adds at once, and have no ceiling.
-    const bool on_matrix_units =
-        result.subject.backend == Backend::cuda && result.subject.variant == tuned_variant;
-    if (run.type == "f32" && !on_matrix_units) bound_by("multiply-add", result.work.count);
+    if (run.type == "f32" && !result.uses_matrix_units) bound_by("multiply-add", result.work.count);
   } else if (bound_by("bandwidth", result.work.bytes)) {
     bound_by("multiply-add", result.work.count / 2);
   }

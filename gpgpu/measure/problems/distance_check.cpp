@@ -18,13 +18,13 @@
 #include <vector>
 
 #include "core/parallel.hpp"
-#include "core/progress.hpp"
 #include "graph/graph_data.hpp"
 #include "graph/terminals.hpp"
 #include "measure/problems/answer.hpp"
 #include "paths/numbers/potentials.hpp"
 #include "paths/numbers/scaling.hpp"
 #include "runnel/error.hpp"
+#include "runnel/monitor.hpp"
 
 namespace runnel::detail::measure {
 namespace {

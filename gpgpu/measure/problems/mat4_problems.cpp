@@ -4,6 +4,7 @@
 #include <limits>
 #include <utility>
 
+#include "core/engine.hpp"
 #include "core/parallel.hpp"
 #include "core/stopwatch.hpp"
 #include "generate/random.hpp"

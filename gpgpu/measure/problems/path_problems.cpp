@@ -8,12 +8,12 @@
 
 #include "core/engine.hpp"
 #include "core/parallel.hpp"
-#include "core/progress.hpp"
 #include "core/stopwatch.hpp"
 #include "measure/problems/answer.hpp"
 #include "measure/problems/cache_evictor.hpp"
 #include "paths/bands/passes.hpp"
 #include "paths/reference.hpp"
+#include "runnel/monitor.hpp"
 #include "runnel/shortest_paths.hpp"
 
 namespace runnel::detail::measure {

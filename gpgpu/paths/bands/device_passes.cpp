@@ -9,8 +9,8 @@
 #include <cstring>
 
 #include "core/pieces.hpp"
-#include "core/progress.hpp"
 #include "paths/bands/passes.hpp"
+#include "runnel/monitor.hpp"
 
 namespace runnel::detail::apsp {
 namespace {

@@ -5,9 +5,9 @@
 #include <cmath>
 
 #include "core/parallel.hpp"
-#include "core/progress.hpp"
 #include "core/wide_loop.hpp"
 #include "paths/bands/passes.hpp"
+#include "runnel/monitor.hpp"
 
 namespace runnel::detail::apsp {
 namespace {

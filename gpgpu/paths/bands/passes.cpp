@@ -8,9 +8,9 @@
 
 #include "core/host_memory.hpp"
 #include "core/matrix_source.hpp"
-#include "core/progress.hpp"
 #include "core/transfer_queue.hpp"
 #include "paths/bands/cap.hpp"
+#include "runnel/monitor.hpp"
 
 namespace runnel::detail::apsp {
 namespace {

@@ -18,10 +18,10 @@
 #include <string>
 #include <utility>
 
-#include "core/progress.hpp"
 #include "graph/graph_data.hpp"
 #include "paths/numbers/types.hpp"
 #include "runnel/error.hpp"
+#include "runnel/monitor.hpp"
 
 namespace runnel::detail::apsp {
 namespace {

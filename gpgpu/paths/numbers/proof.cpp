@@ -6,9 +6,9 @@
 #include <set>
 
 #include "core/parallel.hpp"
-#include "core/progress.hpp"
 #include "core/stopwatch.hpp"
 #include "paths/numbers/types.hpp"
+#include "runnel/monitor.hpp"
 
 namespace runnel::detail::apsp {
 namespace {

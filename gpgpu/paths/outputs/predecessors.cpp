@@ -3,12 +3,12 @@
 #include <numeric>
 
 #include "core/parallel.hpp"
-#include "core/progress.hpp"
 #include "core/stopwatch.hpp"
 #include "graph/terminals.hpp"
 #include "paths/bands/device_passes.hpp"
 #include "paths/outputs/outputs.hpp"
 #include "paths/outputs/path_tree.hpp"
+#include "runnel/monitor.hpp"
 
 namespace runnel::detail::apsp {
 namespace {

@@ -15,9 +15,9 @@
 #include <functional>
 #include <utility>
 
-#include "core/progress.hpp"
 #include "graph/value_range.hpp"
 #include "paths/bands/cap.hpp"
+#include "runnel/monitor.hpp"
 
 namespace runnel::detail::search {
 

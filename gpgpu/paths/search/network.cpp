@@ -5,10 +5,10 @@
 #include <numeric>
 #include <utility>
 
-#include "core/progress.hpp"
 #include "graph/graph_data.hpp"
 #include "graph/terminals.hpp"
 #include "paths/bands/cap.hpp"
+#include "runnel/monitor.hpp"
 
 namespace runnel::detail::search {
 namespace {

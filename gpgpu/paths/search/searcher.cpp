@@ -9,8 +9,8 @@
 
 #include "core/host_memory.hpp"
 #include "core/parallel.hpp"
-#include "core/progress.hpp"
 #include "graph/graph_data.hpp"
+#include "runnel/monitor.hpp"
 
 namespace runnel::detail::search {
 namespace {
@@ -20,8 +20,8 @@ constexpr std::int64_t searches_worth_renumbering = 16;
 
 Network checked_network(apsp::Numbers& numbers, const NetworkOptions& options) {
   const Graph& graph = numbers.graph();
-  require_memory(fmt::format("searching a graph of {} vertices", graph.vertex_count()),
-                 "on the host", bytes_to_search(graph), available_host_bytes());
+  require_host_memory(fmt::format("searching a graph of {} vertices", graph.vertex_count()),
+                      bytes_to_search(graph));
   return {numbers, options};
 }
 

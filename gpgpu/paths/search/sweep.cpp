@@ -7,9 +7,9 @@
 #include <mutex>
 #include <numeric>
 
-#include "core/progress.hpp"
 #include "paths/bands/cap.hpp"
 #include "paths/search/cost.hpp"
+#include "runnel/monitor.hpp"
 
 namespace runnel::detail::search {
 

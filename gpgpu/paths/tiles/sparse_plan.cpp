@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <utility>
 
-#include "core/progress.hpp"
 #include "graph/dissection.hpp"
 #include "graph/graph_data.hpp"
+#include "runnel/monitor.hpp"
 
 namespace runnel::detail::apsp {
 namespace {

@@ -1,4 +1,0 @@
-#pragma once
-
-#include "cli/parser.hpp"
-#include "core/moved.hpp"

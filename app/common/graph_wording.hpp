@@ -1,4 +1,0 @@
-#pragma once
-
-#include "common/wording.hpp"
-#include "core/moved.hpp"

@@ -1,4 +1,0 @@
-#pragma once
-
-#include "core/moved.hpp"
-#include "runnel/output.hpp"
