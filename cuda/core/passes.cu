@@ -22,7 +22,7 @@
     }                                            \
   } name
 #define ADD_SHARED(place, value) atomicAdd(&place, value)
-#define precise
+#define PRECISE
 // NOLINTEND(bugprone-macro-parentheses)
 
 namespace runnel::detail::cuda {

@@ -8,6 +8,19 @@
 #include "runnel/error.hpp"
 
 namespace runnel::detail {
+namespace {
+
+struct SharedBufferDeleter {
+  std::shared_ptr<Engine> engine;
+  Device* device;
+
+  void operator()(Buffer* buffer) const {
+    std::unique_ptr<Buffer> owned(buffer);
+    destroy_on(*device, owned);
+  }
+};
+
+}  // namespace
 
 Engine::Engine(const ContextOptions& options, Registry registry, const LimitCaps& caps)
     : options_(options), registry_(std::move(registry)), caps_(caps) {
@@ -88,15 +101,18 @@ Device& Engine::device_of(const Array& array) {
     throw InputError(fmt::format("the array lies on {} device {}, which is not this context's",
                                  to_string(place.backend), place.device));
   }
-  return device(place.backend);
+  Device& owner = device(place.backend);
+  // Without pointers, a buffer means nothing outside the context that made it.
+  const auto* maker = std::get_deleter<SharedBufferDeleter>(array.buffer());
+  if (maker != nullptr && maker->device != &owner && !owner.capabilities().has_pointers) {
+    throw InputError("the array was made by another context, or before its device was reset");
+  }
+  return owner;
 }
 
 std::shared_ptr<Buffer> Engine::allocate_shared(Device& device, Shape shape) {
   const DeviceScope scope(device);
-  return {device.allocate(shape).release(), [engine = shared_from_this(), &device](Buffer* buffer) {
-            std::unique_ptr<Buffer> owned(buffer);
-            destroy_on(device, owned);
-          }};
+  return {device.allocate(shape).release(), SharedBufferDeleter{shared_from_this(), &device}};
 }
 
 std::optional<std::int64_t> Engine::room_on(Device& device) const {

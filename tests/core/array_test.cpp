@@ -44,7 +44,11 @@ TEST_P(ArrayOnDevice, GoesThereAndBackAndOutlivesItsContext) {
     EXPECT_EQ(back.extents(), (Extents{2, 3, 37}));
     EXPECT_TRUE(std::equal(values.begin(), values.end(), static_cast<std::int32_t*>(back.data())));
   }
-  EXPECT_EQ(there->size(), std::ssize(values));
+  if (device().capabilities().has_pointers) {
+    EXPECT_EQ(*static_cast<std::int32_t*>(there->to_host(context()).data()), -5);
+  } else {
+    EXPECT_THROW(std::ignore = there->to_host(context()), InputError);
+  }
 }
 
 INSTANTIATE_TEST_SUITE_P(Backends, ArrayOnDevice, every_backend(), OnBackend::name);

@@ -69,16 +69,22 @@ void Program::use() const {
   gl_.UseProgram(name_);
 }
 
+GLint Program::location_of(const char* uniform) const {
+  const auto known = locations_.find(uniform);
+  if (known != locations_.end()) return known->second;
+  return locations_[uniform] = gl_.GetUniformLocation(name_, uniform);
+}
+
 void Program::set(const char* name, std::initializer_list<std::int64_t> components) const {
   std::array<GLint, 4> values{};
   std::ranges::transform(components, values.begin(),
                          [](std::int64_t value) { return static_cast<GLint>(value); });
   const std::array setters{gl_.Uniform1iv, gl_.Uniform2iv, gl_.Uniform3iv, gl_.Uniform4iv};
-  setters.at(components.size() - 1)(gl_.GetUniformLocation(name_, name), 1, values.data());
+  setters.at(components.size() - 1)(location_of(name), 1, values.data());
 }
 
 void Program::set_ivec4_array(const char* name, std::span<const GLint> components) const {
-  gl_.Uniform4iv(gl_.GetUniformLocation(name_, name), static_cast<GLsizei>(components.size() / 4),
+  gl_.Uniform4iv(location_of(name), static_cast<GLsizei>(components.size() / 4),
                  components.data());
 }
 

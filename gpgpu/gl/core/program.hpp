@@ -45,9 +45,12 @@ class Program {
 
  private:
   void attach(const ShaderSource& source) const;
+  [[nodiscard]] GLint location_of(const char* uniform) const;
 
   const Api& gl_;
   GLuint name_;
+  /// Asking the driver waits for its own thread, which costs more than a launch.
+  mutable std::map<std::string, GLint, std::less<>> locations_;
 };
 
 }  // namespace runnel::detail::gl

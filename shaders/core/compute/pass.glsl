@@ -13,6 +13,7 @@
 // clang-format off
 #define FUNCTION
 #define CONSTANT const
+#define PRECISE precise
 // The pass's own constants, as `pass`: a struct of ints and doubles that the host includes too.
 #define ARGUMENTS(Type) layout(std140, binding = 0) uniform Arguments { Type pass; }
 #define SHARED(Type, name, count) shared Type name[count]

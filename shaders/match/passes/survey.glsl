@@ -19,7 +19,7 @@ FUNCTION void run() {
     least[1] = min(least[1], -value);
     if (value != 0.0) least[2] = min(least[2], abs(value));
     if (value != trunc(value)) least[3] = 0.0;
-    precise double narrowed = double(float(value));
+    PRECISE double narrowed = double(float(value));
     if (value != narrowed) least[4] = 0.0;
     if (isnan(value) || isinf(value)) least[5] = min(least[5], double(first + i / columns));
   }

@@ -62,7 +62,7 @@ FUNCTION double offset_at(Row row, int j) {
 
 // These three follow graph/decimals.hpp.
 FUNCTION double nearest_units(double value, double factor) {
-  precise double units = trunc(value) * factor + rint((value - trunc(value)) * factor);
+  PRECISE double units = trunc(value) * factor + rint((value - trunc(value)) * factor);
   return units;
 }
 

@@ -28,9 +28,9 @@ struct Totals {
 SHARED(Totals, of_threads, 128);
 
 FUNCTION Sum plus(Sum sum, double high, double low) {
-  precise double rounded = sum.high + high;
-  precise double as_added = rounded - sum.high;
-  precise double lost = (sum.high - (rounded - as_added)) + (high - as_added);
+  PRECISE double rounded = sum.high + high;
+  PRECISE double as_added = rounded - sum.high;
+  PRECISE double lost = (sum.high - (rounded - as_added)) + (high - as_added);
   sum.high = rounded;
   sum.low += lost + low;
   return sum;

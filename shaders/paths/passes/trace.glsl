@@ -27,7 +27,7 @@ SHARED(int, reachable, 1);
 
 FUNCTION void offer(int row, int from, int to, double weight, double tolerance) {
   double distance = load(distances, row, to);
-  precise double slack = load(distances, row, from) + weight - distance;
+  PRECISE double slack = load(distances, row, from) + weight - distance;
   if (max(distance, weight) >= pass.stored_none || slack > tolerance * distance) return;
   if (atomic_min(before, row, to, offered + from) == waiting) {
     store_int(members, row, ADD_SHARED(size[0], 1), to);
