@@ -203,7 +203,7 @@ class CudaDevice final : public Device {
     const std::int64_t bytes = std::max<std::int64_t>(shape.rows * pitch, 1);
     void* data = nullptr;
     cudaStream_t stream = queue_->stream();
-    const bool is_pooled = pool_ && bytes <= pooled_bytes;
+    const bool is_pooled = pool_ && (bytes <= pooled_bytes || follows_streams_);
     const cudaError_t status = is_pooled
                                    ? cudaMallocFromPoolAsync(&data, bytes, pool_.get(), stream)
                                    : cudaMalloc(&data, bytes);
@@ -214,6 +214,8 @@ class CudaDevice final : public Device {
     check(status, "allocate memory");
     const auto free = [=](void* memory) {
       is_pooled ? cudaFreeAsync(memory, stream) : cudaFree(memory);
+      // The pool gives back what it may not keep only at a wait.
+      if (is_pooled && bytes > pooled_bytes) cudaStreamSynchronize(stream);
     };
     return std::make_unique<PitchedBuffer>(shape, data, pitch, std::shared_ptr<void>(data, free));
   }
@@ -229,6 +231,7 @@ class CudaDevice final : public Device {
 
   void follow(std::optional<void*> stream) override {
     if (!stream) return check(cudaDeviceSynchronize(), "finish the caller's work");
+    follows_streams_ = true;
     auto* const callers = static_cast<cudaStream_t>(*stream);
     if (cudaStreamQuery(callers) == cudaSuccess) return;
     cudaGetLastError();  // That it is busy must not be blamed on a later launch.
@@ -286,6 +289,8 @@ class CudaDevice final : public Device {
   decltype(cuCtxGetCurrent)* get_context_ = RUNNEL_FIND(driver(), cuCtxGetCurrent);
   decltype(cuCtxSetCurrent)* set_context_ = RUNNEL_FIND(driver(), cuCtxSetCurrent);
   int depth_ = 0;
+  /// cudaFree would wait for all of the caller's streams, so then even large buffers are pooled.
+  bool follows_streams_ = false;
   Owned<cudaMemPool_t, cudaMemPoolDestroy> pool_;
   std::unique_ptr<CudaQueue> queue_;
 };

@@ -50,8 +50,10 @@ class Window {
                   .limit = band.limit,
                   .factor_out = band.scale.factor(),
                   .rule = static_cast<int>(band.rule),
-                  .rounds_to_float32 = band.is_float64 ? 0 : 1,
-                  .has_diagonal = band.has_diagonal ? 1 : 0,
+                  .rounds_to_float32 = !band.is_float64 && !columns_.offsets.empty(),
+                  .has_diagonal = band.has_diagonal,
+                  .is_plain = columns_.places.empty() && columns_.offsets.empty() && columns_.keys.empty() &&
+                              band.limit == infinity && band.input_scale.places() + band.scale.places() == 0,
                   .rows = static_cast<int>(rows.count),
                   .columns = static_cast<int>(columns.count),
                   .first_row = static_cast<int>(rows_.first),
@@ -136,7 +138,7 @@ class DevicePasses final : public PassKernels {
   void convert(const StoredMatrix& to, const Band& from, const Monitor& monitor) override {
     const DeviceScope scope(device_);
     for (const Run rows : split(to.view.rows, {window_, row_cuts(to.view)})) {
-      for (const Run columns : split(to.view.columns, {window_, column_cuts(to.view)})) {
+      for (const Run columns : split(to.view.columns, {window_, column_cuts(to.view), panel_cuts(from)})) {
         throw_if_stopped(monitor);
         Window window(device_, from, rows, columns);
         window.arguments.none = to.none;
@@ -169,7 +171,7 @@ class DevicePasses final : public PassKernels {
     const DeviceScope scope(device_);
     std::vector<Totals> totals(what.by_row ? band.rows.count : 1);
     for (const Run rows : split(band.rows.count, {window_})) {
-      for (const Run columns : split(band.columns.count, {window_})) {
+      for (const Run columns : split(band.columns.count, {window_, panel_cuts(band)})) {
         throw_if_stopped(monitor);
         const std::int64_t loops_a_row = 12 * ceil_div(columns.count, Pass::block_threads);
         const std::int64_t rows_a_block =
@@ -198,6 +200,12 @@ class DevicePasses final : public PassKernels {
   }
 
  private:
+  /// Where columns lie in order, a window need have only those of one panel.
+  [[nodiscard]] Cuts panel_cuts(const Band& band) const {
+    const View columns = band.stored.view.part(0, band.columns.first, 0, 0);
+    return band.columns.places.empty() ? column_cuts(columns) : window_;
+  }
+
   Device& device_;
   Cuts window_;
 };

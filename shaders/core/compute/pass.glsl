@@ -22,6 +22,7 @@
 #define infinity packDouble2x32(uvec2(0u, 0x7ff00000u))
 
 const int block_threads = 256;
+const int loads_a_run = 1;
 layout(local_size_x = 256) in;
 
 layout(std430, binding = 0) coherent buffer Operand { int words[]; } operands[8];

@@ -16,6 +16,7 @@ struct BandArguments {
   int rule;  // As EntryRule numbers them.
   int rounds_to_float32;
   int has_diagonal;
+  int is_plain;  // No column has a table, and only the rule and the diagonal change an entry.
   // The window of the band that this launch covers.
   int rows;
   int columns;

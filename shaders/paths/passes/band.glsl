@@ -1,4 +1,7 @@
 // Reads a band on a device, as Band::read does on the host.
+//
+// Most bands are plain. A pass tests for that once and hands it down as a constant, so that its
+// loop for them is compiled without all the rest, which would take four times as long.
 #include "paths/passes/arguments.glsl"
 
 ARGUMENTS(BandArguments);
@@ -12,7 +15,6 @@ CONSTANT int column_offsets = 4;
 CONSTANT int column_keys = 5;
 
 CONSTANT int typed_operand = stored;
-CONSTANT int loads_a_run = 4;  // A thread has this many in flight.
 
 CONSTANT int rule_plain = 0;
 CONSTANT int rule_unweighted = 2;
@@ -40,20 +42,21 @@ FUNCTION bool is_in_panel(Row row) {
   return row.place >= 0 && row.place < rows_of(stored);
 }
 
-FUNCTION int column_place(int j) {
-  return rows_of(column_places) > 0 ? load_int(column_places, 0, j) : pass.first_column + j;
+FUNCTION int column_place(int j, bool plain) {
+  return !plain && rows_of(column_places) > 0 ? load_int(column_places, 0, j) : pass.first_column + j;
 }
 
 // The column of the panel that holds an entry, or -1 if another launch has it.
-FUNCTION int column_in_panel(Row row, int j) {
+FUNCTION int column_in_panel(Row row, int j, bool plain) {
   if (j >= pass.columns) return -1;
-  int column = column_place(j) + row.column_shift - pass.panel_column;
+  int column = column_place(j, plain) + row.column_shift - pass.panel_column;
   return column >= 0 && column < columns_of(stored) ? column : -1;
 }
 
-FUNCTION bool is_own(Row row, int j) {
+FUNCTION bool is_own(Row row, int j, bool plain) {
   if (pass.has_diagonal == 0) return false;
-  return row.key == (rows_of(column_keys) > 0 ? load_int(column_keys, 0, j) : column_place(j));
+  if (!plain && rows_of(column_keys) > 0) return row.key == load_int(column_keys, 0, j);
+  return row.key == column_place(j, plain);
 }
 
 FUNCTION double offset_at(Row row, int j) {
@@ -85,10 +88,11 @@ FUNCTION double to_units(double value) {
 }
 
 // The value of a stored entry in column j, but for the diagonal. NaN stays NaN.
-FUNCTION double value_of(double entry, Row row, int j) {
+FUNCTION double value_of(double entry, Row row, int j, bool plain) {
   if (entry >= pass.stored_none) return infinity;
-  if (pass.rule != rule_plain && (entry == 0.0 || isnan(entry) || isinf(entry))) return infinity;
+  if (pass.rule != rule_plain && !(abs(entry) > 0.0 && abs(entry) < infinity)) return infinity;
   double value = pass.rule == rule_unweighted ? double(1) : entry;
+  if (plain) return value;
   if (pass.factor_in > 1.0) value = to_units(value);
   value += offset_at(row, j);
   if (value < pass.least) value = pass.least;

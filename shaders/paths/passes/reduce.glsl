@@ -6,8 +6,8 @@
 // exact and none depends on the order of its terms.
 #include "paths/passes/band.glsl"
 
+CONSTANT int detail_extent = 0;
 CONSTANT int detail_weights = 1;
-CONSTANT int detail_sum = 2;
 CONSTANT int detail_harmonic = 3;
 
 struct Sum {
@@ -38,20 +38,41 @@ FUNCTION Sum plus(Sum sum, double high, double low) {
 
 FUNCTION Totals with_value(Totals totals, double value, Row row, int j) {
   totals.count += 1.0;
-  totals.lowest = isnan(value) ? -infinity : min(totals.lowest, value);
-  totals.highest = max(totals.highest, value);
+  if (!(value >= totals.lowest)) totals.lowest = isnan(value) ? -infinity : value;
+  if (value > totals.highest) totals.highest = value;
+  if (pass.mode == detail_extent) return totals;
   if (pass.mode == detail_weights) {
-    if (value != 0.0) totals.finest = min(totals.finest, abs(value));
-    if (value != trunc(value) && totals.factor < 1e10)
+    if (abs(value) < totals.finest && value != 0.0) totals.finest = abs(value);
+    if (value != trunc(value) && totals.factor < 1e10) {
       totals.factor = max(totals.factor, own_factor(value));
+    }
+    return totals;
   }
-  if (pass.mode >= detail_sum) {
-    if (value != trunc(value)) totals.factor = 10.0;
-    totals.sum = plus(totals.sum, value, 0.0);
-  }
+  if (value != trunc(value)) totals.factor = 10.0;
+  totals.sum = plus(totals.sum, value, 0.0);
   if (pass.mode == detail_harmonic &&
       value > pass.zero_floor + pass.zero_share * abs(offset_at(row, j))) {
     totals.harmonic = plus(totals.harmonic, 1.0 / value, 0.0);
+  }
+  return totals;
+}
+
+FUNCTION Totals with_row(Totals totals, Row row, bool plain) {
+  for (int first = thread_index(); first < pass.columns; first += block_threads * loads_a_run) {
+    int columns[loads_a_run];
+    double entries[loads_a_run];
+    for (int k = 0; k < loads_a_run; ++k) {
+      columns[k] = column_in_panel(row, first + k * block_threads, plain);
+      entries[k] = load(stored, row.place, max(columns[k], 0));
+    }
+    for (int k = 0; k < loads_a_run; ++k) {
+      if (columns[k] < 0) continue;
+      int j = first + k * block_threads;
+      double value = value_of(entries[k], row, j, plain);
+      // A vertex's own entry counts only as a weight, and only as one that spoils the graph.
+      if (is_own(row, j, plain) && (pass.mode != detail_weights || value >= 0.0)) continue;
+      if (value != infinity) totals = with_value(totals, value, row, j);
+    }
   }
   return totals;
 }
@@ -73,21 +94,10 @@ FUNCTION void run() {
   for (int i = block_index() * pass.count; i < last; ++i) {
     Row row = row_at(i);
     if (!is_in_panel(row)) continue;
-    for (int first = thread_index(); first < pass.columns; first += block_threads * loads_a_run) {
-      int columns[loads_a_run];
-      double entries[loads_a_run];
-      for (int k = 0; k < loads_a_run; ++k) {
-        columns[k] = column_in_panel(row, first + k * block_threads);
-        entries[k] = load(stored, row.place, max(columns[k], 0));
-      }
-      for (int k = 0; k < loads_a_run; ++k) {
-        if (columns[k] < 0) continue;
-        int j = first + k * block_threads;
-        double value = value_of(entries[k], row, j);
-        // A vertex's own entry counts only as a weight, and only as one that spoils the graph.
-        if (is_own(row, j) && (pass.mode != detail_weights || value >= 0.0)) continue;
-        if (value != infinity) totals = with_value(totals, value, row, j);
-      }
+    if (pass.is_plain != 0) {
+      totals = with_row(totals, row, true);
+    } else {
+      totals = with_row(totals, row, false);
     }
   }
 
