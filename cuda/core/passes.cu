@@ -29,7 +29,7 @@ namespace runnel::detail::cuda {
 namespace passes {
 
 constexpr int block_threads = Pass::block_threads;
-constexpr int loads_a_run = 4;  ///< That a thread should have in flight.
+constexpr int loads_a_run = 8;  ///< That a thread should have in flight.
 constexpr double infinity = std::numeric_limits<double>::infinity();
 
 struct PassOperands {

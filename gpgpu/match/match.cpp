@@ -192,10 +192,10 @@ Search::Search(MatcherState& state, const Descriptors& queries, const Descriptor
       listed_(rules.ratio ? 2 : (rules.cross_check ? 1 : rules.k)) {
   Demand demand{job_name, job.variant, types_for(queries, train, rules.metric, job.precision)};
   state.cpu_seconds_so_far += cpu_seconds_for(queries, train, demand.types.front());
-  // A job with an array on a GPU is to run there.
-  const bool is_on_gpu = queries.data()->buffer || train.data()->buffer ||
-                         (out != nullptr && !out->indices.place().is_host());
-  demand.cpu_seconds = is_on_gpu ? 1e9 : state.cpu_seconds_so_far;
+  demand.cpu_seconds = state.cpu_seconds_so_far;
+  for (const Array* array : {&queries.data()->array, &train.data()->array, out ? &out->indices : nullptr}) {
+    if (array != nullptr && !array->place().is_host()) demand.backend = array->place().backend;
+  }
   const Placement placement = place(engine_, demand);
   describe(run_, placement);
   device_ = &placement.device;

@@ -38,19 +38,29 @@ class BorrowedHome final : public ResidentMatrix {
   }
 
  private:
-  StoredMatrix filled(Numbers& /*numbers*/, Device& /*home*/, ElementType type) override {
+  /// The caller's bytes as another matrix.
+  [[nodiscard]] StoredMatrix overlay(ElementType type, std::int64_t columns, std::int64_t pitch,
+                                     double none) const {
+    const auto buffer = std::make_shared<PitchedBuffer>(
+        Shape{own_.view.rows, columns, element_size(type)}, row_of(own_.view), pitch);
+    return {own_.device, buffer, buffer->view(), type, none};
+  }
+
+  StoredMatrix filled(Numbers& numbers, Device& /*home*/, ElementType type) override {
     unpack();
+    const std::int64_t n = own_.view.rows;
+    const std::int64_t pitch = pitch_of(own_.view);
     StoredMatrix matrix = own_;
-    if (type != own_.type) {
-      const auto buffer = std::make_shared<PitchedBuffer>(
-          Shape{own_.view.rows, own_.view.columns, element_size(type)}, row_of(own_.view),
-          pitch_of(own_.view));
-      matrix =
-          packed_.emplace(StoredMatrix{own_.device, buffer, buffer->view(), type, cap_of(type)});
+    if (type != own_.type) matrix = packed_.emplace(overlay(type, n, pitch, cap_of(type)));
+    // With no -0.0 and no integer above the cap, only the diagonal has to change.
+    const Weights& weights = numbers.weights();
+    if (!packed_ && weights.lowest > 0 && (own_.none == infinity || weights.count == n * (n - 1))) {
+      passes_.fill(overlay(type, 1, pitch + element_size(type), 0), {});
+    } else {
+      Band entries(own_);
+      entries.has_diagonal = true;
+      passes_.convert(matrix, entries);
     }
-    Band weights(own_);
-    weights.has_diagonal = true;
-    passes_.convert(matrix, weights);
     matrix.none = cap_of(type);
     return matrix;
   }

@@ -111,13 +111,13 @@ class MethodChooser {
       // An order that pays on the fastest GPU pays on any.
       if (is_worth_planning(best_gpu_)) {
         engine_.start_gpu();
-        make_plan(gpu_grain);
+        make_plan(true);
       }
-      return gather(gpu_speed_there(), true, gpu_grain);
+      return gather(gpu_speed_there(), true);
     }
     const Speed cpu = cpu_speed(type_, engine_.threads());
     if (named == Backend::automatic && is_worth_planning(cpu)) start_gpu_if_it_may_pay(cpu);
-    gather(cpu, false, cpu_grain);
+    gather(cpu, false);
     if (named == Backend::automatic) gather_from_gpu();
   }
 
@@ -146,16 +146,17 @@ class MethodChooser {
            planning + hoped_seconds(speed) < 0.8 * rival;
   }
 
-  void make_plan(const Grain& grain) {
+  void make_plan(bool on_gpu) {
+    const std::int64_t pivot = on_gpu ? gpu_pivot(work_.vertices) : cpu_grain.pivot;
     try {
-      plan_ = std::make_shared<SparsePlan>(graph_, grain.pivot, numbers_.job().monitor);
+      plan_ = std::make_shared<SparsePlan>(graph_, pivot, numbers_.job().monitor);
     } catch (const MemoryError&) {
       if (method_ == Method::sparse) throw;
     }
   }
 
-  void gather(const Speed& speed, bool on_gpu, const Grain& grain) {
-    if (!plan_ && is_worth_planning(speed)) make_plan(grain);
+  void gather(const Speed& speed, bool on_gpu) {
+    if (!plan_ && is_worth_planning(speed)) make_plan(on_gpu);
     std::ranges::copy(estimates_at(speed, on_gpu), std::back_inserter(estimates_));
   }
 
@@ -173,7 +174,7 @@ class MethodChooser {
       try {
         Device& device = engine_.device(entry.backend);
         if (device.info().software) continue;
-        return gather(gpu_speed(engine_, device, type_), true, gpu_grain);
+        return gather(gpu_speed(engine_, device, type_), true);
       } catch (const DeviceError&) {
         continue;  // This machine has no such device.
       } catch (const MemoryError&) {

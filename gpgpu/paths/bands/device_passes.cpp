@@ -151,7 +151,9 @@ class DevicePasses final : public PassKernels {
 
   bool mirror(const StoredMatrix& matrix, const StoredMatrix& image, Mirror how) override {
     const DeviceScope scope(device_);
-    const DeviceList is_same(device_, std::span<const int>(std::array{1}));
+    // An upload would wait for the work before it.
+    const DeviceList is_same(device_, ElementType::i32, 1);
+    launch(device_, "paths/passes/fill.glsl", 1, {is_same}, {.none = 1});
     const bool is_own_image = matrix.buffer == image.buffer;
     const auto meet = [&](View piece, View mirrored) {
       if (is_own_image && piece.row > piece.column) return;

@@ -179,9 +179,11 @@ double Numbers::far_distance() {
   // diameter away. Several starts guard against one that lies in a small component.
   constexpr std::int64_t starts = 3;
   std::array<double, starts> farthest{};
+  const bool fits_i32 = heaviest_edge() * static_cast<double>(n) < cap_of(ElementType::i32);
+  const double enough = cap_of(fits_i32 ? ElementType::u16 : ElementType::i32);
   parallel_for(n < 1024 ? 1 : engine().threads(), starts, 1, [&](std::int64_t start, std::int64_t) {
     std::int64_t source = (2 * start + 1) * n / (2 * starts);
-    for (int sweep = 0; sweep < 2; ++sweep) {
+    for (int sweep = 0; sweep < 2 && farthest.at(start) < enough; ++sweep) {
       const auto cost_of = [&](const Edge& edge) { return reduced(edge); };
       std::vector<double> cost = search(graph, source, SearchTree::no_parent, cost_of).cost;
       std::ranges::replace(cost, infinity, -1.0);

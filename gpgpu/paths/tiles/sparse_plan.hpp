@@ -46,6 +46,12 @@ struct Grain {
 inline constexpr Grain cpu_grain{.pivot = 64, .gap = 4};
 inline constexpr Grain gpu_grain{.pivot = 256, .gap = 64};
 
+/// Launches bound a large graph too. On an H200, 50,000 junctions take 0.62, 0.36 and 0.24 s on
+/// gl-compute with pivots of 256, 512 and 1,024, and 0.092, 0.076 and 0.075 s on cuda.
+[[nodiscard]] constexpr std::int64_t gpu_pivot(std::int64_t vertices) {
+  return gpu_grain.pivot * (vertices < 16'000 ? 1 : (vertices < 32'000 ? 2 : 4));
+}
+
 class SparsePlan {
  public:
   /// Every variant's close_size divides this.

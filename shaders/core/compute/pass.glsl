@@ -5,9 +5,8 @@
 // works in doubles on up to eight operands, which are matrices whose types it learns at run time,
 // so one kernel serves every type. Each thread of each block calls its run().
 //
-// NVIDIA's GL may round a conditional expression to float if one of its sides is a float literal,
-// so such a side is written as double(0). A pass that spends its time in loading one operand names
-// that as its `typed_operand`, and CUDA then compiles it for each type.
+// A pass that spends its time in loading one operand names that as its `typed_operand`, and CUDA
+// then compiles it for each type.
 #include "core/compute/block_index.glsl"
 
 // clang-format off
@@ -22,6 +21,8 @@
 #define infinity packDouble2x32(uvec2(0u, 0x7ff00000u))
 
 const int block_threads = 256;
+// NVIDIA's GL keeps a thread's array of doubles in float32 if it is indexed at run time. So a pass
+// has no such array but one of this length.
 const int loads_a_run = 1;
 layout(local_size_x = 256) in;
 

@@ -88,6 +88,11 @@ FUNCTION Totals merged(Totals totals, Totals other) {
   return totals;
 }
 
+FUNCTION void store_two(int field, double first, double second) {
+  store(result, 0, field, first);
+  store(result, 0, field + 1, second);
+}
+
 FUNCTION void run() {
   Totals totals = {0.0, infinity, -infinity, infinity, 1.0, {0.0, 0.0}, {0.0, 0.0}};
   int last = min((block_index() + 1) * pass.count, pass.rows);
@@ -109,11 +114,12 @@ FUNCTION void run() {
     sync_block();  // They are read before the next take their places.
   }
   if (thread > 0) return;
-  double fields[9] = {totals.count,   totals.lowest,        totals.highest,
-                      totals.finest,  totals.factor,        totals.sum.high,
-                      totals.sum.low, totals.harmonic.high, totals.harmonic.low};
+  // Each Detail has two fields more than the last.
   int wanted = 3 + 2 * pass.mode;
-  for (int k = 0; k < 9; ++k) {
-    if (k < wanted) store(result, 0, block_index() * wanted + k, fields[k]);
-  }
+  int first = block_index() * wanted;
+  store(result, 0, first, totals.count);
+  store_two(first + 1, totals.lowest, totals.highest);
+  if (wanted > 3) store_two(first + 3, totals.finest, totals.factor);
+  if (wanted > 5) store_two(first + 5, totals.sum.high, totals.sum.low);
+  if (wanted > 7) store_two(first + 7, totals.harmonic.high, totals.harmonic.low);
 }
