@@ -78,9 +78,9 @@ std::shared_ptr<Buffer> matrices_of(Engine& engine, Device& device, const Array&
 
 }  // namespace
 
-Multiplier::Multiplier(Engine& engine, const JobOptions& options,
-                       std::optional<std::int64_t> resident)
-    : engine_(engine), monitor_(options.monitor), resident_(resident.value_or(0)) {
+Multiplier::Multiplier(Engine& engine, const JobOptions& options, std::int64_t resident,
+                       std::optional<Backend> backend)
+    : engine_(engine), monitor_(options.monitor), resident_(resident) {
   if (options.precision != Precision::automatic && options.precision != Precision::f32) {
     throw UnsupportedError("4x4 products are computed in float32", {{"precision", "f32"}});
   }
@@ -91,8 +91,8 @@ Multiplier::Multiplier(Engine& engine, const JobOptions& options,
       place(engine, {.job = job_name,
                      .variant = options.variant,
                      .types = {ElementType::f32},
-                     .cpu_seconds = resident ? 0 : 1e9,
-                     .device_entries = 3 * matrix_floats * static_cast<double>(resident_)});
+                     .device_entries = 3 * matrix_floats * static_cast<double>(resident_),
+                     .backend = backend});
   device_ = &placement.device;
   kernels_ = &engine.kernels<ProductKernels>(placement.variant, placement.type);
   describe(record_, placement);
@@ -189,7 +189,7 @@ RunRecord mat4_products(Context& context, const Array& a, const Array& b, Array&
   const std::int64_t count = c.size() / matrix_floats;
   check_counts(a.size() / matrix_floats, b.size() / matrix_floats, count);
   check({floats(a), floats(b), floats(c)});
-  const Multiplier multiplier(engine, options, std::nullopt);
+  const Multiplier multiplier(engine, options, 0, c.place().backend);
   auto* const kernels = dynamic_cast<BufferKernels*>(&multiplier.kernels());
   if (kernels == nullptr || &multiplier.device() != &device) {
     throw UnsupportedError("this variant cannot multiply these matrices where they lie");

@@ -12,9 +12,10 @@ namespace runnel::detail::mat4 {
 /// The job, placed on a device and with its kernels built.
 class Multiplier {
  public:
-  /// Throws MemoryError unless the device has room for `resident` products at once. With none, the
-  /// products lie on a GPU already.
-  Multiplier(Engine& engine, const JobOptions& options, std::optional<std::int64_t> resident);
+  /// Throws MemoryError unless the device has room for `resident` products at once. `backend` is
+  /// where they lie, if that is a GPU.
+  Multiplier(Engine& engine, const JobOptions& options, std::int64_t resident,
+             std::optional<Backend> backend = {});
 
   [[nodiscard]] Device& device() const { return *device_; }
   [[nodiscard]] ProductKernels& kernels() const { return *kernels_; }

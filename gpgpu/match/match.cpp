@@ -193,7 +193,8 @@ Search::Search(MatcherState& state, const Descriptors& queries, const Descriptor
   Demand demand{job_name, job.variant, types_for(queries, train, rules.metric, job.precision)};
   state.cpu_seconds_so_far += cpu_seconds_for(queries, train, demand.types.front());
   demand.cpu_seconds = state.cpu_seconds_so_far;
-  for (const Array* array : {&queries.data()->array, &train.data()->array, out ? &out->indices : nullptr}) {
+  for (const Array* array :
+       {&queries.data()->rows, &train.data()->rows, out ? &out->indices : nullptr}) {
     if (array != nullptr && !array->place().is_host()) demand.backend = array->place().backend;
   }
   const Placement placement = place(engine_, demand);

@@ -84,8 +84,7 @@ void Program::set(const char* name, std::initializer_list<std::int64_t> componen
 }
 
 void Program::set_ivec4_array(const char* name, std::span<const GLint> components) const {
-  gl_.Uniform4iv(location_of(name), static_cast<GLsizei>(components.size() / 4),
-                 components.data());
+  gl_.Uniform4iv(location_of(name), static_cast<GLsizei>(components.size() / 4), components.data());
 }
 
 }  // namespace runnel::detail::gl

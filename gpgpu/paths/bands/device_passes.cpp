@@ -52,8 +52,9 @@ class Window {
                   .rule = static_cast<int>(band.rule),
                   .rounds_to_float32 = !band.is_float64 && !columns_.offsets.empty(),
                   .has_diagonal = band.has_diagonal,
-                  .is_plain = columns_.places.empty() && columns_.offsets.empty() && columns_.keys.empty() &&
-                              band.limit == infinity && band.input_scale.places() + band.scale.places() == 0,
+                  .is_plain = columns_.places.empty() && columns_.offsets.empty() &&
+                              columns_.keys.empty() && band.limit == infinity &&
+                              band.input_scale.places() + band.scale.places() == 0,
                   .rows = static_cast<int>(rows.count),
                   .columns = static_cast<int>(columns.count),
                   .first_row = static_cast<int>(rows_.first),
@@ -138,7 +139,8 @@ class DevicePasses final : public PassKernels {
   void convert(const StoredMatrix& to, const Band& from, const Monitor& monitor) override {
     const DeviceScope scope(device_);
     for (const Run rows : split(to.view.rows, {window_, row_cuts(to.view)})) {
-      for (const Run columns : split(to.view.columns, {window_, column_cuts(to.view), panel_cuts(from)})) {
+      for (const Run columns :
+           split(to.view.columns, {window_, column_cuts(to.view), panel_cuts(from)})) {
         throw_if_stopped(monitor);
         Window window(device_, from, rows, columns);
         window.arguments.none = to.none;

@@ -43,7 +43,8 @@ FUNCTION bool is_in_panel(Row row) {
 }
 
 FUNCTION int column_place(int j, bool plain) {
-  return !plain && rows_of(column_places) > 0 ? load_int(column_places, 0, j) : pass.first_column + j;
+  return !plain && rows_of(column_places) > 0 ? load_int(column_places, 0, j)
+                                              : pass.first_column + j;
 }
 
 // The column of the panel that holds an entry, or -1 if another launch has it.
