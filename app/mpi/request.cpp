@@ -12,6 +12,7 @@
 #include "cli/command.hpp"
 #include "graph/graph_data.hpp"
 #include "runnel/error.hpp"
+#include "runnel/output.hpp"
 
 namespace runnel::mpi {
 namespace {
