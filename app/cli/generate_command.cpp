@@ -125,12 +125,8 @@ ExitCode run_generate(const GenerateRequest& request, const CommonOptions& commo
   check_stdout_is_free(path, common);
   const Written written =
       request.kind.generate(request.recipe, common.context.threads, console.monitor());
-  if (common.json) {
-    console.print(Json::object(written.members).line());
-  } else if (!common.quiet) {
-    print_summary(summary_line("Wrote", path + ": " + written.text), path, console);
-  }
-  return ExitCode::done;
+  return conclude(written.members, summary_line("Wrote", path + ": " + written.text), {path},
+                  common, console);
 }
 
 }  // namespace

@@ -12,10 +12,6 @@ Json::Json(double value) : text_(std::isfinite(value) ? shortest_digits(value) :
 Json::Json(std::string_view text)
     : text_(nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace)) {}
 
-Json Json::number(std::string digits) {
-  return verbatim(std::move(digits));
-}
-
 Json Json::array(const std::vector<Json>& elements) {
   std::string body;
   for (const Json& element : elements) {

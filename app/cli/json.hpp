@@ -28,8 +28,11 @@ class Json {
   template <typename Value>
   Json(const std::optional<Value>& value) : Json(value ? Json(*value) : Json()) {}
 
-  /// `digits` must already be a JSON number.
-  [[nodiscard]] static Json number(std::string digits);
+  /// `text` must already be JSON, such as the digits of a number.
+  [[nodiscard]] static Json verbatim(std::string text);
+  [[nodiscard]] static Json text_or_null(const std::string& text) {
+    return text.empty() ? Json() : Json(text);
+  }
   [[nodiscard]] static Json array(const std::vector<Json>& elements);
   /// An array of `convert(item)` for each item.
   template <typename Item, typename Convert>
@@ -45,8 +48,6 @@ class Json {
   [[nodiscard]] std::string line() const { return text_ + "\n"; }
 
  private:
-  [[nodiscard]] static Json verbatim(std::string text);
-
   std::string text_ = "null";
 };
 

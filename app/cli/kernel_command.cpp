@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <map>
 #include <memory>
+#include <ranges>
 #include <set>
 #include <utility>
 #include <vector>
@@ -60,14 +61,6 @@ std::string program_text(const KernelJob& job) {
   return text;
 }
 
-std::string place_text(const DeviceInfo& device) {
-  return fmt::format("{} ({})", to_string(device.backend), device_title(device));
-}
-
-Json seconds_json(double seconds) {
-  return std::round(seconds * 1e9) / 1e9;  // No clock has more digits.
-}
-
 Json::Members phase_members(const KernelSeconds& seconds) {
   return {{"setup", seconds_json(seconds.setup)},
           {"upload", seconds_json(seconds.upload)},
@@ -76,16 +69,12 @@ Json::Members phase_members(const KernelSeconds& seconds) {
           {"download", seconds_json(seconds.download)}};
 }
 
-Json text_or_null(const std::string& text) {
-  return text.empty() ? Json() : Json(text);
-}
-
 Json values_json(const Array& array) {
   if (!is_small(array)) return {};
   std::vector<Json> values;
   for (std::int64_t place = 0; place < array.size(); ++place) {
     const bool is_finite = std::isfinite(value_at(array, place));
-    values.push_back(is_finite ? Json::number(digits_of(array, place)) : Json());
+    values.push_back(is_finite ? Json::verbatim(digits_of(array, place)) : Json());
   }
   return Json::array(values);
 }
@@ -100,7 +89,7 @@ Json result_json(const KernelResult& result, const Bindings& paths) {
 
 Json contender_json(const Contender& contender) {
   Json::Members members = {{"backend", to_string(contender.backend)},
-                           {"reason", text_or_null(contender.refusal)}};
+                           {"reason", Json::text_or_null(contender.refusal)}};
   if (contender.refusal.empty()) {
     members.insert(members.end(), {{"device", contender.device.name},
                                    {"software", contender.device.software},
@@ -154,7 +143,7 @@ std::string kernel_run_text(const KernelRun& run, const FileSeconds& seconds) {
                   duration(seconds.read), duration(run.seconds.setup), duration(run.seconds.upload),
                   duration(run.seconds.compute), duration(run.seconds.download));
   if (seconds.write > 0) times += ", write " + duration(seconds.write);
-  return summary_line("Back end", place_text(run.device)) + summary_line("Time", times);
+  return place_line(run.device) + summary_line("Time", times);
 }
 
 std::string comparison_text(const Comparison& comparison) {
@@ -187,8 +176,8 @@ Json::Members kernel_members(const KernelJob& job, const KernelRun& run, const B
   Json::Members phases = phase_members(run.seconds);
   phases.emplace(phases.begin(), "read", seconds_json(seconds.read));
   phases.emplace_back("write", seconds_json(seconds.write));
-  return {{"kernel", text_or_null(job.program.kernel)},
-          {"reduction", text_or_null(job.program.reduction)},
+  return {{"kernel", Json::text_or_null(job.program.kernel)},
+          {"reduction", Json::text_or_null(job.program.reduction)},
           {"outputs", Json::object(outputs)},
           {"backend", to_string(run.device.backend)},
           {"device", run.device.name},
@@ -274,14 +263,6 @@ void write_results(const KernelRun& run, const Destinations& destinations, int t
   files.commit();
 }
 
-/// Prints on stdout, unless one of the outputs has gone there.
-void print_beside(const Bindings& paths, std::string_view text, Console& console) {
-  for (const auto& [name, path] : paths) {
-    if (is_stdout(path)) return console.remark(text);
-  }
-  console.print(text);
-}
-
 ExitCode run_kernel(const KernelRequest& request, const CommonOptions& common, Console& console) {
   const Monitor monitor = console.monitor();
   const int threads = common.context.threads;
@@ -323,7 +304,8 @@ ExitCode run_kernel(const KernelRequest& request, const CommonOptions& common, C
   } else if (!common.quiet) {
     text += kernel_run_text(run, seconds);
   }
-  print_beside(paths, text, console);
+  const auto outputs = std::views::values(paths);
+  print_summary(text, {outputs.begin(), outputs.end()}, console);
   return ExitCode::done;
 }
 

@@ -93,20 +93,16 @@ ExitCode run_mat4(const Mat4Request& request, const CommonOptions& common, Conso
   seconds.write = writing.seconds();
 
   const auto count = static_cast<std::int64_t>(products.size() / matrix_floats);
-  if (common.json) {
-    Json::Members members = {{"products", count},
-                             {"shape", Json::array({like.extents().begin(), like.extents().end()})},
-                             {"pretransposed", request.pretransposed}};
-    add_run_members(members, run, seconds);
-    console.print(Json::object(members).line());
-  } else if (!common.quiet) {
-    const std::string shapes =
-        fmt::format("{}, from {} and {}{}", grouped(count), shape_text(left), shape_text(right),
-                    request.pretransposed ? ", pretransposed" : "");
-    print_summary(summary_line("Products", shapes) + run_text(run, seconds, request.output_path),
-                  request.output_path, console);
-  }
-  return ExitCode::done;
+  Json::Members members = {{"products", count},
+                           {"shape", Json::array({like.extents().begin(), like.extents().end()})},
+                           {"pretransposed", request.pretransposed}};
+  add_run_members(members, run, seconds);
+  const std::string shapes =
+      fmt::format("{}, from {} and {}{}", grouped(count), shape_text(left), shape_text(right),
+                  request.pretransposed ? ", pretransposed" : "");
+  const std::string text =
+      summary_line("Products", shapes) + run_text(run, seconds, request.output_path);
+  return conclude(members, text, {request.output_path}, common, console);
 }
 
 }  // namespace

@@ -86,17 +86,13 @@ ExitCode run_minplus(const MinPlusRequest& request, const CommonOptions& common,
   write_matrix(request.output_path, product, writing);
   seconds.write = stopwatch.seconds();
 
-  if (common.json) {
-    Json::Members members = {{"rows", product.rows()}, {"columns", product.columns()}};
-    add_run_members(members, run, seconds);
-    console.print(Json::object(members).line());
-  } else if (!common.quiet) {
-    const std::string shapes = fmt::format("{}, from {} and {}", shape_text(product),
-                                           shape_text(left.matrix), shape_text(right.matrix));
-    print_summary(summary_line("Product", shapes) + run_text(run, seconds, request.output_path),
-                  request.output_path, console);
-  }
-  return ExitCode::done;
+  Json::Members members = {{"rows", product.rows()}, {"columns", product.columns()}};
+  add_run_members(members, run, seconds);
+  const std::string shapes = fmt::format("{}, from {} and {}", shape_text(product),
+                                         shape_text(left.matrix), shape_text(right.matrix));
+  const std::string text =
+      summary_line("Product", shapes) + run_text(run, seconds, request.output_path);
+  return conclude(members, text, {request.output_path}, common, console);
 }
 
 }  // namespace

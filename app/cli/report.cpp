@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cmath>
 #include <utility>
 #include <vector>
@@ -48,11 +49,18 @@ std::string summary_line(std::string_view title, std::string_view text) {
   return fmt::format("{:11}{}\n", title, printable(text));
 }
 
+std::string place_line(const DeviceInfo& device) {
+  return summary_line("Back end",
+                      fmt::format("{} ({})", to_string(device.backend), device_title(device)));
+}
+
+Json seconds_json(double seconds) {
+  return std::round(seconds * 1e9) / 1e9;  // No clock has more digits.
+}
+
 std::string run_text(const RunRecord& run, const FileSeconds& seconds,
                      std::string_view output_path) {
-  const std::string place =
-      fmt::format("{} ({})", to_string(run.device.backend), device_title(run.device));
-  std::string text = summary_line("Back end", place) + summary_line("Kernel", kernel_text(run));
+  std::string text = place_line(run.device) + summary_line("Kernel", kernel_text(run));
   if (!run.method_reason.empty()) text += summary_line("Choice", run.method_reason);
   if (run.streamed_tile > 0) {
     text += summary_line("Memory", fmt::format("streamed from the host, in tiles of {} vertices",
@@ -74,15 +82,14 @@ void add_run_members(Json::Members& members, const RunRecord& run, const FileSec
   members.emplace_back("variant", run.variant);
   if (!run.method.empty()) {
     members.emplace_back("method", run.method);
-    members.emplace_back("method_reason",
-                         run.method_reason.empty() ? Json() : Json(run.method_reason));
+    members.emplace_back("method_reason", Json::text_or_null(run.method_reason));
     members.emplace_back("streamed_tile", run.streamed_tile > 0 ? Json(run.streamed_tile) : Json());
   }
   members.emplace_back("type", run.type);
 
   Json::Members phases;
   for (const auto& [name, taken] : phases_of(run, seconds)) {
-    phases.emplace_back(name, std::round(taken * 1e9) / 1e9);  // No clock has more digits.
+    phases.emplace_back(name, seconds_json(taken));
   }
   members.emplace_back("seconds", Json::object(phases));
 }
@@ -102,12 +109,21 @@ void check_stdout_is_free(const std::string& output_path, const CommonOptions& c
   }
 }
 
-void print_summary(std::string_view text, const std::string& output_path, Console& console) {
-  if (is_stdout(output_path)) {
+void print_summary(std::string_view text, const std::vector<std::string>& output_paths,
+                   Console& console) {
+  if (std::ranges::any_of(output_paths, is_stdout)) {
     console.remark(text);
   } else {
     console.print(text);
   }
+}
+
+ExitCode conclude(const Json::Members& members, std::string_view summary,
+                  const std::vector<std::string>& output_paths, const CommonOptions& common,
+                  Console& console) {
+  if (common.json) console.print(Json::object(members).line());
+  if (!common.json && !common.quiet) print_summary(summary, output_paths, console);
+  return ExitCode::done;
 }
 
 }  // namespace runnel::cli

@@ -19,6 +19,10 @@ struct FileSeconds {
 /// One line of a plain summary.
 [[nodiscard]] std::string summary_line(std::string_view title, std::string_view text);
 
+/// The back end and its device.
+[[nodiscard]] std::string place_line(const DeviceInfo& device);
+[[nodiscard]] Json seconds_json(double seconds);
+
 /// Where and how a job ran, how long each phase took, and what it wrote, if anything.
 [[nodiscard]] std::string run_text(const RunRecord& run, const FileSeconds& seconds,
                                    std::string_view output_path);
@@ -33,7 +37,13 @@ void add_run_members(Json::Members& members, const RunRecord& run, const FileSec
 /// Throws InputError if the result and the JSON object would both go to stdout.
 void check_stdout_is_free(const std::string& output_path, const CommonOptions& common);
 
-/// Prints on stdout, or on stderr when the result itself has gone to stdout.
-void print_summary(std::string_view text, const std::string& output_path, Console& console);
+/// Prints on stdout, or on stderr when one of the results has gone to stdout.
+void print_summary(std::string_view text, const std::vector<std::string>& output_paths,
+                   Console& console);
+
+/// Ends a job with its JSON object, its summary or nothing, as the common flags ask.
+[[nodiscard]] ExitCode conclude(const Json::Members& members, std::string_view summary,
+                                const std::vector<std::string>& output_paths,
+                                const CommonOptions& common, Console& console);
 
 }  // namespace runnel::cli

@@ -22,25 +22,31 @@ float noticeable(std::uint8_t share) {
   return share == 0 ? 0 : 0.5F + 0.5F * share / 255;
 }
 
-/// Paints one row of blocks, each `zoom` pixels each way, from pixel row `top` down.
-void paint_blocks(Image& image, std::int64_t top, const Block* blocks, std::int64_t zoom,
-                  const ColourScale& scale, MarkStyle marks) {
+/// Paints the blocks, each `zoom` pixels each way, from the picture's row of blocks `top` down.
+void paint_blocks(Image& image, std::int64_t top, const BlockGrid& grid, std::int64_t zoom,
+                  const ColourScale& scale, MarkStyle marks, int threads) {
   const std::int64_t pitch = image.width * image.channels;
-  std::uint8_t* const row = image.pixels.data() + top * pitch;
-  for (std::uint8_t* pixel = row; pixel < row + pitch; ++blocks) {
-    const Rgb colour = block_colour(*blocks, scale, marks);
-    for (std::int64_t x = 0; x < zoom; ++x) {
-      *pixel++ = colour.red;
-      *pixel++ = colour.green;
-      *pixel++ = colour.blue;
+  parallel_for(threads, grid.rows, 8, [&](std::int64_t first, std::int64_t last) {
+    for (std::int64_t i = first; i < last; ++i) {
+      std::uint8_t* const row = image.pixels.data() + (top + i) * zoom * pitch;
+      std::uint8_t* pixel = row;
+      for (const Block& block : std::span(&grid.at(i, 0), grid.columns)) {
+        const Rgb colour = block_colour(block, scale, marks);
+        for (std::int64_t x = 0; x < zoom; ++x) {
+          *pixel++ = colour.red;
+          *pixel++ = colour.green;
+          *pixel++ = colour.blue;
+        }
+      }
+      for (std::int64_t y = 1; y < zoom; ++y) std::copy_n(row, pitch, row + y * pitch);
     }
-  }
-  for (std::int64_t y = 1; y < zoom; ++y) std::copy_n(row, pitch, row + y * pitch);
+  });
 }
 
 PictureSize size_within(std::int64_t rows, std::int64_t columns, std::int64_t largest_side) {
   if (largest_side < 1) throw InputError("a picture must be at least one pixel wide");
-  const std::int64_t longest = std::max<std::int64_t>({rows, columns, 1});
+  if (rows == 0 || columns == 0) throw InputError("an empty matrix has no picture");
+  const std::int64_t longest = std::max(rows, columns);
   const std::int64_t side = blocks_along(longest, largest_side);
   const std::int64_t zoom = std::max<std::int64_t>(1, largest_side / longest);
   return {blocks_along(columns, side) * zoom, blocks_along(rows, side) * zoom, side, zoom};
@@ -48,10 +54,6 @@ PictureSize size_within(std::int64_t rows, std::int64_t columns, std::int64_t la
 
 Image blank_image(const PictureSize& size) {
   return {size.width, size.height, 3, std::vector<std::uint8_t>(size.width * size.height * 3)};
-}
-
-void refuse_empty(const PictureSize& size) {
-  if (size.width == 0 || size.height == 0) throw InputError("an empty matrix has no picture");
 }
 
 /// One block for two of the same width, which cover so many rows each.
@@ -91,14 +93,9 @@ Rgb block_colour(const Block& block, const ColourScale& scale, MarkStyle marks) 
   return colour;
 }
 
-PictureSize picture_size(const Matrix& matrix, std::int64_t largest_side) {
-  return size_within(matrix.rows(), matrix.columns(), largest_side);
-}
-
 Image draw_matrix(const Layers& layers, const ColourScale& scale, const PictureOptions& options) {
   const Matrix& matrix = layers.values;
-  const PictureSize size = picture_size(matrix, options.largest_side);
-  refuse_empty(size);
+  const PictureSize size = size_within(matrix.rows(), matrix.columns(), options.largest_side);
   Image image = blank_image(size);
 
   // In bands, so that the blocks never take more room than a strip of the image.
@@ -109,12 +106,8 @@ Image draw_matrix(const Layers& layers, const ColourScale& scale, const PictureO
     const Area area{top, 0, std::min(band, matrix.rows() - top), matrix.columns()};
     const BlockGrid grid =
         survey(layers, area, side, options.threads, {.stop = options.monitor.stop}).grid;
-    parallel_for(options.threads, grid.rows, 8, [&](std::int64_t first, std::int64_t last) {
-      for (std::int64_t row = first; row < last; ++row) {
-        paint_blocks(image, (top / side + row) * size.pixels_per_entry, &grid.at(row, 0),
-                     size.pixels_per_entry, scale, options.marks);
-      }
-    });
+    paint_blocks(image, top / side, grid, size.pixels_per_entry, scale, options.marks,
+                 options.threads);
   }
   return image;
 }
@@ -122,7 +115,6 @@ Image draw_matrix(const Layers& layers, const ColourScale& scale, const PictureO
 PictureByRows::PictureByRows(std::int64_t rows, std::int64_t columns, std::int64_t largest_side)
     : size_(size_within(rows, columns, largest_side)),
       grid_{size_.height / size_.pixels_per_entry, size_.width / size_.pixels_per_entry} {
-  refuse_empty(size_);
   grid_.blocks.resize(grid_.rows * grid_.columns);
 }
 
@@ -144,15 +136,10 @@ void PictureByRows::add(const Matrix& rows, int threads, const Monitor& monitor)
   }
 }
 
-Image PictureByRows::draw(const ColourScale& scale, int threads) const {
-  const ColourScale fit = fitted(scale, census_);
-  const std::int64_t zoom = size_.pixels_per_entry;
+Image PictureByRows::draw(int threads) const {
   Image image = blank_image(size_);
-  parallel_for(threads, grid_.rows, 8, [&](std::int64_t first, std::int64_t last) {
-    for (std::int64_t row = first; row < last; ++row) {
-      paint_blocks(image, row * zoom, &grid_.at(row, 0), zoom, fit, MarkStyle::none);
-    }
-  });
+  paint_blocks(image, 0, grid_, size_.pixels_per_entry, fitted({}, census_), MarkStyle::none,
+               threads);
   return image;
 }
 

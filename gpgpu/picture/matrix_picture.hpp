@@ -23,16 +23,14 @@ inline constexpr float unlit_brightness = 0.35F;
 [[nodiscard]] Rgb block_colour(const Block& block, const ColourScale& scale,
                                MarkStyle marks = MarkStyle::none);
 
+/// Of the largest picture within a limit each way that has a whole number of entries to a pixel or
+/// of pixels to an entry.
 struct PictureSize {
   std::int64_t width = 0;
   std::int64_t height = 0;
   std::int64_t entries_per_pixel = 1;  ///< Along a side. This or the next is 1.
   std::int64_t pixels_per_entry = 1;
 };
-
-/// The largest picture within `largest_side` pixels each way that has a whole number of entries to
-/// a pixel or of pixels to an entry.
-[[nodiscard]] PictureSize picture_size(const Matrix& matrix, std::int64_t largest_side);
 
 struct PictureOptions {
   std::int64_t largest_side = 4096;
@@ -41,7 +39,7 @@ struct PictureOptions {
   Monitor monitor;
 };
 
-/// An RGB image of picture_size(). Throws InputError for an empty matrix.
+/// An RGB image. Throws InputError for an empty matrix.
 [[nodiscard]] Image draw_matrix(const Layers& layers, const ColourScale& scale,
                                 const PictureOptions& options = {});
 
@@ -54,8 +52,8 @@ class PictureByRows {
   /// Takes the next rows, in which no entry is NaN or -infinity.
   void add(const Matrix& rows, int threads, const Monitor& monitor);
 
-  /// Once all rows are in. `scale` is fitted to their entries.
-  [[nodiscard]] Image draw(const ColourScale& scale, int threads) const;
+  /// Once all rows are in. The colours span their entries.
+  [[nodiscard]] Image draw(int threads) const;
 
  private:
   PictureSize size_;

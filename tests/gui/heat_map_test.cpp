@@ -70,12 +70,12 @@ TEST(HeatMapPyramid, EveryLevelAveragesTheFiniteEntries) {
 TEST(HeatMapPyramid, KeepsLittleAndReadsOnlyWhatATileCovers) {
   const auto source = std::make_shared<PatternSource>(4100, 4100);
   const auto pyramid = build_pyramid(Matrix(source));
-  EXPECT_LT(pyramid->kept_bytes(), 4100 * 4100 / 4);
+  EXPECT_EQ(pyramid->first_kept_level(), 3);  // Eight bytes for 64 entries.
   EXPECT_LT(source->entries_read.exchange(0), 4100 * 4100 * 1.01);
   EXPECT_EQ(pyramid->tile({1, 2, 3}, 256).blocks.size(), 256U * 256);
   EXPECT_EQ(source->entries_read, 512 * 512);
   const std::vector<int> counts =
-      histogram(pyramid->statistics().sample, fitted({}, pyramid->statistics()), 4);
+      histogram(pyramid->statistics().sample, fitted({}, pyramid->statistics().census), 4);
   for (const int count : counts) EXPECT_NEAR(count, pyramid->statistics().sample.size() / 4.0, 500);
 }
 
@@ -211,7 +211,7 @@ TEST_F(HeatMapPainter, PaintsWhatAnExportHolds) {
       matrix, {.order = order, .marks = Matrix(size, size, stripes), .kept_blocks = 700});
   painter_->show(pyramid);
   const std::array<std::pair<ColourScale, MarkStyle>, 4> looks{
-      {{fitted({}, pyramid->statistics()), MarkStyle::none},
+      {{fitted({}, pyramid->statistics().census), MarkStyle::none},
        {{ColourMap::ember, 100, 300}, MarkStyle::tint},
        {{ColourMap::diverging, -800, 800, true, 3}, MarkStyle::spotlight},
        {{ColourMap::ice, 17, 17, true}, MarkStyle::none}}};
@@ -236,7 +236,7 @@ TEST_F(HeatMapPainter, PansOverAMatrixWiderThanAnyTextureWithFewTiles) {
   const MapFrame frame{40, 100003, 120, 90};
   const auto pyramid =
       build_pyramid(pattern_matrix(frame.rows, frame.columns), {.kept_blocks = 999});
-  const ColourScale scale = fitted({}, pyramid->statistics());
+  const ColourScale scale = fitted({}, pyramid->statistics().census);
   painter_->show(pyramid);
   for (std::int64_t column = 0; column < frame.columns; column += 9091) {
     const Projection projection = frame.project(frame.centred({}, {21, column}, std::sqrt(11.0)));

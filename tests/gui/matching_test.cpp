@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <complex>
 
 #include "gui/matching/features.hpp"
 #include "gui/matching/scene.hpp"
@@ -50,6 +51,14 @@ TEST(MatchingView, DropsTiesARatioAtTheLimitAndAQueryWithNoSecond) {
   EXPECT_TRUE(candidates_on_the_cpu({side_of_numbers({1}), side_of_numbers({})}).all.empty());
 }
 
+/// The second shot is the first, of 560 × 440 pixels, turned and shrunk about its middle.
+Keypoint true_partner(Keypoint point) {
+  const std::complex middle(280.5F, 220.5F);
+  const std::complex place =
+      (std::complex(point.x, point.y) - middle) * std::complex(0.86F, 0.27F) + middle;
+  return {place.real(), place.imag()};
+}
+
 TEST(MatchingView, TheRatioTestSortsRightFromWrongInTheGeneratedPair) {
   const Sides sides = generate_pair();
   const auto share_right = [&](const std::vector<Candidate>& matches) {
@@ -71,10 +80,10 @@ TEST(MatchingView, CutsAWidePhotoToTheTextureLimit) {
   Bitmap bitmap{5001, 3, std::vector<std::uint32_t>(15003, 0xff204060)};
   bitmap.pixels[5000] = 0xffffffff;
   const Photo photo(bitmap);
-  const Crop whole = photo.crop_for({0, 0, 5001, 3}, 1, 1024);
+  const Crop whole = photo.crop_for({{0, 0}, {5001, 3}}, 1, 1024);
   EXPECT_EQ(whole, (Crop{3, 0, 0, 626, 1}));
   EXPECT_EQ(photo.cut(whole).pixels.front(), 0xff204060);
-  const Crop corner = photo.crop_for({4900, 0, 5100, 1}, 4, 1024);
+  const Crop corner = photo.crop_for({{4900, 0}, {5100, 1}}, 4, 1024);
   EXPECT_EQ(corner, (Crop{0, 4864, 0, 5001, 3}));
   EXPECT_EQ(photo.cut(corner).pixels[5000 - 4864], 0xffffffff);
 }
@@ -82,8 +91,8 @@ TEST(MatchingView, CutsAWidePhotoToTheTextureLimit) {
 TEST(MatchingView, ZoomsAboutTheMouseAndThinsTheLinesInSight) {
   const Side side = side_of_numbers(std::vector<float>(2500));
   std::array panes{Pane(side), Pane(side)};
-  panes[0].place({0, 0, 400, 400});
-  panes[1].place({400, 0, 800, 400});
+  panes[0].place({{0, 0}, {400, 400}});
+  panes[1].place({{400, 0}, {800, 400}});
   std::vector<Candidate> kept(2500);
   for (std::int64_t row = 0; row < 2500; ++row) kept[row] = {row, row};
   const MatchLines thinned = lines_between(panes, kept, 100);

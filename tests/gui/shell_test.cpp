@@ -32,10 +32,10 @@ class GuiTasks : public testing::Test {
     Task task = tasks_.submit(
         {.title = "Endless", .on_cancel = [this] { events_.emplace_back("cancelled"); }},
         [this, begun](Worker& worker) {
-          worker.step("turning", 0.25);
+          report_progress(worker.monitor(), "turning", 0.25);
           worker.post([this] { events_.emplace_back("part"); });
           begun->set_value();
-          for (;; std::this_thread::yield()) worker.step("turning", 0.25);
+          for (;; std::this_thread::yield()) report_progress(worker.monitor(), "turning", 0.25);
         },
         [this] { events_.emplace_back("done"); });
     begun->get_future().wait();

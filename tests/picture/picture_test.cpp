@@ -152,7 +152,7 @@ TEST(Pictures, AreTheSameFromRowsThatComeInParts) {
       picture.add(Matrix(count, columns, std::vector(first, first + count * columns)), 1, {});
     }
     const auto is_near = [](int a, int b) { return std::abs(a - b) <= 2; };
-    EXPECT_TRUE(std::ranges::equal(picture.draw({}, 1).pixels, expected.pixels, is_near)) << part;
+    EXPECT_TRUE(std::ranges::equal(picture.draw(1).pixels, expected.pixels, is_near)) << part;
   }
 }
 

@@ -165,11 +165,7 @@ ExitCode run_apsp(const ApspRequest& request, const CommonOptions& common, Conso
     return ExitCode::done;
   }
   const std::string text = (common.quiet ? "" : summary_text(report)) + answers_text(report);
-  if (std::ranges::any_of(request.output_paths(), is_stdout)) {
-    console.remark(text);
-  } else {
-    console.print(text);
-  }
+  print_summary(text, request.output_paths(), console);
   return ExitCode::done;
 }
 

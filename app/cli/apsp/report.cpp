@@ -10,7 +10,7 @@ namespace {
 
 Json distance_json(const std::optional<double>& distance, bool is_float64) {
   if (!distance || !std::isfinite(*distance)) return {};
-  return Json::number(shortest_digits(*distance, is_float64));
+  return Json::verbatim(shortest_digits(*distance, is_float64));
 }
 
 std::string zones_line(const GraphFile& file) {
@@ -154,8 +154,6 @@ std::string answers_text(const ApspReport& report) {
 
 Json::Members summary_members(const ApspReport& report) {
   const Graph& graph = report.file.graph;
-  const std::string& weight = report.file.record.weight_column;
-  const std::string& direction = report.file.record.direction_column;
   const ApspAnswer& answer = report.answer;
   const DistanceSummary& summary = answer.summary;
   const bool has_whole_sum = summary.sum && !summary.whole_sum.empty();
@@ -163,13 +161,13 @@ Json::Members summary_members(const ApspReport& report) {
       {"vertices", report.question.rows},
       {"edges", graph.edge_count()},
       {"directed", graph.directed()},
-      {"weight", weight.empty() ? Json() : Json(weight)},
-      {"direction_column", direction.empty() ? Json() : Json(direction)},
+      {"weight", Json::text_or_null(report.file.record.weight_column)},
+      {"direction_column", Json::text_or_null(report.file.record.direction_column)},
       {"reachable_pairs", summary.reachable_pairs},
       {"unreachable_pairs", summary.unreachable_pairs},
       {"min", distance_json(summary.min, answer.is_float64)},
       {"max", distance_json(summary.max, answer.is_float64)},
-      {"sum", has_whole_sum ? Json::number(summary.whole_sum) : Json(summary.sum)},
+      {"sum", has_whole_sum ? Json::verbatim(summary.whole_sum) : Json(summary.sum)},
       {"mean", summary.mean},
   };
   if (report.question.is_subset()) members.emplace_back("columns", report.question.columns);

@@ -168,24 +168,18 @@ ExitCode run_match_pair(const MatchRequest& request, const CommonOptions& common
     seconds.write = writing.seconds();
   }
 
-  if (common.json) {
-    Json::Members members = {{"query_format", queries.format},
-                             {"train_format", train.format},
-                             {"train", train_set.count},
-                             {"dimension", std::max(query_set.dimension, train_set.dimension)}};
-    add_outcome_members(members, request, counts);
-    add_run_members(members, matches.run, seconds);
-    console.print(Json::object(members).line());
-  } else if (!common.quiet) {
-    std::string text = set_line("Queries", query_set, queries.format) +
-                       set_line("Train", train_set, train.format) + outcome_text(request, counts) +
-                       run_text(matches.run, seconds, request.output_path);
-    if (!request.scores_path.empty()) text += summary_line("Wrote", request.scores_path);
-    if (request.output_path.empty()) text += first_matches_text(matches, counts.matches);
-    print_summary(text, is_stdout(request.scores_path) ? request.scores_path : request.output_path,
-                  console);
-  }
-  return ExitCode::done;
+  Json::Members members = {{"query_format", queries.format},
+                           {"train_format", train.format},
+                           {"train", train_set.count},
+                           {"dimension", std::max(query_set.dimension, train_set.dimension)}};
+  add_outcome_members(members, request, counts);
+  add_run_members(members, matches.run, seconds);
+  std::string text = set_line("Queries", query_set, queries.format) +
+                     set_line("Train", train_set, train.format) + outcome_text(request, counts) +
+                     run_text(matches.run, seconds, request.output_path);
+  if (!request.scores_path.empty()) text += summary_line("Wrote", request.scores_path);
+  if (request.output_path.empty()) text += first_matches_text(matches, counts.matches);
+  return conclude(members, text, {request.output_path, request.scores_path}, common, console);
 }
 
 ExitCode run_match(const MatchRequest& request, const CommonOptions& common, Console& console) {

@@ -167,7 +167,8 @@ std::string summary_text(const MatchRequest& request, const DescriptorFolder& fo
          run_text(tally.run(), tally.file_seconds, request.output_path);
 }
 
-Json summary_json(const MatchRequest& request, const DescriptorFolder& folder, const Tally& tally) {
+Json::Members folder_members(const MatchRequest& request, const DescriptorFolder& folder,
+                             const Tally& tally) {
   Json::Members shares;
   for (const auto& [backend, share] : tally.shares) {
     shares.emplace_back(to_string(backend), share.pairs);
@@ -179,7 +180,7 @@ Json summary_json(const MatchRequest& request, const DescriptorFolder& folder, c
                            {"pairs_by_backend", Json::object(shares)}};
   add_outcome_members(members, request, tally.counts);
   add_run_members(members, tally.run(), tally.file_seconds);
-  return Json::object(members);
+  return members;
 }
 
 /// Matches every pair and writes it. False, once it has said so, if --verify finds a fault.
@@ -280,12 +281,8 @@ ExitCode run_match_folder(const MatchRequest& request, const CommonOptions& comm
   }
   output.commit();
 
-  if (common.json) {
-    console.print(summary_json(request, folder, tally).line());
-  } else if (!common.quiet) {
-    print_summary(summary_text(request, folder, tally), request.output_path, console);
-  }
-  return ExitCode::done;
+  return conclude(folder_members(request, folder, tally), summary_text(request, folder, tally),
+                  {request.output_path}, common, console);
 }
 
 }  // namespace runnel::cli

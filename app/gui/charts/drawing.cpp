@@ -48,11 +48,10 @@ void show_details(const Details& details) {
   text(details.title, colour::text, Font::strong);
   ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, ImVec2(0, em(0.15F)));
   ImGui::PushTextWrapPos(labels + em(26));
-  const FontScope scope(Font::small);
   for (const auto& [label, value] : details.facts) {
     text(label, colour::muted, Font::small);
     ImGui::SameLine(labels + em(1.5F));
-    ImGui::TextUnformatted(value.c_str());
+    text(value, colour::text, Font::small);
   }
   ImGui::PopTextWrapPos();
   ImGui::PopStyleVar();

@@ -18,19 +18,17 @@ namespace {
 
 constexpr std::array map_names{"A", "B", "A − B"};
 constexpr int difference_map = 2;
-constexpr int unscrolled = ImGuiWindowFlags_NoScrollbar | ImGuiWindowFlags_NoScrollWithMouse;
 
 void contender_rows(const char* name, const Backends& backends, Contender& side) {
   ImGui::PushID(name);
   section(fmt::format("Side {}", name));
-  backend_row("Back end", backends, "apsp", side.choice, false);
-  variant_row("Variant", backends, "apsp", side.choice);
+  backend_row(backends, "apsp", side.choice, false);
+  variant_row(backends, "apsp", side.choice);
   const std::vector<Option> precisions{{"Automatic", "Exact for whole numbers and decimals"},
                                        {"i32", "32-bit whole numbers"},
                                        {"f32", "About 7 digits"},
                                        {"f64", "About 16 digits"}};
-  int index = static_cast<int>(side.precision);
-  if (choice_row("Precision", index, precisions)) side.precision = static_cast<Precision>(index);
+  enum_row("Precision", side.precision, precisions);
   ImGui::PopID();
 }
 
@@ -58,8 +56,7 @@ void draw_no_difference(const HeatMapCanvas& canvas) {
   if (canvas.projection.x.cell >= em(1.5F) || max.x - min.x < text_size(words).x + em()) return;
   const ImVec2 middle = ImFloor((min + max) / 2);
   draw_emblem(middle - ImVec2(0, em()), em(1.5F), true, colour::good);
-  canvas.draw_list.AddText(ImFloor(middle + ImVec2(-text_size(words).x / 2, em())), colour::text,
-                           words.c_str());
+  put_text(middle + ImVec2(0, em()), words, colour::text, {0.5F, 0});
 }
 
 std::string distance_text(const Matrix& matrix, Cell cell) {
@@ -86,7 +83,7 @@ class DifferenceView final : public View {
                {{"Dense", "Both sides work on every tile"},
                 {"Sparse", "Both sides skip the tiles that cannot matter"}});
     request_.sparse = method == 1;
-    check_row("Weights ÷ 3", request_.in_thirds);
+    ImGui::Checkbox("Weights ÷ 3", &request_.in_thirds);
     tooltip("Solve with every weight divided by three, so that sums must be rounded");
     const char* const reason = !services_.workspace.graph ? "No graph is open" : "";
     if (button("Compare", {.width = full_width,
@@ -136,10 +133,7 @@ class DifferenceView final : public View {
     task_.cancel();
     task_ = services_.tasks.submit(
         {.title = "Comparing on " + workspace.name,
-         .on_failure =
-             [this](const std::exception& exception) {
-               services_.messages.error("Could not compare the two sides", exception);
-             },
+         .failure = "Could not compare the two sides",
          .of_open_graph = true},
         [graph = *workspace.graph, request = request_, order = workspace.order](Worker& worker) {
           const auto context_for = [&](const BackendChoice& choice) -> Context& {
@@ -174,7 +168,7 @@ class DifferenceView final : public View {
     selected_.reset();
     pointed_.reset();
     for (int i = 0; i < 3; ++i) maps_[i].show(solves_->pyramids[i]);
-    for (const int i : {0, 1}) scales_[i] = fitted(scales_[i], statistics(i));
+    for (const int i : {0, 1}) scales_[i] = fitted(scales_[i], statistics(i).census);
   }
 
   [[nodiscard]] const ValueStatistics& statistics(int scale) const {
@@ -309,16 +303,14 @@ class DifferenceView final : public View {
       return printable(solves_->graph.label(vertex));
     };
     const bool is_difference = map == difference_map;
-    HeatMapOptions options{.row_label = label,
-                           .column_label = label,
+    HeatMapOptions options{.label = label,
                            .row_title = "From",
                            .column_title = "To",
-                           .legend = LegendPlace::below,
                            .legend_text = {.title = is_difference ? "Difference" : "Distance",
                                            .invalid = "one side only"},
                            .selected = selected_,
                            .echo = pointed_,
-                           .tooltip = [this](Cell cell, double) { draw_pair(cell); }};
+                           .tooltip = [this](Cell cell) { draw_pair(cell); }};
     if (is_difference && solves_->discrepancy.differing == 0) options.overlay = draw_no_difference;
     return options;
   }

@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
+#include <glm/geometric.hpp>
 #include <vector>
 
 #include "common/wording.hpp"
 #include "gui/distances/panels.hpp"
+#include "gui/heatmap/heat_map.hpp"
 #include "gui/widgets/frame.hpp"
 #include "gui/widgets/widgets.hpp"
 
@@ -16,9 +18,8 @@ constexpr std::int64_t most_links_drawn = 40'000;
 constexpr std::size_t most_vertices_labelled = 80;
 
 double speed_of(const Edge& link, std::span<const Point> positions) {
-  const Point one = positions[link.source];
-  const Point other = positions[link.target];
-  return link.weight > 0 ? std::hypot(one.x - other.x, one.y - other.y) / link.weight : 0;
+  const double length = glm::distance(positions[link.source], positions[link.target]);
+  return link.weight > 0 ? length / link.weight : 0;
 }
 
 /// Draws one frame of the picture. Every shape is a call of its own with a few vertices, so ImGui
@@ -38,10 +39,7 @@ class Painter {
   void colour_by_distance(std::int64_t source, const ColourScale& scale) {
     std::vector<double> row(positions_.size());
     solved_.distances().read_row(source, row);
-    for (const double distance : row) {
-      const auto [red, green, blue] = scale.colour(distance);
-      inks_.push_back(IM_COL32(red, green, blue, 255));
-    }
+    for (const double distance : row) inks_.push_back(packed(scale.colour(distance)));
   }
 
   /// Links that are much faster than usual, such as main roads, are thicker.

@@ -24,18 +24,6 @@ std::string_view name_of(GraphKind kind) {
   return "Road network";
 }
 
-LoadedGraph generate(const GeneratedSource& source) {
-  auto [graph, positions] = generate_graph(source.kind, source.recipe);
-  return {source, std::move(graph), {}, std::move(positions)};
-}
-
-LoadedGraph read(const FileSource& source, const Monitor& monitor) {
-  ReadOptions options = source.options;
-  options.monitor = monitor;
-  GraphFile file = read_graph(source.path, options);
-  return {source, std::move(file.graph), std::move(file.record), std::move(file.positions)};
-}
-
 }  // namespace
 
 GeneratedSource built_in_source() {
@@ -50,10 +38,15 @@ std::string name_of(const GraphSource& source) {
 
 LoadedGraph load(const GraphSource& source, const Monitor& monitor) {
   const detail::Stopwatch stopwatch;
-  const auto* file = std::get_if<FileSource>(&source);
-  LoadedGraph loaded = file ? read(*file, monitor) : generate(std::get<GeneratedSource>(source));
-  loaded.seconds = stopwatch.seconds();
-  return loaded;
+  if (const auto* generated = std::get_if<GeneratedSource>(&source)) {
+    auto [graph, positions] = generate_graph(generated->kind, generated->recipe);
+    return {source, std::move(graph), {}, std::move(positions), stopwatch.seconds()};
+  }
+  FileSource asked = std::get<FileSource>(source);
+  asked.options.monitor = monitor;
+  GraphFile file = read_graph(asked.path, asked.options);
+  return {source, std::move(file.graph), std::move(file.record), std::move(file.positions),
+          stopwatch.seconds()};
 }
 
 std::string column_option(const GraphPreview& preview, std::optional<std::size_t> column) {

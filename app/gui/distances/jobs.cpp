@@ -7,7 +7,6 @@
 
 #include "common/wording.hpp"
 #include "graph/graph_data.hpp"
-#include "gui/distances/graph_source.hpp"
 #include "runnel/output.hpp"
 
 namespace runnel::gui {
@@ -52,10 +51,6 @@ DistanceJobs::DistanceJobs(Services& services, VertexOrder order, Listeners list
       services_(services),
       listeners_(std::move(listeners)),
       order_(order) {}
-
-void DistanceJobs::open(const GraphSource& source) {
-  start(source);
-}
 
 void DistanceJobs::solve() {
   if (solving_.running() && opening_) {
@@ -253,40 +248,24 @@ void DistanceJobs::pick(VertexPair ends) {
       [this](std::vector<RouteStep> route) { route_ = std::move(route); });
 }
 
-void DistanceJobs::export_matrix(const std::filesystem::path& path, const SolvedGraph& solved,
-                                 MatrixFormat format) {
-  save(path, [path, format, solved](const Monitor& monitor) {
-    export_distances(path, format, solved, monitor);
-  });
-}
-
-void DistanceJobs::export_picture(const std::filesystem::path& path, const ShownResult& shown,
-                                  const ColourScale& scale) {
-  if (!shown.pyramid) throw InputError("a graph with no vertices has no picture");
-  save(path, [path, scale, shown](const Monitor& monitor) {
+void DistanceJobs::export_result(const std::filesystem::path& path, const ShownResult& shown,
+                                 std::optional<MatrixFormat> format, const ColourScale& scale) {
+  if (!format && !shown.pyramid) throw InputError("a graph with no vertices has no picture");
+  const auto write = [=](Worker& worker) {
+    const Monitor& monitor = worker.monitor();
+    if (format) return export_distances(path, *format, shown.solved, monitor);
     std::ignore = find_destination(path, shown.solved.inputs());  // Refuses an input.
-    export_png(path, *shown.pyramid, scale, {.monitor = monitor});
-  });
+    write_png(path, draw_matrix(shown.pyramid->layers(), scale, {.monitor = monitor}), monitor);
+  };
+  const std::string name = printable(path.filename().string());
+  std::erase_if(exports_, [](const Task& task) { return !task.running(); });
+  exports_.push_back(
+      services_.tasks.submit({.title = "Writing " + name, .failure = "Could not write " + name},
+                             write, [this, name] { services_.messages.notice("Saved " + name); }));
 }
 
 bool DistanceJobs::is_exporting() const {
   return std::ranges::any_of(exports_, &Task::running);
-}
-
-void DistanceJobs::save(const std::filesystem::path& path,
-                        std::function<void(const Monitor&)> write) {
-  const std::string name = printable(path.filename().string());
-  Messages& messages = services_.messages;
-  std::erase_if(exports_, [](const Task& task) { return !task.running(); });
-  const Task writing = services_.tasks.submit(
-      {.title = "Writing " + name,
-       .on_failure =
-           [&messages, name](const std::exception& failure) {
-             messages.error("Could not write " + name, failure);
-           }},
-      [write = std::move(write)](Worker& worker) { write(worker.monitor()); },
-      [&messages, name] { messages.notice("Saved " + name); });
-  exports_.push_back(writing);
 }
 
 }  // namespace runnel::gui

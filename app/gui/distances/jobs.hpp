@@ -35,17 +35,16 @@ class DistanceJobs {
   DistanceJobs(Services& services, VertexOrder order, Listeners listeners);
 
   /// Reads or generates a graph and solves it. Only then does it replace the one on show.
-  void open(const GraphSource& source);
+  void open(const GraphSource& source) { start(source); }
   /// Solves the graph on show, or starts afresh on the one that is being opened.
   void solve();
   /// Gives coordinates to the file that is being opened, or else to the graph on show.
   void place(const std::filesystem::path& coordinates);
   void reorder(VertexOrder order);
   void pick(VertexPair ends);
-  void export_matrix(const std::filesystem::path& path, const SolvedGraph& solved,
-                     MatrixFormat format);
-  void export_picture(const std::filesystem::path& path, const ShownResult& shown,
-                      const ColourScale& scale);
+  /// With no format, as a picture in those colours.
+  void export_result(const std::filesystem::path& path, const ShownResult& shown,
+                     std::optional<MatrixFormat> format, const ColourScale& scale);
 
   [[nodiscard]] const std::optional<ShownResult>& shown() const { return shown_; }
   [[nodiscard]] const Task& solving() const { return solving_; }
@@ -73,7 +72,6 @@ class DistanceJobs {
   void report(const std::optional<GraphSource>& source, const std::exception& failure);
   [[nodiscard]] std::function<void()> retry_with(const Remedy& remedy,
                                                  const std::optional<GraphSource>& source);
-  void save(const std::filesystem::path& path, std::function<void(const Monitor&)> write);
 
   Services& services_;
   Listeners listeners_;

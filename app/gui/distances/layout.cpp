@@ -109,15 +109,17 @@ void relax(std::vector<Point>& positions, const Ruler& ruler) {
   }
 }
 
+/// The least and the greatest corner of a box round some points.
+std::pair<Point, Point> corners_of(std::span<const Point> points) {
+  std::pair box(points.front(), points.front());
+  for (const Point& point : points) box = {glm::min(box.first, point), glm::max(box.second, point)};
+  return box;
+}
+
 /// Moves and scales the positions to the middle of the unit square, keeping their shape.
 void fit_in_unit_square(std::vector<Point>& positions) {
   if (positions.empty()) return;
-  Point low = positions.front();
-  Point high = low;
-  for (const Point& position : positions) {
-    low = glm::min(low, position);
-    high = glm::max(high, position);
-  }
+  const auto [low, high] = corners_of(positions);
   const double extent = std::max(high.x - low.x, high.y - low.y);
   const double scale = extent > 1e-100 ? 1 / extent : 0;
   for (Point& position : positions) position = 0.5 + scale * (position - (low + high) / 2.0);
@@ -162,14 +164,8 @@ class Shelves {
 /// The length of a unit of x in units of y: the cosine of the latitude for what are plainly
 /// degrees, or DIMACS's millionths of one, and otherwise 1.
 double unit_of_x(const std::vector<Point>& known) {
-  Point low = known.front();
-  Point high = low;
-  bool whole = true;
-  for (const Point& point : known) {
-    low = glm::min(low, point);
-    high = glm::max(high, point);
-    whole = whole && point == glm::floor(point);
-  }
+  const auto [low, high] = corners_of(known);
+  const bool whole = std::ranges::all_of(known, [](Point at) { return at == glm::floor(at); });
   const double degree = whole ? 1e6 : 1;
   const Point farthest = glm::max(glm::abs(low), glm::abs(high)) / degree;
   const double latitude = (low.y + high.y) / 2 / degree;

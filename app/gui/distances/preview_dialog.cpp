@@ -151,7 +151,7 @@ void draw_first_rows(const GraphPreview& preview, std::string_view direction) {
 }  // namespace
 
 bool zones_row(ReadOptions& options) {
-  const bool changed = check_row("Paths may pass through zones", options.through_zones);
+  const bool changed = ImGui::Checkbox("Paths may pass through zones", &options.through_zones);
   tooltip("The nodes below a TNTP file's FIRST THRU NODE are otherwise only the ends of paths");
   return changed;
 }
@@ -253,7 +253,7 @@ bool PreviewDialog::draw_column_rows() {
     changed |= draw_column_row(ColumnRole::source);
     changed |= draw_column_row(ColumnRole::target);
   }
-  changed |= preview_.columns.empty() ? check_row("Every edge counts 1", options.unweighted)
+  changed |= preview_.columns.empty() ? ImGui::Checkbox("Every edge counts 1", &options.unweighted)
                                       : draw_column_row(ColumnRole::weight);
   changed |= enum_row("Direction", options.direction,
                       {{"Automatic", "As the file says, or else directed"},

@@ -58,8 +58,8 @@ std::optional<GeneratedSource> GeneratingDialog::draw() {
   }
   number_row("Least weight", recipe.weights.min, -most, most);
   number_row("Greatest weight", recipe.weights.max, -most, most);
-  check_row("Fractional", recipe.weights.fractional);
-  check_row("Directed", recipe.directed);
+  ImGui::Checkbox("Fractional", &recipe.weights.fractional);
+  ImGui::Checkbox("Directed", &recipe.directed);
   number_row("Seed", recipe.seed, 0, most);
   const std::int64_t least_bytes =
       (recipe.weights.fractional ? 4 : 2) * recipe.vertices * recipe.vertices;

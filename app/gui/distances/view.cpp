@@ -5,7 +5,6 @@
 #include <array>
 
 #include "gui/distances/jobs.hpp"
-#include "gui/distances/layout.hpp"
 #include "gui/distances/panels.hpp"
 #include "gui/heatmap/heat_map.hpp"
 #include "gui/widgets/widgets.hpp"
@@ -122,7 +121,7 @@ class DistancesView final : public View {
     const ShownResult& shown = *jobs_.shown();
     if (!shown.pyramid || (previous && previous->solved.open == shown.solved.open)) return;
     viewport_ = {};
-    scale_ = fitted(scale_, shown.pyramid->statistics());
+    scale_ = fitted(scale_, shown.pyramid->statistics().census);
     graph_panel_.reset(*shown.solved.open);
     hovered_vertex_.reset();
     hovered_step_.reset();
@@ -170,22 +169,19 @@ class DistancesView final : public View {
 
   void draw_solve_section() {
     section("Solver");
-    backend_row("Back end", services_.backends, "apsp", jobs_.backend);
+    backend_row(services_.backends, "apsp", jobs_.backend);
     enum_row(
         "Method", jobs_.method,
         {{"Automatic", "Whichever is expected to finish first"},
          {"Dense", "Blocked Floyd-Warshall over every tile"},
          {"Sparse", "The same in nested-dissection order, over only the tiles that can matter"},
          {"Dijkstra", "A search from each vertex, on the CPU"}});
-    variant_row("Variant", services_.backends, "apsp", jobs_.backend);
-    int precision = static_cast<int>(jobs_.precision);
-    if (choice_row("Precision", precision,
-                   {{"Automatic", "Exact for whole numbers and decimals"},
-                    {"int32"},
-                    {"float32"},
-                    {"float64"}})) {
-      jobs_.precision = static_cast<Precision>(precision);
-    }
+    variant_row(services_.backends, "apsp", jobs_.backend);
+    enum_row("Precision", jobs_.precision,
+             {{"Automatic", "Exact for whole numbers and decimals"},
+              {"int32"},
+              {"float32"},
+              {"float64"}});
     const bool has_graph = jobs_.shown() || jobs_.solving().running();
     if (button("Solve", {.width = full_width,
                          .primary = true,
@@ -204,8 +200,7 @@ class DistancesView final : public View {
       // A solve may end while the browser is open, so take the result now.
       const auto write = [this, kind, shown = *jobs_.shown(),
                           scale = scale_](const std::filesystem::path& path) {
-        if (kind.format) return jobs_.export_matrix(path, shown.solved, *kind.format);
-        jobs_.export_picture(path, shown, scale);
+        jobs_.export_result(path, shown, kind.format, scale);
       };
       services_.file_dialog.save({.title = "Export the distances",
                                   .types = {{kind.title, {kind.extension}}},
@@ -258,7 +253,7 @@ class DistancesView final : public View {
 
   /// Gives the cell under the pointer.
   std::optional<VertexPair> draw_matrix_card(const SolvedGraph& solved, ImVec2 size) {
-    const Card card("matrix", size, still);
+    const Card card("matrix", size, unscrolled);
     draw_matrix_heading();
     draw_summary(solved);
     const VertexPair ends = jobs_.ends();
@@ -266,11 +261,9 @@ class DistancesView final : public View {
     const std::optional<std::int64_t> echo = hovered_vertex_ ? hovered_vertex_ : hovered_step_;
     const HeatMapEvents events =
         map_.draw(viewport_, scale_,
-                  {.row_label = label,
-                   .column_label = label,
+                  {.label = label,
                    .row_title = "From",
                    .column_title = "To",
-                   .legend = LegendPlace::below,
                    .legend_text = {.title = legend_title(solved.open->loaded)},
                    .selected = Cell{ends.source, ends.target},
                    .echo = echo ? std::optional(Cell{ends.source, *echo}) : std::nullopt});
@@ -281,7 +274,7 @@ class DistancesView final : public View {
 
   void draw_graph_card(const SolvedGraph& solved, ImVec2 size,
                        std::optional<VertexPair> hovered_cell) {
-    const Card card("graph", size, still);
+    const Card card("graph", size, unscrolled);
     GraphMarks marks{jobs_.ends(), {}, hovered_cell, hovered_step_};
     if (jobs_.route()) marks.route = *jobs_.route();
     const GraphEvents events = graph_panel_.draw(solved, scale_, marks);
@@ -291,7 +284,7 @@ class DistancesView final : public View {
   }
 
   void draw_route_card(const SolvedGraph& solved) {
-    const Card card("path", {}, still);
+    const Card card("path", {}, unscrolled);
     const VertexPair ends = jobs_.ends();
     const RouteEvents events = route_panel_.draw(solved, ends, jobs_.route(), jobs_.is_routing());
     follow(hovered_step_, events.hovered);
@@ -315,9 +308,6 @@ class DistancesView final : public View {
     const bool is_named = column.find_first_not_of("0123456789") != std::string::npos;
     return is_named ? "Distance, by " + elided(column, em(10)) : "Distance";
   }
-
-  static constexpr ImGuiWindowFlags still =
-      ImGuiWindowFlags_NoScrollbar | ImGuiWindowFlags_NoScrollWithMouse;
 
   Services& services_;
   DistanceJobs jobs_;

@@ -14,14 +14,12 @@ constexpr float longest_label_ems = 7;
 constexpr float label_gap_ems = 0.5F;  // From a label to the map.
 constexpr float number_share = 0.84F;  // The most of a cell's width that its number takes.
 
-using AxisLabel = std::string (*)(const HeatMapOptions&, std::int64_t);
-
 /// Judged from a few labels spread over the whole axis.
-float usual_label_width(const HeatMapOptions& options, AxisLabel label, std::int64_t count) {
+float usual_label_width(const HeatMapOptions& options, std::int64_t count) {
   const std::int64_t steps = std::clamp<std::int64_t>(count - 1, 1, 64);
   float widest = 0;
   for (std::int64_t i = 0; i <= steps; ++i) {
-    widest = std::max(widest, text_size(label(options, (count - 1) * i / steps)).x);
+    widest = std::max(widest, text_size(options.label((count - 1) * i / steps)).x);
   }
   return std::ceil(std::min(widest + em(0.125F), em(longest_label_ems)));
 }
@@ -34,8 +32,7 @@ class AxisPainter {
         options_(options),
         is_rows_(is_rows),
         axis_(is_rows ? canvas.projection.y : canvas.projection.x),
-        label_(is_rows ? row_label : column_label),
-        width_(usual_label_width(options, label_, axis_.count)) {}
+        width_(usual_label_width(options, axis_.count)) {}
 
   void draw(std::optional<std::int64_t> focus) const {
     std::vector<ImRect> taken;
@@ -52,7 +49,7 @@ class AxisPainter {
   void draw_label(std::int64_t place, bool is_focus, std::vector<ImRect>& taken) const {
     const auto [min, max] = canvas_.visible();
     const float room = is_rows_ ? width_ : std::max<float>(width_, axis_.cell - em(0.75F));
-    const std::string words = elided(label_(options_, canvas_.pyramid.index_at(place)), room);
+    const std::string words = elided(options_.label(canvas_.pyramid.index_at(place)), room);
     const ImVec2 size = text_size(words);
     const float middle = std::floor((is_rows_ ? canvas_.corner.y : canvas_.corner.x) +
                                     std::clamp(axis_.pixel_of(place + 0.5), 0.0, axis_.length - 1));
@@ -82,7 +79,6 @@ class AxisPainter {
   const HeatMapOptions& options_;
   bool is_rows_;
   const MapAxis& axis_;
-  AxisLabel label_;
   float width_;
 };
 
@@ -109,23 +105,9 @@ std::optional<int> digits_that_fit(const std::vector<double>& values, const Pyra
 
 }  // namespace
 
-std::string row_label(const HeatMapOptions& options, std::int64_t row) {
-  return options.row_label ? options.row_label(row) : std::to_string(row);
-}
-
-std::string column_label(const HeatMapOptions& options, std::int64_t column) {
-  return options.column_label ? options.column_label(column) : std::to_string(column);
-}
-
-std::string entry_text(double value, const Pyramid& pyramid, const LegendText& names) {
-  if (std::isfinite(value)) return exact_text(value, pyramid.matrix().is_float64());
-  return value > 0 ? names.no_path : names.invalid;
-}
-
 ImVec2 axis_margins(const Pyramid& pyramid, const HeatMapOptions& options) {
-  if (!options.axes) return {};
   const FontScope small(Font::small);
-  const float labels = std::max(usual_label_width(options, row_label, pyramid.rows()),
+  const float labels = std::max(usual_label_width(options, pyramid.rows()),
                                 std::ceil(text_size(options.row_title).x));
   const float line = std::ceil(ImGui::GetFontSize());
   return {labels + em(label_gap_ems) + em(0.25F),
@@ -144,8 +126,8 @@ void draw_axes(const HeatMapCanvas& canvas, const HeatMapOptions& options,
   const ImVec2 row_title(min.x - em(label_gap_ems) - text_size(options.row_title).x, labels_top);
   const ImVec2 column_title((min.x + max.x - text_size(options.column_title).x) / 2,
                             labels_top - ImGui::GetFontSize() - em(0.25F));
-  canvas.draw_list.AddText(ImFloor(row_title), colour::text, options.row_title.c_str());
-  canvas.draw_list.AddText(ImFloor(column_title), colour::text, options.column_title.c_str());
+  put_text(row_title, options.row_title, colour::text);
+  put_text(column_title, options.column_title, colour::text);
 }
 
 void draw_cell_borders(const HeatMapCanvas& canvas) {
@@ -155,11 +137,11 @@ void draw_cell_borders(const HeatMapCanvas& canvas) {
   const ImU32 ink = with_alpha(colour::background, 0.3F * strength);
   const auto [min, max] = canvas.visible();
   for (std::int64_t column = x.first() + 1; column < x.last(); ++column) {
-    const float edge = canvas.rectangle(picture::Area{0, column, 1, 1}).min.x;
+    const float edge = canvas.rectangle(picture::Area{0, column, 1, 1}).Min.x;
     canvas.draw_list.AddRectFilled({edge, min.y}, {edge + 1, max.y}, ink);
   }
   for (std::int64_t row = y.first() + 1; row < y.last(); ++row) {
-    const float edge = canvas.rectangle(picture::Area{row, 0, 1, 1}).min.y;
+    const float edge = canvas.rectangle(picture::Area{row, 0, 1, 1}).Min.y;
     canvas.draw_list.AddRectFilled({min.x, edge}, {max.x, edge + 1}, ink);
   }
 }
@@ -181,7 +163,7 @@ void draw_cell_numbers(const HeatMapCanvas& canvas, const ColourScale& scale, Ma
   const auto digits = digits_that_fit(values, canvas.pyramid, x.cell * number_share);
   if (!digits) return;
 
-  const ImRect visible(canvas.visible().min, canvas.visible().max);
+  const ImRect visible = canvas.visible();
   for (std::size_t i = 0; i < places.size(); ++i) {
     const auto [row, column] = places[i];
     const std::string words = cell_text(values[i], canvas.pyramid, *digits);
@@ -221,7 +203,7 @@ void frame_cell(const HeatMapCanvas& canvas, Cell cell, bool is_selected) {
   ImDrawList& list = canvas.draw_list;
   // Guides would strike through the numbers of large cells, which need none.
   if (is_selected && max.x - min.x < em(1.5F)) {
-    const ImVec2 edge = canvas.visible().min;
+    const ImVec2 edge = canvas.visible().Min;
     const ImU32 ink = with_alpha(IM_COL32_WHITE, 0.6F);
     list.AddRectFilled({std::min(edge.x, box.Min.x), middle.y}, {box.Min.x, middle.y + 1}, ink);
     list.AddRectFilled({middle.x, std::min(edge.y, box.Min.y)}, {middle.x + 1, box.Min.y}, ink);

@@ -1,7 +1,7 @@
 // The heat map: any Matrix, from the whole of it down to the numbers in its cells.
 //
 //   In a task:      auto pyramid = build_pyramid(matrix, {.monitor = monitor});
-//   When it ends:   map.show(pyramid);  scale = fitted(scale, pyramid->statistics());
+//   When it ends:   map.show(pyramid);  scale = fitted(scale, pyramid->statistics().census);
 //   Each frame:     scale_controls.draw(scale, pyramid->statistics());       // In the sidebar.
 //                   const HeatMapEvents events = map.draw(viewport, scale, {...});
 //
@@ -23,13 +23,9 @@
 
 namespace runnel::gui {
 
+class MapPainter;
 struct Services;
 struct Shortcut;
-
-struct ScreenRectangle {
-  ImVec2 min;
-  ImVec2 max;
-};
 
 /// What an overlay draws with. The list is clipped to the part of the matrix in view.
 struct HeatMapCanvas {
@@ -38,14 +34,16 @@ struct HeatMapCanvas {
   Projection projection;
   ImVec2 corner;  ///< Where the projection's pixels count from.
 
-  [[nodiscard]] ScreenRectangle rectangle(Cell cell) const;
+  [[nodiscard]] ImRect rectangle(Cell cell) const;
   /// A block of places: rows and columns counted as they are shown.
-  [[nodiscard]] ScreenRectangle rectangle(const picture::Area& places) const;
+  [[nodiscard]] ImRect rectangle(const picture::Area& places) const;
   /// All of the matrix that is in view.
-  [[nodiscard]] ScreenRectangle visible() const;
+  [[nodiscard]] ImRect visible() const;
 };
 
-enum class LegendPlace { none, right, below };
+[[nodiscard]] constexpr ImU32 packed(picture::Rgb colour) {
+  return IM_COL32(colour.red, colour.green, colour.blue, 255);
+}
 
 struct LegendText {
   std::string title;                    ///< What the numbers are, with their unit.
@@ -54,22 +52,22 @@ struct LegendText {
 };
 
 struct HeatMapOptions {
-  /// Of all of it, with axes and legend. 0 takes the room that is left; less leaves that much over.
+  /// Of all of it, with axes and legend. A side of 0 takes the room that is left.
   ImVec2 size{0, 0};
-  bool axes = true;
-  /// The label of a row or column of the matrix; its number where these are empty.
-  std::function<std::string(std::int64_t)> row_label;
-  std::function<std::string(std::int64_t)> column_label;
+  /// Of a row or a column of the matrix.
+  std::function<std::string(std::int64_t)> label = [](std::int64_t at) {
+    return std::to_string(at);
+  };
   /// Such as "From" and "To". They head the axes and the tooltip's lines.
   std::string row_title;
   std::string column_title;
-  LegendPlace legend = LegendPlace::right;
+  bool has_legend = true;  ///< Below the map.
   LegendText legend_text;
   MarkStyle marks = MarkStyle::spotlight;  ///< For a pyramid that has marks.
   std::optional<Cell> selected;            ///< Framed, with lines to both axes.
   std::optional<Cell> echo;                ///< Framed as if hovered: a linked map's pointer.
   /// Draws the inside of the tooltip, in place of both labels and the exact value.
-  std::function<void(Cell cell, double value)> tooltip;
+  std::function<void(Cell cell)> tooltip;
   /// Draws over the colours and under the numbers.
   std::function<void(const HeatMapCanvas&)> overlay;
 };
@@ -85,13 +83,10 @@ struct HeatMapEvents {
 class HeatMap {
  public:
   explicit HeatMap(Services& services);
-  HeatMap(HeatMap&&) noexcept;
-  HeatMap& operator=(HeatMap&&) noexcept;
   ~HeatMap();
 
   /// Null shows nothing. Giving it the pyramid that it has costs nothing.
   void show(std::shared_ptr<const Pyramid> pyramid);
-  [[nodiscard]] const std::shared_ptr<const Pyramid>& pyramid() const;
 
   /// At the next draw(), puts the cell in the middle, large enough to read its number.
   void zoom_to(Cell cell);
@@ -101,8 +96,17 @@ class HeatMap {
                      const HeatMapOptions& options = {});
 
  private:
-  struct State;
-  std::unique_ptr<State> state_;
+  HeatMapEvents take_input(const MapFrame& frame, const ImRect& area, Viewport& viewport);
+  void draw_colours(const HeatMapCanvas& canvas, const ColourScale& scale, MarkStyle marks);
+  HeatMapEvents draw_within(const ImRect& whole, Viewport& viewport, const ColourScale& scale,
+                            const HeatMapOptions& options);
+
+  Services& services_;
+  std::shared_ptr<const Pyramid> pyramid_;
+  std::unique_ptr<MapPainter> painter_;  ///< Made when it is first needed.
+  bool has_failed_ = false;
+  std::optional<Cell> zoom_target_;
+  bool is_dragging_ = false;
 };
 
 /// A view's own shortcuts followed by the heat map's, for its ViewEntry.
@@ -121,8 +125,5 @@ class ScaleControls {
   bool drags_high_ = false;
   std::array<std::string, 2> typed_;
 };
-
-/// Of a legend that lies below its map.
-[[nodiscard]] float legend_height();
 
 }  // namespace runnel::gui

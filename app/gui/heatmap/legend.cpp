@@ -15,25 +15,13 @@ constexpr float bar_ems = 0.75F;
 constexpr float tick_ems = 0.25F;
 constexpr float beside_bar_ems = 1.25F;
 
-void put_text(ImVec2 corner, const std::string& words, ImU32 ink = colour::muted) {
-  ImGui::GetWindowDrawList()->AddText(ImFloor(corner), ink, words.c_str());
-}
-
-/// A stripe for each pixel, from the left or from the bottom. `colour_at` takes 0 to 1.
-void draw_stripes(const ImRect& bar, bool is_upright,
-                  const std::function<picture::Rgb(double)>& colour_at) {
-  const float length = is_upright ? bar.GetHeight() : bar.GetWidth();
-  for (int i = 0; i < static_cast<int>(length); ++i) {
-    const ImRect stripe = is_upright
-                              ? ImRect(bar.Min.x, bar.Max.y - i - 1, bar.Max.x, bar.Max.y - i)
-                              : ImRect(bar.Min.x + i, bar.Min.y, bar.Min.x + i + 1, bar.Max.y);
-    ImGui::GetWindowDrawList()->AddRectFilled(stripe.Min, stripe.Max,
-                                              packed(colour_at((i + 0.5) / length)));
+/// A stripe for each pixel, from the left. `colour_at` takes 0 to 1.
+void draw_stripes(const ImRect& bar, const std::function<picture::Rgb(double)>& colour_at) {
+  for (int i = 0; i < static_cast<int>(bar.GetWidth()); ++i) {
+    ImGui::GetWindowDrawList()->AddRectFilled({bar.Min.x + i, bar.Min.y},
+                                              {bar.Min.x + i + 1, bar.Max.y},
+                                              packed(colour_at((i + 0.5) / bar.GetWidth())));
   }
-}
-
-void draw_colour_bar(const ImRect& bar, bool is_upright, const ColourScale& scale) {
-  draw_stripes(bar, is_upright, [&](double along) { return scale.colour(scale.value_at(along)); });
 }
 
 struct Swatch {
@@ -60,12 +48,6 @@ std::vector<Swatch> swatches_of(const Legend& legend) {
   if (legend.census.no_path > 0) add(HUGE_VAL, legend.text.no_path);
   if (legend.census.invalid > 0) add(NAN, legend.text.invalid);
   return swatches;
-}
-
-float widest_tick(const std::vector<ScaleTick>& ticks) {
-  float widest = 0;
-  for (const ScaleTick& tick : ticks) widest = std::max(widest, text_size(tick.text).x);
-  return widest;
 }
 
 /// Where a tick's label begins along a bar: centred, but never past an end.
@@ -95,10 +77,7 @@ bool colour_map_row(ColourScale& scale) {
                                    ? "Dark at zero, blue below it and orange above"
                                    : ""});
   }
-  int index = static_cast<int>(scale.map);
-  if (!choice_row("Colour map", index, options)) return false;
-  scale.map = picture::colour_maps.at(index);
-  return true;
+  return enum_row("Colour map", scale.map, options);
 }
 
 /// A bound changes when its field is left, and keeps its value if that holds no number.
@@ -154,40 +133,7 @@ double dragged_value(const ColourScale& whole, double position, double pixel) {
 
 }  // namespace
 
-float Legend::upright_width() const {
-  const FontScope small(Font::small);
-  float width =
-      em(beside_bar_ems) + std::max(em(2.5F), widest_tick(scale_ticks(scale, 0.08)) + em(0.5F));
-  width = std::max(width, std::min(text_size(text.title).x, em(8)));
-  for (const Swatch& swatch : swatches_of(*this)) width = std::max(width, swatch.width());
-  return em(std::ceil(width / em()));
-}
-
-void Legend::draw_upright(ImVec2 corner, float height) const {
-  const FontScope small(Font::small);
-  const float line = ImGui::GetFontSize();
-  const float width = upright_width();
-  ImRect bar(corner, corner + ImVec2(em(bar_ems), height));
-  if (!text.title.empty()) {
-    put_text(corner, elided(text.title, width), colour::text);
-    bar.Min.y += line + em(0.5F);
-  }
-  for (const Swatch& swatch : swatches_of(*this)) {
-    swatch.draw({corner.x, bar.Max.y - line});
-    bar.Max.y -= line + em(0.5F);
-  }
-  if (census.finite == 0 || bar.GetHeight() < 2 * line) return;
-  draw_colour_bar(bar, true, scale);
-  for (const ScaleTick& tick : scale_ticks(scale, std::max(0.08F, 2.2F * line / bar.GetHeight()))) {
-    const float y = std::round(std::lerp(bar.Max.y - 1, bar.Min.y, tick.position));
-    ImGui::GetWindowDrawList()->AddRectFilled({bar.Max.x, y}, {bar.Max.x + em(tick_ems), y + 1},
-                                              colour::faint);
-    const float top = std::clamp(y - line / 2, bar.Min.y - line / 4, bar.Max.y - line * 0.85F);
-    put_text({corner.x + em(beside_bar_ems), top}, tick.text);
-  }
-}
-
-void Legend::draw_across(ImVec2 corner, float width) const {
+void Legend::draw(ImVec2 corner, float width) const {
   const FontScope small(Font::small);
   const float line = ImGui::GetFontSize();
   float room = width;
@@ -202,7 +148,7 @@ void Legend::draw_across(ImVec2 corner, float width) const {
 
   const ImVec2 top_left = corner + ImVec2(0, line + em(0.25F));
   const ImRect bar(top_left, top_left + ImVec2(width, em(bar_ems)));
-  draw_colour_bar(bar, false, scale);
+  draw_stripes(bar, [&](double along) { return scale.colour(scale.value_at(along)); });
   for (const ScaleTick& tick : ticks_across(scale, width)) {
     const float x = std::round(std::lerp(bar.Min.x, bar.Max.x - 1, tick.position));
     ImGui::GetWindowDrawList()->AddRectFilled({x, bar.Max.y}, {x + 1, bar.Max.y + em(tick_ems)},
@@ -211,18 +157,18 @@ void Legend::draw_across(ImVec2 corner, float width) const {
   }
 }
 
-float legend_height() {
+float Legend::height() {
   return 2 * font(Font::small)->FontSize + em(0.25F) + em(bar_ems) + em(tick_ems);
 }
 
 bool ScaleControls::draw(ColourScale& scale, const ValueStatistics& statistics) {
   ImGui::PushID(this);
   const ColourScale before = scale;
-  const bool was_whole = scale == fitted(scale, statistics);
+  const bool was_whole = scale == fitted(scale, statistics.census);
   if (colour_map_row(scale) && (was_whole || scale.map == ColourMap::diverging)) {
-    scale = fitted(scale, statistics);
+    scale = fitted(scale, statistics.census);
   }
-  check_row("Log scale", scale.logarithmic);
+  ImGui::Checkbox("Log scale", &scale.logarithmic);
   draw_histogram(scale, statistics);
 
   const float width = shared_width(3);
@@ -230,7 +176,7 @@ bool ScaleControls::draw(ColourScale& scale, const ValueStatistics& statistics) 
   ImGui::SameLine();
   bound_field(scale, true, width, typed_[1]);
   ImGui::SameLine();
-  const ColourScale whole = fitted(scale, statistics);
+  const ColourScale whole = fitted(scale, statistics.census);
   if (button("Reset", {.width = full_width,
                        .hint = "Spread the colours over every value",
                        .unavailable_reason = scale == whole ? "The range is whole already" : ""})) {
@@ -245,7 +191,7 @@ void ScaleControls::draw_histogram(ColourScale& scale, const ValueStatistics& st
   const ImVec2 size(std::max(em(4), ImGui::GetContentRegionAvail().x), em(4));
   const float grip = em(0.25F);
   const ImRect plot(corner + ImVec2(2 * grip, 2 * grip), corner + size - ImVec2(2 * grip, em(1)));
-  const ColourScale whole = fitted(scale, statistics);
+  const ColourScale whole = fitted(scale, statistics.census);
   const auto x_of = [&](double value) {
     return std::round(plot.Min.x +
                       plot.GetWidth() * std::clamp<float>(whole.position(value), 0, 1));
@@ -271,7 +217,7 @@ void ScaleControls::draw_histogram(ColourScale& scale, const ValueStatistics& st
   if (statistics.census.finite == 0) return;
   draw_bins(plot, whole, scale, statistics);
   const ImRect bar(plot.Min.x, plot.Max.y + 1, plot.Max.x, plot.Max.y + em(0.625F));
-  draw_stripes(bar, false, [&](double along) { return scale.colour(whole.value_at(along)); });
+  draw_stripes(bar, [&](double along) { return scale.colour(whole.value_at(along)); });
   if (!has_range) return;
   for (const bool is_high : {false, true}) {
     const float x = x_of(is_high ? scale.high : scale.low);

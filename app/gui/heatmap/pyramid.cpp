@@ -142,12 +142,6 @@ int Pyramid::top_level() const {
   return first_kept_level_ + static_cast<int>(kept_.size()) - 1;
 }
 
-std::int64_t Pyramid::kept_bytes() const {
-  std::int64_t bytes = 0;
-  for (const picture::BlockGrid& grid : kept_) bytes += grid.blocks.size() * sizeof(picture::Block);
-  return bytes;
-}
-
 picture::Area Pyramid::area_of(const TileKey& key, int side) const {
   const std::int64_t span = std::int64_t{side} << key.level;
   return {key.row * span, key.column * span, std::min(span, rows() - key.row * span),
@@ -172,15 +166,6 @@ std::vector<picture::BlockGrid> Pyramid::strip(const TileKey& first, std::int64_
 
 std::shared_ptr<const Pyramid> build_pyramid(Matrix matrix, PyramidOptions options) {
   return std::make_shared<const Pyramid>(std::move(matrix), std::move(options));
-}
-
-ColourScale fitted(const ColourScale& scale, const ValueStatistics& statistics) {
-  return picture::fitted(scale, statistics.census);
-}
-
-void export_png(const std::filesystem::path& path, const Pyramid& pyramid, const ColourScale& scale,
-                const picture::PictureOptions& options) {
-  write_png(path, picture::draw_matrix(pyramid.layers(), scale, options), options.monitor);
 }
 
 Matrix changed_entries(const Matrix& a, const Matrix& b) {

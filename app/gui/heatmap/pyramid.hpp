@@ -3,7 +3,6 @@
 
 #include <compare>
 #include <cstdint>
-#include <filesystem>
 #include <memory>
 #include <vector>
 
@@ -81,7 +80,6 @@ class Pyramid {
   [[nodiscard]] int first_kept_level() const { return first_kept_level_; }
   /// The level that is one block.
   [[nodiscard]] int top_level() const;
-  [[nodiscard]] std::int64_t kept_bytes() const;
 
   /// The entries under a tile of `side` × `side` blocks, which is cut short at the matrix's edges.
   [[nodiscard]] picture::Area area_of(const TileKey& key, int side) const;
@@ -105,14 +103,6 @@ class Pyramid {
 /// InputError for an order or marks that do not fit the matrix.
 [[nodiscard]] std::shared_ptr<const Pyramid> build_pyramid(Matrix matrix,
                                                            PyramidOptions options = {});
-
-/// `scale` with its range set to cover the entries. Its map and its kind of axis stay.
-[[nodiscard]] ColourScale fitted(const ColourScale& scale, const ValueStatistics& statistics);
-
-/// Writes the whole matrix in the order and colours of the screen, at the size that
-/// picture::picture_size() gives. Call it inside a task.
-void export_png(const std::filesystem::path& path, const Pyramid& pyramid, const ColourScale& scale,
-                const picture::PictureOptions& options = {});
 
 /// These two read `a` and `b` when they are read, and store nothing. They throw InputError unless
 /// the shapes agree.

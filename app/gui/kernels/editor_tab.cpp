@@ -227,7 +227,7 @@ class EditorTab final : public View {
     if (!functions_.empty()) draw_function_row();
 
     bool as_you_type = services_.settings.flag(as_you_type_key, false);
-    if (check_row("Run as I type", as_you_type)) {
+    if (ImGui::Checkbox("Run as I type", &as_you_type)) {
       services_.settings.set_flag(as_you_type_key, as_you_type);
     }
     tooltip("Runs after each pause. A half-written loop may not end, and can stall a GPU.");

@@ -27,14 +27,12 @@ constexpr ImU32 ink_of(int stream) {
 
 /// `channel` is 0 for x, y and z as red, green and blue, and else one more than a component.
 std::uint32_t texel_colour(std::span<const float, 4> texel, int channel, double largest) {
-  namespace picture = detail::picture;
   const picture::ColourScale scale{picture::ColourMap::diverging, -largest, largest};
   if (channel == 0) {
     return pack_colour(scale.position(texel[0]), scale.position(texel[1]),
                        scale.position(texel[2]));
   }
-  const picture::Rgb shade = scale.colour(texel[channel - 1]);
-  return IM_COL32(shade.red, shade.green, shade.blue, 255);
+  return packed(scale.colour(texel[channel - 1]));
 }
 
 /// Three lines, one for each stream, of four tiles and a matrix.
@@ -62,8 +60,7 @@ struct Board {
 
 /// `share` says where in the box the words go, as 0 to 1 of the room that they leave.
 void place_text(const ImRect& box, ImVec2 share, const std::string& words, ImU32 ink) {
-  const ImVec2 corner = box.Min + (box.GetSize() - text_size(words)) * share;
-  ImGui::GetWindowDrawList()->AddText(ImFloor(corner), ink, words.c_str());
+  put_text(box.Min + box.GetSize() * share, words, ink, share);
 }
 
 class FourwayTab final : public View {
@@ -182,20 +179,15 @@ class FourwayTab final : public View {
     choice_row("Variant", variant, variants);
     request_.variant = variants[variant].label;
 
-    auto form = static_cast<int>(request_.form);
-    choice_row(
-        "Form", form,
-        {{"Plain", "A times B: a row of C is B's rows, weighted by a row of A"},
-         {"Pretransposed", "A times B's transpose: an entry is the dot product of two rows"}});
-    request_.form = static_cast<Mat4Form>(form);
+    enum_row("Form", request_.form,
+             {{"Plain", "A times B: a row of C is B's rows, weighted by a row of A"},
+              {"Pretransposed", "A times B's transpose: an entry is the dot product of two rows"}});
 
-    auto factors = static_cast<int>(request_.factors);
-    choice_row("Factors", factors,
-               {{"Rotations", "Two smooth fields of rotations in four dimensions"},
-                {"Rigid motions", "Rotations and shifts in space. The last row is always 0 0 0 1."},
-                {"A twice", "B is A. Pretransposed, each product is then the identity."},
-                {"Random", "Entries from -1 to 1"}});
-    request_.factors = static_cast<Factors>(factors);
+    enum_row("Factors", request_.factors,
+             {{"Rotations", "Two smooth fields of rotations in four dimensions"},
+              {"Rigid motions", "Rotations and shifts in space. The last row is always 0 0 0 1."},
+              {"A twice", "B is A. Pretransposed, each product is then the identity."},
+              {"Random", "Entries from -1 to 1"}});
 
     int size = std::ilogb(request_.side / smallest_side);
     choice_row("Matrices", size, {{"8 × 8"}, {"16 × 16"}, {"32 × 32"}, {"64 × 64"}});

@@ -34,9 +34,7 @@ InputField describe_field(const KernelParameter& parameter, const StreamField& f
 }
 
 std::string list_text(const Numbers& numbers) {
-  std::string text;
-  for (const double number : numbers) text += fmt::format("{}{}", text.empty() ? "" : ",", number);
-  return text;
+  return fmt::format("{}", fmt::join(numbers, ","));
 }
 
 /// As the command line would have it. Empty for the feeds that the command line lacks.

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
@@ -18,11 +18,7 @@ bool can_be_colour(const OutputSheet& sheet) {
 
 /// Such as "colour: 384 × 640 of vec3".
 std::string title_of(const KernelResult& result) {
-  std::string shape;
-  for (const std::int64_t extent : result.extents) {
-    shape += fmt::format("{}{}", shape.empty() ? "" : " × ", extent);
-  }
-  return fmt::format("{}: {} of {}", result.name, shape, result.type);
+  return fmt::format("{}: {} of {}", result.name, fmt::join(result.extents, " × "), result.type);
 }
 
 using common::Comparison;
@@ -162,8 +158,8 @@ void OutputPanel::take(Picture picture) {
   }
   // A range that the user has set stays.
   if (is_new || picture.mode != picture_->mode ||
-      scale_ == fitted(scale_, picture_->pyramid->statistics())) {
-    scale_ = fitted(scale_, values);
+      scale_ == fitted(scale_, picture_->pyramid->statistics().census)) {
+    scale_ = fitted(scale_, values.census);
   }
   if (is_new || picture.title != picture_->title) viewport_ = {};
 
@@ -241,15 +237,14 @@ void OutputPanel::draw(std::string_view warning) {
   if (shows_text()) return draw_values();
 
   const OutputSheet& sheet = picture_->sheet;
-  HeatMapOptions options{.legend = LegendPlace::below, .legend_text = {.no_path = "infinity"}};
-  options.tooltip = [&](Cell cell, double) {
+  HeatMapOptions options{.has_legend = picture_->mode >= 0, .legend_text = {.no_path = "infinity"}};
+  options.tooltip = [&](Cell cell) {
     const std::int64_t element = cell.row * sheet.columns() + cell.column;
     if (element >= sheet.count()) return text("Past the last element", colour::muted);
     text(sheet.name_of(element), colour::muted, Font::code);
     text(sheet.text_of(element), colour::text, Font::code);
   };
   if (picture_->mode < 0) {
-    options.legend = LegendPlace::none;
     options.overlay = [&](const HeatMapCanvas& canvas) {
       const auto [min, max] = canvas.rectangle(picture::Area{0, 0, sheet.rows(), sheet.columns()});
       canvas.draw_list.AddImage(colours_.id(), min, max);

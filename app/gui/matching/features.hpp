@@ -68,7 +68,4 @@ struct Opened {
 /// and some match the wrong one.
 [[nodiscard]] Sides generate_pair();
 
-/// Where a point of the first image lies in the second.
-[[nodiscard]] Keypoint true_partner(Keypoint point);
-
 }  // namespace runnel::gui::matching

@@ -252,10 +252,4 @@ Sides generate_pair() {
           make_side("town-turned", shoot(town, dice, second_pose, 0.9F, 0.06F))};
 }
 
-Keypoint true_partner(Keypoint point) {
-  const Vector middle = shot_middle + Vector(0.5F, 0.5F);
-  const Vector place = (Vector(point.x, point.y) - middle) * second_pose + middle;
-  return {place.real(), place.imag()};
-}
-
 }  // namespace runnel::gui::matching

@@ -1,5 +1,5 @@
 // Two sets of descriptors, the matches between them, and the filters that decide which are kept.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <utility>
@@ -16,7 +16,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr int unscrolled = ImGuiWindowFlags_NoScrollbar | ImGuiWindowFlags_NoScrollWithMouse;
 constexpr std::array side_titles{"Query", "Train"};
 constexpr std::array part_titles{"Descriptors", "Keypoints", "Image"};
 constexpr std::array metric_titles{"Euclidean", "Dot product", "Cosine", "Hamming"};
@@ -28,12 +27,6 @@ Matcher& matcher_for(Context& context) {
   thread_local std::optional<Matcher> matcher;
   if (std::exchange(owner, &context) != &context) matcher.emplace(context);
   return *matcher;
-}
-
-std::string joined(std::span<const std::string> words, std::string_view gap) {
-  std::string all;
-  for (const std::string& word : words) all.append(all.empty() ? "" : gap).append(word);
-  return all;
 }
 
 std::string part_text(const Side& side, Part part) {
@@ -75,13 +68,13 @@ class MatchingView final : public View {
   }
 
   void start() override {
-    load("Generating a pair", "Could not generate a pair",
+    load({"Generating a pair", "Could not generate a pair"},
          [](const Monitor&) { return Opened{generate_pair()}; });
   }
 
   void open(std::span<const fs::path> files) override {
     const std::string name = files.size() == 1 ? files[0].filename().string() : "the files";
-    load("Reading " + name, "Could not open " + name,
+    load({"Reading " + name, "Could not open " + name},
          [before = sides_, paths = std::vector(files.begin(), files.end())](
              const Monitor& monitor) { return open_files(before, paths, monitor); });
   }
@@ -134,17 +127,10 @@ class MatchingView final : public View {
   }
 
  private:
-  [[nodiscard]] TaskOptions task_options(std::string title, std::string failure) const {
-    return {.title = std::move(title),
-            .on_failure = [this, failure = std::move(failure)](const std::exception& exception) {
-              services_.messages.error(failure, exception);
-            }};
-  }
-
-  void load(std::string title, std::string failure, std::function<Opened(const Monitor&)> read) {
+  void load(TaskOptions options, std::function<Opened(const Monitor&)> read) {
     loading_.cancel();
     loading_ = services_.tasks.submit(
-        task_options(std::move(title), std::move(failure)),
+        std::move(options),
         [read = std::move(read)](Worker& worker) { return read(worker.monitor()); },
         [this](const Opened& opened) { take(opened); });
   }
@@ -156,9 +142,10 @@ class MatchingView final : public View {
       return;
     }
     if (!opened.found.empty())
-      services_.messages.notice("Also found " + joined(opened.found, ", "));
+      services_.messages.notice(fmt::format("Also found {}", fmt::join(opened.found, ", ")));
     if (!opened.warnings.empty()) {
-      services_.messages.warning("Some files do not fit", joined(opened.warnings, "\n"));
+      services_.messages.warning("Some files do not fit",
+                                 fmt::format("{}", fmt::join(opened.warnings, "\n")));
     }
     const Sides before = std::exchange(sides_, opened.sides);
     pair_panel_.show(sides_);
@@ -182,7 +169,7 @@ class MatchingView final : public View {
     searching_.cancel();
     if (!is_complete(sides_)) return;
     searching_ = services_.tasks.submit(
-        task_options("Matching " + sides_[0].name, "Could not match"),
+        {"Matching " + sides_[0].name, "Could not match"},
         [sides = sides_, request = request_, search_back = cross_check_](Worker& worker) {
           return find_candidates(matcher_for(worker.context(request.choice)), sides, request,
                                  search_back, worker.monitor());
@@ -226,7 +213,7 @@ class MatchingView final : public View {
     const auto on_chosen = [this, side, part](const std::vector<fs::path>& files) {
       const std::string name = files[0].filename().string();
       services_.messages.dismiss_errors();
-      load("Reading " + name, "Could not open " + name,
+      load({"Reading " + name, "Could not open " + name},
            [before = sides_, side, part, file = files[0]](const Monitor& monitor) {
              return open_part(before, side, part, file, monitor);
            });
@@ -241,7 +228,7 @@ class MatchingView final : public View {
     const auto write = [this, sides = sides_, kept = kept_](const fs::path& path) {
       const std::string name = path.filename().string();
       services_.tasks.submit(
-          task_options("Writing " + name, "Could not export " + name),
+          {"Writing " + name, "Could not export " + name},
           [=](Worker& worker) { export_matches(path, sides, kept, worker.monitor()); },
           [this, name, count = std::ssize(kept)] {
             services_.messages.notice(
@@ -279,21 +266,19 @@ class MatchingView final : public View {
 
   void draw_search_rows() {
     section("Search");
-    int metric = static_cast<int>(request_.metric);
-    bool changed = choice_row("Metric", metric,
-                              {{metric_titles[0], "l2: for SIFT and most other descriptors"},
-                               {metric_titles[1], "dot: the largest wins, with no ratio test"},
-                               {metric_titles[2], "cosine: 1 − cos"},
-                               {metric_titles[3], "hamming: for packed bits, such as ORB's"}});
-    request_.metric = static_cast<Metric>(metric);
+    bool changed = enum_row("Metric", request_.metric,
+                            {{metric_titles[0], "l2: for SIFT and most other descriptors"},
+                             {metric_titles[1], "dot: the largest wins, with no ratio test"},
+                             {metric_titles[2], "cosine: 1 − cos"},
+                             {metric_titles[3], "hamming: for packed bits, such as ORB's"}});
     if (looks_binary(sides_)) {
       const bool suits = request_.metric == Metric::hamming;
       paragraph(fmt::format("Rows of {} bytes look binary{}", sides_[0].descriptors.dimension(),
                             suits ? "." : ": try Hamming."),
                 suits ? colour::muted : colour::warning, Font::small);
     }
-    changed |= backend_row("Back end", services_.backends, "match", request_.choice);
-    changed |= variant_row("Variant", services_.backends, "match", request_.choice);
+    changed |= backend_row(services_.backends, "match", request_.choice);
+    changed |= variant_row(services_.backends, "match", request_.choice);
     if (changed) search_again();
   }
 
@@ -308,7 +293,7 @@ class MatchingView final : public View {
     auto ratio = static_cast<float>(ratio_);
     if (ImGui::SliderFloat("##ratio", &ratio, 0.01F, 1, "%.2f")) set_ratio(ratio);
     ImGui::EndDisabled();
-    if (check_row("Cross-check", cross_check_)) {
+    if (ImGui::Checkbox("Cross-check", &cross_check_)) {
       services_.settings.set_flag("matching.cross_check", cross_check_);
       if (cross_check_ && (!found_ || !found_->run_back || searching_.running())) search_again();
     }

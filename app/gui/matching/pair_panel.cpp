@@ -20,12 +20,7 @@ ImVec2 point_of(Spot spot) {
 }
 
 ImRect box_of(const Region& region) {
-  return {point_of({region.left, region.top}), point_of({region.right, region.bottom})};
-}
-
-ImRect box_on_screen(const Pane& pane, const Region& region) {
-  return {point_of(pane.to_screen({region.left, region.top})),
-          point_of(pane.to_screen({region.right, region.bottom}))};
+  return {point_of(region.low), point_of(region.high)};
 }
 
 Spot mouse_spot() {
@@ -136,13 +131,13 @@ void PairPanel::draw_titles(float width) const {
 void PairPanel::place_panes(ImVec2 corner, ImVec2 size) {
   const float width = ImFloor((size.x - ImGui::GetStyle().ItemSpacing.x) / 2);
   const float bottom = corner.y + size.y;
-  panes_[0].place({corner.x, corner.y, corner.x + width, bottom});
-  panes_[1].place({corner.x + size.x - width, corner.y, corner.x + size.x, bottom});
+  panes_[0].place({{corner.x, corner.y}, {corner.x + width, bottom}});
+  panes_[1].place({{corner.x + size.x - width, corner.y}, {corner.x + size.x, bottom}});
 }
 
 void PairPanel::follow_input() {
   const ImGuiIO& io = ImGui::GetIO();
-  const auto side_at = [&](ImVec2 pixel) { return pixel.x < panes_[1].screen().left ? 0 : 1; };
+  const auto side_at = [&](ImVec2 pixel) { return pixel.x < panes_[1].screen().low.x ? 0 : 1; };
   if (ImGui::IsItemActivated()) {
     dragged_side_ = side_at(io.MousePos);
   } else if (ImGui::IsItemActive()) {
@@ -152,9 +147,8 @@ void PairPanel::follow_input() {
     panes_[side_at(io.MousePos)].zoom(std::pow(1.25, io.MouseWheel), mouse_spot());
   }
   for (Pane& pane : panes_) {
-    const ImVec2 middle = box_of(pane.screen()).GetCenter();
-    if (pressed("+")) pane.zoom(1.5, {middle.x, middle.y});
-    if (pressed("-")) pane.zoom(1 / 1.5, {middle.x, middle.y});
+    if (pressed("+")) pane.zoom(1.5, pane.screen().middle());
+    if (pressed("-")) pane.zoom(1 / 1.5, pane.screen().middle());
     if (pressed("F")) pane.fit();
   }
 }
@@ -173,8 +167,8 @@ void PairPanel::draw_photo(int side) {
     crops_[side] = crop;
   }
   const double pitch = std::ldexp(1.0, crop.level);
-  const ImRect box = box_on_screen(
-      pane, {crop.left * pitch, crop.top * pitch, crop.right * pitch, crop.bottom * pitch});
+  const ImRect box = box_of({pane.to_screen(pitch * Spot(crop.left, crop.top)),
+                             pane.to_screen(pitch * Spot(crop.right, crop.bottom))});
   // Dimmed a little, so that the lines show on white.
   ImGui::GetWindowDrawList()->AddImage(textures_[side].id(), box.Min, box.Max, {0, 0}, {1, 1},
                                        rgb(0xd0d0d0));

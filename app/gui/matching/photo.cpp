@@ -89,10 +89,10 @@ Crop Photo::crop_for(const Region& seen, double scale, int largest_side) const {
     const auto held = [](double strides, int limit) {
       return static_cast<int>(std::clamp<double>(strides * stride, 0, limit));
     };
-    const Crop crop{level, held(std::floor(seen.left / step), bitmap.width),
-                    held(std::floor(seen.top / step), bitmap.height),
-                    held(std::ceil(seen.right / step), bitmap.width),
-                    held(std::ceil(seen.bottom / step), bitmap.height)};
+    const Crop crop{level, held(std::floor(seen.low.x / step), bitmap.width),
+                    held(std::floor(seen.low.y / step), bitmap.height),
+                    held(std::ceil(seen.high.x / step), bitmap.width),
+                    held(std::ceil(seen.high.y / step), bitmap.height)};
     const int side = std::max(crop.right - crop.left, crop.bottom - crop.top);
     if (side <= largest_side || level == coarsest) return crop;
   }

@@ -3,6 +3,8 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <glm/common.hpp>
+#include <glm/vec2.hpp>
 #include <vector>
 
 #include "runnel/monitor.hpp"
@@ -27,12 +29,15 @@ struct Crop {
   friend bool operator==(const Crop&, const Crop&) = default;
 };
 
-/// In the pixels of the full image.
+using Spot = glm::dvec2;
+
 struct Region {
-  double left = 0;
-  double top = 0;
-  double right = 1;
-  double bottom = 1;
+  Spot low{0, 0};  ///< The top left corner.
+  Spot high{1, 1};
+
+  [[nodiscard]] Spot size() const { return high - low; }
+  [[nodiscard]] Spot middle() const { return (low + high) / 2.0; }
+  void add(Spot place) { *this = {glm::min(low, place), glm::max(high, place)}; }
 };
 
 class Photo {
@@ -44,8 +49,8 @@ class Photo {
   [[nodiscard]] int width() const { return levels_.front().width; }
   [[nodiscard]] int height() const { return levels_.front().height; }
 
-  /// What covers `seen` when a pixel is `scale` pixels wide on the screen, with sides of at most
-  /// `largest_side`. It changes only now and then as the region moves.
+  /// What covers `seen` of the full image when a pixel is `scale` pixels wide on the screen, with
+  /// sides of at most `largest_side`. It changes only now and then as the region moves.
   [[nodiscard]] Crop crop_for(const Region& seen, double scale, int largest_side) const;
   [[nodiscard]] Bitmap cut(const Crop& crop) const;
 

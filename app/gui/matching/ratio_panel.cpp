@@ -26,12 +26,6 @@ struct Plot {
   }
 };
 
-/// `anchor` is the share of the text's width and height that lies before `place`.
-void put_label(ImVec2 place, ImVec2 anchor, const std::string& words, ImU32 ink = colour::muted) {
-  ImGui::GetWindowDrawList()->AddText(ImFloor(place - text_size(words) * anchor), ink,
-                                      words.c_str());
-}
-
 void draw_axes(const Plot& plot) {
   float last_y = plot.box.Max.y + em();
   for (std::int64_t count = 0; count <= plot.tallest;
@@ -40,11 +34,11 @@ void draw_axes(const Plot& plot) {
     if (last_y - y < em()) continue;
     last_y = y;
     ImGui::GetWindowDrawList()->AddLine({plot.box.Min.x, y}, {plot.box.Max.x, y}, colour::line);
-    put_label({plot.box.Min.x - em(0.4F), y}, {1, 0.5F}, grouped(count));
+    put_text({plot.box.Min.x - em(0.4F), y}, grouped(count), colour::muted, {1, 0.5F});
   }
   for (int tick = 0; tick <= 5; ++tick) {
-    put_label({plot.x(tick / 5.0), plot.box.Max.y + em(0.3F)}, {0.5F, 0},
-              fmt::format("{:.1f}", tick / 5.0));
+    put_text({plot.x(tick / 5.0), plot.box.Max.y + em(0.3F)}, fmt::format("{:.1f}", tick / 5.0),
+             colour::muted, {0.5F, 0});
   }
 }
 
@@ -65,7 +59,7 @@ void draw_slider(const Plot& plot, double limit, bool is_lit) {
   list.AddLine(top, {top.x, plot.box.Max.y}, colour::text, em() / 8);
   list.AddRectFilled(top - knob, top + ImVec2(knob.x, 0),
                      is_lit ? colour::accent : colour::accent_fill, em(0.3F));
-  put_label(top - ImVec2(0, knob.y / 2), {0.5F, 0.5F}, fmt::format("{:.2f}", limit), colour::text);
+  put_text(top - ImVec2(0, knob.y / 2), fmt::format("{:.2f}", limit), colour::text, {0.5F, 0.5F});
 }
 
 void right_aligned_cell(const std::string& words, ImU32 ink) {

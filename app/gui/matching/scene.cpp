@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <glm/geometric.hpp>
 #include <limits>
 
 #include "runnel/error.hpp"
@@ -17,36 +18,23 @@ constexpr double closest_span = 24;
 constexpr double visited_span = 120;
 
 double longer_side(const Region& region) {
-  return std::max(region.right - region.left, region.bottom - region.top);
-}
-
-Spot middle_of(const Region& region) {
-  return {(region.left + region.right) / 2, (region.top + region.bottom) / 2};
-}
-
-double distance_between(Spot a, Spot b) {
-  return std::hypot(a.x - b.x, a.y - b.y);
+  return std::max(region.size().x, region.size().y);
 }
 
 double distance_to_line(const MatchLine& line, Spot pixel) {
-  const Spot along{line.to.x - line.from.x, line.to.y - line.from.y};
-  const double projection = (pixel.x - line.from.x) * along.x + (pixel.y - line.from.y) * along.y;
-  const double share =
-      std::clamp(projection / std::max(along.x * along.x + along.y * along.y, 1.0), 0.0, 1.0);
-  return distance_between(pixel, {line.from.x + share * along.x, line.from.y + share * along.y});
+  const Spot along = line.to - line.from;
+  const double share = glm::dot(pixel - line.from, along) / std::max(glm::dot(along, along), 1.0);
+  return glm::distance(pixel, line.from + std::clamp(share, 0.0, 1.0) * along);
 }
 
 /// Round the places, with a margin.
 Region surroundings(std::span<const Spot> places) {
   if (places.empty()) return {};
-  Region box{places[0].x, places[0].y, places[0].x, places[0].y};
-  for (const Spot place : places) {
-    box = {std::min(box.left, place.x), std::min(box.top, place.y), std::max(box.right, place.x),
-           std::max(box.bottom, place.y)};
-  }
+  Region box{places[0], places[0]};
+  for (const Spot place : places) box.add(place);
   const double margin =
-      longer_side(box) > 0 ? longer_side(box) / 30 : 1 + std::abs(box.left) + std::abs(box.top);
-  return {box.left - margin, box.top - margin, box.right + margin, box.bottom + margin};
+      longer_side(box) > 0 ? longer_side(box) / 30 : 1 + std::abs(box.low.x) + std::abs(box.low.y);
+  return {box.low - margin, box.high + margin};
 }
 
 }  // namespace
@@ -131,24 +119,19 @@ void export_matches(const std::filesystem::path& path, const Sides& sides,
 }
 
 Pane::Pane(const Side& side) {
-  for (const Keypoint point : side.keypoints) places_.push_back({point.x, point.y});
+  for (const Keypoint point : side.keypoints) places_.emplace_back(point.x, point.y);
   if (side.keypoints.empty()) {
     constexpr double pitch = 8;
     const std::int64_t count = side.descriptors.count();
     const auto columns = static_cast<std::int64_t>(std::ceil(std::sqrt(count)));
     for (std::int64_t row = 0; row < count; ++row) {
-      const std::int64_t line = row / columns;
-      places_.push_back(
-          {pitch * static_cast<double>(row % columns), pitch * static_cast<double>(line)});
+      places_.push_back(pitch * Spot(row % columns, row / columns));
     }
   }
   bounds_ = surroundings(places_);
   if (!side.photo || side.keypoints.empty()) return;
-  bounds_ = {0, 0, 1.0 * side.photo->width(), 1.0 * side.photo->height()};
-  for (const Spot place : places_) {
-    bounds_ = {std::min(bounds_.left, place.x), std::min(bounds_.top, place.y),
-               std::max(bounds_.right, place.x), std::max(bounds_.bottom, place.y)};
-  }
+  bounds_ = {.high = Spot(side.photo->width(), side.photo->height())};
+  for (const Spot place : places_) bounds_.add(place);
 }
 
 void Pane::fit() {
@@ -156,15 +139,14 @@ void Pane::fit() {
 }
 
 void Pane::pan(double across, double down) {
-  const Spot before = middle();
-  middle_ = {before.x - across / scale(), before.y - down / scale()};
+  middle_ = middle() - Spot(across, down) / scale();
 }
 
 void Pane::zoom(double factor, Spot pixel) {
-  const Spot offset{pixel.x - middle_of(screen_).x, pixel.y - middle_of(screen_).y};
-  const Spot held{middle().x + offset.x / scale(), middle().y + offset.y / scale()};
+  const Spot offset = pixel - screen_.middle();
+  const Spot held = middle() + offset / scale();
   zoom_ = std::clamp(zoom_ * factor, 1.0, std::max(longer_side(bounds_) / closest_span, 16.0));
-  middle_ = {held.x - offset.x / scale(), held.y - offset.y / scale()};
+  middle_ = held - offset / scale();
 }
 
 void Pane::visit(std::int64_t row) {
@@ -173,38 +155,29 @@ void Pane::visit(std::int64_t row) {
 }
 
 double Pane::scale() const {
-  return zoom_ * std::min((screen_.right - screen_.left) / (bounds_.right - bounds_.left),
-                          (screen_.bottom - screen_.top) / (bounds_.bottom - bounds_.top));
+  const Spot fitting = screen_.size() / bounds_.size();
+  return zoom_ * std::min(fitting.x, fitting.y);
 }
 
 Spot Pane::middle() const {
-  const auto held = [pixels = scale()](double wanted, double low, double high, double room) {
-    const double half = room / pixels / 2;
-    return low + half < high - half ? std::clamp(wanted, low + half, high - half)
-                                    : (low + high) / 2;
-  };
-  return {held(middle_.x, bounds_.left, bounds_.right, screen_.right - screen_.left),
-          held(middle_.y, bounds_.top, bounds_.bottom, screen_.bottom - screen_.top)};
+  // Along a side where all of the picture fits, both limits are its middle.
+  const Spot slack = glm::max((bounds_.size() - screen_.size() / scale()) / 2.0, 0.0);
+  return glm::clamp(middle_, bounds_.middle() - slack, bounds_.middle() + slack);
 }
 
 Region Pane::seen() const {
-  const Spot half{(screen_.right - screen_.left) / scale() / 2,
-                  (screen_.bottom - screen_.top) / scale() / 2};
-  const auto [x, y] = middle();
-  return {x - half.x, y - half.y, x + half.x, y + half.y};
+  const Spot half = screen_.size() / scale() / 2.0;
+  return {middle() - half, middle() + half};
 }
 
 Spot Pane::to_screen(Spot place) const {
-  const Spot centre = middle();
-  return {middle_of(screen_).x + (place.x - centre.x) * scale(),
-          middle_of(screen_).y + (place.y - centre.y) * scale()};
+  return screen_.middle() + (place - middle()) * scale();
 }
 
 std::optional<Spot> Pane::pixel_of(std::int64_t row) const {
   constexpr double slack = 0.5;
   const Spot pixel = projected(row);
-  const bool is_inside = pixel.x >= screen_.left - slack && pixel.x <= screen_.right + slack &&
-                         pixel.y >= screen_.top - slack && pixel.y <= screen_.bottom + slack;
+  const bool is_inside = glm::clamp(pixel, screen_.low - slack, screen_.high + slack) == pixel;
   return is_inside ? std::optional(pixel) : std::nullopt;
 }
 
@@ -229,8 +202,7 @@ std::optional<std::int64_t> match_near(std::span<const MatchLine> lines, Spot pi
   std::optional<std::int64_t> nearest;
   double least = 2 * reach;
   for (const MatchLine& line : lines) {
-    const double to_end =
-        std::min(distance_between(line.from, pixel), distance_between(line.to, pixel));
+    const double to_end = std::min(glm::distance(line.from, pixel), glm::distance(line.to, pixel));
     const double remoteness = to_end < reach ? to_end : reach + distance_to_line(line, pixel);
     if (remoteness >= least) continue;
     least = remoteness;

@@ -64,11 +64,6 @@ using RatioHistogram = std::array<std::int64_t, ratio_bins>;
 void export_matches(const std::filesystem::path& path, const Sides& sides,
                     std::span<const Candidate> kept, const Monitor& monitor = {});
 
-struct Spot {
-  double x = 0;
-  double y = 0;
-};
-
 /// One side in a rectangle of the screen, with a zoom of its own. Rows lie at their keypoints, or
 /// with none in a grid, in index order.
 class Pane {
@@ -85,8 +80,6 @@ class Pane {
   void visit(std::int64_t row);
 
   [[nodiscard]] const Region& screen() const { return screen_; }
-  /// The image and all the rows.
-  [[nodiscard]] const Region& bounds() const { return bounds_; }
   /// What the screen's rectangle covers.
   [[nodiscard]] Region seen() const;
   [[nodiscard]] bool is_zoomed() const { return zoom_ > 1; }
@@ -104,16 +97,16 @@ class Pane {
   [[nodiscard]] Spot middle() const;
 
   std::vector<Spot> places_;
-  Region bounds_;
+  Region bounds_;  ///< The image and all the rows.
   Region screen_;
   double zoom_ = 1;
-  Spot middle_;
+  Spot middle_{};
 };
 
 struct MatchLine {
   std::int64_t match = 0;  ///< A place among the kept matches.
-  Spot from;
-  Spot to;
+  Spot from{};
+  Spot to{};
 };
 
 struct MatchLines {

@@ -21,15 +21,15 @@ constexpr ImU32 shorter_path_ink = colour::series[3];
 constexpr ImU32 reachable_ink = colour::series[2];
 
 /// The line lies outside the cells, on a dark one that parts it from any colour of the map.
-void outline(ImDrawList& list, ScreenRectangle box, ImU32 ink, bool bold) {
+void outline(ImDrawList& list, ImRect box, ImU32 ink, bool bold) {
   const float width = std::max(1.0F, em(bold ? 0.14F : 0.07F));
   const ImVec2 margin(width / 2, width / 2);
-  list.AddRect(box.min - margin * 2, box.max + margin * 2, rgb(0, 140), 0, 0, 2 * width);
-  list.AddRect(box.min - margin, box.max + margin, ink, 0, 0, width);
+  list.AddRect(box.Min - margin * 2, box.Max + margin * 2, rgb(0, 140), 0, 0, 2 * width);
+  list.AddRect(box.Min - margin, box.Max + margin, ink, 0, 0, width);
 }
 
 /// Leaves room for a small square at the cursor, puts `words` after it, and returns the square.
-ScreenRectangle key_entry(std::string_view words) {
+ImRect key_entry(std::string_view words) {
   const ImVec2 corner = ImGui::GetCursorScreenPos() + ImVec2(0, em(0.125F));
   ImGui::Dummy({em(0.75F), em()});
   ImGui::SameLine();
@@ -47,8 +47,8 @@ void draw_key(const Replay& replay, MarkStyle marks) {
   // One colour of the map, as it looks with the mark and without.
   const auto swatch = [&](std::string_view words, bool marked) {
     const picture::Rgb ink = picture::block_colour(picture::Block::of(0.6, marked), {}, marks);
-    const ScreenRectangle box = key_entry(words);
-    list.AddRectFilled(box.min, box.max, IM_COL32(ink.red, ink.green, ink.blue, 255));
+    const ImRect box = key_entry(words);
+    list.AddRectFilled(box.Min, box.Max, packed(ink));
   };
   const bool spotlight = marks == MarkStyle::spotlight;
   swatch(spotlight ? "Bright: changed in this step" : "Pale: changed in this step", true);
@@ -70,22 +70,22 @@ class RoundChart {
 
     const auto write = [&](const std::string& words, float share, float y, ImU32 ink) {
       const float x = std::round(corner.x + share * (width - text_size(words).x));
-      list_.AddText({x, std::round(y)}, ink, words.c_str());
+      put_text({x, std::round(y)}, words, ink);
     };
     write(title, 0, corner.y, colour::text);
     write(top, 1, corner.y, colour::muted);
-    write("round 1", 0, plot_.max.y + em(0.2F), colour::muted);
-    if (rounds > 1) write(grouped(rounds), 1, plot_.max.y + em(0.2F), colour::muted);
-    list_.AddLine(plot_.min, {plot_.max.x, plot_.min.y}, colour::line);
-    list_.AddLine({plot_.min.x, plot_.max.y}, plot_.max, colour::faint);
+    write("round 1", 0, plot_.Max.y + em(0.2F), colour::muted);
+    if (rounds > 1) write(grouped(rounds), 1, plot_.Max.y + em(0.2F), colour::muted);
+    list_.AddLine(plot_.Min, {plot_.Max.x, plot_.Min.y}, colour::line);
+    list_.AddLine({plot_.Min.x, plot_.Max.y}, plot_.Max, colour::faint);
     if (current > 0) bar(current, 0, 1, with_alpha(colour::text, 0.18F));
   }
 
   /// From one share of the height to another.
   void bar(int round, double from, double to, ImU32 ink) {
-    const ImVec2 size = plot_.max - plot_.min;
-    const auto edge = [&](int after) { return std::round(plot_.min.x + size.x * after / rounds_); };
-    const auto level = [&](double share) { return std::round(plot_.max.y - size.y * share); };
+    const ImVec2 size = plot_.Max - plot_.Min;
+    const auto edge = [&](int after) { return std::round(plot_.Min.x + size.x * after / rounds_); };
+    const auto level = [&](double share) { return std::round(plot_.Max.y - size.y * share); };
     const float gap = size.x / rounds_ > em(0.25F) ? 1 : 0;
     const float left = edge(round - 1);
     const float right = std::max(edge(round) - gap, left + 1);
@@ -97,7 +97,7 @@ class RoundChart {
   /// Shows the figures of the round under the pointer, and returns its end if it is pressed.
   [[nodiscard]] std::optional<std::size_t> interact(const std::vector<RoundTotal>& totals) const {
     if (!ImGui::IsItemHovered()) return std::nullopt;
-    const float share = (ImGui::GetMousePos().x - plot_.min.x) / (plot_.max.x - plot_.min.x);
+    const float share = (ImGui::GetMousePos().x - plot_.Min.x) / (plot_.Max.x - plot_.Min.x);
     const int index = std::clamp(static_cast<int>(share * rounds_), 0, rounds_ - 1);
     const RoundTotal& total = totals[index];
     const bool is_pressed = ImGui::IsItemActive();
@@ -114,7 +114,7 @@ class RoundChart {
   ImDrawList& list_;
   int rounds_;
   int current_;
-  ScreenRectangle plot_;
+  ImRect plot_;
 };
 
 std::optional<std::size_t> draw_charts(const Replay& replay, int current) {
@@ -135,8 +135,8 @@ std::optional<std::size_t> draw_charts(const Replay& replay, int current) {
   const std::optional<std::size_t> picked = changes.interact(totals);
   for (const bool is_first : {true, false}) {
     if (!is_first) ImGui::SameLine(0, em());
-    const ScreenRectangle box = key_entry(is_first ? "First path" : "Shorter path");
-    ImGui::GetWindowDrawList()->AddRectFilled(box.min, box.max,
+    const ImRect box = key_entry(is_first ? "First path" : "Shorter path");
+    ImGui::GetWindowDrawList()->AddRectFilled(box.Min, box.Max,
                                               is_first ? first_path_ink : shorter_path_ink);
   }
 

@@ -64,8 +64,8 @@ class PlaybackView final : public View {
 
   void draw_sidebar() override {
     section("Solve");
-    backend_row("Back end", services_.backends, "apsp", choices_.backend);
-    variant_row("Variant", services_.backends, "apsp", choices_.backend);
+    backend_row(services_.backends, "apsp", choices_.backend);
+    variant_row(services_.backends, "apsp", choices_.backend);
     if (playback_) draw_tile_row();
     if (services_.workspace.graph) draw_part_rows();
     if (!playback_) return;
@@ -110,11 +110,10 @@ class PlaybackView final : public View {
     submitted_ = choices_;
     recording_.cancel();
     const Workspace& workspace = services_.workspace;
-    const auto on_failure = [this](const std::exception& error) {
-      services_.messages.error("Could not record the solve", error);
-    };
     recording_ = services_.tasks.submit(
-        {.title = "Recording " + workspace.name, .on_failure = on_failure, .of_open_graph = true},
+        {.title = "Recording " + workspace.name,
+         .failure = "Could not record the solve",
+         .of_open_graph = true},
         [name = workspace.name, graph = *workspace.graph, choices = choices_](Worker& worker) {
           return record_playback(worker, name, graph, choices);
         },
@@ -126,7 +125,7 @@ class PlaybackView final : public View {
     painter_.reset();
     playback_ = std::move(playback);
     painter_.emplace(playback_->replay.recording, std::move(playback_->opening), request_frame);
-    scale_ = fitted(scale_, playback_->final_values);
+    scale_ = fitted(scale_, playback_->final_values.census);
     viewport_ = {};
   }
 
@@ -160,11 +159,9 @@ class PlaybackView final : public View {
       choices_.vertices = sizes[index] == most ? most_replay_vertices : sizes[index];
     }
 
-    auto order = static_cast<int>(choices_.order);
-    choice_row("Order", order,
-               {{"As given", "The order of the graph's own vertices, as in a plain solve."},
-                {"Outwards", "Breadth first from one vertex, so that neighbours go together."}});
-    choices_.order = static_cast<PivotOrder>(order);
+    enum_row("Order", choices_.order,
+             {{"As given", "The order of the graph's own vertices, as in a plain solve."},
+              {"Outwards", "Breadth first from one vertex, so that neighbours go together."}});
   }
 
   void draw_play_rows() {
@@ -243,7 +240,7 @@ class PlaybackView final : public View {
   void draw_map(const FrameImage& still, ImVec2 size) {
     const Replay& replay = playback_->replay;
     const auto label = [&](std::int64_t vertex) { return printable(replay.graph.label(vertex)); };
-    const auto describe = [&](Cell cell, double /*value*/) {
+    const auto describe = [&](Cell cell) {
       text("From " + elided(label(cell.row), em(20)), colour::muted);
       text("To " + elided(label(cell.column), em(20)), colour::muted);
       text(cell_change(replay, still.frame, cell.row, cell.column), colour::text, Font::strong);
@@ -256,11 +253,9 @@ class PlaybackView final : public View {
     const HeatMapEvents events =
         map_.draw(viewport_, scale_,
                   {.size = size,
-                   .row_label = label,
-                   .column_label = label,
+                   .label = label,
                    .row_title = "From",
                    .column_title = "To",
-                   .legend = LegendPlace::below,
                    .legend_text = {.title = "Distance so far", .no_path = "no path yet"},
                    .marks = change_styles[change_style_],
                    .tooltip = describe,

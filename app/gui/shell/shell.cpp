@@ -87,9 +87,6 @@ bool draw_task(const TaskProgress& progress, int count, bool can_cancel) {
 
 constexpr std::array zoom_steps{0.7F, 0.8F, 0.9F, 1.0F, 1.1F, 1.25F, 1.5F, 1.75F, 2.0F};
 
-constexpr ImGuiWindowFlags never_scrolls =
-    ImGuiWindowFlags_NoScrollbar | ImGuiWindowFlags_NoScrollWithMouse;
-
 float sidebar_width() {
   return std::min(em(19), std::round(ImGui::GetIO().DisplaySize.x * 0.4F));
 }
@@ -185,8 +182,7 @@ void Shell::draw_status_bar() {
   ImGui::PopStyleColor();
   const float margin = ImGui::GetStyle().WindowPadding.x;
   ImGui::SetCursorPos({margin, std::floor((height - ImGui::GetFrameHeight()) / 2)});
-  begin_child("line", {-margin, ImGui::GetFrameHeight()}, Padding::none,
-              ImGuiWindowFlags_NoScrollbar | ImGuiWindowFlags_NoScrollWithMouse);
+  begin_child("line", {-margin, ImGui::GetFrameHeight()}, Padding::none, unscrolled);
   ImGui::AlignTextToFramePadding();
   if (tasks_.count() > 0) {
     if (draw_task(tasks_.current().progress(), tasks_.count(), !views_.empty()))
@@ -360,7 +356,7 @@ void Shell::handle_keys() {
   if (pressed("Ctrl+0")) change_zoom(0);
   if (pressed("F1")) sheet_ = Sheet::shortcuts;
   for (std::size_t view = 0; view < entries_.size(); ++view) {
-    if (pressed("Ctrl+" + std::to_string(view + 1))) show(view);
+    if (pressed(keys_of_view(view))) show(view);
   }
   if (!pressed("Esc")) return;
   if (tasks_.count() > 0 && !views_.empty()) {
@@ -382,7 +378,7 @@ void Shell::draw_view() {
   ImGui::EndChild();
 
   ImGui::SameLine(0, 0);
-  begin_child("content", {0, height}, Padding::window, never_scrolls);
+  begin_child("content", {0, height}, Padding::window, unscrolled);
   if (view != nullptr) view->draw_content();
   ImGui::EndChild();
   ImGui::PopID();
@@ -400,7 +396,7 @@ void Shell::draw() {
   ImGui::Begin("Runnel", nullptr,
                ImGuiWindowFlags_NoDecoration | ImGuiWindowFlags_NoMove | ImGuiWindowFlags_MenuBar |
                    ImGuiWindowFlags_NoBringToFrontOnFocus | ImGuiWindowFlags_NoBackground |
-                   never_scrolls);
+                   unscrolled);
   ImGui::PopStyleVar(4);
   draw_top_bar();
   draw_view();

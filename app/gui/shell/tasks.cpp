@@ -100,11 +100,6 @@ int Worker::threads() const {
   return queue_.threads;
 }
 
-void Worker::step(std::string_view stage, double fraction) const {
-  if (monitor_.stop.stop_requested()) throw Cancelled();
-  monitor_.on_progress(stage, fraction);
-}
-
 void Worker::post(std::function<void()> deliver) {
   queue_.send({.task = task_, .deliver = std::move(deliver)});
 }
@@ -202,7 +197,7 @@ bool Tasks::deliver() {
         deliver_part();
       }
     } catch (const std::exception& exception) {
-      messages_.error(task->options.title + " failed", exception);
+      messages_.error(task->options.failure, exception);
     }
   }
   return !news.empty();

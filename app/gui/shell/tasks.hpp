@@ -43,8 +43,6 @@ class Worker {
   /// What --threads asked for; 0 is one for each core.
   [[nodiscard]] int threads() const;
 
-  /// For a loop of one's own: reports progress from 0 to 1, and throws Cancelled if it is time to.
-  void step(std::string_view stage, double fraction) const;
   /// Has the interface thread call `deliver`, in order and before the task's end, unless the task
   /// is cancelled first. This is how partial results travel.
   void post(std::function<void()> deliver);
@@ -84,7 +82,9 @@ class Task {
 /// The callbacks run on the interface thread, between frames.
 struct TaskOptions {
   std::string title;  ///< For the status bar: "Reading roads.gr".
-  /// Takes what the work threw. Without it, that is shown as a message.
+  /// Heads the message about what the work threw: "Could not open roads.gr".
+  std::string failure = title + " failed";
+  /// Takes what the work threw, in place of that message.
   std::function<void(const std::exception&)> on_failure;
   /// Called when the user cancels from the status bar or with Esc.
   std::function<void()> on_cancel;

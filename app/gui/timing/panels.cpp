@@ -125,7 +125,7 @@ std::string note_on(const Run& run, Quantity quantity) {
 
 template <typename AnyChart>
 void draw_with_note(const AnyChart& chart, const std::string& words) {
-  const Card card("chart", {}, ImGuiWindowFlags_NoScrollbar | ImGuiWindowFlags_NoScrollWithMouse);
+  const Card card("chart", {}, unscrolled);
   ImVec2 size = ImGui::GetContentRegionAvail();
   {
     const FontScope scope(Font::small);

@@ -198,11 +198,7 @@ class TimingView final : public View {
   void load(const std::filesystem::path& file, bool as_overlay) {
     const std::string name = file.filename().string();
     services_.tasks.submit(
-        {.title = "Reading " + name,
-         .on_failure =
-             [this, name](const std::exception& error) {
-               services_.messages.error("Could not open " + name, error);
-             }},
+        {.title = "Reading " + name, .failure = "Could not open " + name},
         [file](Worker& worker) { return load_run(file, worker.monitor()); },
         [this, file, as_overlay](Run run) {
           services_.settings.add_recent_file(file);

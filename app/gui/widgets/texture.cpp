@@ -22,7 +22,6 @@ void Texture::upload(int width, int height, std::span<const std::uint32_t> pixel
   gl_->TexImage2D(GL_TEXTURE_2D, 0, GL_RGBA8, width, height, 0, GL_RGBA, GL_UNSIGNED_BYTE,
                   pixels.empty() ? nullptr : pixels.data());
   detail::gl::check(*gl_, "fill a texture");
-  size_ = {static_cast<float>(width), static_cast<float>(height)};
 }
 
 }  // namespace runnel::gui

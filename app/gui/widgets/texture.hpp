@@ -21,12 +21,10 @@ class Texture {
 
   [[nodiscard]] GLuint name() const { return texture_.name(); }
   [[nodiscard]] ImTextureID id() const { return texture_id(name()); }
-  [[nodiscard]] ImVec2 size() const { return size_; }
 
  private:
   const detail::gl::Api* gl_;
   detail::gl::Texture texture_;
-  ImVec2 size_;
 };
 
 }  // namespace runnel::gui

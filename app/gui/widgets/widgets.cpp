@@ -51,13 +51,10 @@ bool draw_option(const Option& option, bool is_chosen) {
     tooltip(option.hint);
     return clicked;
   }
-  const FontScope small(Font::small);
   ImGui::SetCursorPosY(ImGui::GetCursorPosY() - em(0.4F));
-  ImGui::PushStyleColor(ImGuiCol_Text, colour::faint);
   ImGui::PushTextWrapPos(em(18));
-  ImGui::TextUnformatted(capitalized(option.unavailable_reason).c_str());
+  text(capitalized(option.unavailable_reason), colour::faint, Font::small);
   ImGui::PopTextWrapPos();
-  ImGui::PopStyleColor();
   return false;
 }
 
@@ -114,6 +111,11 @@ void elided_text(std::string_view words, float width, ImU32 ink) {
   ImGui::TextUnformatted(shown.c_str());
   ImGui::PopStyleColor();
   if (shown != words) tooltip(words);
+}
+
+void put_text(ImVec2 place, const std::string& words, ImU32 ink, ImVec2 anchor) {
+  const ImVec2 corner = ImFloor(place - text_size(words) * anchor);
+  ImGui::GetWindowDrawList()->AddText(corner, ink, words.c_str());
 }
 
 void badge(std::string_view words, ImU32 ink) {
@@ -213,10 +215,6 @@ bool segments(const char* id, int& index, const std::vector<Option>& options, fl
   return index != before;
 }
 
-bool check_row(const char* label, bool& value) {
-  return ImGui::Checkbox(label, &value);
-}
-
 bool integer_row(const char* label, int& value, int least, int most) {
   row(label);
   // ImGui reports each keystroke and then the end of the edit, so the number waits in between.
@@ -232,8 +230,8 @@ bool integer_row(const char* label, int& value, int least, int most) {
   return std::exchange(value, entered) != entered;
 }
 
-bool backend_row(const char* label, const Backends& backends, std::string_view job,
-                 BackendChoice& chosen, bool offer_automatic) {
+bool backend_row(const Backends& backends, std::string_view job, BackendChoice& chosen,
+                 bool offer_automatic) {
   std::vector<Option> options;
   std::vector<BackendChoice> meanings;
   if (offer_automatic) {
@@ -242,8 +240,7 @@ bool backend_row(const char* label, const Backends& backends, std::string_view j
   }
   for (const BackendInfo& info : backends.all) {
     const std::string title = backend_title(info.backend);
-    const bool lacks_job = !job.empty() && backends.variants_of(job, info.backend).empty();
-    if (info.devices.empty() || lacks_job) {
+    if (info.devices.empty() || backends.variants_of(job, info.backend).empty()) {
       options.push_back(
           {title, "", info.devices.empty() ? info.unavailable_reason : "It cannot do this job"});
       meanings.push_back({.backend = info.backend});
@@ -257,7 +254,7 @@ bool backend_row(const char* label, const Backends& backends, std::string_view j
   }
   const BackendChoice place{.backend = chosen.backend, .device = chosen.device};
   auto index = static_cast<int>(std::ranges::find(meanings, place) - meanings.begin());
-  if (!choice_row(label, index, options)) return false;
+  if (!choice_row("Back end", index, options)) return false;
 
   const std::vector<VariantInfo> variants = backends.variants_of(job, meanings[index].backend);
   if (std::ranges::find(variants, chosen.variant, &VariantInfo::name) != variants.end()) {
@@ -267,8 +264,7 @@ bool backend_row(const char* label, const Backends& backends, std::string_view j
   return true;
 }
 
-bool variant_row(const char* label, const Backends& backends, std::string_view job,
-                 BackendChoice& chosen) {
+bool variant_row(const Backends& backends, std::string_view job, BackendChoice& chosen) {
   const std::vector<VariantInfo> variants = backends.variants_of(job, chosen.backend);
   std::vector<Option> options;
   int index = -1;
@@ -278,7 +274,7 @@ bool variant_row(const char* label, const Backends& backends, std::string_view j
     }
     options.push_back({variant.name, capitalized(variant.summary)});
   }
-  if (!choice_row(label, index, options)) return false;
+  if (!choice_row("Variant", index, options)) return false;
   chosen.variant = variants[index].is_tuned ? "" : variants[index].name;
   return true;
 }

@@ -25,6 +25,10 @@ void elided_text(std::string_view words, float width = 0, ImU32 ink = colour::te
 /// `words`, or as much as fits in `width` in the current font with "…" after it.
 [[nodiscard]] std::string elided(std::string_view words, float width);
 [[nodiscard]] ImVec2 text_size(std::string_view words);
+/// Anywhere on the screen, without moving the cursor. `anchor` is the share of the text's width and
+/// height that lies before `place`.
+void put_text(ImVec2 place, const std::string& words, ImU32 ink = colour::muted,
+              ImVec2 anchor = {});
 /// A word or two on a tinted pill, such as "verified".
 void badge(std::string_view words, ImU32 ink);
 
@@ -57,17 +61,15 @@ bool enum_row(const char* label, Enum& value, const std::vector<Option>& options
 }
 /// A few buttons side by side, of which one is on. A `width` of 0 is all that is left.
 bool segments(const char* id, int& index, const std::vector<Option>& options, float width = 0);
-bool check_row(const char* label, bool& value);
 /// A typed number, held to its range. It changes on Enter or when the field is left.
 bool integer_row(const char* label, int& value, int least, int most);
 
-/// A row that picks a back end and device. Those that are unavailable, or have no variant of `job`
-/// (unless that is empty), are greyed with the reason. A variant that the new one lacks is dropped.
-bool backend_row(const char* label, const Backends& backends, std::string_view job,
-                 BackendChoice& chosen, bool offer_automatic = true);
+/// A row that picks a back end and device. Those that are unavailable, or have no variant of `job`,
+/// are greyed with the reason. A variant that the new one lacks is dropped.
+bool backend_row(const Backends& backends, std::string_view job, BackendChoice& chosen,
+                 bool offer_automatic = true);
 /// A row that picks one of the chosen back end's variants of `job`, such as "apsp".
-bool variant_row(const char* label, const Backends& backends, std::string_view job,
-                 BackendChoice& chosen);
+bool variant_row(const Backends& backends, std::string_view job, BackendChoice& chosen);
 
 // Buttons.
 
@@ -100,6 +102,9 @@ class TooltipScope {
 };
 
 // The content.
+
+inline constexpr ImGuiWindowFlags unscrolled =
+    ImGuiWindowFlags_NoScrollbar | ImGuiWindowFlags_NoScrollWithMouse;
 
 /// A padded panel with round corners, for whatever is drawn while this lives. A side of 0 is all
 /// that is left.

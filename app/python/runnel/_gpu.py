@@ -13,8 +13,8 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from runnel import _native
+from runnel._arrays import unmasked
 from runnel._errors import InputError, UnsupportedError
-from runnel._packing import unmasked
 
 GpuArray: TypeAlias = Any
 """A torch.Tensor or a cupy.ndarray. Neither library need be installed."""

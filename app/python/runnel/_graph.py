@@ -9,12 +9,11 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from runnel._arrays import require_memory
+from runnel._arrays import require_memory, unmasked
 from runnel._errors import InputError
 from runnel._native import Graph as NativeGraph
 from runnel._native import listed_graph
 from runnel._options import context_options
-from runnel._packing import unmasked
 
 Weight: TypeAlias = str | Callable[[Any, Any, Any], float | None] | None
 

@@ -10,11 +10,10 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from runnel import _native
-from runnel._arrays import empty
+from runnel._arrays import empty, packed, unmasked
 from runnel._errors import InputError
 from runnel._gpu import Gpu, gpu_of, is_on_gpu
 from runnel._options import Backend, context_options, input_path, whole_number
-from runnel._packing import packed, unmasked
 
 _MOST_AXES = 4
 _WORD_TYPES = {"f32": np.float32, "i32": np.int32, "u32": np.uint32}

@@ -6,11 +6,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from runnel import _native
-from runnel._arrays import empty
+from runnel._arrays import empty, packed, unmasked
 from runnel._errors import InputError
 from runnel._gpu import GpuArray, gpu_of
 from runnel._options import Backend, context_options
-from runnel._packing import packed, unmasked
 
 
 def _product_shape(a: tuple[int, ...], b: tuple[int, ...]) -> tuple[int, ...]:

@@ -12,11 +12,11 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from runnel import _native
+from runnel._arrays import packed, require_matrix, unmasked
 from runnel._devices import Run, run_from
 from runnel._errors import InputError
 from runnel._gpu import Gpu, GpuArray, gpu_of
 from runnel._options import Backend, context_options, input_path, one_of, whole_number
-from runnel._packing import packed, require_matrix, unmasked
 
 Metric = Literal["l2", "dot", "cosine", "hamming"]
 

@@ -6,11 +6,10 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from runnel import _native
-from runnel._arrays import empty, readable
+from runnel._arrays import empty, readable, require_matrix
 from runnel._errors import InputError
 from runnel._gpu import Gpu, GpuArray, gpu_of, is_on_gpu
 from runnel._options import Backend, context_options, float_dtype
-from runnel._packing import require_matrix
 
 
 def _factor(name: str, value: Any) -> NDArray[Any]:

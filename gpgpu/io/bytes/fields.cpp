@@ -79,8 +79,8 @@ std::string csv_field(std::string_view text) {
   return field + '"';
 }
 
-std::string guard_formula(std::string_view label) {
-  return std::string(needs_guard(label) ? "'" : "").append(label);
+std::string label_field(std::string_view label) {
+  return csv_field(std::string(needs_guard(label) ? "'" : "").append(label));
 }
 
 std::string_view unguard_formula(std::string_view label) {

@@ -50,9 +50,9 @@ inline constexpr std::string_view bad_quotes = "a quote is not closed at the end
 /// The text as one CSV field, in quotes if a reader could take it for anything else.
 [[nodiscard]] std::string csv_field(std::string_view text);
 
-/// Puts an apostrophe before a label that a spreadsheet would run as a formula.
-[[nodiscard]] std::string guard_formula(std::string_view label);
-/// Undoes guard_formula.
+/// A label as a field, with an apostrophe before one that a spreadsheet would run as a formula.
+[[nodiscard]] std::string label_field(std::string_view label);
+/// Takes that apostrophe off again.
 [[nodiscard]] std::string_view unguard_formula(std::string_view label);
 
 }  // namespace runnel::detail::io

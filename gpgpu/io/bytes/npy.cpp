@@ -109,11 +109,7 @@ Matrix read_npy(const InputFile& file) {
   if (array.shape.size() != 2) {
     file.fail(fmt::format("a matrix has 2 dimensions, but this array has {}", array.shape.size()));
   }
-  ArrayLayout layout = array.entries;
-  layout.rows = array.shape[0];
-  layout.columns = array.shape[1];
-  layout.column_major = array.fortran_order;
-  return map_matrix(file, layout);
+  return map_matrix(file, array.matrix());
 }
 
 std::string npy_header(std::string_view type, const std::vector<std::int64_t>& shape) {

@@ -20,6 +20,12 @@ struct NpyArray {
   bool fortran_order = false;  ///< The first axis varies fastest.
   ArrayLayout entries;         ///< All of them as one row, in the file's order.
 
+  /// Of an array of two dimensions.
+  [[nodiscard]] ArrayLayout matrix() const {
+    return {entries.offset,        shape[0],           shape[1],     entries.kind,
+            entries.element_bytes, entries.big_endian, fortran_order};
+  }
+
   [[nodiscard]] std::int64_t row_major_place(std::int64_t place_in_file) const {
     if (!fortran_order) return place_in_file;
     std::int64_t place = 0;

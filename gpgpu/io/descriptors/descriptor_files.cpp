@@ -71,10 +71,7 @@ Descriptors read_npy_rows(const InputFile& file, const Monitor& monitor) {
     file.fail(fmt::format("descriptors are the rows of an array of 2 dimensions, but this has {}",
                           array.shape.size()));
   }
-  ArrayLayout layout = array.entries;
-  layout.rows = array.shape[0];
-  layout.columns = array.shape[1];
-  layout.column_major = array.fortran_order;
+  const ArrayLayout layout = array.matrix();
   if (layout.element_bytes == 1 && layout.kind != 'i') {
     return take_array<std::uint8_t>(file, layout, monitor);
   }

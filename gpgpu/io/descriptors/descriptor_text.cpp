@@ -71,13 +71,9 @@ class Values {
 
 /// Moves to the next line that is neither empty nor a comment, and splits it at its spaces.
 bool next_words(Lines& lines, Fields& words) {
-  while (lines.next()) {
-    const std::string_view text = trim(lines.text());
-    if (text.empty() || is_comment(text)) continue;
-    if (words.split(text)) return true;
-    lines.fail(bad_quotes);
-  }
-  return false;
+  if (!next_statement(lines)) return false;
+  if (!words.split(trim(lines.text()))) lines.fail(bad_quotes);
+  return true;
 }
 
 /// The first line of Lowe's and COLMAP's files.
@@ -94,8 +90,7 @@ constexpr std::size_t keypoint_fields = 4;
 std::optional<FeatureCounts> find_feature_counts(Lines lines) {
   const bool named_lowe = is_one_of(lines.file().extension(), {".key", ".sift"});
   Fields words;
-  while (lines.next() && (trim(lines.text()).empty() || is_comment(trim(lines.text())))) {
-  }
+  next_statement(lines);
   if (!words.split(lines.text()) || words.size() != 2 || !parse_count(words[0]) ||
       !parse_count(words[1])) {
     if (named_lowe) lines.fail("expected the count of keypoints and their dimension");

@@ -175,8 +175,8 @@ void MatchWriter::write_named_header() const {
 }
 
 void MatchWriter::write_named_rows(const Matches& matches, const ImagePair& names) const {
-  const std::string prefix = fmt::format("{},{},", io::csv_field(io::guard_formula(names.query)),
-                                         io::csv_field(io::guard_formula(names.train)));
+  const std::string prefix =
+      fmt::format("{},{},", io::label_field(names.query), io::label_field(names.train));
   io::write_lines(*this, matches, prefix, ',');
 }
 

@@ -26,11 +26,7 @@ class ReinterpretedSource final : public MatrixSource {
         unweighted_(options.unweighted) {}
 
   void read(std::int64_t row, std::int64_t first_column, std::span<double> values) const override {
-    if (std::ssize(values) == columns()) {
-      matrix_.read_row(row, values);
-    } else {
-      for (double& value : values) value = matrix_.at(row, first_column++);
-    }
+    matrix_.source()->read(row, first_column, values);
     for (double& value : values) {
       if (value == 0) value = zero_;
       if (unweighted_ && std::abs(value) < infinity) value = 1;

@@ -88,20 +88,13 @@ struct EdgeRow {
   }
 };
 
-[[noreturn]] void fail_at_element(const AttributedGraph& graph,
-                                  const ElementTable::Element& element, std::string_view cause) {
-  Lines lines = graph.start;
-  lines.advance_to(element.offset);
-  lines.fail(cause);
-}
-
 /// Gives the node of each id.
 std::unordered_map<std::string_view, std::size_t> index_nodes(const AttributedGraph& graph) {
   std::unordered_map<std::string_view, std::size_t> node_of_id(graph.nodes.elements.size());
   for (const ElementTable::Element& node : graph.nodes.elements) {
-    if (node.id.empty()) fail_at_element(graph, node, "this node has no id");
+    if (node.id.empty()) graph.fail_at(node.offset, "this node has no id");
     if (node_of_id.emplace(node.id, node_of_id.size()).second) continue;
-    fail_at_element(graph, node, fmt::format("two nodes are {}", excerpt(node.id)));
+    graph.fail_at(node.offset, fmt::format("two nodes are {}", excerpt(node.id)));
   }
   return node_of_id;
 }

@@ -75,6 +75,13 @@ struct AttributedGraph {
   /// Text that cells point into, beside the file's own.
   std::shared_ptr<const void> document;
   std::deque<std::string> decoded;
+
+  /// Throws InputError about the line that holds this byte of the file's text.
+  [[noreturn]] void fail_at(std::int64_t byte, std::string_view cause) const {
+    Lines lines = start;
+    lines.advance_to(byte);
+    lines.fail(cause);
+  }
 };
 
 [[nodiscard]] AttributedGraph parse_graphml(const InputFile& file, const Monitor& monitor);

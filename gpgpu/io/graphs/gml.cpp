@@ -60,10 +60,7 @@ class GmlParser {
   }
 
   /// At the line of the last token.
-  [[noreturn]] void fail(std::string_view cause) {
-    lines_.advance_to(last_offset_);
-    lines_.fail(cause);
-  }
+  [[noreturn]] void fail(std::string_view cause) const { graph_.fail_at(last_offset_, cause); }
 
   std::string_view next() {
     const std::string_view token = take_gml_token(rest_);

@@ -103,9 +103,7 @@ class GraphmlParser {
   using Directed = std::pair<pugi::xml_node, Direction>;
 
   [[noreturn]] void fail(pugi::xml_node element, std::string_view cause) const {
-    Lines lines = graph_.start;
-    lines.advance_to(element.offset_debug());
-    lines.fail(cause);
+    graph_.fail_at(element.offset_debug(), cause);
   }
 
   [[nodiscard]] pugi::xml_node find_root(const pugi::xml_document& xml) const {

@@ -8,6 +8,7 @@
 
 #include "io/bytes/fields.hpp"
 #include "io/bytes/numbers.hpp"
+#include "io/graphs/counted_edges.hpp"
 #include "io/graphs/readers.hpp"
 
 namespace runnel::detail::io {
@@ -34,8 +35,7 @@ bool next_uncommented(Lines& lines, Fields& fields) {
 }
 
 std::optional<MetisHeader> read_metis_header(Lines& lines, Fields& fields) {
-  while (lines.next() && (trim(lines.text()).empty() || is_comment(trim(lines.text())))) {
-  }
+  next_statement(lines);
   if (!fields.split(lines.text()) || fields.size() < 2 || fields.size() > 4) return std::nullopt;
   std::vector<std::int64_t> counts;
   for (const std::string_view field : fields) counts.push_back(parse_count(field).value_or(-1));
@@ -77,12 +77,7 @@ Listings read_listings(Lines& lines, const MetisHeader& header) {
     listings.line_of_vertex.push_back(lines.number());
     if (!header.fits(fields.size())) lines.fail("a weight is missing from this line");
     for (std::size_t at = header.vertex_fields; at < fields.size(); at += header.neighbour_fields) {
-      const std::int64_t number = parse_count(fields[at]).value_or(0);
-      if (number < 1 || number > header.vertices) {
-        lines.fail(
-            fmt::format("vertex {} is not among 1 to {}", excerpt(fields[at]), header.vertices));
-      }
-      const auto other = static_cast<std::int32_t>(number - 1);
+      const std::int32_t other = CountedEdges::read_vertex(lines, fields[at], header.vertices);
       const double weight = header.neighbour_fields == 2 ? weights.parse(fields[at + 1], lines) : 1;
       if (vertex <= other) listings.by_lesser.push_back({vertex, other, weight});
       if (vertex >= other) listings.by_greater.push_back({other, vertex, weight});

@@ -50,16 +50,11 @@ Banner read_banner(Lines& lines) {
 
 /// Splits the next line that holds anything, which must have `width` fields.
 bool next_entry(Lines& lines, Fields& fields, std::size_t width) {
-  while (lines.next()) {
-    const std::string_view text = trim(lines.text());
-    if (text.empty() || is_comment(text)) continue;
-    if (!fields.split(text) || fields.size() != width) {
-      lines.fail(fmt::format("expected {} {}, not {}", width, width == 1 ? "number" : "numbers",
-                             excerpt(text)));
-    }
-    return true;
-  }
-  return false;
+  if (!next_statement(lines)) return false;
+  const std::string_view text = trim(lines.text());
+  if (fields.split(text) && fields.size() == width) return true;
+  lines.fail(fmt::format("expected {} {}, not {}", width, width == 1 ? "number" : "numbers",
+                         excerpt(text)));
 }
 
 Findings findings_of(const Banner& banner, const Lines& lines, std::int64_t entries) {

@@ -110,8 +110,7 @@ std::string_view python_value(std::string_view text) {
 bool looks_like_networkx(Lines lines) {
   if (!guess_delimiter(lines, 20).empty()) return true;
   // Ends that hold the delimiter are for the reader to refuse, since as an edge list they may pass.
-  while (lines.next() && (trim(lines.text()).empty() || is_comment(trim(lines.text())))) {
-  }
+  next_statement(lines);
   const std::string_view line = trim(lines.text());
   const std::size_t start = dictionary_start(line);
   return start > 0 && (line[start + 1] == '\'' || line[start + 1] == '}');

@@ -259,10 +259,7 @@ bool holds_coordinates(const std::filesystem::path& file) {
   }
   const std::vector<std::string> cells = io::first_line_cells(file);
   const auto names = [&](std::initializer_list<std::string_view> words) {
-    return std::ranges::any_of(cells, [&](const std::string& cell) {
-      return std::ranges::any_of(words,
-                                 [&](std::string_view word) { return io::has_word(cell, word); });
-    });
+    return io::column_with(cells, words).has_value();
   };
   const bool has_axes =
       (names({"lon", "lng", "long", "longitude"}) && names({"lat", "latitude"})) ||

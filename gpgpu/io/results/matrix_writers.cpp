@@ -3,7 +3,6 @@
 
 #include <fmt/core.h>
 
-#include <array>
 #include <span>
 #include <string>
 #include <utility>
@@ -22,11 +21,11 @@
 namespace runnel::detail::io {
 namespace {
 
-/// Calls convert(row, values, bytes) for each row, to store it as values of type T.
-template <typename T, typename Convert>
-void write_as(OutputFile& file, const Matrix& matrix, int threads, const Monitor& monitor,
-              Convert convert) {
-  const std::int64_t row_bytes = matrix.columns() * std::int64_t{sizeof(T)};
+/// Calls convert(row, values, bytes) for each row, to store it in entries of this size.
+template <typename Convert>
+void write_as(OutputFile& file, const Matrix& matrix, std::int64_t entry_bytes, int threads,
+              const Monitor& monitor, Convert convert) {
+  const std::int64_t row_bytes = matrix.columns() * entry_bytes;
   write_fixed_rows(file, {matrix.rows(), row_bytes, threads, monitor},
                    [&](std::int64_t first, std::int64_t last, char* bytes) {
                      std::vector<double> values(matrix.columns());
@@ -38,7 +37,7 @@ void write_as(OutputFile& file, const Matrix& matrix, int threads, const Monitor
 }
 
 template <typename T>
-void store_floats(std::int64_t /*row*/, std::span<const double> values, char* bytes) {
+void store_floats(std::span<const double> values, char* bytes) {
   for (std::size_t i = 0; i < values.size(); ++i) {
     store(bytes + i * sizeof(T), static_cast<T>(values[i]));
   }
@@ -61,20 +60,6 @@ RUNNEL_WIDE_LOOP bool store_int32(std::span<const double> values, char* bytes) {
     store(bytes + i * sizeof stored, stored);
   }
   return misfits == 0;
-}
-
-[[noreturn]] void refuse_int32(std::string_view file_name, std::int64_t row,
-                               std::span<const double> values, bool is_float64) {
-  std::size_t column = 0;
-  std::array<char, sizeof(std::int32_t)> scratch{};
-  while (store_int32(values.subspan(column, 1), scratch.data())) ++column;
-  std::string misfit;
-  append_number(misfit, values[column], is_float64);
-  throw UnsupportedError(
-      fmt::format(
-          "{}: raw int32 holds whole numbers from -2147483648 to {}, but entry [{}, {}] is {}",
-          file_name, no_path_i32 - 1, row, column, misfit),
-      {{"output-format", "npy"}, {"output-format", "csv"}});
 }
 
 // Matrices as CSV: a table with labels on two sides, or a row for each finite entry.
@@ -115,12 +100,21 @@ PartWriter line_writer(OutputFile& file, MatrixShape shape, const WriteOptions& 
 }  // namespace
 
 void store_npy_row(std::span<const double> values, bool is_float64, char* bytes) {
-  (is_float64 ? store_floats<double> : store_floats<float>)(0, values, bytes);
+  (is_float64 ? store_floats<double> : store_floats<float>)(values, bytes);
 }
 
 void store_int32_row(std::string_view file_name, std::int64_t row, std::span<const double> values,
                      bool is_float64, char* bytes) {
-  if (!store_int32(values, bytes)) refuse_int32(file_name, row, values, is_float64);
+  if (store_int32(values, bytes)) return;
+  std::size_t column = 0;
+  while (store_int32(values.subspan(column, 1), bytes)) ++column;
+  std::string misfit;
+  append_number(misfit, values[column], is_float64);
+  throw UnsupportedError(
+      fmt::format(
+          "{}: raw int32 holds whole numbers from -2147483648 to {}, but entry [{}, {}] is {}",
+          file_name, no_path_i32 - 1, row, column, misfit),
+      {{"output-format", "npy"}, {"output-format", "csv"}});
 }
 
 PartWriter npy_writer(OutputFile& file, std::vector<std::int64_t> shape,
@@ -128,12 +122,11 @@ PartWriter npy_writer(OutputFile& file, std::vector<std::int64_t> shape,
   return [&file, shape = std::move(shape), threads = options.threads, whole = options.monitor](
              std::int64_t first, const Matrix& rows) {
     if (first == 0) file.append(npy_header(rows.is_float64() ? "<f8" : "<f4", shape));
-    const Monitor monitor = monitor_for(whole, rows, shape.front());
-    if (rows.is_float64()) {
-      write_as<double>(file, rows, threads, monitor, store_floats<double>);
-    } else {
-      write_as<float>(file, rows, threads, monitor, store_floats<float>);
-    }
+    const auto convert = [&](std::int64_t /*row*/, std::span<const double> values, char* bytes) {
+      store_npy_row(values, rows.is_float64(), bytes);
+    };
+    write_as(file, rows, rows.is_float64() ? 8 : 4, threads,
+             monitor_for(whole, rows, shape.front()), convert);
   };
 }
 
@@ -144,12 +137,8 @@ PartWriter int32_writer(OutputFile& file, MatrixShape shape, const WriteOptions&
     const auto convert = [&](std::int64_t row, std::span<const double> values, char* bytes) {
       store_int32_row(file.destination().name, first + row, values, rows.is_float64(), bytes);
     };
-    write_as<std::int32_t>(file, rows, threads, monitor_for(whole, rows, shape.rows), convert);
+    write_as(file, rows, 4, threads, monitor_for(whole, rows, shape.rows), convert);
   };
-}
-
-std::string label_field(std::string_view label) {
-  return csv_field(guard_formula(label));
 }
 
 PartWriter csv_writer(OutputFile& file, MatrixShape shape, const WriteOptions& options) {

@@ -41,7 +41,4 @@ void store_int32_row(std::string_view file_name, std::int64_t row, std::span<con
 
 inline constexpr std::string_view long_csv_header = "origin,destination,distance\n";
 
-/// A label as a field that neither a reader nor a spreadsheet takes for anything else.
-[[nodiscard]] std::string label_field(std::string_view label);
-
 }  // namespace runnel::detail::io

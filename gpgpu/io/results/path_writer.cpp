@@ -173,7 +173,7 @@ PartWriter PathWriter::start_image(OutputFile& file) const {
           std::int64_t first, const Matrix& rows) mutable {
         picture.add(rows, threads_, io::monitor_for(monitor_, rows, shape_.rows));
         if (first + rows.rows() == shape_.rows) {
-          write_png(file, picture.draw({}, threads_), monitor_);
+          write_png(file, picture.draw(threads_), monitor_);
         }
       };
 }

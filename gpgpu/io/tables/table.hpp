@@ -18,6 +18,15 @@ namespace runnel::detail::io {
          (line.starts_with('/') && line.starts_with("//"));
 }
 
+/// Moves to the next line that is neither empty nor a comment. False if there is none.
+inline bool next_statement(Lines& lines) {
+  while (lines.next()) {
+    if (const std::string_view text = trim(lines.text()); !text.empty() && !is_comment(text))
+      return true;
+  }
+  return false;
+}
+
 /// A comment without its mark.
 [[nodiscard]] std::string_view comment_text(std::string_view line);
 

@@ -24,11 +24,7 @@ std::optional<std::int64_t> most_trips(const Statements& start, const Expression
 void count_jumps(Statement& statement) {
   Jumps& jumps = statement.jumps;
   jumps = jumps_of(statement.body);
-  for (const Arm& arm : statement.arms) {
-    const Jumps more = jumps_of(arm.body);
-    jumps = {jumps.breaks + more.breaks, jumps.continues + more.continues,
-             jumps.returns + more.returns};
-  }
+  for (const Arm& arm : statement.arms) jumps.add(jumps_of(arm.body));
   if (statement.action == Action::select || statement.action == Action::loop) jumps.breaks = 0;
   if (statement.action == Action::loop) jumps.continues = 0;
   if (statement.action == Action::jump) {

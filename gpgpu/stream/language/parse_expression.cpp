@@ -273,7 +273,7 @@ Type parse_type(TokenSpan tokens, const Scope& scope, Typing& typing, std::size_
   if (tokens.size() == 1) return type;
 
   auto elements = static_cast<std::int64_t>(length);
-  if (const TokenSpan written = inside(tokens, 1); !written.empty()) {
+  if (const TokenSpan written = without_brackets(tokens.subspan(1)); !written.empty()) {
     const Expression* size = parse_expression(written, name, scope, typing);
     if (!size->bits || !size->type.is_integer_scalar()) {
       refuse(name, "an array's size is made of integer literals, integer constants and operators");

@@ -70,11 +70,7 @@ int precedence(const Token& symbol) {
 
 Jumps jumps_of(const Statements& statements) {
   Jumps sum;
-  for (const Statement& statement : statements) {
-    sum.breaks += statement.jumps.breaks;
-    sum.continues += statement.jumps.continues;
-    sum.returns += statement.jumps.returns;
-  }
+  for (const Statement& statement : statements) sum.add(statement.jumps);
   return sum;
 }
 

@@ -121,6 +121,11 @@ struct Jumps {
   int continues = 0;
   int returns = 0;
 
+  void add(const Jumps& more) {
+    breaks += more.breaks;
+    continues += more.continues;
+    returns += more.returns;
+  }
   [[nodiscard]] int all() const { return breaks + continues + returns; }
 };
 

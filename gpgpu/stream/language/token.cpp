@@ -198,17 +198,12 @@ const Token& peek(TokenSpan tokens, std::size_t place) {
 }
 
 std::size_t partner(TokenSpan tokens, std::size_t place) {
-  const bool forwards = tokens[place].opens();
-  for (int depth = 0; place < tokens.size(); forwards ? ++place : --place) {
+  for (int depth = 0; place < tokens.size(); ++place) {
     if (tokens[place].opens()) ++depth;
     if (tokens[place].closes()) --depth;
     if (depth == 0) return place;
   }
   throw std::logic_error("a span of tokens cuts through a pair of brackets");
-}
-
-TokenSpan inside(TokenSpan tokens, std::size_t place) {
-  return tokens.subspan(place + 1, partner(tokens, place) - place - 1);
 }
 
 std::size_t find_outside_brackets(TokenSpan tokens, std::size_t place, std::string_view symbol) {

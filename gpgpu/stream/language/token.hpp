@@ -63,11 +63,8 @@ template <typename... Arguments>
 /// The token at `place`, or an end token if that is off either end.
 [[nodiscard]] const Token& peek(TokenSpan tokens, std::size_t place);
 
-/// The place of the bracket that pairs with the one at `place`, in either direction.
+/// The place of the bracket that closes the one at `place`.
 [[nodiscard]] std::size_t partner(TokenSpan tokens, std::size_t place);
-
-/// What lies between the opening bracket at `place` and its partner.
-[[nodiscard]] TokenSpan inside(TokenSpan tokens, std::size_t place);
 
 /// The place of the first `symbol` outside brackets from `place` on. Failing that, the place where
 /// the enclosing bracket closes, or the tokens end.

@@ -41,10 +41,6 @@ bool is_builtin_function(std::string_view word) {
   return lists(builtin_functions, word);
 }
 
-bool is_digit(char character) {
-  return character >= '0' && character <= '9';
-}
-
 bool is_word_character(char character) {
   return is_digit(character) || character == '_' || (character >= 'a' && character <= 'z') ||
          (character >= 'A' && character <= 'Z');

@@ -7,13 +7,15 @@
 #include <string_view>
 #include <vector>
 
+#include "io/bytes/text.hpp"
+
 namespace runnel::detail::stream {
 
 [[nodiscard]] bool is_keyword(std::string_view word);
 [[nodiscard]] bool is_builtin_type(std::string_view word);
 [[nodiscard]] bool is_builtin_function(std::string_view word);
 
-[[nodiscard]] bool is_digit(char character);
+using io::is_digit;
 [[nodiscard]] bool is_word_character(char character);
 
 /// The components that a member such as "zyx" picks; none if it is not a swizzle.
