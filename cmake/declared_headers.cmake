@@ -29,7 +29,7 @@ runnel_declare_headers(runnel_gui_logic
   mat4/products mat4/product_kernels mat4/reference core/device core/element_type core/pacer
   core/registry
   # Drawing
-  gl/core/context gl/core/object gl/core/program gl/core/shader_source io/bytes/input_file
+  gl/core/context gl/core/object gl/core/program io/bytes/input_file
   picture/blocks picture/colour_scale picture/matrix_picture core/matrix_source
   # A graph's layout and labels, the editor's colours and inputs, and work in the background
   graph/graph_data graph/value_range paths/numbers/search_tree core/unicode
@@ -39,7 +39,7 @@ runnel_declare_headers(runnel-mpi
   # The schedule, and the solver's home for a matrix
   paths/query paths/tiles/resident paths/tiles/schedule paths/tiles/sparse_plan
   paths/tiles/tile_kernels paths/bands/band paths/bands/cap paths/bands/passes paths/bands/totals
-  paths/numbers/numbers paths/numbers/proof paths/numbers/scaling paths/numbers/types
+  paths/numbers/numbers paths/numbers/proof paths/numbers/types
   graph/decimals graph/graph_data graph/value_range
   # Devices, and a node's cores and memory, which its ranks share
   core/device core/element_type core/engine core/host_memory core/pacer core/parallel

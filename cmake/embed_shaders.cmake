@@ -10,7 +10,7 @@ function(runnel_embed_shaders folder output)
   endforeach()
   file(CONFIGURE OUTPUT ${output} @ONLY CONTENT [[
 // Generated from shaders/.
-#include "gl/core/shader_source.hpp"
+#include "gl/core/program.hpp"
 
 const std::map<std::string_view, std::string_view>& runnel::detail::gl::embedded_shaders() {
   static const std::map<std::string_view, std::string_view> files{

@@ -1,6 +1,6 @@
 // Kernels that each do one thing as fast as the GPU can. The twins of
 // shaders/measure/ceilings.glsl.
-#include "cuda/ceilings.hpp"
+#include "cuda/backend.hpp"
 
 #include "cuda/core/device.hpp"
 #include "cuda/paths/relax_tuned.cuh"

@@ -5,13 +5,11 @@
 
 #include "core/engine.hpp"
 #include "cpu/backend.hpp"
-#include "cpu/ceilings.hpp"
 #include "gl/backend.hpp"
 #include "runnel/error.hpp"
 
 #ifdef RUNNEL_HAS_CUDA
 #include "cuda/backend.hpp"
-#include "cuda/ceilings.hpp"
 #endif
 
 namespace runnel::detail {

@@ -16,7 +16,7 @@
 #include "mpi/request.hpp"
 #include "mpi/share.hpp"
 #include "mpi/shared_output.hpp"
-#include "paths/numbers/scaling.hpp"
+#include "paths/numbers/types.hpp"
 #include "paths/query.hpp"
 
 namespace runnel::mpi {

@@ -2,9 +2,9 @@
 //
 // A block owns a 32 × 32 square of the source. To transpose, it passes the square through shared
 // memory, so that both its reads and its writes run along rows.
-#include "cuda/core/copy.hpp"
+#include "cuda/core/device.hpp"
 
-#include "cuda/core/check.hpp"
+#include "cuda/core/api.hpp"
 #include "cuda/core/matrix_ref.cuh"
 
 namespace runnel::detail::cuda {

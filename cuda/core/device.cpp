@@ -10,10 +10,7 @@
 #include "core/host_memory.hpp"
 #include "core/pitched_buffer.hpp"
 #include "core/process_limits.hpp"
-#include "cuda/core/check.hpp"
-#include "cuda/core/copy.hpp"
-#include "cuda/core/driver.hpp"
-#include "cuda/core/owned.hpp"
+#include "cuda/core/api.hpp"
 #include "cuda/core/rates.hpp"
 #include "cuda/core/transfer.hpp"
 

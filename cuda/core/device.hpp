@@ -25,4 +25,11 @@ void launch_pass(const Pass& pass, cudaStream_t stream);
 /// For a device from open_device().
 [[nodiscard]] LaunchTarget launch_target(Device& device);
 
+/// Throws DeviceError if the current GPU cannot run this build's kernels: it is too old for them,
+/// or its driver is.
+void check_kernels_load();
+
+/// Queue::copy, for views that are not empty.
+void launch_copy(View to, View from, Transpose transpose, cudaStream_t stream);
+
 }  // namespace runnel::detail::cuda

@@ -7,7 +7,7 @@
 #include <map>
 
 #include "core/pitched_buffer.hpp"
-#include "cuda/core/check.hpp"
+#include "cuda/core/api.hpp"
 #include "cuda/core/device.hpp"
 
 // NOLINTBEGIN(bugprone-macro-parentheses)

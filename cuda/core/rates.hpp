@@ -15,7 +15,7 @@ struct Hardware {
   /// See Device::relaxation_rate.
   [[nodiscard]] constexpr double relaxation_rate(ElementType type) const {
     const double in_32_bits = 110e9 * multiprocessors;
-    // Before Hopper, the add-min of two 16-bit types is emulated, in four instructions a type.
+    // Before Hopper, the add-min of two 16-bit entries is emulated, in four instructions an entry.
     if (type == ElementType::u16) return capability >= 90 ? in_32_bits * 2 : in_32_bits / 2;
     // An add and a comparison on the float64 units; where those are many, a third, as on an H200.
     if (type == ElementType::f64) return in_32_bits / std::max(float64_ratio, 3);

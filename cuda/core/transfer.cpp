@@ -5,7 +5,7 @@
 
 #include "core/host_memory.hpp"
 #include "core/pitched_buffer.hpp"
-#include "cuda/core/check.hpp"
+#include "cuda/core/api.hpp"
 
 namespace runnel::detail::cuda {
 namespace {

@@ -6,7 +6,7 @@
 #include <cstdint>
 
 #include "core/device.hpp"
-#include "cuda/core/owned.hpp"
+#include "cuda/core/api.hpp"
 
 namespace runnel::detail::cuda {
 

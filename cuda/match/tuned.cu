@@ -8,7 +8,7 @@
 #include <type_traits>
 
 #include "core/pitched_buffer.hpp"
-#include "cuda/core/check.hpp"
+#include "cuda/core/api.hpp"
 #include "cuda/core/device.hpp"
 #include "cuda/match/bound_tiled.cuh"
 #include "cuda/match/bound_units.cuh"

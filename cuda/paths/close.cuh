@@ -6,7 +6,7 @@
 // publish in, used in turn, which leaves one barrier a step.
 #pragma once
 
-#include "cuda/core/check.hpp"
+#include "cuda/core/api.hpp"
 #include "cuda/core/matrix_ref.cuh"
 #include "cuda/paths/arithmetic.cuh"
 

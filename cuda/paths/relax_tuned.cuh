@@ -15,7 +15,7 @@
 
 #include <cuda_pipeline_primitives.h>
 
-#include "cuda/core/check.hpp"
+#include "cuda/core/api.hpp"
 #include "cuda/core/matrix_ref.cuh"
 #include "cuda/paths/arithmetic.cuh"
 #include "cuda/paths/find_tile.cuh"

@@ -18,9 +18,8 @@
 #include <vector>
 
 #include "core/pitched_buffer.hpp"
+#include "cuda/core/api.hpp"
 #include "cuda/core/device.hpp"
-#include "cuda/core/driver.hpp"
-#include "cuda/core/shared_library.hpp"
 
 namespace runnel::detail::cuda {
 namespace {

@@ -1,6 +1,6 @@
 // Loops that each do one thing as fast as the cores can. The twins of
 // shaders/measure/ceilings.glsl.
-#include "cpu/ceilings.hpp"
+#include "cpu/backend.hpp"
 
 #include <algorithm>
 #include <array>

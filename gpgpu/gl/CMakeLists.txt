@@ -4,7 +4,7 @@ include(${PROJECT_SOURCE_DIR}/cmake/embed_shaders.cmake)
 runnel_embed_shaders(${PROJECT_SOURCE_DIR}/shaders ${CMAKE_CURRENT_BINARY_DIR}/embedded_shaders.cpp)
 target_sources(runnel PRIVATE
   backend.cpp core/compute_device.cpp core/context.cpp core/device.cpp core/fragment_device.cpp
-  core/object.cpp core/program.cpp core/shader_source.cpp
+  core/object.cpp core/program.cpp
   mat4/compute.cpp mat4/fragment.cpp match/compute.cpp match/compute_ladder.cpp match/fragment.cpp
   paths/compute.cpp paths/fragment.cpp stream/kernels.cpp
   ${CMAKE_CURRENT_BINARY_DIR}/embedded_shaders.cpp ${RUNNEL_GLAD_DIR}/src/gl.c)

@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "core/registry.hpp"
-#include "gl/core/shader_source.hpp"
+#include "gl/core/program.hpp"
 
 namespace runnel::detail::gl {
 

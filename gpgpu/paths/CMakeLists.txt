@@ -1,7 +1,7 @@
 target_sources(runnel PRIVATE
   cost_model.cpp in_place.cpp methods.cpp min_plus.cpp plan.cpp playback.cpp query.cpp reference.cpp
   bands/band.cpp bands/device_passes.cpp bands/host_passes.cpp bands/passes.cpp bands/totals.cpp
-  numbers/numbers.cpp numbers/potentials.cpp numbers/proof.cpp numbers/scaling.cpp numbers/types.cpp
+  numbers/numbers.cpp numbers/potentials.cpp numbers/proof.cpp numbers/types.cpp
   outputs/outputs.cpp outputs/path_tree.cpp outputs/predecessors.cpp
   search/breadth_first.cpp search/cost.cpp search/dijkstra.cpp search/network.cpp search/pairs.cpp
   search/searcher.cpp search/sweep.cpp search/table.cpp

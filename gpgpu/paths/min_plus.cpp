@@ -11,7 +11,7 @@
 #include "core/placement.hpp"
 #include "core/stopwatch.hpp"
 #include "paths/bands/passes.hpp"
-#include "paths/numbers/scaling.hpp"
+#include "paths/numbers/types.hpp"
 #include "paths/tiles/schedule.hpp"
 #include "runnel/error.hpp"
 #include "runnel/monitor.hpp"

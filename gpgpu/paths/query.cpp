@@ -10,7 +10,7 @@
 
 #include "core/stopwatch.hpp"
 #include "paths/methods.hpp"
-#include "paths/numbers/scaling.hpp"
+#include "paths/numbers/types.hpp"
 #include "paths/outputs/outputs.hpp"
 #include "runnel/error.hpp"
 

@@ -1,7 +1,7 @@
 // The cuda back end on other generations, and as a guest in a program.
 #include <thread>
 
-#include "cuda/core/driver.hpp"
+#include "cuda/core/api.hpp"
 #include "cuda/core/rates.hpp"
 #include "cuda/stream/program.hpp"
 #include "on_backend.hpp"

@@ -61,10 +61,11 @@ Parameter budget_flag(std::optional<double>& seconds) {
 /// What to run. Each notes that it was given, so that --from can refuse it and not ignore it.
 std::vector<Parameter> run_parameters(BenchRequest& request) {
   measure::BenchOptions& options = request.options;
-  const Choices<Suite> suites = named({Suite::ladder, Suite::quick, Suite::headline});
+  const Choices<Suite> suites = named({Suite::ladder, Suite::quick, Suite::headline, Suite::jobs});
   std::vector<Parameter> parameters{
       operand("JOB", "Only this job, such as apsp or mat4", options.selection.job),
-      choice("--suite", "Every variant (the default), a short run, or the large GPU cases",
+      choice("--suite",
+             "Every variant (the default), a short run, large GPU cases or whole commands",
              options.suite, suites),
       text_flag("--case", "NAME", "One kind of input, such as apsp-f32 or apsp-f32-4096",
                 options.selection.case_name),
@@ -140,6 +141,7 @@ StoredRun fresh_run(measure::BenchOptions options, const CommonOptions& common, 
   options.selection.backend = common.context.backend;
   options.selection.variant = common.variant;
   options.monitor = console.monitor();
+  options.program = std::filesystem::read_symlink("/proc/self/exe");
   const BenchReport report = measure::bench(common.context, options);
   return {report, to_json(report)};
 }

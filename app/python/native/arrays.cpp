@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <type_traits>
 
-#include "arrays.hpp"
+#include "module.hpp"
 #include "runnel/host.hpp"
 
 namespace runnel::python {

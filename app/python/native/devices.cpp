@@ -1,6 +1,6 @@
 // Where a job is to run, the devices that there are, and the record of where it ran.
 #include "module.hpp"
-#include "worker.hpp"
+#include "task.hpp"
 
 namespace runnel::python {
 namespace {

@@ -2,9 +2,9 @@
 #include <cmath>
 #include <utility>
 
-#include "arrays.hpp"
+#include "module.hpp"
 #include "runnel/io.hpp"
-#include "worker.hpp"
+#include "task.hpp"
 
 namespace runnel::python {
 namespace {

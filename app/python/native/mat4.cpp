@@ -2,7 +2,7 @@
 #include "runnel/mat4.hpp"
 
 #include "module.hpp"
-#include "worker.hpp"
+#include "task.hpp"
 
 namespace runnel::python {
 

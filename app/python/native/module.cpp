@@ -1,6 +1,6 @@
 #include "module.hpp"
 
-#include "worker.hpp"
+#include "task.hpp"
 
 NB_MODULE(_native, module) {
   using namespace runnel::python;

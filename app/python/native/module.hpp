@@ -3,15 +3,18 @@
 #pragma once
 
 #include <nanobind/nanobind.h>
+#include <nanobind/ndarray.h>
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
 #include <nanobind/stl/vector.h>
 
+#include <cstdint>
 #include <functional>
 #include <string>
 #include <string_view>
 
+#include "runnel/array.hpp"
 #include "runnel/context.hpp"
 #include "runnel/error.hpp"
 #include "runnel/job.hpp"
@@ -47,5 +50,14 @@ template <typename Enum>
   }
   throw InputError("no option is called " + std::string(name));
 }
+
+// Python's arrays as the library's.
+
+/// An array of real numbers or bool that the caller lends, and that the result keeps alive. Python
+/// makes one as `_native.Array(array)`, or on a GPU by `Gpu.lend`.
+[[nodiscard]] Array lent_array(const nb::ndarray<nb::ro>& array, const Place& place = {});
+
+template <typename T>
+using InputVector = nb::ndarray<const T, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
 
 }  // namespace runnel::python

@@ -2,8 +2,8 @@
 // lie.
 #include "runnel/shortest_paths.hpp"
 
-#include "arrays.hpp"
-#include "worker.hpp"
+#include "module.hpp"
+#include "task.hpp"
 
 namespace runnel::python {
 namespace {

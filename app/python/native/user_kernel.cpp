@@ -7,7 +7,7 @@
 
 #include "module.hpp"
 #include "runnel/kernel_program.hpp"
-#include "worker.hpp"
+#include "task.hpp"
 
 namespace runnel::python {
 namespace {

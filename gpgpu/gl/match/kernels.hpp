@@ -4,7 +4,7 @@
 #include <memory>
 #include <vector>
 
-#include "gl/core/shader_source.hpp"
+#include "gl/core/program.hpp"
 #include "match/search_kernels.hpp"
 
 namespace runnel::detail::gl {

@@ -5,7 +5,7 @@
 #include <memory>
 #include <vector>
 
-#include "gl/core/shader_source.hpp"
+#include "gl/core/program.hpp"
 #include "paths/tiles/tile_kernels.hpp"
 
 namespace runnel::detail::gl {

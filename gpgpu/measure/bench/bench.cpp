@@ -161,7 +161,9 @@ class BenchRun {
  private:
   std::string reason_to_skip(Backend backend) {
     std::string reason = testbed_.unavailable_reason(backend);
-    if (reason.empty() && options_.suite == Suite::headline && testbed_.device(backend).software) {
+    const bool is_large = options_.suite == Suite::headline ||
+                          (options_.suite == Suite::jobs && options_.sizes.empty());
+    if (reason.empty() && is_large && testbed_.device(backend).software) {
       return testbed_.device(backend).name + " is a software renderer";
     }
     return reason;
@@ -187,6 +189,7 @@ class BenchRun {
 
 /// Measured last, when the devices are as warm as they were for the results.
 BenchReport with_ceilings(BenchReport report, Testbed& testbed, const Monitor& monitor) {
+  if (report.suite == Suite::jobs) return report;  // No one rate bounds a whole command.
   std::set<Backend> timed;
   for (const BenchResult& result : report.results) {
     if (result.timing) timed.insert(result.subject.backend);
@@ -252,9 +255,10 @@ BenchReport bench(Testbed& testbed, const BenchOptions& options) {
     return testbed.unavailable_reason(variant.backend).empty() &&
            testbed.device(variant.backend).software;
   });
-  const auto cases = options.cases.empty() ? bench_cases(options.suite, options.selection.case_name,
-                                                         options.sizes, software_renderer)
-                                           : options.cases;
+  const auto cases = options.cases.empty()
+                         ? bench_cases(options.suite, options.selection.case_name, options.sizes,
+                                       software_renderer, options.program)
+                         : options.cases;
   std::vector<std::pair<const BenchCase*, const Variant*>> plan;
   for (const BenchCase& bench_case : cases) {
     if (options.iterations > 1 && !bench_case.workload.streaming) continue;

@@ -120,6 +120,7 @@ struct BenchOptions {
   std::int64_t iterations = 1;
   std::uint64_t seed = 1;
   Monitor monitor;
+  std::filesystem::path program;  ///< The command line, for Suite::jobs.
   /// If there are any, they are run in place of those that the suite, case name and sizes give.
   std::vector<BenchCase> cases;
   /// If there are any, they narrow the selection, by job, back end and name.

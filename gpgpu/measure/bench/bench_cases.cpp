@@ -140,7 +140,8 @@ Workload workload_named(std::string_view name) {
                                fmt::join(names, ", ")));
 }
 
-std::vector<BenchCase> cases_of(Suite suite, bool software_renderer) {
+std::vector<BenchCase> cases_of(Suite suite, bool software_renderer,
+                                const std::filesystem::path& program) {
   using enum Backend;
   const std::int64_t ladder_size = software_renderer ? quick_size : full_size;
   const std::int64_t mat4_size = software_renderer ? quick_mat4_size : full_size;
@@ -160,6 +161,7 @@ std::vector<BenchCase> cases_of(Suite suite, bool software_renderer) {
               tuned("apsp-auto", quick_size),           tuned("apsp-symmetric", quick_size),
               tuned("minplus-i32", quick_size),         {workload_named("mat4"), quick_mat4_size},
               tuned("match-f32", quick_size),           tuned("match-u8", quick_size)};
+    case Suite::jobs: return whole_jobs(program);
     case Suite::headline: break;
   }
   return {tuned("apsp-i32", 4096, {cuda, gl_compute, gl_fragment}),
@@ -191,6 +193,7 @@ std::string_view to_string(Suite suite) {
   switch (suite) {
     case Suite::ladder: return "ladder";
     case Suite::quick: return "quick";
+    case Suite::jobs: return "jobs";
     case Suite::headline: break;
   }
   return "headline";
@@ -201,22 +204,27 @@ std::string BenchCase::name() const {
 }
 
 std::vector<BenchCase> bench_cases(Suite suite, std::string_view name,
-                                   std::span<const std::int64_t> sizes, bool software_renderer) {
+                                   std::span<const std::int64_t> sizes, bool software_renderer,
+                                   const std::filesystem::path& program) {
   std::set<std::int64_t> wanted_sizes(sizes.begin(), sizes.end());
   if (const std::int64_t size = take_size(name); size > 0) wanted_sizes.insert(size);
   if (!wanted_sizes.empty() && *wanted_sizes.begin() < 1) throw InputError("a size is at least 1");
 
-  std::vector<BenchCase> cases = cases_of(suite, software_renderer);
-  if (suite == Suite::headline) {
+  std::vector<BenchCase> cases = cases_of(suite, software_renderer, program);
+  if (suite == Suite::headline || suite == Suite::jobs) {
     std::erase_if(cases, [&](const BenchCase& bench) {
       return (!name.empty() && bench.workload.name != name) ||
-             (!wanted_sizes.empty() && !wanted_sizes.contains(bench.size));
+             (suite == Suite::headline && !wanted_sizes.empty() &&
+              !wanted_sizes.contains(bench.size));
     });
-    if (cases.empty()) throw InputError("the headline suite has no case of that name and size");
-    return cases;
+    if (cases.empty()) {
+      throw InputError(
+          fmt::format("the {} suite has no case of that name and size", to_string(suite)));
+    }
+    if (suite == Suite::headline) return cases;
+  } else if (!name.empty()) {
+    cases = {{workload_named(name), cases.front().size}};
   }
-
-  if (!name.empty()) cases = {{workload_named(name), cases.front().size}};
   if (wanted_sizes.empty()) return cases;
   std::vector<BenchCase> sweep;
   for (BenchCase& bench : cases) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
 #include <functional>
 #include <memory>
 #include <span>
@@ -20,6 +21,7 @@ enum class Suite {
   ladder,    ///< Every variant side by side.
   quick,     ///< Small cases that any machine finishes within a minute.
   headline,  ///< The cases that have speed targets: tuned variants, on real GPUs.
+  jobs,      ///< Whole commands, timed from outside.
 };
 
 [[nodiscard]] std::string_view to_string(Suite suite);
@@ -60,11 +62,15 @@ struct BenchCase {
   [[nodiscard]] std::string name() const;
 };
 
+/// The cases of Suite::jobs, which run this command line program.
+[[nodiscard]] std::vector<BenchCase> whole_jobs(const std::filesystem::path& program);
+
 /// `name` is a workload's or a case's, or empty. The headline suite has fixed cases, which `name`
 /// and `sizes` pick from; in the others they may ask for any workload at any size. Throws
 /// InputError if they name nothing. With a `software_renderer` the default size is small.
 [[nodiscard]] std::vector<BenchCase> bench_cases(Suite suite, std::string_view name,
                                                  std::span<const std::int64_t> sizes,
-                                                 bool software_renderer = false);
+                                                 bool software_renderer = false,
+                                                 const std::filesystem::path& program = {});
 
 }  // namespace runnel::detail::measure

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "core/engine.hpp"
-#include "gl/core/shader_source.hpp"
+#include "gl/core/program.hpp"
 #include "measure/bench/bench.hpp"
 #include "measure/ceiling_kernels.hpp"
 #include "runnel/kernel.hpp"

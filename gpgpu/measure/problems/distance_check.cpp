@@ -22,7 +22,7 @@
 #include "graph/terminals.hpp"
 #include "measure/problems/answer.hpp"
 #include "paths/numbers/potentials.hpp"
-#include "paths/numbers/scaling.hpp"
+#include "paths/numbers/types.hpp"
 #include "runnel/error.hpp"
 #include "runnel/monitor.hpp"
 

@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "core/engine.hpp"
-#include "core/parallel.hpp"
 #include "core/stopwatch.hpp"
+#include "graph/graph_data.hpp"
 #include "measure/problems/answer.hpp"
 #include "measure/problems/cache_evictor.hpp"
 #include "paths/bands/passes.hpp"
@@ -19,42 +19,13 @@
 namespace runnel::detail::measure {
 namespace {
 
-/// What decides how a graph's distances are stored and how exact they must be.
-struct WeightKinds {
-  bool fractional = false;
-  bool negative = false;
-  double heaviest = 0;
-};
-
-WeightKinds survey(const Matrix& weights, int threads) {
-  const std::int64_t n = weights.rows();
-  std::vector<WeightKinds> rows(n);
-  parallel_for(threads, n, rows_per_task(n), [&](std::int64_t first, std::int64_t last) {
-    std::vector<double> values(n);
-    for (std::int64_t row = first; row < last; ++row) {
-      weights.read_row(row, values);
-      WeightKinds kinds;
-      for (const double weight : values) {
-        kinds.fractional = kinds.fractional || weight != std::floor(weight);
-        kinds.negative = kinds.negative || weight < 0;
-        if (std::isfinite(weight)) kinds.heaviest = std::max(kinds.heaviest, weight);
-      }
-      rows[row] = kinds;
-    }
-  });
-  return std::accumulate(rows.begin(), rows.end(), WeightKinds{}, [](auto all, const auto& row) {
-    return WeightKinds{all.fractional || row.fractional, all.negative || row.negative,
-                       std::max(all.heaviest, row.heaviest)};
-  });
-}
-
 class GraphProblem final : public Problem {
  public:
-  GraphProblem(Graph graph, Matrix weights, Answer answer, int threads)
+  GraphProblem(Graph graph, Matrix weights, Answer answer)
       : graph_(std::move(graph)),
         weights_(std::move(weights)),
         answer_(std::move(answer)),
-        kinds_(survey(weights_, threads)) {}
+        kinds_(graph_.data().weights) {}
 
   [[nodiscard]] Trial from_host(Context& context, const JobOptions& options) const override {
     return [this, &context, options] {
@@ -71,7 +42,7 @@ class GraphProblem final : public Problem {
     Engine& engine = context.engine();
     Device& device = engine.device(engine.options().backend);
     const std::int64_t n = weights_.rows();
-    if (!device.capabilities().has_pointers || kinds_.negative || n == 0) return {};
+    if (!device.capabilities().has_pointers || kinds_.lowest < 0 || n == 0) return {};
     // The weights are kept twice over, so that the job can be repeated with no upload.
     const ElementType stored = stored_type(options.precision);
     const auto passes = std::make_shared<apsp::Passes>(engine, Monitor());
@@ -115,27 +86,28 @@ class GraphProblem final : public Problem {
       case Precision::f64: return ElementType::f64;
       case Precision::automatic: break;
     }
-    if (kinds_.fractional) return weights_.is_float64() ? ElementType::f64 : ElementType::f32;
-    return answer_.largest() + kinds_.heaviest < no_path_i32 ? ElementType::i32 : ElementType::f64;
+    if (!kinds_.whole) return weights_.is_float64() ? ElementType::f64 : ElementType::f32;
+    return answer_.largest() + kinds_.magnitude() < no_path_i32 ? ElementType::i32
+                                                                : ElementType::f64;
   }
 
   /// Whole numbers are exact. Fractions may be off by a rounding for each edge of a path.
   [[nodiscard]] Tolerance tolerance(const RunRecord& run) const {
-    if (!kinds_.fractional) return {};
+    if (kinds_.whole) return {};
     // At n roundings, a large graph would pass in half precision. Its paths are far shorter.
     constexpr std::int64_t most_roundings = 256;
     const auto roundings = static_cast<double>(std::min(weights_.rows(), most_roundings));
     // The float64 reference rounds as well, and reweighting shifts each weight by 2⁻⁴⁰ of itself.
-    const double float64_rounding = kinds_.negative ? 0x1p-40 : 0x1p-52;
+    const double float64_rounding = kinds_.lowest < 0 ? 0x1p-40 : 0x1p-52;
     const double bound = roundings * (run.type == "f64" ? float64_rounding : 0x1p-24);
     // With mixed signs a short distance may be the difference of two long ones.
-    return {.relative = bound, .absolute = kinds_.negative ? 2 * bound * answer_.largest() : 0};
+    return {.relative = bound, .absolute = kinds_.lowest < 0 ? 2 * bound * answer_.largest() : 0};
   }
 
   Graph graph_;
   Matrix weights_;
   Answer answer_;
-  WeightKinds kinds_;
+  apsp::Weights kinds_;
 };
 
 class ProductProblem final : public Problem {
@@ -180,7 +152,7 @@ std::vector<std::int64_t> affordable_rows(std::int64_t rows, std::int64_t steps_
 
 std::unique_ptr<Problem> graph_problem(Graph graph, Matrix weights) {
   Answer answer(apsp::reference::floyd_warshall(weights));
-  return std::make_unique<GraphProblem>(std::move(graph), std::move(weights), std::move(answer), 1);
+  return std::make_unique<GraphProblem>(std::move(graph), std::move(weights), std::move(answer));
 }
 
 std::unique_ptr<Problem> graph_problem(Graph graph, Matrix weights, const Sampling& sampling) {
@@ -190,8 +162,7 @@ std::unique_ptr<Problem> graph_problem(Graph graph, Matrix weights, const Sampli
                   throw_if_stopped(sampling.monitor);
                   return apsp::reference::dijkstra(weights, source);
                 });
-  return std::make_unique<GraphProblem>(std::move(graph), std::move(weights), std::move(answer),
-                                        sampling.threads);
+  return std::make_unique<GraphProblem>(std::move(graph), std::move(weights), std::move(answer));
 }
 
 std::unique_ptr<Problem> product_problem(Matrix a, Matrix b) {

@@ -156,7 +156,7 @@ BenchReport read_report(const Field& root) {
                                  .memory_bytes = machine["memory_bytes"].count(),
                                  .system = machine["system"].text()}};
   if (const Field suite = root["suite"]; suite.is_present()) {
-    report.suite = suite.one_of({Suite::ladder, Suite::quick, Suite::headline});
+    report.suite = suite.one_of({Suite::ladder, Suite::quick, Suite::headline, Suite::jobs});
   }
   for (const Field& result : root["results"].required().items()) {
     report.results.push_back(read_result(result, machine));

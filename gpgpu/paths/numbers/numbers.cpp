@@ -9,8 +9,8 @@
 #include "graph/terminals.hpp"
 #include "paths/bands/cap.hpp"
 #include "paths/numbers/potentials.hpp"
-#include "paths/numbers/scaling.hpp"
 #include "paths/numbers/search_tree.hpp"
+#include "paths/numbers/types.hpp"
 
 namespace runnel {
 namespace detail::apsp {

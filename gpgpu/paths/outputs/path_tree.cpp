@@ -16,7 +16,7 @@
 #include <tuple>
 
 #include "graph/graph_data.hpp"
-#include "paths/numbers/scaling.hpp"
+#include "paths/numbers/types.hpp"
 #include "runnel/error.hpp"
 #include "runnel/shortest_paths.hpp"
 

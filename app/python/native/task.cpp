@@ -1,4 +1,4 @@
-#include "worker.hpp"
+#include "task.hpp"
 
 #include <pthread.h>
 #include <unistd.h>
