@@ -45,7 +45,7 @@ bool put_safely(std::string_view text, std::FILE* stream) {
 
 void ProgressBar::update(std::string_view stage, double fraction) {
   fraction = std::clamp(fraction, 0.0, 1.0);
-  // A stage that goes backwards has begun again, as when a solve moves to wider types.
+  // A stage that goes backwards has begun again, as when a solve moves to a wider type.
   if (stage != stage_ || fraction < last_fraction_) {
     stage_ = stage;
     first_fraction_ = fraction;
