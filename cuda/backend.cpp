@@ -1,9 +1,6 @@
 #include "cuda/backend.hpp"
 
 #include "cuda/core/device.hpp"
-#include "cuda/mat4/kernels.hpp"
-#include "cuda/match/kernels.hpp"
-#include "cuda/paths/kernels.hpp"
 #include "cuda/stream/program.hpp"
 #include "paths/tiles/variants.hpp"
 

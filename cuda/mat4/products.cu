@@ -4,9 +4,9 @@
 // A product moves 192 bytes for 112 operations, so memory is the limit, and the two kernels differ
 // only in how their threads meet it.
 #include "core/pitched_buffer.hpp"
+#include "cuda/backend.hpp"
 #include "cuda/core/api.hpp"
 #include "cuda/core/device.hpp"
-#include "cuda/mat4/kernels.hpp"
 
 namespace runnel::detail::cuda {
 namespace {

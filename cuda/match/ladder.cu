@@ -2,9 +2,9 @@
 // parameters of match/ladder.hpp. In all of them a block owns some queries and meets every train
 // row, so no score is ever written to global memory. ladder_steps.cuh has the tiled kernels' steps.
 #include "core/pitched_buffer.hpp"
+#include "cuda/backend.hpp"
 #include "cuda/core/api.hpp"
 #include "cuda/core/device.hpp"
-#include "cuda/match/kernels.hpp"
 #include "cuda/match/ladder_steps.cuh"
 
 namespace runnel::detail::cuda {

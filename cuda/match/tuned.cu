@@ -8,11 +8,11 @@
 #include <type_traits>
 
 #include "core/pitched_buffer.hpp"
+#include "cuda/backend.hpp"
 #include "cuda/core/api.hpp"
 #include "cuda/core/device.hpp"
 #include "cuda/match/bound_tiled.cuh"
 #include "cuda/match/bound_units.cuh"
-#include "cuda/match/kernels.hpp"
 #include "cuda/match/select.cuh"
 
 namespace runnel::detail::cuda {

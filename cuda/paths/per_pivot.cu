@@ -4,11 +4,11 @@
 // A thread owns a few entries of one column, so that it has several loads in flight, and reads them
 // and both legs of the way through the pivot straight from global memory. The whole matrix moves
 // for one add and one min an entry, so memory is the limit.
+#include "cuda/backend.hpp"
 #include "cuda/core/api.hpp"
 #include "cuda/core/device.hpp"
 #include "cuda/core/matrix_ref.cuh"
 #include "cuda/paths/find_tile.cuh"
-#include "cuda/paths/kernels.hpp"
 #include "paths/tiles/ladder.hpp"
 
 namespace runnel::detail::cuda {

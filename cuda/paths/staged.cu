@@ -7,10 +7,10 @@
 // it costs (r + c) / (r c), and that is what the higher rungs gain.
 #include <utility>
 
+#include "cuda/backend.hpp"
 #include "cuda/core/device.hpp"
 #include "cuda/paths/close.cuh"
 #include "cuda/paths/find_tile.cuh"
-#include "cuda/paths/kernels.hpp"
 #include "paths/tiles/ladder.hpp"
 
 namespace runnel::detail::cuda {

@@ -1,7 +1,7 @@
 // The tuned variant: which arithmetic and which tiles serve each element type.
+#include "cuda/backend.hpp"
 #include "cuda/core/device.hpp"
 #include "cuda/paths/close.cuh"
-#include "cuda/paths/kernels.hpp"
 #include "cuda/paths/relax_tuned.cuh"
 
 namespace runnel::detail::cuda {

@@ -1,6 +1,7 @@
 // The list of back ends and variants that jobs, verification, benchmarks and front ends all share.
 #pragma once
 
+#include <algorithm>
 #include <functional>
 #include <memory>
 #include <string>
@@ -43,8 +44,12 @@ struct Variant {
 
   /// Whether it is its back end's default for the job.
   [[nodiscard]] bool is_tuned() const { return stands_for_tuned || name == tuned_variant; }
-  [[nodiscard]] bool answers_to(std::string_view wanted) const;
-  [[nodiscard]] bool supports(ElementType type) const;
+  [[nodiscard]] bool answers_to(std::string_view wanted) const {
+    return wanted == tuned_variant ? is_tuned() : wanted == name;
+  }
+  [[nodiscard]] bool supports(ElementType type) const {
+    return std::ranges::count(types, type) > 0;
+  }
 };
 
 /// What `automatic` knows of a back end before it has started one of its devices.
@@ -70,7 +75,12 @@ struct Registry {
 
   /// Null if there is none.
   [[nodiscard]] const Variant* find(std::string_view job, Backend backend,
-                                    std::string_view name) const;
+                                    std::string_view name) const {
+    const auto found = std::ranges::find_if(variants, [&](const Variant& variant) {
+      return variant.job == job && variant.backend == backend && variant.answers_to(name);
+    });
+    return found == variants.end() ? nullptr : &*found;
+  }
 };
 
 /// All that this build holds. Defined in gpgpu/backends.cpp.

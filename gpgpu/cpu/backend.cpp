@@ -3,7 +3,6 @@
 #include "cpu/core/device.hpp"
 #include "cpu/mat4/kernels.hpp"
 #include "cpu/match/kernels.hpp"
-#include "cpu/paths/kernels.hpp"
 #include "paths/tiles/variants.hpp"
 
 namespace runnel::detail::cpu {

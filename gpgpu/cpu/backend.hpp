@@ -1,8 +1,9 @@
+// What the cpu back end adds to the registry.
 #pragma once
 
-#include "core/registry.hpp"
-
 #include <memory>
+
+#include "core/registry.hpp"
 #include "measure/ceiling_kernels.hpp"
 
 namespace runnel::detail::cpu {
@@ -11,5 +12,7 @@ namespace runnel::detail::cpu {
 void add_backend(Registry& registry);
 
 [[nodiscard]] std::unique_ptr<measure::CeilingKernels> build_ceilings(Device& device);
+[[nodiscard]] std::unique_ptr<Kernels> build_per_pivot(Device& device);
+[[nodiscard]] std::unique_ptr<Kernels> build_tuned(Device& device, ElementType type);
 
 }  // namespace runnel::detail::cpu

@@ -6,9 +6,6 @@
 
 #include "gl/core/compute_device.hpp"
 #include "gl/core/fragment_device.hpp"
-#include "gl/mat4/kernels.hpp"
-#include "gl/match/kernels.hpp"
-#include "gl/paths/kernels.hpp"
 #include "paths/tiles/variants.hpp"
 #include "runnel/error.hpp"
 

@@ -1,11 +1,9 @@
-#include "graph/terminals.hpp"
-
 #include <algorithm>
 #include <utility>
 
 #include "graph/graph_data.hpp"
 
-namespace runnel::detail::apsp {
+namespace runnel::detail {
 
 Graph split_terminals(const Graph& graph) {
   const GraphData& data = graph.data();
@@ -34,4 +32,4 @@ std::int64_t arrival_of(const Graph& graph, std::int64_t vertex) {
   return graph.vertex_count() + (found - terminals.begin());
 }
 
-}  // namespace runnel::detail::apsp
+}  // namespace runnel::detail

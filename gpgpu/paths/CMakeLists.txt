@@ -3,6 +3,6 @@ target_sources(runnel PRIVATE
   bands/band.cpp bands/device_passes.cpp bands/host_passes.cpp bands/passes.cpp bands/totals.cpp
   numbers/numbers.cpp numbers/potentials.cpp numbers/proof.cpp numbers/types.cpp
   outputs/outputs.cpp outputs/path_tree.cpp outputs/predecessors.cpp
-  search/breadth_first.cpp search/cost.cpp search/dijkstra.cpp search/network.cpp search/pairs.cpp
+  search/breadth_first.cpp search/cost.cpp search/dijkstra.cpp search/network.cpp
   search/searcher.cpp search/sweep.cpp search/table.cpp
   tiles/resident.cpp tiles/schedule.cpp tiles/sparse_plan.cpp tiles/streamed.cpp tiles/variants.cpp)

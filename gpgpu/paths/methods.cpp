@@ -8,7 +8,7 @@
 #include "core/stopwatch.hpp"
 #include "paths/plan.hpp"
 #include "paths/search/cost.hpp"
-#include "paths/search/pairs.hpp"
+#include "paths/search/table.hpp"
 #include "paths/tiles/resident.hpp"
 #include "runnel/error.hpp"
 

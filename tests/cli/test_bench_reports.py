@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import os
 from pathlib import Path
 
 import pytest
@@ -229,3 +230,18 @@ def test_a_recorded_run_opens_whole(name):
     text = run("bench", "--from", path)
     assert "recorded" in text.lower()
     assert "same physical GPU" in text
+
+
+def test_whole_jobs_are_checked_timed_from_outside_and_leave_no_files(tmp_path):
+    flags = ["--suite", "jobs", "--backend", "cpu", "--size", 300, "--budget-ms", 1]
+    results = run_json("bench", *flags, env=os.environ | {"TMPDIR": str(tmp_path)})["results"]
+    assert [result["case"] for result in results] == [
+        "road-summary-300",
+        "road-stats-300",
+        "road-predecessors-300",
+        "random-file-300",
+    ]
+    for result in results:
+        assert result["verified"]
+        assert result["total_ms"] > result["compute_ms"]["median"] > 0
+    assert list(tmp_path.iterdir()) == []

@@ -7,7 +7,7 @@
 #include "core/engine.hpp"
 #include "mat4/products.hpp"
 #include "mat4/reference.hpp"
-#include "measure/problems/mat4_problems.hpp"
+#include "measure/problems/problems.hpp"
 #include "measure/problems/testbed.hpp"
 #include "on_backend.hpp"
 

@@ -1,12 +1,11 @@
-#include "mat4/reference.hpp"
-
 #include <gtest/gtest.h>
 
 #include <limits>
 #include <utility>
 #include <vector>
 
-#include "measure/problems/mat4_problems.hpp"
+#include "mat4/reference.hpp"
+#include "measure/problems/problems.hpp"
 
 namespace runnel::detail::mat4 {
 namespace {

@@ -1,6 +1,4 @@
 // runnel::match on every back end, against a plain loop. RUNNEL_TEST_SEED draws other inputs.
-#include "runnel/match.hpp"
-
 #include <gtest/gtest.h>
 
 #include <algorithm>
@@ -15,8 +13,9 @@
 
 #include "generate/random.hpp"
 #include "match/reference.hpp"
-#include "measure/problems/match_problems.hpp"
+#include "measure/problems/problems.hpp"
 #include "on_backend.hpp"
+#include "runnel/match.hpp"
 
 namespace runnel {
 namespace {

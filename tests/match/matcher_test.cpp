@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "match/search_kernels.hpp"
-#include "measure/problems/match_problems.hpp"
+#include "measure/problems/problems.hpp"
 #include "on_backend.hpp"
 #include "runnel/match.hpp"
 

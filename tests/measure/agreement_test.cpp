@@ -10,12 +10,10 @@
 #include <iostream>
 #include <sstream>
 
-#include "measure/problems/mat4_problems.hpp"
-#include "measure/problems/match_problems.hpp"
-#include "measure/problems/path_problems.hpp"
+#include "measure/problems/problems.hpp"
 #include "measure/problems/testbed.hpp"
 #include "measure/verify/awkward_inputs.hpp"
-#include "measure/verify/query_problems.hpp"
+#include "measure/verify/verify_cases.hpp"
 #include "runnel/shortest_paths.hpp"
 
 namespace runnel::detail {

@@ -1,8 +1,7 @@
-#include "measure/problems/cache_evictor.hpp"
-
 #include <gtest/gtest.h>
 
-#include "measure/problems/mat4_problems.hpp"
+#include "measure/problems/problems.hpp"
+#include "measure/problems/testbed.hpp"
 #include "on_backend.hpp"
 
 namespace runnel::detail::measure {

@@ -4,8 +4,8 @@
 
 #include "core/parallel.hpp"
 #include "core/pitched_buffer.hpp"
+#include "cpu/backend.hpp"
 #include "cpu/core/device.hpp"
-#include "cpu/paths/kernels.hpp"
 #include "paths/tiles/ladder.hpp"
 
 namespace runnel::detail::cpu {

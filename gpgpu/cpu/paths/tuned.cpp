@@ -14,8 +14,8 @@
 
 #include "core/parallel.hpp"
 #include "core/pitched_buffer.hpp"
+#include "cpu/backend.hpp"
 #include "cpu/core/device.hpp"
-#include "cpu/paths/kernels.hpp"
 #include "paths/tiles/tile_kernels.hpp"
 
 #undef HWY_TARGET_INCLUDE

@@ -1,8 +1,8 @@
 // The host side of shaders/mat4/compute.
 #include "core/folded_words.hpp"
+#include "gl/backend.hpp"
 #include "gl/core/compute_device.hpp"
 #include "gl/core/panels.hpp"
-#include "gl/mat4/kernels.hpp"
 
 namespace runnel::detail::gl::compute {
 namespace {

@@ -3,9 +3,8 @@
 #include <string>
 #include <utility>
 
+#include "gl/backend.hpp"
 #include "gl/core/device.hpp"
-#include "gl/mat4/kernels.hpp"
-#include "gl/paths/kernels.hpp"
 #include "mat4/products.hpp"
 #include "stream/compiled_kernel.hpp"
 

@@ -3,8 +3,8 @@
 
 #include <map>
 
+#include "gl/backend.hpp"
 #include "gl/core/compute_device.hpp"
-#include "gl/match/kernels.hpp"
 #include "match/groups.hpp"
 
 namespace runnel::detail::gl::compute {

@@ -1,8 +1,8 @@
 // The host side of shaders/match/compute/ladder_*.glsl.
 #include <fmt/core.h>
 
+#include "gl/backend.hpp"
 #include "gl/core/compute_device.hpp"
-#include "gl/match/kernels.hpp"
 #include "match/ladder.hpp"
 
 namespace runnel::detail::gl::compute {

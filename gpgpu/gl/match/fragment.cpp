@@ -10,8 +10,8 @@
 #include <map>
 #include <utility>
 
+#include "gl/backend.hpp"
 #include "gl/core/fragment_device.hpp"
-#include "gl/match/kernels.hpp"
 
 namespace runnel::detail::gl::fragment {
 namespace {

@@ -3,8 +3,8 @@
 #include <optional>
 #include <utility>
 
+#include "gl/backend.hpp"
 #include "gl/core/compute_device.hpp"
-#include "gl/paths/kernels.hpp"
 #include "gl/paths/relax_pieces.hpp"
 #include "paths/tiles/ladder.hpp"
 #include "paths/tiles/tile_grid.hpp"

@@ -2,8 +2,8 @@
 // draws the new values to a spare texture, and another draws them back.
 #include <array>
 
+#include "gl/backend.hpp"
 #include "gl/core/fragment_device.hpp"
-#include "gl/paths/kernels.hpp"
 #include "gl/paths/relax_pieces.hpp"
 #include "paths/tiles/ladder.hpp"
 

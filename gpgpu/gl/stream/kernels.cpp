@@ -8,11 +8,11 @@
 #include <string>
 #include <string_view>
 
+#include "gl/backend.hpp"
 #include "gl/core/compute_device.hpp"
 #include "gl/core/device.hpp"
 #include "gl/core/fragment_device.hpp"
 #include "gl/core/program.hpp"
-#include "gl/paths/kernels.hpp"
 #include "runnel/error.hpp"
 #include "stream/stream_kernels.hpp"
 

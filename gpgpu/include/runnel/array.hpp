@@ -50,7 +50,7 @@ struct Place {
 
 /// A type, a shape, strides and a place: what DLPack describes. It is a handle, whose copies share
 /// their elements. Jobs read and write an array where it lies, and are complete when they return.
-/// On a device, its elements are u8, i32, i64, f32 or f64, and its last axis has no gaps.
+/// On a device, its elements are u8, i32, u32, i64, f32 or f64, and its last axis has no gaps.
 class Array {
  public:
   Array() = default;

@@ -11,9 +11,7 @@
 #include "generate/generate.hpp"
 #include "graph/graph_data.hpp"
 #include "mat4/product_kernels.hpp"
-#include "measure/problems/mat4_problems.hpp"
-#include "measure/problems/match_problems.hpp"
-#include "measure/problems/path_problems.hpp"
+#include "measure/problems/problems.hpp"
 #include "runnel/error.hpp"
 
 namespace runnel::detail::measure {

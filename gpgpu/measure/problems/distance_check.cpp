@@ -19,7 +19,6 @@
 
 #include "core/parallel.hpp"
 #include "graph/graph_data.hpp"
-#include "graph/terminals.hpp"
 #include "measure/problems/answer.hpp"
 #include "paths/numbers/potentials.hpp"
 #include "paths/numbers/types.hpp"
@@ -120,14 +119,14 @@ std::optional<std::vector<double>> find_heights(const Graph& graph, const Adjace
                                                 int places, double nudge, const Monitor& monitor) {
   std::vector<double> potentials;
   try {
-    potentials = apsp::find_potentials(apsp::split_terminals(to_units(graph, apsp::Scale(places))),
+    potentials = apsp::find_potentials(split_terminals(to_units(graph, apsp::Scale(places))),
                                        {.stop = monitor.stop});
   } catch (const NegativeCycleError&) {
     return std::nullopt;
   }
   std::vector<double> heights(graph.vertex_count());
   for (std::int64_t vertex = 0; vertex < graph.vertex_count(); ++vertex) {
-    heights[vertex] = potentials[apsp::arrival_of(graph, vertex)];
+    heights[vertex] = potentials[arrival_of(graph, vertex)];
   }
   const double rounding = -0x1p-51 * std::ranges::min(heights);
   bool hold = true;

@@ -1,5 +1,3 @@
-#include "measure/problems/mat4_problems.hpp"
-
 #include <algorithm>
 #include <limits>
 #include <utility>
@@ -10,7 +8,7 @@
 #include "generate/random.hpp"
 #include "mat4/products.hpp"
 #include "mat4/reference.hpp"
-#include "measure/problems/cache_evictor.hpp"
+#include "measure/problems/problems.hpp"
 #include "measure/problems/testbed.hpp"
 #include "runnel/monitor.hpp"
 

@@ -1,5 +1,3 @@
-#include "measure/problems/match_problems.hpp"
-
 #include <algorithm>
 #include <bit>
 #include <cmath>
@@ -13,7 +11,7 @@
 #include "generate/random.hpp"
 #include "match/reference.hpp"
 #include "match/reranker.hpp"
-#include "measure/problems/cache_evictor.hpp"
+#include "measure/problems/problems.hpp"
 #include "measure/problems/testbed.hpp"
 #include "runnel/monitor.hpp"
 

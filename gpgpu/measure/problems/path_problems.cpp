@@ -1,5 +1,3 @@
-#include "measure/problems/path_problems.hpp"
-
 #include <algorithm>
 #include <cmath>
 #include <numeric>
@@ -10,7 +8,8 @@
 #include "core/stopwatch.hpp"
 #include "graph/graph_data.hpp"
 #include "measure/problems/answer.hpp"
-#include "measure/problems/cache_evictor.hpp"
+#include "measure/problems/problems.hpp"
+#include "measure/problems/testbed.hpp"
 #include "paths/bands/passes.hpp"
 #include "paths/reference.hpp"
 #include "runnel/monitor.hpp"

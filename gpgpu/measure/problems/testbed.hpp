@@ -1,6 +1,9 @@
+// Where variants are checked and timed: a context for each back end, and a cache that can be cold.
 #pragma once
 
+#include <cstdint>
 #include <map>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -42,5 +45,30 @@ class Testbed {
 /// A copy of a host array on the device of a testbed's context, if that runs passes. Or else the
 /// array itself.
 [[nodiscard]] Array where_passes_run(Context& context, const Array& array);
+
+/// The size of the last-level cache: as reported, or else no less than that of any such device.
+[[nodiscard]] std::int64_t last_level_cache_bytes(const DeviceInfo& device);
+
+/// Data of twice the cache's size evicts itself, and a software renderer never waits for memory.
+[[nodiscard]] bool needs_eviction(const DeviceInfo& device, std::int64_t working_bytes);
+
+/// Displaces a job's data by a copy between two scratch buffers, each the size of the cache.
+class CacheEvictor {
+ public:
+  /// It is idle unless the cache is to be cold, needs eviction, and the scratch buffers fit.
+  CacheEvictor(Device& device, std::int64_t working_bytes, Cache cache);
+  CacheEvictor(const CacheEvictor&) = delete;
+  CacheEvictor& operator=(const CacheEvictor&) = delete;
+  ~CacheEvictor();
+
+  [[nodiscard]] bool active() const { return to_ != nullptr; }
+  /// Queues the copy, and does not wait for it.
+  void evict();
+
+ private:
+  Device& device_;
+  std::unique_ptr<Buffer> from_;
+  std::unique_ptr<Buffer> to_;
+};
 
 }  // namespace runnel::detail::measure

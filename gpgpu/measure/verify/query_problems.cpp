@@ -1,5 +1,3 @@
-#include "measure/verify/query_problems.hpp"
-
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -11,6 +9,7 @@
 #include "core/engine.hpp"
 #include "core/stopwatch.hpp"
 #include "measure/problems/answer.hpp"
+#include "measure/verify/verify_cases.hpp"
 #include "paths/reference.hpp"
 #include "runnel/shortest_paths.hpp"
 

@@ -6,11 +6,8 @@
 #include <string_view>
 #include <utility>
 
-#include "measure/problems/mat4_problems.hpp"
-#include "measure/problems/match_problems.hpp"
-#include "measure/problems/path_problems.hpp"
+#include "measure/problems/problems.hpp"
 #include "measure/verify/awkward_inputs.hpp"
-#include "measure/verify/query_problems.hpp"
 #include "paths/bands/passes.hpp"
 #include "runnel/shortest_paths.hpp"
 

@@ -11,6 +11,8 @@
 #include "core/element_type.hpp"
 #include "measure/problems/problem.hpp"
 #include "runnel/job.hpp"
+#include "runnel/matrix.hpp"
+#include "runnel/shortest_paths.hpp"
 
 namespace runnel::detail::measure {
 
@@ -39,5 +41,19 @@ struct VerifyCase {
 /// All of those, on every variant that can do them and drawn three times over, and many more sizes
 /// and values.
 [[nodiscard]] std::vector<VerifyCase> thorough_cases();
+
+// Jobs whose every output is held to a plain loop. An entry counts units of the last of `places`
+// decimal places, so that the reference adds exactly.
+
+/// A summary, statistics, a subset under a limit, pairs and predecessors, by this method. In place,
+/// the weights and the results are arrays on the device.
+[[nodiscard]] std::unique_ptr<Problem> query_problem(const Matrix& units, int places, Method method,
+                                                     bool directed = true);
+
+/// The same by the dense method, on a GPU that may hold only a small part of the matrix.
+[[nodiscard]] std::unique_ptr<Problem> streamed_problem(const Matrix& units);
+
+[[nodiscard]] std::unique_ptr<Problem> decimal_product_problem(const Matrix& a_units,
+                                                               const Matrix& b_units, int places);
 
 }  // namespace runnel::detail::measure

@@ -6,7 +6,7 @@
 
 #include "core/matrix_source.hpp"
 #include "core/parallel.hpp"
-#include "graph/terminals.hpp"
+#include "graph/graph_data.hpp"
 #include "paths/bands/cap.hpp"
 #include "paths/numbers/potentials.hpp"
 #include "paths/numbers/search_tree.hpp"

@@ -42,7 +42,7 @@ class Numbers {
   [[nodiscard]] std::optional<Backend> backend_of_weights() const;
   /// The graph once its edges are on the host.
   const Graph& readable_graph();
-  /// The graph that methods see, whose terminals are split; see graph/terminals.hpp.
+  /// The graph that methods see, whose terminals are split; see split_terminals().
   const Graph& split();
 
   /// Finds the potentials, the first time. Throws NegativeCycleError.

@@ -69,7 +69,7 @@ class TooWide : public UnsupportedError {
 [[nodiscard]] bool needs_float64(const Weights& values, Precision precision, ElementType type,
                                  double magnitude);
 
-/// Whether reweighting in these float types may cost the smallest weight all but four of its
+/// Whether reweighting in this float type may cost the smallest weight all but four of its
 /// digits.
 [[nodiscard]] bool swamps_small_weights(const ValueRange& values, ElementType type);
 

@@ -4,7 +4,7 @@
 
 #include "core/parallel.hpp"
 #include "core/stopwatch.hpp"
-#include "graph/terminals.hpp"
+#include "graph/graph_data.hpp"
 #include "paths/bands/device_passes.hpp"
 #include "paths/outputs/outputs.hpp"
 #include "paths/outputs/path_tree.hpp"

@@ -6,7 +6,6 @@
 #include <utility>
 
 #include "graph/graph_data.hpp"
-#include "graph/terminals.hpp"
 #include "paths/bands/cap.hpp"
 #include "runnel/monitor.hpp"
 
@@ -109,7 +108,7 @@ Network::Network(apsp::Numbers& numbers, const NetworkOptions& options) {
   std::iota(origin_of.begin(), origin_of.end(), 0);
   goal_of = origin_of;
   for (const std::int64_t terminal : graph.terminals()) {
-    goal_of[terminal] = static_cast<Node>(apsp::arrival_of(graph, terminal));
+    goal_of[terminal] = static_cast<Node>(arrival_of(graph, terminal));
   }
   if (options.backward) {
     std::swap(origin_of, goal_of);

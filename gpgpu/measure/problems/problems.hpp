@@ -1,13 +1,49 @@
-// Problems for the match job, from seeded pairs of descriptor sets: those that are timed, and those
-// shaped to expose a mistake.
+// The problems of each job, from seeded inputs: those that are timed, and those shaped to expose a
+// mistake.
 #pragma once
 
+#include <cstdint>
 #include <memory>
+#include <vector>
 
 #include "measure/problems/problem.hpp"
+#include "runnel/graph.hpp"
+#include "runnel/mat4.hpp"
 #include "runnel/match.hpp"
+#include "runnel/matrix.hpp"
 
 namespace runnel::detail::measure {
+
+/// `weights` is the same graph as a matrix, which is all that the reference reads. Every distance
+/// is checked, against Floyd-Warshall.
+[[nodiscard]] std::unique_ptr<Problem> graph_problem(Graph graph, Matrix weights);
+/// Checked against Dijkstra from a sample of sources, so no weight may be negative.
+[[nodiscard]] std::unique_ptr<Problem> graph_problem(Graph graph, Matrix weights,
+                                                     const Sampling& sampling);
+
+/// Every entry is checked, and must be the plain loop's to the last bit.
+[[nodiscard]] std::unique_ptr<Problem> product_problem(Matrix a, Matrix b);
+/// The same, for a sample of rows.
+[[nodiscard]] std::unique_ptr<Problem> product_problem(Matrix a, Matrix b,
+                                                       const Sampling& sampling);
+
+/// The counts are equal, or one of them is 1.
+struct Mat4Shape {
+  std::int64_t a_count = 0;
+  std::int64_t b_count = 0;
+  Mat4Form form = Mat4Form::plain;
+  bool as_arrays = false;  ///< On the device, if that runs passes.
+
+  [[nodiscard]] std::int64_t count() const { return a_count == 1 ? b_count : a_count; }
+};
+
+/// Every entry is drawn apart, from -1 to 1, so that any mix-up of rows and columns shows.
+[[nodiscard]] std::vector<float> random_mat4s(std::int64_t count, std::uint64_t seed,
+                                              int threads = 0);
+
+/// Random factors. Every product is checked, however many there are.
+[[nodiscard]] std::unique_ptr<Problem> mat4_problem(const Mat4Shape& shape,
+                                                    const Sampling& sampling);
 
 enum class Spectrum {
   fractions,      ///< From -1 to 1.
