@@ -32,7 +32,7 @@ runnel_declare_headers(runnel_gui_logic
   gl/core/context gl/core/object gl/core/program io/bytes/input_file
   picture/blocks picture/colour_scale picture/matrix_picture core/matrix_source
   # A graph's layout and labels, the editor's colours and inputs, and work in the background
-  graph/graph_data graph/value_range paths/numbers/search_tree core/unicode
+  graph/graph_data graph/value_range graph/costs core/unicode
   stream/language/vocabulary generate/random core/task_thread)
 
 runnel_declare_headers(runnel-mpi

@@ -4,6 +4,7 @@ find_package(rapidcheck REQUIRED)
 # One executable; each folder adds its own sources.
 add_executable(runnel-tests)
 target_include_directories(runnel-tests PRIVATE .)
+target_include_directories(runnel-tests SYSTEM PRIVATE ${PROJECT_BINARY_DIR}/glad/include)
 target_link_libraries(runnel-tests PRIVATE runnel_detail GTest::gtest_main rapidcheck)
 # Tests spend their time in the library, so compile them quickly rather than well.
 target_compile_options(runnel-tests PRIVATE $<IF:$<BOOL:${RUNNEL_UNITY}>,-O0,-O1>)

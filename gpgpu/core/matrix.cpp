@@ -33,22 +33,6 @@ std::int64_t extent_of_matrix(const Array& array, int axis) {
   throw InputError(fmt::format("a matrix has two axes, not {}", array.extents().size()));
 }
 
-class SelectedRows final : public detail::MatrixSource {
- public:
-  SelectedRows(Matrix matrix, std::vector<std::int64_t> rows)
-      : MatrixSource(std::ssize(rows), matrix.columns(), matrix.is_float64()),
-        matrix_(std::move(matrix)),
-        order_(std::move(rows)) {}
-
-  void read(std::int64_t row, std::int64_t first_column, std::span<double> values) const override {
-    matrix_.source()->read(order_[row], first_column, values);
-  }
-
- private:
-  Matrix matrix_;
-  std::vector<std::int64_t> order_;
-};
-
 }  // namespace
 
 detail::ArraySource::ArraySource(Array values, double none_from)
@@ -115,7 +99,13 @@ Matrix Matrix::select_rows(std::vector<std::int64_t> rows) const {
     if (row >= 0 && row < this->rows()) continue;
     throw InputError(fmt::format("a matrix of {} rows has no row {}", this->rows(), row));
   }
-  return Matrix(std::make_shared<SelectedRows>(*this, std::move(rows)));
+  const std::int64_t count = std::ssize(rows);
+  return detail::computed_matrix(
+      count, columns(), is_float64(),
+      [whole = *this, rows = std::move(rows)](std::int64_t row, std::int64_t first,
+                                              std::span<double> values) {
+        whole.source()->read(rows[row], first, values);
+      });
 }
 
 }  // namespace runnel

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <span>
 
-#include "runnel/array.hpp"
+#include "runnel/matrix.hpp"
 
 namespace runnel::detail {
 
@@ -29,6 +29,30 @@ class MatrixSource {
   std::int64_t columns_;
   bool is_float64_;
 };
+
+/// A matrix that stores nothing: `read` does the work of MatrixSource::read.
+template <typename Read>
+[[nodiscard]] Matrix computed_matrix(std::int64_t rows, std::int64_t columns, bool is_float64,
+                                     Read read) {
+  struct Source final : MatrixSource {
+    Source(std::int64_t rows, std::int64_t columns, bool is_float64, Read read)
+        : MatrixSource(rows, columns, is_float64), formula(std::move(read)) {}
+    void read(std::int64_t row, std::int64_t first, std::span<double> values) const override {
+      formula(row, first, values);
+    }
+    Read formula;
+  };
+  return Matrix(std::make_shared<Source>(rows, columns, is_float64, std::move(read)));
+}
+
+/// The same for a matrix in which `change` alters each run of entries as it is read.
+[[nodiscard]] Matrix changed_matrix(const Matrix& matrix, bool is_float64, auto change) {
+  return computed_matrix(matrix.rows(), matrix.columns(), is_float64,
+                         [=](std::int64_t row, std::int64_t first, std::span<double> values) {
+                           matrix.source()->read(row, first, values);
+                           change(values);
+                         });
+}
 
 class ArraySource final : public MatrixSource {
  public:

@@ -194,23 +194,6 @@ void append_edges(std::vector<Edge>& edges, std::int64_t source, std::span<const
   }
 }
 
-class RuledSource final : public detail::MatrixSource {
- public:
-  RuledSource(Matrix entries, EntryRule rule)
-      : MatrixSource(entries.rows(), entries.columns(), entries.is_float64()),
-        entries_(std::move(entries)),
-        rule_(rule) {}
-
-  void read(std::int64_t row, std::int64_t first_column, std::span<double> values) const override {
-    entries_.source()->read(row, first_column, values);
-    detail::apply(rule_, values);
-  }
-
- private:
-  Matrix entries_;
-  EntryRule rule_;
-};
-
 }  // namespace
 
 void detail::apply(EntryRule rule, std::span<double> entries) {
@@ -282,7 +265,8 @@ Graph detail::counted_as(std::int64_t edge_count, std::int64_t vertex_count,
 
 Graph::Graph(Matrix weights, GraphOptions options) {
   if (options.entries != EntryRule::plain && weights.source() != nullptr) {
-    weights = Matrix(std::make_shared<RuledSource>(weights, options.entries));
+    weights = detail::changed_matrix(weights, weights.is_float64(),
+                                     std::bind_front(detail::apply, options.entries));
   }
   const Duplicates rule = options.duplicates;
   GraphData graph = detail::with_matrix_vertices(weights, std::move(options));

@@ -75,8 +75,8 @@ class SearchSolver final : public Solver {
     }
     TableSearch other(numbers_, table.paths, {numbers_.graph(), table.paths, Rows::kept, 1});
     other.yield(take);
-    run_.seconds.upload += other.record().seconds.upload;
-    run_.seconds.compute += other.record().seconds.compute;
+    other_seconds_ = other.record().seconds.upload + other.record().seconds.compute;
+    run_.seconds.compute += other_seconds_;
   }
 
   bool total(Totals& totals) override {
@@ -101,6 +101,7 @@ class SearchSolver final : public Solver {
   void note(const Search& search) {
     std::string reason = std::move(run_.method_reason);
     run_ = search.record();
+    run_.seconds.compute += other_seconds_;
     run_.method_reason = std::move(reason);
     is_float64_ = search.is_float64();
   }
@@ -110,6 +111,7 @@ class SearchSolver final : public Solver {
   std::variant<std::monostate, TableShape, search::PairGroups> shape_;
   std::optional<TableSearch> rows_;
   std::optional<PairSearch> pairs_;
+  double other_seconds_ = 0;  ///< Of a table that was not planned for.
 };
 
 /// Throws if searching is asked for but ruled out.

@@ -114,23 +114,6 @@ class History {
 
 namespace {
 
-class FrameSource final : public MatrixSource {
- public:
-  FrameSource(std::shared_ptr<const History> history, std::size_t frame)
-      : MatrixSource(history->size(), history->size(), history->type() != ElementType::f32),
-        history_(std::move(history)),
-        frame_(frame) {}
-
-  void read(std::int64_t row, std::int64_t first_column, std::span<double> values) const override {
-    visit_type(history_->type(),
-               [&]<typename T>(T) { history_->read<T>(frame_, row, first_column, values); });
-  }
-
- private:
-  std::shared_ptr<const History> history_;
-  std::size_t frame_;
-};
-
 /// A home that reads the matrix back between the phases of the solve.
 class Recorder final : public ResidentMatrix {
  public:
@@ -208,7 +191,12 @@ class Recorder final : public ResidentMatrix {
 
 Matrix Recording::matrix(std::size_t frame) const {
   Band band = history->reading();
-  band.entries = Matrix(std::make_shared<FrameSource>(history, frame));
+  band.entries = computed_matrix(
+      history->size(), history->size(), history->type() != ElementType::f32,
+      [history = history, frame](std::int64_t row, std::int64_t first, std::span<double> values) {
+        visit_type(history->type(),
+                   [&]<typename T>(T) { history->template read<T>(frame, row, first, values); });
+      });
   return band.matrix();
 }
 

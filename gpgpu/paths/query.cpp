@@ -91,8 +91,7 @@ std::optional<std::int64_t> row_of_route(const Table& table, std::int64_t source
   return found - table.paths.sources->begin();
 }
 
-PathAnswer answer_in_units(Numbers& numbers, const PathQuery& query, MatrixHome* home,
-                           Delivered& delivered) {
+PathAnswer answer_in_units(Numbers& numbers, const PathQuery& query, MatrixHome* home) {
   const bool traces = query.predecessors || query.take_predecessors;
   const bool wants_rows = query.keep_distances || query.distances || query.take_rows;
   const auto& [sources, targets] = std::tie(query.paths.sources, query.paths.targets);
@@ -104,14 +103,18 @@ PathAnswer answer_in_units(Numbers& numbers, const PathQuery& query, MatrixHome*
 
   PathAnswer answer;
   Totals totals;
+  double caller_seconds = 0;
   std::vector<std::unique_ptr<Output>> of_asked;
   std::vector<std::unique_ptr<Output>> of_whole_rows;
   if (query.summary || query.vertex_stats) {
     of_asked.push_back(totals_output(numbers, query, totals, answer));
   }
-  if (wants_rows) of_asked.push_back(distances_output(numbers, query, delivered, answer));
-  if (traces) of_whole_rows.push_back(predecessors_output(numbers, query, delivered));
-  const bool is_one_route = query.route && sources && sources->size() == 1;
+  if (wants_rows) of_asked.push_back(distances_output(numbers, query, caller_seconds, answer));
+  if (traces) of_whole_rows.push_back(predecessors_output(numbers, query, caller_seconds));
+  if (query.route && !traces && of_asked.empty()) {
+    table = {{query.paths.method, std::vector{query.route->source}, {}, query.paths.max_distance}};
+  }
+  const bool is_one_route = query.route && table.paths.sources && table.paths.sources->size() == 1;
   Use use{.rows = Rows::summarized};
   if (wants_rows || traces || is_one_route || query.vertex_stats) use.rows = Rows::streamed;
   if (query.keep_distances) use.rows = Rows::kept;
@@ -120,24 +123,28 @@ PathAnswer answer_in_units(Numbers& numbers, const PathQuery& query, MatrixHome*
 
   const std::unique_ptr<Solver> solver = start_method(numbers, table, use, home);
   const Stopwatch watch;
-  const double seconds_before = solver->seconds() + delivered.seconds;
-  if (use.rows != Rows::summarized || !solver->total(totals)) {
-    if (const auto row = query.route ? row_of_route(table, query.route->source) : std::nullopt) {
-      of_whole_rows.push_back(route_output(numbers, *query.route, *row, answer));
+  const double seconds_before = solver->seconds();
+  const bool is_totalled = use.rows == Rows::summarized && solver->total(totals);
+  if (query.route) {
+    // A row apart comes first, since whole units may give out only until the caller has a row.
+    const auto row = is_totalled ? std::nullopt : row_of_route(table, query.route->source);
+    auto output = route_output(numbers, *query.route, row.value_or(0), answer);
+    if (row) {
+      of_whole_rows.push_back(std::move(output));
+    } else {
+      solver->yield({{.sources = std::vector{query.route->source}}},
+                    [&](const Band& band) { output->take(band); });
     }
+  }
+  if (!is_totalled) {
     solver->yield(table, [&](const Band& band) {
       Band asked = band;
-      if (lengthens_rows) asked.columns = band.columns.picked(*targets);
+      if (lengthens_rows && !of_asked.empty()) asked.columns = band.columns.picked(*targets);
       for (const auto& output : of_asked) output->take(asked);
       for (const auto& output : of_whole_rows) output->take(band);
     });
   }
   answer.is_float64 = solver->is_float64();
-  if (query.route && !answer.route) {
-    const auto output = route_output(numbers, *query.route, 0, answer);
-    solver->yield({{.sources = std::vector{query.route->source}}},
-                  [&](const Band& band) { output->take(band); });
-  }
   numbers.passes().finish();
   if (query.summary)
     answer.summary = (home ? home->pooled(totals) : totals).summary(numbers.scale());
@@ -145,7 +152,7 @@ PathAnswer answer_in_units(Numbers& numbers, const PathQuery& query, MatrixHome*
   answer.run = solver->record();
   answer.run.decimal_places = numbers.scale().places();
   answer.run.seconds.download +=
-      std::max(0.0, watch.seconds() - (solver->seconds() + delivered.seconds - seconds_before));
+      std::max(0.0, watch.seconds() - (solver->seconds() + caller_seconds - seconds_before));
   return answer;
 }
 
@@ -159,12 +166,11 @@ PathAnswer answer_query(Engine& engine, const Graph& graph, const PathQuery& que
     options.precision = precision_for_array(graph, query.distances->type());
   }
   Passes passes(engine, job.monitor);
-  Delivered delivered;
   const Weights& weights = graph.data().weights;
   PathAnswer answer = in_whole_units(weights, options.precision, [&](const Scale& scale) {
     Numbers numbers(passes, graph, options, scale, query.paths.max_distance,
                     home != nullptr ? home->types() : std::vector<ElementType>());
-    return answer_in_units(numbers, query, home, delivered);
+    return answer_in_units(numbers, query, home);
   });
   answer.lost_digits = lost_digits(weights, answer.run);
   return answer;

@@ -150,34 +150,6 @@ Census survey_block_rows(const Layers& layers, const Area& area, std::int64_t si
   return census;
 }
 
-class ReorderedSource final : public MatrixSource {
- public:
-  ReorderedSource(Matrix matrix, std::vector<std::int64_t> order)
-      : MatrixSource(matrix.rows(), matrix.columns(), matrix.is_float64()),
-        matrix_(std::move(matrix)),
-        order_(std::move(order)) {}
-
-  void read(std::int64_t row, std::int64_t first_column, std::span<double> values) const override {
-    const std::int64_t* const wanted = order_.data() + first_column;
-    // An entry read alone costs about as much as this many of a whole row.
-    constexpr std::int64_t lone_cost = 24;
-    if (std::ssize(values) * lone_cost < columns()) {
-      const MatrixSource& source = *matrix_.source();
-      for (std::size_t j = 0; j < values.size(); ++j) {
-        source.read(order_[row], wanted[j], values.subspan(j, 1));
-      }
-      return;
-    }
-    const auto whole_row = std::make_unique_for_overwrite<double[]>(columns());
-    matrix_.read_row(order_[row], {whole_row.get(), order_.size()});
-    for (std::size_t j = 0; j < values.size(); ++j) values[j] = whole_row[wanted[j]];
-  }
-
- private:
-  Matrix matrix_;
-  std::vector<std::int64_t> order_;
-};
-
 }  // namespace
 
 Block Block::of(double entry, bool is_marked) {
@@ -256,7 +228,19 @@ Matrix reordered(const Matrix& matrix, std::vector<std::int64_t> order) {
         fmt::format("the order does not list each row and column of a {} x {} matrix once",
                     matrix.rows(), matrix.columns()));
   }
-  return Matrix(std::make_shared<ReorderedSource>(matrix, std::move(order)));
+  auto read = [matrix, order = std::move(order)](std::int64_t row, std::int64_t first,
+                                                 std::span<double> values) {
+    // An entry read alone costs about as much as this many of a whole row.
+    constexpr std::size_t lone_cost = 24;
+    if (values.size() * lone_cost < order.size()) {
+      for (double& value : values) matrix.source()->read(order[row], order[first++], {&value, 1});
+      return;
+    }
+    const auto whole_row = std::make_unique_for_overwrite<double[]>(order.size());
+    matrix.read_row(order[row], {whole_row.get(), order.size()});
+    for (double& value : values) value = whole_row[order[first++]];
+  };
+  return computed_matrix(matrix.rows(), matrix.columns(), matrix.is_float64(), std::move(read));
 }
 
 }  // namespace runnel::detail::picture

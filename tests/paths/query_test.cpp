@@ -1,7 +1,9 @@
 // One query, on every back end: its outputs, arrays on the device, and what crosses the bus.
+#include <atomic>
 #include <cmath>
 #include <deque>
 
+#include "core/matrix_source.hpp"
 #include "generate/generate.hpp"
 #include "graph/graph_data.hpp"
 #include "measure/problems/testbed.hpp"
@@ -104,6 +106,23 @@ TEST_P(Queries, FetchRowsInSlicesThatTheTakerMayKeep) {
   EXPECT_TRUE(found.distances == AllOutputs(searcher_, graph, {}).distances);
 }
 
+TEST_P(Queries, ReadADenseGraphOnceToTraceItHoweverManySlicesThereAre) {
+  constexpr std::int64_t n = 200;
+  std::atomic<std::int64_t> entries_read = 0;
+  const auto squares = [&](std::int64_t row, std::int64_t column, std::span<double> values) {
+    entries_read += std::ssize(values);
+    for (double& value : values) value = std::pow(row - column++, 2);
+  };
+  const Graph graph(computed_matrix(n, n, false, squares));
+  Context limited({.backend = GetParam(), .memory_bytes = 300'000});
+  entries_read = 0;
+  std::ignore = summarize_paths(limited, graph, {}, {Method::dense});
+  const std::int64_t to_solve = entries_read.exchange(0);
+  const AllOutputs found(limited, graph, {.paths = {Method::dense}});
+  EXPECT_EQ(found.predecessors[n - 1], n - 2);
+  EXPECT_LE(entries_read - to_solve, n * n);
+}
+
 TEST_P(Queries, RefuseArraysOfTheWrongShapeOrType) {
   const Graph graph(3, {{0, 1, 1}});
   const auto ask = [&](const PathQuery& query) { return solve_paths(context(), graph, query); };
@@ -117,6 +136,31 @@ TEST_P(Queries, RefuseArraysOfTheWrongShapeOrType) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Backends, Queries, every_backend(), OnBackend::name);
+
+TEST(Searches, FindARouteAloneFromItsSourceAlone) {
+  constexpr std::int32_t n = 500'000;  // All pairs would take hours.
+  std::vector<Edge> edges;
+  for (std::int32_t i = 1; i < n; ++i) edges.push_back({i - 1, i, 1.0 + i % 2});
+  Context context({.backend = Backend::cpu});
+  const PathAnswer answer = solve_paths(context, Graph(n, edges), {.route = VertexPair{4, 7}});
+  EXPECT_EQ(answer.route.value_or(Route()).vertices, (std::vector<std::int64_t>{4, 5, 6, 7}));
+}
+
+TEST(Searches, GiveEveryBlockInOneArithmeticWhenLateRowsOutgrowTheUnits) {
+  constexpr std::int32_t n = 2600;
+  const Graph graph(n,
+                    {{0, 1, 0.1}, {1, 2, 0.2}, {2, 3, 1e-9}, {n - 1, n - 2, 5e6}, {n - 2, 4, 5e6}});
+  Context context({.backend = Backend::cpu, .threads = 1});
+  const AllOutputs found(context, graph, {.paths = {Method::dijkstra}, .route = VertexPair{0, 2}});
+  EXPECT_EQ(found.part_count, 2);
+  EXPECT_EQ(found.distances[2], 0.1 + 0.2);
+  EXPECT_EQ(found.answer.route.value_or(Route()).distance, 0.1 + 0.2);
+
+  const AllOutputs apart(context, graph,
+                         {.paths = {Method::dijkstra, {{0}}}, .route = VertexPair{n - 1, 4}});
+  EXPECT_EQ(apart.part_count, 1);
+  EXPECT_EQ(apart.answer.route.value_or(Route()).distance, 1e7);
+}
 
 class GraphOnDevice : public Queries {
  protected:

@@ -32,20 +32,6 @@ void add_mismatch(Discrepancy& found, Cell cell, double a, double b) {
   }
 }
 
-class ThirdsSource final : public detail::MatrixSource {
- public:
-  explicit ThirdsSource(Matrix weights)
-      : MatrixSource(weights.rows(), weights.columns(), true), weights_(std::move(weights)) {}
-
-  void read(std::int64_t row, std::int64_t first_column, std::span<double> values) const override {
-    weights_.source()->read(row, first_column, values);
-    for (double& value : values) value /= 3;
-  }
-
- private:
-  Matrix weights_;
-};
-
 /// Names the side in each stage: "A: solving".
 Monitor for_side(const Monitor& monitor, const std::string& side) {
   if (!monitor.on_progress) return monitor;
@@ -100,7 +86,10 @@ std::string headline(const Discrepancy& discrepancy) {
 Graph in_thirds(const Graph& graph) {
   const detail::GraphData& data = graph.data();
   const GraphOptions options{.directed = data.directed, .terminals = data.terminals};
-  if (data.matrix) return Graph(Matrix(std::make_shared<ThirdsSource>(*data.matrix)), options);
+  const auto divide = [](std::span<double> weights) {
+    for (double& weight : weights) weight /= 3;
+  };
+  if (data.matrix) return Graph(detail::changed_matrix(*data.matrix, true, divide), options);
   std::vector<Edge> arcs = data.arcs;
   for (Edge& arc : arcs) arc.weight /= 3;
   return {data.vertex_count, std::move(arcs), options};

@@ -11,8 +11,8 @@
 #include <numbers>
 #include <utility>
 
+#include "graph/costs.hpp"
 #include "gui/distances/structure.hpp"
-#include "paths/numbers/search_tree.hpp"
 #include "runnel/monitor.hpp"
 
 namespace runnel::gui {
@@ -48,8 +48,7 @@ Graph undirected_component(const Skeleton& skeleton, const Members& members) {
 Ruler ruler_for(const ShortestPaths& result, const Skeleton& skeleton, const Members& members) {
   if (!all_reach_each_other(result.distances, members)) {
     return [graph = undirected_component(skeleton, members)](std::int64_t from) {
-      return detail::apsp::search(graph, from, -1, [](const Edge& link) { return link.weight; })
-          .cost;
+      return detail::costs_from(graph, from, [](const Edge& link) { return link.weight; });
     };
   }
   return [&](std::int64_t from) {

@@ -18,10 +18,9 @@
 namespace runnel::gui {
 namespace {
 
-SolvedGraph summarized(Context& context, std::shared_ptr<const OpenGraph> open,
-                       const ShortestPaths& result, const Monitor& monitor) {
-  report_progress(monitor, "summarizing", 0);
-  return {std::move(open), result, summarize(context, result.distances)};
+PathAnswer solve(Context& context, const Graph& graph, const JobOptions& options, Method method) {
+  return solve_paths(context, graph, {.paths = {method}, .summary = true, .keep_distances = true},
+                     options);
 }
 
 }  // namespace
@@ -68,7 +67,8 @@ std::string SolvedGraph::digits(double distance) const {
 SolvedGraph open_and_solve(Context& context, const GraphSource& source, const JobOptions& options,
                            Method method) {
   LoadedGraph loaded = load(source, options.monitor);
-  const ShortestPaths result = shortest_paths(context, loaded.graph, options, {method});
+  const PathAnswer answer = solve(context, loaded.graph, options, method);
+  const ShortestPaths result{answer.distances, answer.run};
   Skeleton skeleton = skeleton_of(loaded.graph, options.monitor);
   const std::int64_t placed = std::ssize(loaded.positions);
   std::vector<Point> positions =
@@ -76,13 +76,13 @@ SolvedGraph open_and_solve(Context& context, const GraphSource& source, const Jo
   LabelIndex labels(loaded.graph);
   OpenGraph open{std::move(loaded), std::move(skeleton), std::move(positions), std::move(labels),
                  placed};
-  return summarized(context, std::make_shared<OpenGraph>(std::move(open)), result, options.monitor);
+  return {std::make_shared<OpenGraph>(std::move(open)), result, answer.summary};
 }
 
 SolvedGraph solve_again(Context& context, std::shared_ptr<const OpenGraph> open,
                         const JobOptions& options, Method method) {
-  const ShortestPaths result = shortest_paths(context, open->loaded.graph, options, {method});
-  return summarized(context, std::move(open), result, options.monitor);
+  const PathAnswer answer = solve(context, open->loaded.graph, options, method);
+  return {std::move(open), {answer.distances, answer.run}, answer.summary};
 }
 
 PlacedGraph placed_by(const std::filesystem::path& coordinates, OpenGraph open,

@@ -199,8 +199,9 @@ def shortest_path(
         if own_method not in ("auto", "dense"):
             raise UnsupportedError(f"a CUDA array is solved by method='dense', not {method!r}")
         options = gpu.options(options)
-        _check_square(tuple(np.shape(csgraph)))
-        weights = gpu.lend(gpu.numbers(gpu.operand("csgraph", csgraph)))
+        matrix = gpu.operand("csgraph", csgraph)
+        _check_square(tuple(matrix.shape))
+        weights = gpu.lend(gpu.numbers(matrix))
         graph = _native.dense_graph(options, weights, bool(directed), _rule(bool(unweighted)))
         if indices_gpu := gpu_of(indices):
             indices = indices_gpu.download(indices)

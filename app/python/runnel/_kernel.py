@@ -239,7 +239,7 @@ class Kernel:
         self, value: Any, field: _Field, gpu: Gpu | None
     ) -> float | _native.Array | list[_native.Array]:
         """A field's value as the native module takes it, copied only if need be."""
-        if type(value) is float or type(value) is int:
+        if type(value) is float or (type(value) is int and abs(value) < 2**64):
             return value
         if gpu is None or not is_on_gpu(value):
             if field.may_iterate and isinstance(value, Iterator):

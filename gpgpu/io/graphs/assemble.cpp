@@ -16,29 +16,6 @@
 namespace runnel::detail::io {
 namespace {
 
-/// A matrix as the options would have it read: zeros as missing edges, or every edge as 1.
-class ReinterpretedSource final : public MatrixSource {
- public:
-  ReinterpretedSource(Matrix matrix, const ReadOptions& options)
-      : MatrixSource(matrix.rows(), matrix.columns(), matrix.is_float64() && !options.unweighted),
-        matrix_(std::move(matrix)),
-        zero_(options.zero == Zero::none ? infinity : 0),
-        unweighted_(options.unweighted) {}
-
-  void read(std::int64_t row, std::int64_t first_column, std::span<double> values) const override {
-    matrix_.source()->read(row, first_column, values);
-    for (double& value : values) {
-      if (value == 0) value = zero_;
-      if (unweighted_ && std::abs(value) < infinity) value = 1;
-    }
-  }
-
- private:
-  Matrix matrix_;
-  double zero_;
-  bool unweighted_;
-};
-
 /// Checks every entry. True if there is a zero off the diagonal and no infinity there.
 bool survey(const InputFile& file, const Matrix& matrix, int threads, const Monitor& monitor) {
   if (matrix.columns() == 0) return false;
@@ -151,7 +128,14 @@ GraphFile assemble(const InputFile& file, Matrix weights, Findings findings,
               {{"zero", "edge"}, {"zero", "none"}});
   }
   if (options.zero == Zero::none || options.unweighted) {
-    weights = Matrix(std::make_shared<ReinterpretedSource>(std::move(weights), options));
+    const double zero = options.zero == Zero::none ? infinity : 0;
+    const auto reinterpret = [zero, unweighted = options.unweighted](std::span<double> values) {
+      for (double& value : values) {
+        if (value == 0) value = zero;
+        if (unweighted && std::abs(value) < infinity) value = 1;
+      }
+    };
+    weights = changed_matrix(weights, weights.is_float64() && !options.unweighted, reinterpret);
   }
   GraphOptions settled = settle_options(findings, options);
   // The two halves of a matrix that its file calls symmetric were listed once.

@@ -20,26 +20,6 @@
 namespace runnel::detail::io {
 namespace {
 
-/// A graph's weights as a matrix, with zeros on the diagonal.
-class AdjacencySource final : public MatrixSource {
- public:
-  AdjacencySource(const Graph& graph, bool is_float64)
-      : MatrixSource(graph.vertex_count(), graph.vertex_count(), is_float64), graph_(graph) {}
-
-  void read(std::int64_t row, std::int64_t first_column, std::span<double> values) const override {
-    std::ranges::fill(values, infinity);
-    const auto lower = [&](std::int64_t column, double weight) {
-      const std::int64_t at = column - first_column;
-      if (at >= 0 && at < std::ssize(values)) values[at] = std::min(values[at], weight);
-    };
-    lower(row, 0);
-    for (const Edge& edge : graph_.edges_from(row)) lower(edge.target, edge.weight);
-  }
-
- private:
-  Graph graph_;
-};
-
 constexpr std::string_view edges_bin_limits = "edges-bin holds only int32 weights and counts";
 constexpr std::string_view dense_u8_limits =
     "dense-u8 holds only complete graphs with whole weights from 0 to 255";
@@ -142,7 +122,16 @@ class GraphWriter {
   }
 
   void write_adjacency() const {
-    const Matrix weights(std::make_shared<AdjacencySource>(graph_, !census_.fits_float32));
+    const auto read = [&](std::int64_t row, std::int64_t first, std::span<double> values) {
+      std::ranges::fill(values, infinity);
+      const auto lower = [&](std::int64_t at, double weight) {
+        if (at >= 0 && at < std::ssize(values)) values[at] = std::min(values[at], weight);
+      };
+      lower(row - first, 0);
+      for (const Edge& edge : graph_.edges_from(row)) lower(edge.target - first, edge.weight);
+    };
+    const std::int64_t n = graph_.vertex_count();
+    const Matrix weights = computed_matrix(n, n, !census_.fits_float32, read);
     const bool as_text = matrix_format_of(path_) == MatrixFormat::csv;
     write_matrix(path_, weights,
                  {.format = as_text ? MatrixFormat::csv : MatrixFormat::npy,

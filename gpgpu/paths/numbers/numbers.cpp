@@ -6,10 +6,10 @@
 
 #include "core/matrix_source.hpp"
 #include "core/parallel.hpp"
+#include "graph/costs.hpp"
 #include "graph/graph_data.hpp"
 #include "paths/bands/cap.hpp"
 #include "paths/numbers/potentials.hpp"
-#include "paths/numbers/search_tree.hpp"
 #include "paths/numbers/types.hpp"
 
 namespace runnel {
@@ -185,7 +185,7 @@ double Numbers::far_distance() {
     std::int64_t source = (2 * start + 1) * n / (2 * starts);
     for (int sweep = 0; sweep < 2 && farthest.at(start) < enough; ++sweep) {
       const auto cost_of = [&](const Edge& edge) { return reduced(edge); };
-      std::vector<double> cost = search(graph, source, SearchTree::no_parent, cost_of).cost;
+      std::vector<double> cost = costs_from(graph, source, cost_of);
       std::ranges::replace(cost, infinity, -1.0);
       source = std::ranges::max_element(cost) - cost.begin();
       farthest.at(start) = std::max(farthest.at(start), cost[source]);

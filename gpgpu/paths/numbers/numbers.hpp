@@ -90,6 +90,10 @@ class Numbers {
     if (length >= length_limit_ || std::abs(value) >= value_limit_) refuse(length);
     return value;
   }
+  /// Whether distances of up to this magnitude are sure not to outgrow the units of decimals.
+  [[nodiscard]] bool units_hold(double magnitude) const {
+    return scale_.places() == 0 || magnitude + spread_ < std::min(length_limit_, value_limit_);
+  }
   /// The narrowest type that stores distances of up to this magnitude.
   [[nodiscard]] ElementType storage(double magnitude) const;
   /// The type to report for such a result, and whether that needs float64.

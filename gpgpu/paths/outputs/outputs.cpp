@@ -47,8 +47,9 @@ class TotalsOutput final : public Output {
 
 class DistancesOutput final : public Output {
  public:
-  DistancesOutput(Passes& passes, const PathQuery& query, Delivered& delivered, PathAnswer& answer)
-      : passes_(passes), query_(query), delivered_(delivered), answer_(answer) {
+  DistancesOutput(Passes& passes, const PathQuery& query, double& caller_seconds,
+                  PathAnswer& answer)
+      : passes_(passes), query_(query), caller_seconds_(caller_seconds), answer_(answer) {
     if (query.distances) array_ = passes.borrow(*query.distances);
   }
 
@@ -60,21 +61,18 @@ class DistancesOutput final : public Output {
       passes_.convert(array_->slice(band.first_row, band.rows.count),
                       array_->is_on_host() ? source : band);
     }
-    // If whole units gave out, the rows that were taken until then are right.
-    const std::int64_t taken = std::max<std::int64_t>(delivered_.distance_rows - band.first_row, 0);
-    if (!query_.take_rows || (taken > 0 && taken >= band.rows.count)) return;
-    passes_.fetch_slices(source.slice(taken, band.rows.count - taken), [&](const Band& slice) {
+    if (!query_.take_rows) return;
+    passes_.fetch_slices(source, [&](const Band& slice) {
       const Stopwatch watch;
       query_.take_rows(slice.first_row, slice.matrix());
-      delivered_.distance_rows = slice.first_row + slice.rows.count;
-      delivered_.seconds += watch.seconds();
+      caller_seconds_ += watch.seconds();
     });
   }
 
  private:
   Passes& passes_;
   const PathQuery& query_;
-  Delivered& delivered_;
+  double& caller_seconds_;
   PathAnswer& answer_;
   std::optional<StoredMatrix> array_;
 };
@@ -111,8 +109,8 @@ std::unique_ptr<Output> totals_output(Numbers& numbers, const PathQuery& query, 
 }
 
 std::unique_ptr<Output> distances_output(Numbers& numbers, const PathQuery& query,
-                                         Delivered& delivered, PathAnswer& answer) {
-  return std::make_unique<DistancesOutput>(numbers.passes(), query, delivered, answer);
+                                         double& caller_seconds, PathAnswer& answer) {
+  return std::make_unique<DistancesOutput>(numbers.passes(), query, caller_seconds, answer);
 }
 
 std::unique_ptr<Output> route_output(Numbers& numbers, VertexPair ends, std::int64_t row,

@@ -30,17 +30,21 @@ Graph pruned(Numbers& numbers, const Band& band, bool has_all) {
   const ValueRange range = has_all ? ValueRange() : numbers.passes().total(band, Detail::sum).range;
   const double spread = std::max(range.highest, 0.0) - std::min(range.lowest, 0.0);
   std::vector<std::vector<Edge>> leaving(n);
-  parallel_for(numbers.engine().threads(), n, 64, [&](std::int64_t source, std::int64_t last) {
-    throw_if_stopped(numbers.job().monitor);
-    for (std::vector<double> limits(has_all ? n : 0); source < last; ++source) {
-      if (has_all) band.read(source, 0, limits);
-      for (const Edge& edge : graph.edges_from(source)) {
-        const double limit = has_all ? limits[edge.target] : spread;
-        const double allowance = rounding_allowance * (std::abs(limit) + numbers.spread());
-        if (edge.weight <= limit + allowance) leaving[source].push_back(edge);
+  const auto prune = [&](const Band& some) {
+    const auto prune_rows = [&](std::int64_t i, std::int64_t last) {
+      throw_if_stopped(numbers.job().monitor);
+      for (std::vector<double> limits(n, spread); i < last; ++i) {
+        if (has_all) some.read(i, 0, limits);
+        for (const Edge& edge : graph.edges_from(has_all ? some.first_row + i : i)) {
+          const double limit = limits[edge.target];
+          const double allowance = rounding_allowance * (std::abs(limit) + numbers.spread());
+          if (edge.weight <= limit + allowance) leaving[edge.source].push_back(edge);
+        }
       }
-    }
-  });
+    };
+    parallel_for(numbers.engine().threads(), has_all ? some.rows.count : n, 64, prune_rows);
+  };
+  has_all ? numbers.passes().fetch_slices(band, prune) : prune(band);
   std::vector<Edge> edges;
   for (std::vector<Edge>& some : leaving) {
     edges.insert(edges.end(), some.begin(), some.end());
@@ -121,28 +125,31 @@ std::optional<DeviceEdges> pruned_edges(Numbers& numbers, const StoredMatrix& di
 
 class PredecessorsOutput final : public Output {
  public:
-  PredecessorsOutput(Numbers& numbers, const PathQuery& query, Delivered& delivered)
+  PredecessorsOutput(Numbers& numbers, const PathQuery& query, double& caller_seconds)
       : numbers_(numbers),
         passes_(numbers.passes()),
         query_(query),
-        delivered_(delivered),
+        caller_seconds_(caller_seconds),
         n_(numbers.graph().vertex_count()) {
     if (query.predecessors) array_ = passes_.borrow(*query.predecessors);
   }
 
   void take(const Band& band) override {
-    const std::int64_t done = delivered_.predecessor_rows - band.first_row;
     if (band.rows.count == 0) return deliver(band, room_for(band, numbers_.engine().host()));
-    if (done >= band.rows.count) return;
-    Band rest = band.slice(done, band.rows.count - done);
+    Band rest = band;
     if (!band.is_on_host()) {
       try {
         trace_on_device(rest);
       } catch (const DeviceIsFull&) {  // NOLINT(bugprone-empty-catch): the host has the rest.
       }
     }
-    if (rest.rows.count > 0)
-      passes_.fetch_slices(rest, [&](const Band& some) { trace_on_host(some); });
+    if (rest.rows.count == 0) return;
+    const bool prunes =
+        is_worth_pruning(numbers_.graph()) && band.rows.count > 1 && band.limit == infinity;
+    const bool has_all = !query_.paths.sources && band.rows.count == n_;
+    const Graph graph = prunes ? pruned(numbers_, band, has_all) : numbers_.readable_graph();
+    const Tracer tracer(graph, band.is_float64);
+    passes_.fetch_slices(rest, [&](const Band& some) { trace_on_host(some, tracer, graph); });
   }
 
  private:
@@ -166,9 +173,8 @@ class PredecessorsOutput final : public Output {
       const Array rows = passes_.moved(before, numbers_.engine().host()).array();
       const Stopwatch watch;
       query_.take_predecessors(band.first_row, rows);
-      delivered_.seconds += watch.seconds();
+      caller_seconds_ += watch.seconds();
     }
-    delivered_.predecessor_rows = band.first_row + band.rows.count;
   }
 
   /// Only an answer that comes as one band tells of its tracing, or the stage that makes the bands
@@ -179,13 +185,7 @@ class PredecessorsOutput final : public Output {
     if (is_whole) report_progress(passes_.monitor(), "tracing", 1.0 * done / band.rows.count);
   }
 
-  void trace_on_host(const Band& band) {
-    const bool prunes =
-        is_worth_pruning(numbers_.graph()) && band.rows.count > 1 && band.limit == infinity;
-    const Graph graph = prunes
-                            ? pruned(numbers_, band, !query_.paths.sources && band.rows.count == n_)
-                            : numbers_.readable_graph();
-    const Tracer tracer(graph, band.is_float64);
+  void trace_on_host(const Band& band, const Tracer& tracer, const Graph& graph) {
     const std::int64_t step = passes_.slice_rows(4 * n_);
     for (std::int64_t first = 0; first < band.rows.count; first += step) {
       report(band, first);
@@ -289,7 +289,7 @@ class PredecessorsOutput final : public Output {
   Numbers& numbers_;
   Passes& passes_;
   const PathQuery& query_;
-  Delivered& delivered_;
+  double& caller_seconds_;
   std::int64_t n_;
   std::optional<StoredMatrix> array_;
 };
@@ -297,8 +297,8 @@ class PredecessorsOutput final : public Output {
 }  // namespace
 
 std::unique_ptr<Output> predecessors_output(Numbers& numbers, const PathQuery& query,
-                                            Delivered& delivered) {
-  return std::make_unique<PredecessorsOutput>(numbers, query, delivered);
+                                            double& caller_seconds) {
+  return std::make_unique<PredecessorsOutput>(numbers, query, caller_seconds);
 }
 
 }  // namespace runnel::detail::apsp

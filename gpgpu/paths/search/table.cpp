@@ -117,17 +117,16 @@ apsp::StoredMatrix TableSearch::solve_block(std::int64_t first_row) {
   }
 }
 
-/// The first rows must say whether the last will need float64. Bounds nearly always settle it, and
-/// otherwise the searches are run once just to see.
+/// The first rows must say whether the last will need float64, and be in the same units. Bounds
+/// nearly always settle it, and otherwise the searches are run once just to see.
 bool TableSearch::will_need_float64() {
   const apsp::Numbers& numbers = searcher_.numbers();
   const auto settles_it = [&](double bound) {
-    return numbers.is_float64(bound) == numbers.is_float64(magnitude_);
+    return numbers.units_hold(bound) && numbers.is_float64(bound) == numbers.is_float64(magnitude_);
   };
-  if (settles_it(searcher_.loose_bound()) || settles_it(searcher_.tight_bound())) {
-    return numbers.is_float64(magnitude_);
-  }
-  for (std::int64_t first = 0; first < shape_.rows && !numbers.is_float64(magnitude_);
+  const double loose = searcher_.loose_bound();
+  const double bound = settles_it(loose) ? loose : searcher_.tight_bound();
+  for (std::int64_t first = 0; first < shape_.rows && !settles_it(bound);
        first += shape_.block_rows) {
     const apsp::Totals totals = sweep_for(first).total(algorithm_, stretch_for(first));
     magnitude_ = std::max(magnitude_, totals.range.magnitude());
