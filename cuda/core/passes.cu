@@ -45,6 +45,7 @@ struct PassOperands {
   FUNCTION static int thread_index() { return static_cast<int>(threadIdx.x); }
   FUNCTION static void sync_block() { __syncthreads(); }
   FUNCTION static double divide(double dividend, double divisor) { return dividend / divisor; }
+  FUNCTION static bool is_nan(double value) { return isnan(value); }
   // NOLINTBEGIN(readability-identifier-naming): these are GLSL's.
   FUNCTION static float intBitsToFloat(int bits) { return __int_as_float(bits); }
   FUNCTION static uint2 unpackDouble2x32(double value) { return std::bit_cast<uint2>(value); }

@@ -79,6 +79,18 @@ StoredMatrix Passes::allocate(Device& device, ElementType type, std::int64_t row
   return {&device, buffer, buffer->view(), type, has_cap ? cap_of(type) : infinity};
 }
 
+/// Fresh memory is slow to touch, so what staged the weights takes the distances if it can.
+StoredMatrix Passes::host_room(const StoredMatrix& like, std::int64_t rows,
+                               std::int64_t columns) const {
+  StoredMatrix room = std::exchange(spare_, {});
+  if (!room.buffer || room.type != like.type || room.view.rows != rows ||
+      room.view.columns != columns) {
+    room = allocate(engine_.host(), like.type, rows, columns);
+  }
+  room.none = like.none;
+  return room;
+}
+
 StoredMatrix Passes::borrow(const Array& array) {
   using enum ElementType;
   Device& device = engine_.device_of(array);
@@ -129,14 +141,13 @@ void Passes::convert(const StoredMatrix& to, const Band& from) const {
     });
   } else {
     const std::int64_t step = slice_rows(row_bytes_of(to.view.columns, to.type));
-    StoredMatrix staging =
-        allocate(engine_.host(), to.type, std::min(step, to.view.rows), to.view.columns);
-    staging.none = to.none;
+    const StoredMatrix staging = host_room(to, std::min(step, to.view.rows), to.view.columns);
     for (std::int64_t first = 0; first < to.view.rows; first += step) {
       const std::int64_t count = std::min(step, to.view.rows - first);
       convert(staging.slice(0, count), from.slice(first, count));
       copy(to.slice(first, count), staging.slice(0, count));
     }
+    spare_ = staging;
   }
 }
 
@@ -192,8 +203,7 @@ Band Passes::fetch(const Band& band) const {
   const std::int64_t rows = band.rows.count;
   const std::int64_t row_bytes = row_bytes_of(band.columns.count, band.stored.type);
   require_room_for_result(rows, band.columns.count, band.stored.type);
-  StoredMatrix whole = allocate(engine_.host(), band.stored.type, rows, band.columns.count);
-  whole.none = band.stored.none;
+  const StoredMatrix whole = host_room(band.stored, rows, band.columns.count);
   const std::int64_t step = band.is_in_order() ? rows : slice_rows(row_bytes);
   for (std::int64_t first = 0; first < rows; first += step) {
     const std::int64_t count = std::min(step, rows - first);
@@ -217,10 +227,7 @@ void Passes::fetch_slices(const Band& band, const BandTaker& take) const {
     crossing = gathered(slice);
     // Whoever took the slice that was there may have kept it.
     StoredMatrix& room = rooms.at(first / step % 2);
-    if (room.buffer.use_count() != 1) {
-      room = allocate(engine_.host(), crossing.type, step, band.columns.count);
-      room.none = crossing.none;
-    }
+    if (room.buffer.use_count() != 1) room = host_room(crossing, step, band.columns.count);
     const StoredMatrix on_host = room.slice(0, slice.rows.count);
     transfers.run_beside([&](Queue& queue) { transfer(queue, on_host, crossing, {}); },
                          [&] { return arrived ? take(*arrived) : void(); });

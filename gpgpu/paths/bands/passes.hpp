@@ -99,10 +99,13 @@ class Passes {
  private:
   [[nodiscard]] std::unique_ptr<PassKernels> kernels_on(Device& device) const;
   [[nodiscard]] StoredMatrix gathered(const Band& band) const;
+  [[nodiscard]] StoredMatrix host_room(const StoredMatrix& like, std::int64_t rows,
+                                       std::int64_t columns) const;
 
   Engine& engine_;
   Monitor monitor_;
   Device* lender_ = nullptr;  ///< The device that has arrays of the caller's.
+  mutable StoredMatrix spare_;
 };
 
 /// Throws MemoryError, with the ways on, unless the host has room to keep such a result.

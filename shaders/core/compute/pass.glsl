@@ -56,6 +56,12 @@ double divide(double dividend, double divisor) {
   return isinf(quotient) ? quotient : corrected;
 }
 
+// By its bits: a driver may compile comparisons as if there were no NaN.
+bool is_nan(double value) {
+  uvec2 halves = unpackDouble2x32(value);
+  return (halves.y & 0x7fffffffu) + uint(halves.x != 0u) > 0x7ff00000u;
+}
+
 // An operand that was not given has no rows.
 int rows_of(int operand) {
   return operand_views[operand].z;

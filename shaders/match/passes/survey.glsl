@@ -35,7 +35,7 @@ FUNCTION void run() {
     if (value != trunc(value)) all_whole = 0.0;
     PRECISE double narrowed = double(float(value));
     if (value != narrowed) all_float32 = 0.0;
-    if (isnan(value) || isinf(value))
+    if (is_nan(value) || isinf(value))
       first_bad_row = min(first_bad_row, double(first + i / columns));
   }
   write_least(0, lowest);

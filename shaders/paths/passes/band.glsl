@@ -88,10 +88,11 @@ FUNCTION double to_units(double value) {
   return nearest_units(value, own_factor(value)) * divide(pass.factor_in, own_factor(value));
 }
 
-// The value of a stored entry in column j, but for the diagonal. NaN stays NaN.
+// The value of a stored entry in column j, but for the diagonal. NaN reads as negative infinity.
 FUNCTION double value_of(double entry, Row row, int j, bool plain) {
+  if (is_nan(entry)) entry = -infinity;
   if (entry >= pass.stored_none) return infinity;
-  if (pass.rule != rule_plain && !(abs(entry) > 0.0 && abs(entry) < infinity)) return infinity;
+  if (pass.rule != rule_plain && (entry == 0.0 || entry == -infinity)) return infinity;
   double value = pass.rule == rule_unweighted ? double(1) : entry;
   if (plain) return value;
   if (pass.factor_in > 1.0) value = to_units(value);

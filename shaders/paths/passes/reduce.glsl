@@ -38,7 +38,7 @@ FUNCTION Sum plus(Sum sum, double high, double low) {
 
 FUNCTION Totals with_value(Totals totals, double value, Row row, int j) {
   totals.count += 1.0;
-  if (!(value >= totals.lowest)) totals.lowest = isnan(value) ? -infinity : value;
+  if (value < totals.lowest) totals.lowest = value;
   if (value > totals.highest) totals.highest = value;
   if (pass.mode == detail_extent) return totals;
   if (pass.mode == detail_weights) {
