@@ -225,6 +225,18 @@ std::vector<Edge> detail::arcs_of(const Graph& graph) {
   return arcs;
 }
 
+Matrix detail::adjacency_matrix(const Graph& graph, bool is_float64) {
+  const auto read = [graph](std::int64_t row, std::int64_t first, std::span<double> values) {
+    std::ranges::fill(values, apsp::infinity);
+    const auto lower = [&](std::int64_t at, double weight) {
+      if (at >= 0 && at < std::ssize(values)) values[at] = std::min(values[at], weight);
+    };
+    lower(row - first, 0);
+    for (const Edge& edge : graph.edges_from(row)) lower(edge.target - first, edge.weight);
+  };
+  return computed_matrix(graph.vertex_count(), graph.vertex_count(), is_float64, read);
+}
+
 bool detail::has_symmetric_arcs(const Graph& graph) {
   const GraphData& data = graph.data();
   if (!data.directed) return true;

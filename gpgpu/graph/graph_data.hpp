@@ -43,6 +43,9 @@ void apply(EntryRule rule, std::span<double> entries);
 /// The arcs of a graph, however it is held.
 [[nodiscard]] std::vector<Edge> arcs_of(const Graph& graph);
 
+/// Its weights, with zeros on the diagonal, made as they are read.
+[[nodiscard]] Matrix adjacency_matrix(const Graph& graph, bool is_float64);
+
 /// Another graph whose arcs have the weights of `graph`, and so are numbers of the same kind.
 [[nodiscard]] Graph rearranged(const Graph& graph, std::int64_t vertex_count,
                                std::vector<Edge> arcs, GraphOptions options);

@@ -34,6 +34,7 @@ struct Factor {
   /// What each line is shifted by, in the units of a scale.
   [[nodiscard]] std::vector<double> origins(const Scale& scale) const {
     std::vector<double> least;
+    least.reserve(lines.size());
     for (const ValueRange& line : lines)
       least.push_back(line.count > 0 ? scale.to_units(line.lowest) : 0);
     return least;

@@ -205,6 +205,19 @@ TEST_P(GraphOnDevice, SettlesShortAndLongRunsOfNegativeEdgesAndNamesACycle) {
   }
 }
 
+TEST_P(GraphOnDevice, IsKeptInMemoryThatWasTouchedDuringTheSolve) {
+  apsp::Passes passes(context().engine(), {});
+  constexpr std::int64_t n = 2900;
+  const apsp::StoredMatrix matrix = passes.allocate(device(), ElementType::i32, n, n);
+  EXPECT_NE(passes.prepare_fetch(matrix), nullptr);
+  passes.fill(matrix, std::array{Edge{n - 1, 5, 7}});
+  const Matrix first = passes.fetch(apsp::Band(matrix)).matrix();
+  passes.fill(matrix, {});
+  EXPECT_EQ(passes.fetch(apsp::Band(matrix)).matrix().at(n - 1, 5), infinity);
+  EXPECT_EQ(first.at(n - 1, 5), 7);
+  EXPECT_EQ(first.at(n - 1, 6), infinity);
+}
+
 TEST_P(GraphOnDevice, PassesVerifyAcrossPanels) {
   measure::Testbed testbed(builtin_registry(), {}, {.buffer_bytes = 128 << 10, .always_u16 = true});
   for (const char* name : {"bands-islands-293", "apsp-negative-cents-53"}) {

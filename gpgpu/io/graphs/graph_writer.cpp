@@ -7,8 +7,8 @@
 #include <mutex>
 #include <vector>
 
-#include "core/matrix_source.hpp"
 #include "core/parallel.hpp"
+#include "graph/graph_data.hpp"
 #include "graph/value_range.hpp"
 #include "io/bytes/binary.hpp"
 #include "io/bytes/fields.hpp"
@@ -122,16 +122,7 @@ class GraphWriter {
   }
 
   void write_adjacency() const {
-    const auto read = [&](std::int64_t row, std::int64_t first, std::span<double> values) {
-      std::ranges::fill(values, infinity);
-      const auto lower = [&](std::int64_t at, double weight) {
-        if (at >= 0 && at < std::ssize(values)) values[at] = std::min(values[at], weight);
-      };
-      lower(row - first, 0);
-      for (const Edge& edge : graph_.edges_from(row)) lower(edge.target - first, edge.weight);
-    };
-    const std::int64_t n = graph_.vertex_count();
-    const Matrix weights = computed_matrix(n, n, !census_.fits_float32, read);
+    const Matrix weights = adjacency_matrix(graph_, !census_.fits_float32);
     const bool as_text = matrix_format_of(path_) == MatrixFormat::csv;
     write_matrix(path_, weights,
                  {.format = as_text ? MatrixFormat::csv : MatrixFormat::npy,

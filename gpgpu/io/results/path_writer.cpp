@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "core/stopwatch.hpp"
+#include "io/bytes/fields.hpp"
 #include "io/bytes/npy.hpp"
 #include "io/bytes/numbers.hpp"
 #include "io/results/matrix_writers.hpp"

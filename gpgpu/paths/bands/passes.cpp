@@ -79,14 +79,19 @@ StoredMatrix Passes::allocate(Device& device, ElementType type, std::int64_t row
   return {&device, buffer, buffer->view(), type, has_cap ? cap_of(type) : infinity};
 }
 
-/// Fresh memory is slow to touch, so what staged the weights takes the distances if it can.
+std::unique_ptr<TaskThread> Passes::prepare_fetch(const StoredMatrix& matrix) {
+  constexpr std::int64_t entries_worth_a_thread = 1 << 23;
+  const std::int64_t rows = matrix.view.rows;
+  if (matrix.is_on_host() || rows * matrix.view.columns < entries_worth_a_thread) return nullptr;
+  spare_ = host_room(matrix, rows, matrix.view.columns);
+  auto thread = std::make_unique<TaskThread>();
+  thread->run([room = spare_] { build_host_passes(*room.device)->fill(room, {}, {}); });
+  return thread;
+}
+
 StoredMatrix Passes::host_room(const StoredMatrix& like, std::int64_t rows,
                                std::int64_t columns) const {
-  StoredMatrix room = std::exchange(spare_, {});
-  if (!room.buffer || room.type != like.type || room.view.rows != rows ||
-      room.view.columns != columns) {
-    room = allocate(engine_.host(), like.type, rows, columns);
-  }
+  StoredMatrix room = allocate(engine_.host(), like.type, rows, columns);
   room.none = like.none;
   return room;
 }
@@ -147,7 +152,6 @@ void Passes::convert(const StoredMatrix& to, const Band& from) const {
       convert(staging.slice(0, count), from.slice(first, count));
       copy(to.slice(first, count), staging.slice(0, count));
     }
-    spare_ = staging;
   }
 }
 
@@ -202,8 +206,11 @@ Band Passes::fetch(const Band& band) const {
   if (band.is_on_host()) return band;
   const std::int64_t rows = band.rows.count;
   const std::int64_t row_bytes = row_bytes_of(band.columns.count, band.stored.type);
-  require_room_for_result(rows, band.columns.count, band.stored.type);
-  const StoredMatrix whole = host_room(band.stored, rows, band.columns.count);
+  const bool is_prepared = spare_.type == band.stored.type && spare_.view.rows == rows &&
+                           spare_.view.columns == band.columns.count && spare_.buffer;
+  if (!is_prepared) require_room_for_result(rows, band.columns.count, band.stored.type);
+  const StoredMatrix whole =
+      is_prepared ? std::exchange(spare_, {}) : host_room(band.stored, rows, band.columns.count);
   const std::int64_t step = band.is_in_order() ? rows : slice_rows(row_bytes);
   for (std::int64_t first = 0; first < rows; first += step) {
     const std::int64_t count = std::min(step, rows - first);

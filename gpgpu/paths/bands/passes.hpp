@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "core/engine.hpp"
+#include "core/task_thread.hpp"
 #include "paths/bands/band.hpp"
 #include "paths/bands/totals.hpp"
 #include "runnel/monitor.hpp"
@@ -89,8 +90,11 @@ class Passes {
   void copy(const StoredMatrix& to, const StoredMatrix& from) const;
   /// The band on the host. Only the entries that it has are sent, in their narrow type.
   [[nodiscard]] Band fetch(const Band& band) const;
-  /// The same a slice at a time and in order, each crossing the bus while the last is taken. A band
-  /// on the host comes whole.
+  /// Fresh memory is slow to touch. So while the device works on a matrix that will be fetched
+  /// whole, this touches the host's room for it. Destroying the result waits for that.
+  [[nodiscard]] std::unique_ptr<TaskThread> prepare_fetch(const StoredMatrix& matrix);
+  /// As fetch(), a slice at a time and in order, each crossing the bus while the last is taken. A
+  /// band on the host comes whole.
   void fetch_slices(const Band& band, const BandTaker& take) const;
 
   /// Waits for all work on the caller's arrays, and throws if it failed.
@@ -104,8 +108,8 @@ class Passes {
 
   Engine& engine_;
   Monitor monitor_;
-  Device* lender_ = nullptr;  ///< The device that has arrays of the caller's.
-  mutable StoredMatrix spare_;
+  Device* lender_ = nullptr;    ///< The device that has arrays of the caller's.
+  mutable StoredMatrix spare_;  ///< From prepare_fetch().
 };
 
 /// Throws MemoryError, with the ways on, unless the host has room to keep such a result.

@@ -109,7 +109,10 @@ bool Numbers::reweight_on_device() {
 
 void Numbers::fill(const StoredMatrix& to, const Axis& rows, const Axis& columns) {
   const GraphData& data = split().data();
-  if (!data.matrix) {
+  const bool is_whole = rows.count == data.vertex_count && columns.count == data.vertex_count;
+  // A list of this many arcs is larger than the matrix, and slower to make.
+  const bool is_crowded = is_whole && 8 * std::ssize(data.arcs) > rows.count * columns.count;
+  if (!data.matrix && !is_crowded) {
     const std::vector<std::int32_t> row_of = positions_on(rows, data.vertex_count);
     const std::vector<std::int32_t> column_of = positions_on(columns, data.vertex_count);
     std::vector<Edge> entries;
@@ -126,7 +129,7 @@ void Numbers::fill(const StoredMatrix& to, const Axis& rows, const Axis& columns
   }
 
   const auto convert = [&](const StoredMatrix& part, const Axis& from, const Axis& towards) {
-    Band band = weights_band();
+    Band band = data.matrix ? weights_band() : Band(adjacency_matrix(split(), true));
     band.rows = from;
     band.columns = towards;
     band.least = 0;
@@ -140,9 +143,9 @@ void Numbers::fill(const StoredMatrix& to, const Axis& rows, const Axis& columns
     passes_.convert(part, band);
   };
   convert(to, rows, columns);
-  if (data.directed) return;
+  if (data.directed || !data.matrix) return;
   // The lighter of (a, b) and (b, a) counts for both. Of a part, the way back may lie outside.
-  if (rows.count == data.vertex_count && columns.count == data.vertex_count) {
+  if (is_whole) {
     passes_.mirror(to, to, Mirror::take_lesser);
     return;
   }

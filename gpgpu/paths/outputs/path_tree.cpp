@@ -64,7 +64,7 @@ class PathTree {
         const std::int64_t last = size_;
         // Where members come in order, no later offer can win.
         const bool may_stop = std::is_sorted(&members_[next], &members_[last]);
-        for (; next < last && !(may_stop && size_ == wanted); ++next) {
+        for (; next < last && (!may_stop || size_ < wanted); ++next) {
           offer_tight_edges(exits.from(members_[next]));
         }
         for (std::int64_t i = last; i < size_; ++i) before_[members_[i]] &= ~offered;

@@ -261,7 +261,7 @@ class PredecessorsOutput final : public Output {
     const StoredMatrix distances = passes_.allocate(device, slice.stored.type, rows, n_, true);
     passes_.convert(distances, reduced);
 
-    const StoredMatrix before = room_for(slice, device);
+    StoredMatrix before = room_for(slice, device);
     const DeviceList members(device, ElementType::i32, n_, rows);
     std::vector<std::int32_t> listed(rows);
     for (int i = 0; i < rows; ++i) listed[i] = static_cast<int>(source_of(slice.first_row + i));

@@ -68,6 +68,8 @@ void ResidentMatrix::solve(Numbers& numbers, const Placement& placement, RunReco
   }
   run.streamed_tile = 0;
   const StoredMatrix there = passes.moved(matrix_, device);
+  const bool is_kept_whole = options_.kept_entries == 1.0 * there.view.rows * there.view.rows;
+  const auto touching = is_kept_whole ? passes.prepare_fetch(matrix_) : nullptr;
   const double seconds = close(numbers, there, kernels, symmetry);
   run.seconds.compute += seconds;
   run.seconds.upload += std::max(0.0, watch.lap() - seconds);
