@@ -64,8 +64,7 @@ std::vector<Parameter> run_parameters(BenchRequest& request) {
   const Choices<Suite> suites = named({Suite::ladder, Suite::quick, Suite::headline, Suite::jobs});
   std::vector<Parameter> parameters{
       operand("JOB", "Only this job, such as apsp or mat4", options.selection.job),
-      choice("--suite",
-             "Every variant (the default), a short run, large GPU cases or whole commands",
+      choice("--suite", "Every variant (the default), a short run, large GPU cases or whole jobs",
              options.suite, suites),
       text_flag("--case", "NAME", "One kind of input, such as apsp-f32 or apsp-f32-4096",
                 options.selection.case_name),
