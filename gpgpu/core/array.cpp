@@ -8,6 +8,7 @@
 #include "core/host_memory.hpp"
 #include "core/mapped_file.hpp"
 #include "core/pitched_buffer.hpp"
+#include "core/strides.hpp"
 #include "runnel/error.hpp"
 
 namespace runnel {
@@ -30,14 +31,6 @@ detail::Shape shape_as_rows(const Extents& extents, ElementType type) {
           type >= ElementType::f32};
 }
 
-Extents strides_of_rows(const Extents& extents, std::int64_t row_stride) {
-  Extents strides(extents.size(), 1);
-  for (auto axis = std::ssize(extents) - 2; axis >= 0; --axis) {
-    strides[axis] = std::exchange(row_stride, row_stride * extents[axis]);
-  }
-  return strides;
-}
-
 /// Bytes from one row to the next. An axis of one element may have any stride.
 std::int64_t row_pitch(const Array& array) {
   const Extents& extents = array.extents();
@@ -46,7 +39,7 @@ std::int64_t row_pitch(const Array& array) {
   for (std::size_t axis = 0; axis + 1 < extents.size(); ++axis) {
     if (extents[axis] > 1) row_stride = array.strides()[axis];
   }
-  const Extents even = strides_of_rows(extents, row_stride);
+  const Extents even = detail::strides_of_rows(extents, row_stride);
   for (std::size_t axis = 0; axis < extents.size() && array.size() > 0; ++axis) {
     if (extents[axis] > 1 && (array.strides()[axis] != even[axis] || row_stride < columns)) {
       throw InputError("this array's rows must each be in one piece, and lie evenly apart");
@@ -71,7 +64,8 @@ Array::Array(void* data, ElementType type, Extents extents, Extents strides, Pla
       place_(place),
       owner_(std::move(owner)) {
   const bool lacks_data = element_count(extents_) > 0 && data == nullptr;
-  if (strides_.empty()) strides_ = strides_of_rows(extents_, shape_as_rows(extents_, type).columns);
+  if (strides_.empty())
+    strides_ = detail::strides_of_rows(extents_, shape_as_rows(extents_, type).columns);
   if (lacks_data || strides_.size() != extents_.size()) {
     throw InputError("a borrowed array needs its data, and a stride for each axis or for none");
   }
@@ -96,7 +90,7 @@ Array::Array(Context& context, ElementType type, Extents extents)
     data_ = detail::row_of(buffer_->view());
     row_stride = detail::pitch_of(buffer_->view()) / shape.element_bytes;
   }
-  strides_ = strides_of_rows(extents_, row_stride);
+  strides_ = detail::strides_of_rows(extents_, row_stride);
 }
 
 Extents Array::checked(const Extents& extents, std::size_t count) {

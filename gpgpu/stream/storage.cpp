@@ -13,6 +13,7 @@
 #include "core/host_memory.hpp"
 #include "core/parallel.hpp"
 #include "core/pitched_buffer.hpp"
+#include "core/strides.hpp"
 #include "runnel/error.hpp"
 #include "stream/compiled_kernel.hpp"
 
@@ -70,13 +71,6 @@ constexpr std::int64_t width_step = 32;
 constexpr std::int64_t usual_width = 4096;
 /// The most that goes through a temporary copy on the host at once.
 constexpr std::int64_t band_bytes = 64 << 20;
-
-Extents row_major_strides(const Extents& extents) {
-  Extents strides(extents.size());
-  std::exclusive_scan(extents.rbegin(), extents.rend(), strides.rbegin(), std::int64_t{1},
-                      std::multiplies());
-  return strides;
-}
 
 /// Copies the same few bytes out of each of `count` elements and into as many others.
 void copy_strided(HostRows<std::byte> to, HostRows<const std::byte> from, std::int64_t count,
@@ -185,7 +179,7 @@ Storage::Storage(std::shared_ptr<Runtime> runtime, std::string layout, const Ext
       extents_(extents),
       planes_(planes_of(layout_, runtime_->kernels().limits())) {
   check_extents(extents);
-  strides_ = row_major_strides(extents);
+  strides_ = strides_of_rows(extents, extents.empty() ? 1 : extents.back());
   Device& device = runtime_->device();
   const DeviceScope scope(device);
   const std::optional<std::int64_t> side = device.panel_side(planes_.front().bytes());

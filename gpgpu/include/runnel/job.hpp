@@ -22,9 +22,9 @@ struct JobOptions {
 
 struct PhaseSeconds {
   double setup = 0;     ///< Opening the device and building kernels.
-  double upload = 0;    ///< Preparing the input on the host and sending it.
-  double compute = 0;   ///< All work on the device.
-  double download = 0;  ///< Fetching the result and checking its range.
+  double upload = 0;    ///< Preparing the input and putting it on the device.
+  double compute = 0;   ///< The job's own kernels.
+  double download = 0;  ///< Checking the result's range, and making and fetching the outputs.
 };
 
 /// How a job was run.
