@@ -19,7 +19,9 @@ endfunction()
 runnel_declare_headers(runnel_common
   # verify, --verify, bench and generate
   measure/verify/verify measure/problems/problem measure/problems/distance_check match/reference
-  measure/bench/bench measure/bench/bench_cases measure/report/report generate/generate
+  measure/bench/bench measure/bench/bench_cases measure/kernels/workload
+  measure/kernels/difference measure/report/report
+  generate/generate
   # The words and times of reports
   io/bytes/text core/stopwatch)
 

@@ -3,7 +3,8 @@
 find_program(RUNNEL_GLAD glad REQUIRED)
 set(RUNNEL_GLAD_DIR ${PROJECT_BINARY_DIR}/glad)
 
-set(gl_extensions GL_ARB_robustness,GL_ATI_meminfo,GL_EXT_memory_object,GL_NVX_gpu_memory_info)
+set(gl_extensions
+  GL_ARB_robustness,GL_ATI_meminfo,GL_EXT_memory_object,GL_EXT_memory_object_fd,GL_NVX_gpu_memory_info)
 set(egl_extensions
   EGL_EXT_device_enumeration,EGL_EXT_device_query,EGL_EXT_platform_base,EGL_EXT_platform_device,EGL_MESA_platform_surfaceless)
 

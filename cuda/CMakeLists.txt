@@ -2,7 +2,8 @@
 add_library(runnel_cuda OBJECT
   backend.cpp ceilings.cu core/copy.cu core/device.cpp core/passes.cu core/transfer.cpp
   paths/per_pivot.cu paths/staged.cu paths/tuned.cu
-  match/ladder.cu match/tuned.cu mat4/products.cu stream/program.cpp)
+  match/ladder.cu match/tuned.cu mat4/products.cu
+  stream/nvrtc.cpp stream/own_kernel.cpp stream/program.cpp)
 target_include_directories(runnel_cuda PRIVATE
   ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/gpgpu ${PROJECT_SOURCE_DIR}/gpgpu/include
   ${PROJECT_SOURCE_DIR}/shaders)
@@ -24,7 +25,7 @@ target_compile_options(runnel_cuda PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:${options
 set_target_properties(runnel_cuda PROPERTIES CUDA_ARCHITECTURES "${RUNNEL_CUDA_TARGETS}")
 
 target_link_libraries(runnel_cuda PRIVATE fmt::fmt CUDA::cudart_static)
-set_source_files_properties(stream/program.cpp
+set_source_files_properties(stream/nvrtc.cpp
   PROPERTIES COMPILE_DEFINITIONS RUNNEL_CUDA_LIBRARY_DIR="${nvrtc_folder}")
 runnel_warnings(runnel_cuda)
 

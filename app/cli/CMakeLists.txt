@@ -7,7 +7,7 @@ add_library(runnel_commands STATIC
   report.cpp verify_command.cpp
   apsp/command.cpp apsp/question.cpp apsp/report.cpp
   bench/command.cpp bench/csv.cpp bench/page.cpp bench/sections.cpp
-  kernel_command.cpp
+  kernel_command.cpp kernel_request.cpp
   match/command.cpp match/folder.cpp match/request.cpp)
 target_link_libraries(runnel_commands
   PUBLIC runnel_common PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)

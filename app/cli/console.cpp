@@ -98,6 +98,7 @@ Monitor Console::monitor() {
 }
 
 void Console::print(std::string_view text) {
+  has_printed_ = true;
   bar_.erase();
   if (!put_safely(text, stdout) || std::fflush(stdout) != 0) {
     throw OutputError("cannot write to standard output: " + std::generic_category().message(errno));

@@ -48,10 +48,12 @@ class Console {
   void print(std::string_view text);
   /// Writes to stderr.
   void remark(std::string_view text);
+  [[nodiscard]] bool has_printed() const { return has_printed_; }
 
  private:
   std::stop_token stop_;
   bool shows_progress_;
+  bool has_printed_ = false;
   ProgressBar bar_;
 };
 

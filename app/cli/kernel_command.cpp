@@ -1,6 +1,7 @@
-// `runnel kernel`: a user's kernel or reduction, over .npy arrays and numbers.
+// `runnel kernel`: a user's kernels, reduction, shader or CUDA source, over files and numbers.
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 #include <filesystem>
 #include <map>
@@ -12,9 +13,8 @@
 
 #include "cli/command.hpp"
 #include "cli/json.hpp"
+#include "cli/kernel_request.hpp"
 #include "cli/report.hpp"
-#include "common/kernel_bindings.hpp"
-#include "common/kernel_compare.hpp"
 #include "common/wording.hpp"
 #include "core/stopwatch.hpp"
 #include "runnel/array_io.hpp"
@@ -26,6 +26,7 @@ namespace runnel::cli {
 namespace {
 
 using namespace runnel::common;
+using detail::measure::Attempt;
 
 constexpr std::int64_t most_numbers_shown = 64;
 constexpr std::int64_t numbers_in_a_glimpse = 6;
@@ -35,7 +36,11 @@ bool is_small(const Array& array) {
 }
 
 std::string digits_of(const Array& array, std::int64_t place) {
-  return shortest_digits(value_at(array, place), false);
+  if (array.type() == ElementType::i64)
+    return std::to_string(static_cast<const std::int64_t*>(array.data())[place]);
+  if (array.type() == ElementType::u64)
+    return std::to_string(static_cast<const std::uint64_t*>(array.data())[place]);
+  return shortest_digits(value_at(array, place), array.type() == ElementType::f64);
 }
 
 std::string row_text(const Array& array, std::int64_t first, std::int64_t count) {
@@ -50,21 +55,35 @@ std::string contents_text(const KernelResult& result) {
   return fmt::format("{} of {}", fmt::join(result.extents, " x "), result.type);
 }
 
-std::string program_text(const KernelJob& job) {
-  const KernelProgram& program = job.program;
-  const std::string elements = job.extents.size() > 1
-                                   ? fmt::format("{} elements", fmt::join(job.extents, " x "))
-                                   : counted(count_of(job.extents), "element", "elements");
-  std::string text = fmt::format("{} over {}", program.name(), elements);
-  if (!program.kernel.empty() && !program.reduction.empty()) text += ", then " + program.reduction;
+/// A job that has run.
+struct Done {
+  KernelProgram program;
+  KernelShapes shapes;
+  KernelRun run;
+  std::vector<Attempt> attempts;  ///< With --compare.
+  FileSeconds seconds;
+  std::string notes;  ///< Lines for the summary.
+};
+
+std::string program_text(const Done& done, const KernelJob& job) {
+  const KernelProgram& program = done.program;
+  const Extents& domain = done.shapes.domains.front();
+  const std::string elements = domain.size() > 1
+                                   ? fmt::format("{} elements", fmt::join(domain, " x "))
+                                   : counted(count_of(domain), "element", "elements");
+  std::string text = job.groups.empty() ? fmt::format("{} over {}", program.name, elements)
+                                        : fmt::format("{} in {} groups", program.name,
+                                                      fmt::join(job.groups, " x "));
+  if (job.steps > 1) text += fmt::format(", for {} steps", grouped(job.steps));
+  if (!program.kernels.empty() && !program.reduction.empty()) text += ", then " + program.reduction;
   if (job.axis) text += fmt::format(" along axis {}", *job.axis);
   return text;
 }
 
-Json::Members phase_members(const KernelSeconds& seconds) {
+Json::Members phase_members(const KernelSeconds& seconds, std::optional<double> compile) {
   return {{"setup", seconds_json(seconds.setup)},
           {"upload", seconds_json(seconds.upload)},
-          {"compile", seconds.compile ? seconds_json(*seconds.compile) : Json()},
+          {"compile", compile ? seconds_json(*compile) : Json()},
           {"compute", seconds_json(seconds.compute)},
           {"download", seconds_json(seconds.download)}};
 }
@@ -87,15 +106,19 @@ Json result_json(const KernelResult& result, const Bindings& paths) {
                        {"values", values_json(result.array)}});
 }
 
-Json contender_json(const Contender& contender) {
-  Json::Members members = {{"backend", to_string(contender.backend)},
-                           {"reason", Json::text_or_null(contender.refusal)}};
-  if (contender.refusal.empty()) {
-    members.insert(members.end(), {{"device", contender.device.name},
-                                   {"software", contender.device.software},
-                                   {"seconds", Json::object(phase_members(contender.seconds))},
-                                   {"differences", contender.difference.count},
-                                   {"largest_difference", contender.difference.largest}});
+Json attempt_json(const Attempt& attempt) {
+  Json::Members members = {{"backend", to_string(attempt.backend)},
+                           {"reason", Json::text_or_null(attempt.refusal)}};
+  if (attempt.refusal.empty()) {
+    members.insert(
+        members.end(),
+        {{"device", attempt.device.name},
+         {"software", attempt.device.software},
+         {"seconds", Json::object(phase_members(attempt.seconds, attempt.compile_seconds))},
+         {"differences", attempt.difference.count},
+         {"largest_difference", attempt.difference.largest},
+         {"reference", attempt.is_reference},
+         {"fault", Json::text_or_null(attempt.difference.fault)}});
   }
   return Json::object(members);
 }
@@ -121,20 +144,22 @@ std::string result_text(const KernelResult& result) {
 std::string unwritten_results_text(const KernelRun& run, const Bindings& paths) {
   std::string text;
   for (const KernelResult& result : run.results) {
-    if (!paths.contains(result.name)) text += result_text(result);
+    if (!paths.contains(result.name) && result.is_changed) text += result_text(result);
   }
   return text;
 }
 
 /// What ran, and what it wrote.
-std::string kernel_job_text(const KernelJob& job, const KernelRun& run, const Bindings& paths) {
-  std::string text = summary_line("Ran", program_text(job));
-  for (const KernelResult& result : run.results) {
+std::string kernel_job_text(const Done& done, const KernelJob& job, const Bindings& paths) {
+  std::string text = summary_line("Ran", program_text(done, job));
+  for (const KernelResult& result : done.run.results) {
+    if (!result.is_changed && !paths.contains(result.name))
+      text += summary_line("Unchanged", result.name);
     if (!paths.contains(result.name)) continue;
     text += summary_line("Wrote", fmt::format("{}: {}, {}", paths.at(result.name), result.name,
                                               contents_text(result)));
   }
-  return text;
+  return text + done.notes;
 }
 
 std::string kernel_run_text(const KernelRun& run, const FileSeconds& seconds) {
@@ -146,85 +171,102 @@ std::string kernel_run_text(const KernelRun& run, const FileSeconds& seconds) {
   return place_line(run.device) + summary_line("Time", times);
 }
 
-std::string comparison_text(const Comparison& comparison) {
+std::string comparison_text(const std::vector<Attempt>& attempts) {
   constexpr std::string_view row = "{:12}{:>10}{:>10}{:>10}{:>10}{:>12}  {}\n";
-  const Backend reference = comparison.reference.device.backend;
   std::string text = "\n" + fmt::format(row, "Back end", "Upload", "Compile", "Run", "Download",
                                         "Difference", "Device");
-  for (const auto& [backend, refusal, device, seconds, difference] : comparison.contenders) {
-    if (!refusal.empty()) {
-      text += fmt::format("{:12}did not run: {}\n", to_string(backend), printable(refusal));
-      continue;
-    }
-    text += fmt::format(row, to_string(backend), duration(seconds.upload),
-                        duration(seconds.compile.value_or(0)), duration(seconds.compute),
-                        duration(seconds.download),
-                        backend == reference ? "-" : fmt::format("{:.3g}", difference.largest),
-                        device_title(device));
+  std::string_view reference = "what is expected";
+  std::string faults;
+  std::int64_t compared = 0;
+  for (const Attempt& attempt : attempts) {
+    const std::string_view backend = to_string(attempt.backend);
+    const auto& [count, differing, largest, fault] = attempt.difference;
+    if (attempt.is_reference) reference = backend;
+    if (!fault.empty()) faults += fmt::format("{} DISAGREES: {}\n", backend, printable(fault));
+    compared += count;
+    if (!attempt.refusal.empty())
+      text += fmt::format("{:12}did not run: {}\n", backend, printable(attempt.refusal));
+    if (attempt.failure) continue;
+    const KernelSeconds& seconds = attempt.seconds;
+    text += fmt::format(row, backend, duration(seconds.upload), duration(attempt.compile_seconds),
+                        duration(seconds.compute), duration(seconds.download),
+                        attempt.is_reference ? "-" : fmt::format("{:.3g}", largest),
+                        device_title(attempt.device));
   }
-  return text +
-         fmt::format("\nEach difference is the largest from {}, whose values reach {:.3g}.\n",
-                     to_string(reference), comparison.largest_value);
+  if (compared == 0 && faults.empty()) return text + "\nThere was nothing to compare.\n";
+  return text + fmt::format("\nEach difference is the largest from {}. {}", reference,
+                            faults.empty() ? "All agree.\n" : "\n" + faults);
 }
 
-Json::Members kernel_members(const KernelJob& job, const KernelRun& run, const Bindings& paths,
-                             const FileSeconds& seconds) {
+Json::Members kernel_members(const Done& done, const Bindings& paths) {
+  const KernelRun& run = done.run;
   Json::Members outputs;
   for (const KernelResult& result : run.results) {
     outputs.emplace_back(result.name, result_json(result, paths));
   }
-  Json::Members phases = phase_members(run.seconds);
-  phases.emplace(phases.begin(), "read", seconds_json(seconds.read));
-  phases.emplace_back("write", seconds_json(seconds.write));
-  return {{"kernel", Json::text_or_null(job.program.kernel)},
-          {"reduction", Json::text_or_null(job.program.reduction)},
-          {"outputs", Json::object(outputs)},
-          {"backend", to_string(run.device.backend)},
-          {"device", run.device.name},
-          {"software", run.device.software},
-          {"seconds", Json::object(phases)}};
+  const auto timed = std::ranges::find(done.attempts, run.device.backend, &Attempt::backend);
+  Json::Members phases = timed == done.attempts.end()
+                             ? phase_members(run.seconds, {})
+                             : phase_members(timed->seconds, timed->compile_seconds);
+  phases.emplace(phases.begin(), "read", seconds_json(done.seconds.read));
+  phases.emplace_back("write", seconds_json(done.seconds.write));
+  const KernelProgram& program = done.program;
+  Json::Members members{
+      {"kernel", program.kernels.empty() && !program.own_backend ? Json() : Json(program.name)},
+      {"reduction", Json::text_or_null(program.reduction)},
+      {"outputs", Json::object(outputs)},
+      {"backend", to_string(run.device.backend)},
+      {"device", run.device.name},
+      {"software", run.device.software},
+      {"seconds", Json::object(phases)}};
+  if (!done.attempts.empty())
+    members.emplace_back("comparison", Json::array(done.attempts, attempt_json));
+  return members;
 }
 
-struct KernelRequest {
+struct KernelCommand {
   std::string path;
-  std::vector<std::string> inputs;
+  KernelRequest job;
   std::vector<std::string> outputs;
-  std::string name;
-  std::string shape;
-  std::optional<int> axis;
   bool compare = false;
+  std::optional<Backend> emit;
 };
 
 using Destinations = std::map<std::string, Destination>;
 
-void check_flags(const KernelRequest& request, const CommonOptions& common,
-                 const KernelProgram& program) {
+void check_kernel_flags(const KernelCommand& request, const CommonOptions& common,
+                        const KernelProgram& program) {
+  const KernelRequest& job = request.job;
   if (!common.variant.empty()) throw InputError("--variant does not apply to your own kernels");
   if (request.compare && common.context.backend != Backend::automatic) {
     throw InputError("--compare and --backend exclude each other");
   }
-  if (request.axis && program.reduction.empty()) {
-    throw InputError(fmt::format("--axis is for a reduction, and {} is a kernel", program.kernel));
+  if (!request.compare && (!job.expected.empty() || job.relative || job.absolute)) {
+    throw InputError("--expect, --rtol and --atol need --compare");
   }
-  if (!request.shape.empty() && program.kernel.empty()) {
-    throw InputError(
-        fmt::format("--shape is for a kernel, and {} is a reduction", program.reduction));
+  if (request.emit && (request.compare || !request.outputs.empty())) {
+    throw InputError("--emit prints source and runs nothing, so it has no use for --compare or -o");
+  }
+  if (job.settings.axis && program.reduction.empty()) {
+    throw InputError(fmt::format("--axis is for a reduction, and {} is a kernel",
+                                 program.own_backend ? request.path : program.name));
   }
 }
 
 /// Sees that every output can be written, before any work is done.
-Destinations find_destinations(const Bindings& paths, const Bindings& values,
-                               const KernelRequest& request, const CommonOptions& common) {
-  std::vector<std::filesystem::path> inputs = {request.path};
-  for (const auto& [name, value] : values) inputs.emplace_back(value);
+Destinations find_destinations(const Bindings& paths, const KernelCommand& request,
+                               const CommonOptions& common) {
+  std::vector<std::filesystem::path> inputs = request.job.paths();
+  inputs.emplace_back(request.path);
 
   Destinations destinations;
   std::set<std::filesystem::path> taken;
   for (const auto& [name, path] : paths) {
     check_stdout_is_free(path, common);
     const Destination destination = find_destination(path, inputs);
-    if (!destination.is_stream && matrix_format_of(path) != MatrixFormat::npy) {
-      throw InputError(path + ": a kernel's output is a .npy file, and its name must say so");
+    if (!destination.is_stream && matrix_format_of(path) != MatrixFormat::npy && !is_png(path)) {
+      throw InputError(path +
+                       ": a kernel's output is a .npy or a .png file, and its name must say so");
     }
     // Arrays may follow one another in a pipe, but in a file the second would replace the first.
     if (!destination.is_stream &&
@@ -236,24 +278,35 @@ Destinations find_destinations(const Bindings& paths, const Bindings& values,
   return destinations;
 }
 
-KernelJob load_job(const KernelRequest& request, const KernelProgram& program,
-                   const Bindings& values, int threads, const Monitor& monitor) {
-  KernelJob job{.program = program, .axis = request.axis};
-  if (!request.shape.empty()) job.extents = parse_shape(request.shape);
-  for (const KernelParameter& parameter : program.inputs()) {
-    job.inputs.push_back(load_input(parameter, values, threads, monitor));
+/// A row of vectors has two axes too, but is no picture.
+void check_pictures(const KernelProgram& program, const KernelShapes& shapes,
+                    const Bindings& paths) {
+  for (std::size_t output = 0; output < program.outputs.size(); ++output) {
+    for (const StreamField& field : program.outputs[output].type.fields) {
+      const auto path = paths.find(program.outputs[output].name_of(field));
+      if (path == paths.end() || !is_png(path->second)) continue;
+      Extents shape = shapes.results[output];
+      if (shape.size() >= 2) shape.insert(shape.end(), field.axes.begin(), field.axes.end());
+      check_image_shape(path->second, shape);
+    }
   }
-  if (request.shape.empty()) job.extents = job.default_extents();
-  return job;
 }
 
 /// No file takes its name until all are whole.
-void write_results(const KernelRun& run, const Destinations& destinations, int threads,
+void write_results(Done& done, const Destinations& destinations, int threads,
                    const Monitor& monitor) {
+  const detail::Stopwatch writing;
   OutputSet files;
-  for (const KernelResult& result : run.results) {
+  for (const KernelResult& result : done.run.results) {
     if (!destinations.contains(result.name)) continue;
-    if (const Destination& destination = destinations.at(result.name); destination.is_stream) {
+    const Destination& destination = destinations.at(result.name);
+    if (is_png(destination.name)) {
+      const std::int64_t clamped = write_image(files.open(destination.name), result.array, monitor);
+      if (clamped > 0)
+        done.notes += summary_line("Clamped",
+                                   fmt::format("{} of {} to between 0 and 1",
+                                               counted(clamped, "number", "numbers"), result.name));
+    } else if (destination.is_stream) {
       write_array(destination, result.array, threads, monitor);
     } else {
       write_array(files.open(destination.name), result.array, threads, monitor);
@@ -261,96 +314,113 @@ void write_results(const KernelRun& run, const Destinations& destinations, int t
   }
   throw_if_stopped(monitor);
   files.commit();
+  if (!destinations.empty()) done.seconds.write = writing.seconds();
 }
 
-ExitCode run_kernel(const KernelRequest& request, const CommonOptions& common, Console& console) {
+void compare_backends(const KernelCommand& request, const KernelJob& job,
+                      const ContextOptions& options, const Monitor& monitor, Done& done) {
+  detail::measure::KernelWorkload workload =
+      workload_of(request.job, {done.program}, {.threads = options.threads, .monitor = monitor});
+  workload.job = [&](const KernelProgram&, std::int64_t) { return job; };
+  std::map<Backend, Context> contexts;
+  const auto context_of = [&](Backend backend) -> Context& {
+    return contexts
+        .try_emplace(backend, ContextOptions{backend, backend == Backend::cpu ? 0 : options.device,
+                                             options.threads})
+        .first->second;
+  };
+  std::vector<Backend> backends;
+  for (const auto& [name, backend] : backend_choices()) backends.push_back(backend);
+  detail::measure::KernelComparison comparison =
+      compare_kernel(workload, backends, context_of, monitor);
+  require_a_run(comparison.attempts);
+  done.run = std::move(comparison.run);
+  done.attempts = std::move(comparison.attempts);
+}
+
+ExitCode run_kernel(const KernelCommand& request, const CommonOptions& common, Console& console) {
   const Monitor monitor = console.monitor();
   const int threads = common.context.threads;
-  const KernelProgram program = choose_program(read_kernel(request.path), request.name);
-  check_flags(request, common, program);
-  const Bindings values = bind_inputs(program, request.inputs);
-  const Bindings paths = bind_outputs(program, request.outputs);
-  const Destinations destinations = find_destinations(paths, values, request, common);
-
-  const detail::Stopwatch reading;
-  const KernelJob job = load_job(request, program, values, threads, monitor);
-  FileSeconds seconds{.read = reading.seconds()};
-
-  std::optional<Comparison> comparison;
-  const auto run_on = [&](Backend backend) {
-    Context context({backend, common.context.device, threads});
-    return CompiledProgram(context, program)
-        .run(job, {.times_warm = request.compare, .monitor = monitor});
-  };
-  if (request.compare) comparison = compare_backends(run_on);
-  const KernelRun run = comparison ? comparison->reference : run_on(common.context.backend);
-
-  const detail::Stopwatch writing;
-  write_results(run, destinations, threads, monitor);
-  if (!destinations.empty()) seconds.write = writing.seconds();
-
-  if (common.json) {
-    Json::Members members = kernel_members(job, run, paths, seconds);
-    if (comparison) {
-      members.emplace_back("comparison", Json::array(comparison->contenders, contender_json));
-    }
-    console.print(Json::object(members).line());
+  Done done{choose_program(read_kernel(request.path), request.job.names)};
+  check_kernel_flags(request, common, done.program);
+  if (request.emit) {
+    const std::string source = emit_source(done.program, *request.emit);
+    console.print(
+        common.json
+            ? Json::object({{"backend", to_string(*request.emit)}, {"source", source}}).line()
+            : source);
     return ExitCode::done;
   }
-  std::string text = unwritten_results_text(run, paths);
-  if (!common.quiet) text += kernel_job_text(job, run, paths);
-  if (comparison) {
-    text += comparison_text(*comparison);
-  } else if (!common.quiet) {
-    text += kernel_run_text(run, seconds);
-  }
-  const auto outputs = std::views::values(paths);
-  print_summary(text, {outputs.begin(), outputs.end()}, console);
-  return ExitCode::done;
-}
+  // Only its compiler can tell what a shader or a CUDA kernel takes. Other mistakes need no device.
+  Context context({common.context.backend, common.context.device, threads});
+  std::optional<CompiledProgram> compiled;
+  if (done.program.own_backend) done.program = compiled.emplace(context, done.program).program();
+  const KernelValues values{
+      bind_inputs({&done.program, 1}, request.job.operands), {}, threads, monitor};
+  const Bindings paths = bind_outputs(done.program, request.outputs);
+  const Destinations destinations = find_destinations(paths, request, common);
 
-/// Where the example kernels are: under an installed program's prefix, or else in the checkout.
-std::string example_folder() {
-  std::error_code ignored;
-  const std::filesystem::path installed =
-      std::filesystem::read_symlink("/proc/self/exe", ignored).parent_path().parent_path() /
-      "share/runnel/assets/kernels";
-  return std::filesystem::is_directory(installed, ignored) ? installed.string() : "assets/kernels";
+  const detail::Stopwatch reading;
+  const KernelJob job = load_job(done.program, request.job.settings, values);
+  done.seconds.read = reading.seconds();
+  done.shapes = shapes_of(done.program, job);
+  check_pictures(done.program, done.shapes, paths);
+
+  if (request.compare) {
+    compare_backends(request, job, common.context, monitor, done);
+  } else {
+    if (!compiled) compiled.emplace(context, done.program);
+    done.run = compiled->run(job, {.monitor = monitor});
+  }
+  write_results(done, destinations, threads, monitor);
+
+  const bool agrees = std::ranges::all_of(
+      done.attempts, [](const Attempt& each) { return each.difference.fault.empty(); });
+  if (common.json) {
+    console.print(Json::object(kernel_members(done, paths)).line());
+  } else {
+    std::string text = unwritten_results_text(done.run, paths);
+    if (!common.quiet) text += kernel_job_text(done, job, paths);
+    if (request.compare) {
+      text += comparison_text(done.attempts);
+    } else if (!common.quiet) {
+      text += kernel_run_text(done.run, done.seconds);
+    }
+    const auto outputs = std::views::values(paths);
+    print_summary(text, {outputs.begin(), outputs.end()}, console);
+  }
+  return agrees ? ExitCode::done : ExitCode::wrong_result;
 }
 
 }  // namespace
 
 Command kernel_command() {
   const std::string example = "kernel " + example_folder();
-  const auto request = std::make_shared<KernelRequest>();
+  const auto request = std::make_shared<KernelCommand>();
+  const std::vector<Parameter> operands{
+      required(operand("FILE", "Kernels and reduce functions, a .comp shader or .cu source",
+                       request->path)),
+      list_operand("INPUT", "NAME=FILE.npy or .png, NAME=2.5, NAME=1,2,3 or NAME=iter:FIRST:STEP",
+                   request->job.operands),
+      with_short_name("-o", list_flag("--output", {"[NAME=]OUT"},
+                                      "Write an output as .npy or .png; any other is printed",
+                                      request->outputs))};
+  const std::vector<Parameter> modes{
+      choice("--emit", "Print the source that a back end compiles, and run nothing", request->emit,
+             backend_choices()),
+      switch_flag("--compare",
+                  "Run on every back end; show times, and exit with 1 if they disagree",
+                  request->compare)};
   return {
       .name = "kernel",
-      .summary = "Run your own kernel or reduction over .npy arrays",
-      .parameters =
-          {
-              required(
-                  operand("FILE", "A kernel, a reduce function, or one of each", request->path)),
-              list_operand("INPUT", "NAME=FILE.npy, NAME=2.5, NAME=1,2,3 or NAME=iter:FIRST:STEP",
-                           request->inputs),
-              with_short_name("-o", list_flag("--output", {"[NAME=]OUT"},
-                                              "Write an output as .npy; any other is printed",
-                                              request->outputs)),
-              text_flag("--shape", "N,...",
-                        "Of the outputs; by default the inputs' largest on each axis",
-                        request->shape),
-              text_flag("--kernel", "NAME", "Run only this kernel or reduce function",
-                        request->name),
-              integer_parameter(
-                  "--axis", "Reduce along this axis, not to one value", 0, most_stream_axes - 1,
-                  [request](std::int64_t axis) { request->axis = static_cast<int>(axis); }),
-              switch_flag("--compare", "Run on every GPU back end; show times and differences",
-                          request->compare),
-          },
+      .summary = "Run your own kernel, shader or CUDA source over arrays and pictures",
+      .parameters = joined({operands, job_flags(request->job), modes, check_flags(request->job)}),
       .examples = {{example + "/saxpy.kernel a=2 x=1,2,3 y=10,20,30", "Print a * x + y"},
                    {example + "/blur.kernel image=in.npy -o out.npy --compare",
                     "Blur an image with shaders and with CUDA, side by side"},
                    {example + "/dot.kernel x=matrix.npy y=vector.npy --axis 1",
-                    "A dot product for each row"}},
+                    "A dot product for each row"},
+                   {example + "/blur.kernel --emit cuda", "Read what CUDA compiles"}},
       .run = run_with(request, run_kernel),
   };
 }

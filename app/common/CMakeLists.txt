@@ -4,7 +4,6 @@ find_package(Threads REQUIRED)
 add_library(runnel_common STATIC
   failure.cpp
   kernel_bindings.cpp
-  kernel_compare.cpp
   wording.cpp)
 target_include_directories(runnel_common PUBLIC ..)
 target_link_libraries(runnel_common PUBLIC runnel fmt::fmt Threads::Threads)

@@ -3,13 +3,12 @@
 
 #include <cuda.h>
 #include <cuda_runtime_api.h>
-#include <dlfcn.h>
 
-#include <initializer_list>
 #include <memory>
 #include <string>
 #include <type_traits>
 
+#include "core/shared_library.hpp"
 #include "runnel/error.hpp"
 
 namespace runnel::detail::cuda {
@@ -38,30 +37,6 @@ struct Destroyer {
 /// Owns a CUDA handle.
 template <typename Handle, cudaError_t (*Destroy)(Handle)>
 using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, Destroyer<Handle, Destroy>>;
-
-/// A library that is opened at run time, and stays open.
-class SharedLibrary {
- public:
-  /// Opens the first of `files` that is there, or throws DeviceError.
-  explicit SharedLibrary(std::initializer_list<std::string> files) : name_(*files.begin()) {
-    for (const std::string& file : files) {
-      if (handle_ == nullptr) handle_ = dlopen(file.c_str(), RTLD_NOW);
-    }
-    if (handle_ == nullptr)
-      throw DeviceError("cuda needs " + name_ + " to run kernels, and it is not installed");
-  }
-
-  template <typename Function>
-  [[nodiscard]] Function* find(const char* symbol) const {
-    void* address = dlsym(handle_, symbol);
-    if (address == nullptr) throw DeviceError(name_ + " lacks " + symbol);
-    return reinterpret_cast<Function*>(address);
-  }
-
- private:
-  std::string name_;
-  void* handle_ = nullptr;
-};
 
 /// The function of that name in a SharedLibrary, with the type that its header declares.
 #define RUNNEL_FIND(library, function) (library).find<decltype(function)>(#function)

@@ -23,7 +23,6 @@ std::vector<BackendInfo> list_backends(Backend only) {
   for (const detail::BackendEntry& entry : detail::builtin_registry().backends) {
     if (only != Backend::automatic && entry.backend != only) continue;
     BackendInfo& info = backends.emplace_back(BackendInfo{.backend = entry.backend});
-    info.runs_kernels = entry.build_stream_kernels != nullptr;
     try {
       info.devices = entry.list_devices();
     } catch (const DeviceError& error) {

@@ -29,7 +29,8 @@ struct Shape {
   int element_bytes = 4;
   bool floating =
       false;  ///< Whether elements are made of floats, which decides a texture's format.
-  /// Keeps it in one panel, for a pass that reads all over it. See Capabilities::largest_buffer.
+  /// Keeps it in one panel, for a pass that reads all over it, and leaves nothing between rows of a
+  /// multiple of 32 elements. See Capabilities::largest_buffer.
   bool in_one_piece = false;
 };
 

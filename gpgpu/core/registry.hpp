@@ -65,7 +65,7 @@ struct BackendEntry {
   std::function<std::vector<DeviceInfo>()> list_devices;
   std::function<std::unique_ptr<Device>(const DeviceRequest&)> open;
   BackendRole role = BackendRole::gpu;
-  /// Compiles and runs users' kernels; null if the back end cannot.
+  /// Compiles and runs users' kernels. Throws DeviceError if it has no compiler.
   std::function<std::unique_ptr<Kernels>(Device&)> build_stream_kernels;
 };
 

@@ -8,7 +8,8 @@
 namespace runnel::detail::cpu {
 
 void add_backend(Registry& registry) {
-  registry.backends.push_back({Backend::cpu, list_devices, open_device, BackendRole::host});
+  registry.backends.push_back(
+      {Backend::cpu, list_devices, open_device, BackendRole::host, build_stream_kernels});
   apsp::add_variants(
       registry, Backend::cpu,
       {.per_pivot = build_per_pivot,

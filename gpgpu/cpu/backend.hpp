@@ -11,6 +11,9 @@ namespace runnel::detail::cpu {
 /// Adds the cpu back end and its variants.
 void add_backend(Registry& registry);
 
+/// Throws DeviceError if there is no C++ compiler.
+[[nodiscard]] std::unique_ptr<Kernels> build_stream_kernels(Device& device);
+
 [[nodiscard]] std::unique_ptr<measure::CeilingKernels> build_ceilings(Device& device);
 [[nodiscard]] std::unique_ptr<Kernels> build_per_pivot(Device& device);
 [[nodiscard]] std::unique_ptr<Kernels> build_tuned(Device& device, ElementType type);

@@ -3,167 +3,148 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <set>
 #include <utility>
 
+#include "stream/language/compiler_log.hpp"
 #include "stream/language/large_stack.hpp"
 #include "stream/storage.hpp"
 
 namespace runnel::detail::stream {
-namespace {
 
-// What a kernel costs is unknown, so launches are bounded by their elements. Either bound fills the
-// largest GPU, and leaves each element thousands of steps inside a desktop's watchdog.
-constexpr std::int64_t most_elements_without_loops = 1 << 26;
-constexpr std::int64_t most_elements_with_loops = 1 << 20;
-
-/// Whether each element lies at the same address in both, and so at the same place in a target.
-bool laid_out_alike(const AnyStream& a, const AnyStream& b) {
-  return a.storage().extents() == b.storage().extents() && a.first() == b.first();
-}
-
-/// What every pass of a call has in common: it reads everything, and so far writes nothing.
-PassPlan plan_reads(const EntryPoint& kernel, std::span<const Operand> operands, std::size_t rank,
-                    const StreamLimits& limits) {
-  PassPlan plan{.rank = static_cast<int>(rank)};
-  for (std::size_t i = 0; i < operands.size(); ++i) {
-    const Operand& operand = operands[i];
-    const Role role = kernel.parameters[i].role;
-    ParameterPlan& parameter = plan.parameters.emplace_back();
-    parameter.feed = operand.stream        ? Feed::stream
-                     : operand.is_iterator ? Feed::iterator
-                                           : Feed::value;
-    if (!operand.stream || role == Role::output) continue;
-    parameter.divides =
-        std::ranges::any_of(operand.axes, [](auto& map) { return map.divisor > 1; });
-    parameter.planes = static_cast<int>(planes_of(operand.stream->layout(), limits).size());
-    if (role == Role::gather) parameter.panels = panels_spanned(operand);
+std::string refusal_of(const KernelFile& file, const EntryPoint& kernel, Backend backend,
+                       const StreamLimits& limits) {
+  const Needs& needs = kernel.needs;
+  const auto refusal = [&](int line, std::string_view cause) {
+    return fmt::format("{}:{}: {} {}", file.file(), line, to_string(backend), cause);
+  };
+  const auto past_limit = [&](std::string_view what, std::int64_t has, std::int64_t most) {
+    return refusal(kernel.line,
+                   fmt::format("allows {} {}, and '{}' has {}", most, what, kernel.name, has));
+  };
+  if (limits.draws() && !kernel.group.empty()) {
+    return refusal(kernel.line, "has no groups: each fragment runs on its own");
   }
-  return plan;
-}
-
-/// Shares the outputs' planes among as few passes as the device allows.
-std::vector<PassPlan> plan_passes(const EntryPoint& kernel, std::span<const Operand> operands,
-                                  std::size_t rank, const StreamLimits& limits) {
-  const PassPlan reads = plan_reads(kernel, operands, rank, limits);
-  int bindings = 0;
-  for (const ParameterPlan& plan : reads.parameters) bindings += plan.planes * plan.panels;
-  // A buffer that is written takes a binding too, but a render target does not.
-  const int most_read = limits.most_bindings - (limits.draws ? 0 : 1);
-  if (bindings > most_read) {
-    throw UnsupportedError(fmt::format(
-        "{} needs {} {} at once for its inputs and gather arrays, and this device allows {}",
-        kernel.name, bindings, limits.draws ? "textures" : "buffers", most_read));
+  if (limits.draws() && kernel.scatters()) {
+    return refusal(kernel.line, "cannot scatter: a fragment writes only its own element");
   }
-  const int targets = limits.draws ? limits.most_targets
-                                   : std::min(limits.most_targets, limits.most_bindings - bindings);
-
-  std::vector<PassPlan> passes;
-  int free_targets = 0;
-  const AnyStream* previous = nullptr;
-  for (std::size_t i = 0; i < operands.size(); ++i) {
-    if (kernel.parameters[i].role != Role::output) continue;
-    const AnyStream& output = *operands[i].stream;
-    if (limits.draws && previous != nullptr && !laid_out_alike(*previous, output)) free_targets = 0;
-    previous = &output;
-    const auto planes = static_cast<int>(planes_of(output.layout(), limits).size());
-    for (int plane = 0; plane < planes; ++plane, --free_targets) {
-      if (free_targets == 0) {
-        passes.push_back(reads);
-        free_targets = targets;
-      }
-      ParameterPlan& plan = passes.back().parameters[i];
-      if (plan.planes++ == 0) plan.first_plane = plane;
-    }
+  if (limits.dialect == Dialect::host && needs.barrier_line > 0) {
+    return refusal(needs.barrier_line, "has no barrier(): it runs a group's threads one by one");
   }
-  return passes;
+  if ((needs.precise || needs.later_functions) && !limits.has_later_functions) {
+    return refusal(kernel.line, "needs GL_ARB_gpu_shader5 for precise, fma and the bit functions");
+  }
+  if (needs.float_atomics && !limits.has_float_atomics) {
+    return refusal(kernel.line, "needs GL_NV_shader_atomic_float to add floats atomically");
+  }
+  if (const int threads = ThreadPlan{kernel.group}.threads(); threads > limits.most_threads) {
+    return past_limit("threads in a group", threads, limits.most_threads);
+  }
+  if (kernel.shared_bytes > limits.shared_bytes) {
+    return past_limit("bytes of shared memory", kernel.shared_bytes, limits.shared_bytes);
+  }
+  // A thread of the host has a stack of 8 MiB, where a compiler may keep a few copies of each.
+  constexpr std::int64_t most_host_words = 1 << 19;
+  if (limits.dialect == Dialect::host && needs.words > most_host_words) {
+    return past_limit("numbers in a thread's variables", needs.words, most_host_words);
+  }
+  return {};
 }
-
-}  // namespace
 
 CompiledKernel::CompiledKernel(Runtime& runtime, KernelFile file, std::string_view name,
                                int most_targets)
     : runtime_(runtime),
       file_(std::move(file)),
       entry_(file_.find(name, false)),
-      limits_(runtime.kernels().limits()) {
+      limits_(runtime.limits()) {
   limits_.most_targets = std::min(limits_.most_targets, most_targets);
+  const std::string refusal = refusal_of(file_, entry_, runtime.device().info().backend, limits_);
+  if (!refusal.empty()) throw UnsupportedError(refusal);
 }
 
 CompiledKernel::~CompiledKernel() {
-  for (auto& [plan, program] : programs_) destroy_on(runtime_.device(), program);
+  for (auto& [plan, pass] : passes_) destroy_on(runtime_.device(), pass.program);
 }
 
-void CompiledKernel::run(std::span<const Argument> arguments, const PassObserver& observer) {
-  BoundArguments bound = stream::bind(runtime_, entry_, arguments);
-  run(std::move(bound.operands), bound.domain, observer);
+void CompiledKernel::run(std::span<const Argument> arguments, const CallOptions& options) {
+  BoundArguments bound = stream::bind(runtime_, entry_, arguments, options.domain);
+  run(std::move(bound.operands), std::move(bound.domain), options);
 }
 
-void CompiledKernel::run(std::vector<Operand> operands, const Extents& domain,
-                         const PassObserver& observer) {
-  if (count_of(domain) == 0) return;
+void CompiledKernel::run(std::vector<Operand> operands, Extents domain,
+                         const CallOptions& options) {
   const DeviceScope scope(runtime_.device());
-  separate_inputs_from_outputs(operands);
-
-  // Everything compiles before anything is written.
-  const std::vector<PassPlan> passes = plan_passes(entry_, operands, domain.size(), limits_);
-  for (const PassPlan& pass : passes) program_for(pass);
-  for (const bool outputs : {false, true}) {
-    for (std::size_t i = 0; i < operands.size(); ++i) {
-      if (operands[i].stream && (entry_.parameters[i].role == Role::output) == outputs) {
-        operands[i].stream->storage().prepare(outputs ? count_of(domain) : 0);
-      }
+  std::vector<std::pair<PassPlan, std::vector<Box>>> passes;
+  if (count_of(domain) > 0) {
+    separate_inputs_from_outputs(operands, domain.size());
+    flatten(operands, domain);
+    // Everything compiles before anything is written.
+    for (PassPlan& plan : plan_passes(entry_, operands, domain, limits_)) {
+      std::vector<Box> boxes =
+          cut_into_boxes(entry_, plan, operands, domain, limits_, most_elements());
+      plan.is_cut = boxes.size() > 1;
+      plan.clears_shared = !options.is_trusted;
+      compiled(plan);
+      passes.emplace_back(std::move(plan), std::move(boxes));
     }
   }
-  std::set<std::optional<void*>> owners;
-  for (const Operand& operand : operands) {
-    if (!operand.stream) continue;
-    if (const auto& place = operand.stream->storage().shared()) owners.insert(place->stream);
+  for (const bool outputs : {false, true}) {
+    for (std::size_t i = 0; i < operands.size(); ++i) {
+      const KernelParameter& parameter = entry_.parameters[i];
+      const std::optional<AnyStream>& stream = operands[i].stream;
+      if (!stream || parameter.is_output() != outputs) continue;
+      if (parameter.role == Role::scatter && !options.is_trusted) runtime_.clear(*stream);
+      stream->storage().prepare(outputs ? stream->size() : 0);
+    }
   }
-  for (const std::optional<void*>& owner : owners) runtime_.device().follow(owner);
-  for (const PassPlan& pass : passes) {
-    StreamProgram& program = program_for(pass);
-    for_each_launch(
-        entry_, pass, operands, domain,
-        file_.has_loops(entry_) ? most_elements_with_loops : most_elements_without_loops,
-        [&](const Launch& launch) {
-          // A software renderer compiles as it runs.
-          if (runtime_.device().info().software) {
-            on_large_stack([&] { program.run(launch); });
-          } else {
-            program.run(launch);
-          }
-        });
-    if (observer) observer(pass);
+  for (const auto& [plan, boxes] : passes) {
+    CompiledPass& pass = compiled(plan);
+    for (const Box& box : boxes) {
+      const Launch launch =
+          make_launch(entry_, plan, pass.written, {operands, domain, box, options.step});
+      // A software renderer compiles as it runs, and the host keeps a kernel's arrays on its stack.
+      if (runtime_.device().info().software || limits_.dialect == Dialect::host) {
+        on_large_stack([&] { pass.program->run(launch); });
+      } else {
+        pass.program->run(launch);
+      }
+    }
+    if (options.observer) options.observer(plan);
   }
-  if (!owners.empty()) runtime_.device().queue().hand_over();
+}
+
+/// What a kernel costs is unknown, so launches are bounded by their elements. Either bound fills
+/// the largest GPU, and leaves each element thousands of steps inside a desktop's watchdog.
+std::int64_t CompiledKernel::most_elements() const {
+  const std::int64_t with_loops =
+      std::max<std::int64_t>(runtime_.device().batch_work() >> 13, 1 << 20);
+  return std::min<std::int64_t>(with_loops << (entry_.needs.loops ? 0 : 6), 1 << 30);
 }
 
 /// Replaces by a copy each stream that is read and may be written too. The usual update in place
 /// needs none where a thread can read its own element and then write it.
-void CompiledKernel::separate_inputs_from_outputs(std::vector<Operand>& operands) {
+void CompiledKernel::separate_inputs_from_outputs(std::vector<Operand>& operands,
+                                                  std::size_t rank) {
   std::vector<const AnyStream*> outputs;
   for (std::size_t i = 0; i < operands.size(); ++i) {
-    if (entry_.parameters[i].role == Role::output) outputs.push_back(&*operands[i].stream);
+    if (entry_.parameters[i].is_output()) outputs.push_back(&*operands[i].stream);
   }
   for (std::size_t i = 0; i < operands.size(); ++i) {
     const Role role = entry_.parameters[i].role;
-    if (!operands[i].stream || role == Role::output) continue;
+    if (!operands[i].stream || entry_.parameters[i].is_output()) continue;
     const AnyStream& read = *operands[i].stream;
     const auto shares_storage = [&](const AnyStream* output) {
       return output->storage().overlaps(read.storage());
     };
     if (std::ranges::none_of(outputs, shares_storage)) continue;
-    if (!limits_.draws && role == Role::input && outputs.size() == 1 &&
-        &read.storage() == &outputs.front()->storage() &&
+    // A group's threads past the edge read the last element, which its own thread writes.
+    if (!limits_.draws() && entry_.group.empty() && !entry_.scatters() && role == Role::input &&
+        outputs.size() == 1 && &read.storage() == &outputs.front()->storage() &&
         read.first() == outputs.front()->first() && read.extents() == outputs.front()->extents()) {
       continue;
     }
 
-    const AnyStream copy(read.storage().runtime(), read.layout(), read.extents());
-    runtime_.copy(copy, read);
-    const Operand packed = Operand::of(
-        copy, role == Role::gather ? copy.extents().size() : outputs.front()->extents().size());
+    const AnyStream copy = runtime_.packed_copy(read);
+    const Operand packed = Operand::of(copy, role == Role::gather ? copy.extents().size() : rank);
     for (std::size_t axis = 0; axis < packed.axes.size(); ++axis) {
       operands[i].axes.at(axis).stride = packed.axes.at(axis).stride;
     }
@@ -171,17 +152,35 @@ void CompiledKernel::separate_inputs_from_outputs(std::vector<Operand>& operands
   }
 }
 
-StreamProgram& CompiledKernel::program_for(const PassPlan& plan) {
-  std::unique_ptr<StreamProgram>& program = programs_[plan];
-  if (!program) {
-    try {
-      on_large_stack(
-          [&] { program = runtime_.kernels().compile(write_pass(file_, entry_, plan, limits_)); });
-    } catch (const CompileFailure& failure) {
-      throw file_.compile_error(failure.what());
-    }
+/// A kernel that never asks where it is takes packed streams as one long row.
+void CompiledKernel::flatten(std::vector<Operand>& operands, Extents& domain) const {
+  if (domain.size() == 1 || entry_.needs.axes > 0 || !entry_.group.empty()) return;
+  const auto follows_domain = [&](std::size_t i) {
+    return operands[i].stream && entry_.parameters[i].rank == 0;
+  };
+  for (std::size_t i = 0; i < operands.size(); ++i) {
+    if (operands[i].is_iterator && operands[i].words.size() > 2) return;
+    if (follows_domain(i) && !operands[i].is_packed(domain)) return;
   }
-  return *program;
+  domain = {count_of(domain)};
+  for (std::size_t i = 0; i < operands.size(); ++i) {
+    if (follows_domain(i)) operands[i] = Operand::reshaped(*operands[i].stream, domain);
+  }
+}
+
+CompiledKernel::CompiledPass& CompiledKernel::compiled(const PassPlan& plan) {
+  CompiledPass& pass = passes_[plan];
+  if (pass.program) return pass;
+  try {
+    on_large_stack([&] {
+      pass.written = write_pass(file_, entry_, plan, limits_);
+      pass.program = runtime_.kernels().compile(pass.written.source);
+    });
+  } catch (const CompileFailure& failure) {
+    throw compile_error(file_.file(), runtime_.device().info().backend, failure.what(),
+                        Compiled::translated);
+  }
+  return pass;
 }
 
 }  // namespace runnel::detail::stream

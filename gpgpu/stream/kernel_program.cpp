@@ -1,4 +1,4 @@
-// What a kernel's text offers to run, and the shapes of a job. None of it needs a device.
+// What a kernel's text offers to run. None of it needs a device.
 #include "runnel/kernel_program.hpp"
 
 #include <fmt/format.h>
@@ -6,38 +6,70 @@
 #include <algorithm>
 #include <functional>
 #include <numeric>
+#include <ranges>
 
 #include "io/bytes/input_file.hpp"
 #include "runnel/array_io.hpp"
 #include "runnel/error.hpp"
+#include "stream/language/vocabulary.hpp"
+#include "stream/reduction.hpp"
 #include "stream/storage.hpp"
 
 namespace runnel {
 namespace {
 
 using detail::stream::EntryPoint;
+using detail::stream::KernelFile;
 using detail::stream::Role;
-using detail::stream::shape_text;
 
-bool is_output(const KernelParameter& parameter) {
-  return parameter.role == Role::output;
-}
-
-KernelProgram program_of(const KernelSource& source, const EntryPoint& entry) {
-  if (!entry.is_reduction) {
-    return {.source = source, .kernel = entry.name, .parameters = entry.parameters};
+/// An output feeds the later inputs of its name, and inputs of one name are one.
+void add_kernel(KernelProgram& program, const EntryPoint& kernel) {
+  for (const KernelParameter& parameter : kernel.parameters) {
+    const auto fed = std::ranges::find(program.outputs, parameter.name, &KernelParameter::name);
+    const auto same = std::ranges::find(program.inputs, parameter.name, &KernelParameter::name);
+    const bool is_fed = fed != program.outputs.end();
+    if (parameter.is_output()) {
+      if (is_fed) program.outputs.erase(fed);
+      program.outputs.push_back(parameter);
+      continue;
+    }
+    if (!is_fed && same == program.inputs.end()) {
+      program.inputs.push_back(parameter);
+      continue;
+    }
+    KernelParameter& earlier = is_fed ? *fed : *same;
+    const auto fail = [&](const std::string& here, const std::string& there) {
+      throw InputError(fmt::format("{}:{}: '{}' is {} here, but {} on line {}", program.source.file,
+                                   parameter.line, parameter.name, here, there, earlier.line));
+    };
+    if (earlier.type.name != parameter.type.name) fail(parameter.type.name, earlier.type.name);
+    if (parameter.role == Role::constant && earlier.role != Role::constant)
+      fail("a uniform", "a stream");
+    if (parameter.role != Role::constant && earlier.role == Role::constant)
+      fail("a stream", "a uniform");
+    if (!is_fed && parameter.role == Role::gather) earlier = parameter;
   }
-  const KernelParameter& first = entry.parameters.front();
-  return {.source = source,
-          .reduction = entry.name,
-          .parameters = {
-              {.name = first.name, .role = Role::gather, .type = first.type, .line = entry.line},
-              {.name = entry.name, .role = Role::output, .type = first.type, .line = entry.line}}};
+  program.name += (program.kernels.empty() ? "" : ",") + kernel.name;
+  program.kernels.push_back(
+      {kernel.name, kernel.parameters, static_cast<int>(kernel.group.size())});
 }
 
-bool can_reduce(const EntryPoint& reduction, const KernelProgram& program) {
-  const std::vector<KernelParameter> outputs = program.outputs();
-  return outputs.size() == 1 && outputs.front().type.name == reduction.parameters.front().type.name;
+/// Returns false if the last kernel has no one output of the function's type.
+bool add_reduction(KernelProgram& program, const EntryPoint& function) {
+  const KernelParameter& first = function.parameters.front();
+  program.reduction = function.name;
+  if (program.kernels.empty()) {
+    program.name = function.name;
+    program.inputs = {
+        {.name = first.name, .role = Role::gather, .type = first.type, .line = function.line}};
+    program.outputs = {
+        {.name = function.name, .role = Role::output, .type = first.type, .line = function.line}};
+    return true;
+  }
+  program.outputs.erase(program.outputs.begin(), program.outputs.end() - 1);
+  return std::ranges::count_if(program.kernels.back().parameters, &KernelParameter::is_output) ==
+             1 &&
+         program.outputs.front().type.name == first.type.name;
 }
 
 [[noreturn]] void ask_for_name(const std::string& problem, const std::vector<EntryPoint>& entries) {
@@ -47,33 +79,39 @@ bool can_reduce(const EntryPoint& reduction, const KernelProgram& program) {
   throw InputError(problem, remedies);
 }
 
-/// The array's extents, less the field's own axes.
-Extents stream_axes(const std::string& name, const StreamField& field, const Array& array) {
-  const Extents& shape = array.extents();
-  const Extents own = field.axes();
-  if (array.type() != field.word_type) {
-    throw InputError(fmt::format("'{}' is of type {}, so its array must be of {}, not {}", name,
-                                 field.type, to_string(field.word_type), to_string(array.type())));
-  }
-  if (shape.size() < own.size() || !std::equal(own.rbegin(), own.rend(), shape.rbegin())) {
-    throw InputError(fmt::format("'{}' is of type {}, so its shape must be (..., {}), not {}", name,
-                                 field.type, fmt::join(own, ", "), shape_text(shape)));
-  }
-  if (shape.size() - own.size() > most_stream_axes) {
-    throw InputError(fmt::format("'{}' has shape {}, but a stream has at most {} axes", name,
-                                 shape_text(shape), most_stream_axes));
-  }
-  return {shape.begin(), shape.end() - std::ssize(own)};
+std::optional<Backend> own_backend_of(const KernelSource& source) {
+  if (source.file.ends_with(".comp")) return Backend::gl_compute;
+  if (source.file.ends_with(".cu")) return Backend::cuda;
+  return std::nullopt;
 }
 
-/// Shapes are aligned at their last axes, as in NumPy.
-void cover(Extents& covered, const Extents& extents) {
-  if (covered.size() < extents.size()) {
-    covered.insert(covered.begin(), extents.size() - covered.size(), 1);
+/// What every device of the back end can do, with no driver's faults to avoid.
+detail::stream::StreamLimits portable_limits(Backend backend) {
+  using detail::stream::Dialect;
+  switch (backend) {
+    case Backend::cuda: return {.dialect = Dialect::cuda, .shared_bytes = 48 << 10};
+    case Backend::gl_fragment: return {.texture_width = 1024, .most_bindings = 16};
+    case Backend::cpu: return {.dialect = Dialect::host, .waits_for_memory = false};
+    default: return {};
   }
-  std::transform(
-      extents.rbegin(), extents.rend(), covered.rbegin(), covered.rbegin(),
-      [](std::int64_t a, std::int64_t b) { return a == 0 || b == 0 ? 0 : std::max(a, b); });
+}
+
+std::string emit_kernel(const KernelFile& file, const EntryPoint& kernel, Backend backend) {
+  using namespace detail::stream;
+  StreamLimits limits = portable_limits(backend);
+  limits.shared_bytes = limits.most_threads = std::numeric_limits<int>::max();
+  const std::string refusal = refusal_of(file, kernel, backend, limits);
+  if (!refusal.empty()) throw UnsupportedError(refusal);
+
+  const int rank =
+      kernel.group.empty() ? std::max(kernel.needs.axes, 1) : static_cast<int>(kernel.group.size());
+  PassPlan plan{rank, plan_threads(kernel, rank, {}, limits)};
+  for (const KernelParameter& parameter : kernel.parameters) {
+    plan.parameters.push_back(
+        {.feed = parameter.role == Role::constant ? Feed::value : Feed::stream,
+         .planes = static_cast<int>(planes_of(parameter.type.layout, limits).size())});
+  }
+  return write_pass(file, kernel, plan, limits, Audience::reader).source.text;
 }
 
 }  // namespace
@@ -87,11 +125,6 @@ std::int64_t count_of(const Extents& extents) {
   return std::reduce(extents.begin(), extents.end(), std::int64_t{1}, std::multiplies());
 }
 
-Extents StreamField::axes() const {
-  if (type == "mat4") return {4, 4};
-  return words == 1 ? Extents{} : Extents{words};
-}
-
 std::string KernelParameter::name_of(const StreamField& field) const {
   return field.name.empty() ? name : name + "." + field.name;
 }
@@ -101,19 +134,16 @@ Array KernelParameter::array_of(const StreamField& field, std::span<const double
     throw InputError(fmt::format("'{}' is of type {}, which takes {} numbers, not {}",
                                  name_of(field), field.type, field.words, numbers.size()));
   }
-  std::vector<std::uint32_t> words;
-  for (const double number : numbers) {
-    const std::optional<std::uint32_t> word = to_word(number, field.word_type);
-    if (!word) {
-      throw InputError(fmt::format("'{}' is of type {}, which cannot hold {}", name_of(field),
-                                   field.type, number));
-    }
-    words.push_back(*word);
-  }
-  Extents shape = field.axes();
+  Extents shape = field.axes;
   const std::int64_t count = std::ssize(numbers) / field.words;
   if (count > 1) shape.insert(shape.begin(), count);
-  return array_of_words(field.word_type, shape, std::move(words));
+  const Array array = zeros(field.word_type, shape);
+  for (std::int64_t place = 0; place < std::ssize(numbers); ++place) {
+    if (set_value(array, place, numbers[place])) continue;
+    throw InputError(fmt::format("'{}' is of type {}, which cannot hold {}", name_of(field),
+                                 field.type, numbers[place]));
+  }
+  return array;
 }
 
 bool KernelParameter::takes_iterator() const {
@@ -121,110 +151,83 @@ bool KernelParameter::takes_iterator() const {
 }
 
 bool KernelParameter::can_borrow(const Array& array) const {
-  return detail::stream::is_plain(type) && detail::stream::can_borrow(type.layout, array);
+  return !type.layout.empty() && detail::stream::is_plain(type) &&
+         detail::stream::can_borrow(type.layout, array);
 }
 
-std::vector<KernelParameter> KernelProgram::inputs() const {
-  std::vector<KernelParameter> chosen = parameters;
-  std::erase_if(chosen, is_output);
-  return chosen;
-}
-
-std::vector<KernelParameter> KernelProgram::outputs() const {
-  std::vector<KernelParameter> chosen = parameters;
-  std::erase_if(chosen, std::not_fn(is_output));
-  return chosen;
-}
-
-KernelProgram choose_program(const KernelSource& source, std::string_view name) {
-  const detail::stream::KernelFile file(source.text, source.file);
+KernelProgram choose_program(const KernelSource& source, std::string_view names) {
+  KernelProgram program{.source = source, .own_backend = own_backend_of(source)};
+  if (program.own_backend) {
+    program.name = names;
+    return program;
+  }
+  const KernelFile file(source.text, source.file);
   std::vector<EntryPoint> entries = file.entry_points();
   if (entries.empty()) throw InputError(source.file + ": there is no kernel or reduce function");
-  if (!name.empty()) {
+  if (names.empty()) {
+    std::ranges::stable_sort(entries, {}, &EntryPoint::is_reduction);
+    if (!entries[0].is_reduction) add_kernel(program, entries[0]);
+    const std::size_t kernels = program.kernels.size();
+    if (entries.size() == kernels ||
+        (entries.size() == kernels + 1 && entries.back().is_reduction &&
+         add_reduction(program, entries.back()))) {
+      return program;
+    }
+    ask_for_name(source.file + ": there are several functions that could be run", entries);
+  }
+  for (const auto part : std::views::split(names, ',')) {
+    const std::string_view name = detail::io::trim({part.begin(), part.end()});
     const auto found = std::ranges::find(entries, name, &EntryPoint::name);
-    if (found != entries.end()) return program_of(source, *found);
-    ask_for_name(fmt::format("{}: there is no kernel or reduce function '{}'", source.file, name),
-                 entries);
+    if (found == entries.end()) {
+      ask_for_name(fmt::format("{}: there is no kernel or reduce function '{}'", source.file, name),
+                   entries);
+    }
+    if (!program.reduction.empty()) {
+      throw InputError(fmt::format("{}: the reduce function '{}' must come last", source.file,
+                                   program.reduction));
+    }
+    if (!found->is_reduction) {
+      add_kernel(program, *found);
+    } else if (!add_reduction(program, *found)) {
+      throw InputError(fmt::format("{}:{}: '{}' follows a kernel with just one output, of type {}",
+                                   source.file, found->line, name, found->parameters[0].type.name));
+    }
   }
-  if (entries.size() == 1) return program_of(source, entries.front());
-
-  std::ranges::stable_sort(entries, {}, &EntryPoint::is_reduction);
-  if (entries.size() == 2 && !entries[0].is_reduction && entries[1].is_reduction) {
-    KernelProgram program = program_of(source, entries[0]);
-    program.reduction = entries[1].name;
-    if (can_reduce(entries[1], program)) return program;
-  }
-  ask_for_name(source.file + ": there are several functions that could be run", entries);
+  return program;
 }
 
 std::vector<std::string> function_names(const KernelSource& source) {
-  const detail::stream::KernelFile file(source.text, source.file);
+  if (own_backend_of(source)) return {};
+  const KernelFile file(source.text, source.file);
   std::vector<std::string> names(file.entry_points().size());
   std::ranges::transform(file.entry_points(), names.begin(), &EntryPoint::name);
   return names;
 }
 
-Extents input_extents(const KernelParameter& parameter, const KernelInput& input) {
-  const std::vector<StreamField>& fields = parameter.type.fields;
-  if (input.is_iterator) return {};
-  if (input.arrays.size() != fields.size()) {
-    throw InputError(fmt::format("'{}' takes {} arrays, not {}", parameter.name, fields.size(),
-                                 input.arrays.size()));
+std::string emit_source(const KernelProgram& program, Backend backend) {
+  const KernelSource& source = program.source;
+  if (program.own_backend) throw InputError(source.file + " is a back end's own source already");
+  const KernelFile file(source.text, source.file);
+  std::vector<std::string> sources;
+  for (const KernelStage& stage : program.kernels) {
+    sources.push_back(emit_kernel(file, file.find(stage.name, false), backend));
   }
-  Extents shared;
-  std::string shared_by;
-  for (std::size_t index = 0; index < fields.size(); ++index) {
-    const std::string name = parameter.name_of(fields[index]);
-    Extents extents = stream_axes(name, fields[index], input.arrays[index]);
-    if (extents.empty()) continue;
-    if (!shared.empty() && extents != shared) {
-      throw InputError(fmt::format("'{}' has {} elements, but '{}' has {}", name,
-                                   shape_text(extents), shared_by, shape_text(shared)));
-    }
-    shared = std::move(extents);
-    shared_by = name;
+  if (!program.reduction.empty()) {
+    const KernelFile pass = with_reduction_pass(file, file.find(program.reduction, true),
+                                                portable_limits(backend), true);
+    sources.push_back(emit_kernel(pass, pass.entry_points().back(), backend));
   }
-  if (parameter.role == Role::gather && shared.empty())
-    shared.assign(std::max(parameter.rank, 1), 1);
-  if (parameter.role != Role::constant) return shared;
-  if (count_of(shared) == 1) return {};
-  throw InputError(fmt::format("'{}' is a uniform, so it takes one {}, not {}", parameter.name,
-                               parameter.type.name, count_of(shared)));
+  return fmt::format("{}", fmt::join(sources, fmt::format("\n{:/<100}\n\n", "")));
 }
 
-Extents KernelJob::default_extents() const {
-  Extents largest;
-  Extents first_gather;
-  bool has_value = false;
-  bool has_iterator = false;
-  std::size_t index = 0;
-  for (const KernelParameter& parameter : program.parameters) {
-    if (is_output(parameter)) continue;
-    const KernelInput& input = inputs.at(index++);
-    const Extents own = input_extents(parameter, input);
-    has_iterator |= input.is_iterator;
-    has_value |= parameter.role == Role::input;
-    if (parameter.role != Role::gather) cover(largest, own);
-    if (parameter.role == Role::gather && first_gather.empty()) first_gather = own;
-  }
-  if (!largest.empty()) return largest;
-  if (!first_gather.empty() || (has_value && !has_iterator)) return first_gather;
-  throw InputError(
-      fmt::format("no input of {} is an array, so its output has no shape", program.name()),
-      {{"shape", "N"}});
-}
-
-Extents KernelJob::result_extents() const {
-  if (!extents.empty()) detail::stream::check_extents(extents);
-  if (program.reduction.empty()) return extents;
-  if (!axis) return {};
-  if (*axis < -std::ssize(extents) || *axis >= std::ssize(extents)) {
+StreamType stream_type(std::string_view name) {
+  if (!detail::stream::is_builtin_type(name)) {
     throw InputError(
-        fmt::format("there is no axis {} in a stream of shape {}", *axis, shape_text(extents)));
+        fmt::format("a stream holds float, int, uint, their vectors or mat4, not '{}'", name));
   }
-  Extents rest = extents;
-  rest.erase((*axis < 0 ? rest.end() : rest.begin()) + *axis);
-  return rest;
+  return choose_program({fmt::format("kernel void fill(out {} element) {{}}", name)})
+      .outputs[0]
+      .type;
 }
 
 }  // namespace runnel

@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cstdlib>
 
+#include "core/strides.hpp"
 #include "runnel/array_io.hpp"
 #include "stream/storage.hpp"
 
@@ -67,7 +67,9 @@ class Binder {
     const auto* iterator = std::get_if<AnyIterator>(&argument);
     switch (parameter_.role) {
       case Role::output: return Operand::of(checked_stream(argument), domain.size());
-      case Role::gather: return gather(checked_stream(argument), domain);
+      case Role::gather:
+      case Role::scatter:
+      case Role::buffer: return array(checked_stream(argument), domain);
       case Role::input:
         if (is_stream) return input(checked_stream(argument), domain);
         if (iterator != nullptr) return iterate(*iterator, domain);
@@ -91,13 +93,17 @@ class Binder {
     fail(fmt::format("is {}, which cannot hold {}", parameter_.type.name, number));
   }
 
-  [[nodiscard]] Operand gather(const AnyStream& stream, const Extents& domain) const {
+  [[nodiscard]] Operand array(const AnyStream& stream, const Extents& domain) const {
+    const bool is_gather = parameter_.role == Role::gather;
     if (std::ssize(stream.extents()) != parameter_.rank) {
-      fail(fmt::format("is a {}-dimensional gather array, but was given shape {}", parameter_.rank,
-                       shape_text(stream.extents())));
+      fail(fmt::format("is a {}-dimensional {} array, but was given shape {}", parameter_.rank,
+                       is_gather ? "gather" : "scatter", shape_text(stream.extents())));
     }
-    if (stream.size() == 0 && count_of(domain) > 0) fail("is empty, so there is nothing to gather");
-    return Operand::of(stream, stream.extents().size());
+    if (stream.size() > 0) return Operand::of(stream, parameter_.rank);
+    if (is_gather && count_of(domain) > 0) fail("is empty, so there is nothing to gather");
+    // One that is borrowed has no buffer to bind.
+    return Operand::of({stream.storage().runtime(), stream.layout(), stream.extents()},
+                       parameter_.rank);
   }
 
   [[nodiscard]] Operand input(const AnyStream& stream, const Extents& domain) const {
@@ -145,29 +151,65 @@ class Binder {
 bool overlap(const AnyStream& a, const AnyStream& b) {
   if (&a.storage() != &b.storage()) return a.storage().overlaps(b.storage());
   for (std::size_t axis = 0; axis < a.extents().size(); ++axis) {
-    if (std::abs(a.first()[axis] - b.first()[axis]) >= a.extents()[axis]) return false;
+    if (a.first()[axis] >= b.first()[axis] + b.extents()[axis] ||
+        b.first()[axis] >= a.first()[axis] + a.extents()[axis]) {
+      return false;
+    }
   }
   return true;
 }
 
-/// The shape that all of the outputs share.
-Extents find_domain(const Runtime& runtime, const EntryPoint& kernel,
-                    std::span<const Argument> arguments) {
-  std::vector<std::pair<std::string_view, const AnyStream*>> outputs;
+/// The shape that all of the outputs share, if there are any but scatter arrays.
+std::optional<Extents> shape_of_outputs(const Runtime& runtime, const EntryPoint& kernel,
+                                        std::span<const Argument> arguments) {
+  std::vector<std::pair<const KernelParameter*, const AnyStream*>> outputs;
+  std::optional<Extents> shape;
   for (std::size_t i = 0; i < arguments.size(); ++i) {
-    if (kernel.parameters[i].role != Role::output) continue;
-    const Binder binder(runtime, kernel, kernel.parameters[i]);
+    const KernelParameter& parameter = kernel.parameters[i];
+    if (!parameter.is_output()) continue;
+    const Binder binder(runtime, kernel, parameter);
     const AnyStream& stream = binder.checked_stream(arguments[i]);
-    for (const auto& [name, other] : outputs) {
-      if (stream.extents() != other->extents()) {
+    for (const auto& [earlier, other] : outputs) {
+      if (parameter.rank + earlier->rank == 0 && stream.extents() != other->extents()) {
         binder.fail(fmt::format("has shape {} and '{}' {}: outputs must agree",
-                                shape_text(stream.extents()), name, shape_text(other->extents())));
+                                shape_text(stream.extents()), earlier->name,
+                                shape_text(other->extents())));
       }
-      if (overlap(stream, *other)) binder.fail(fmt::format("overlaps the output '{}'", name));
+      if (overlap(stream, *other))
+        binder.fail(fmt::format("overlaps the output '{}'", earlier->name));
     }
-    outputs.emplace_back(kernel.parameters[i].name, &stream);
+    outputs.emplace_back(&parameter, &stream);
+    if (parameter.rank == 0) shape = stream.extents();
   }
-  return outputs.at(0).second->extents();
+  return shape;
+}
+
+Extents find_domain(const Runtime& runtime, const EntryPoint& kernel,
+                    std::span<const Argument> arguments, const std::optional<Extents>& given) {
+  const std::optional<Extents> outputs = shape_of_outputs(runtime, kernel, arguments);
+  if (outputs && given && *outputs != *given) {
+    throw InputError(fmt::format("{} runs over its output, of shape {}, and not over {}",
+                                 kernel.name, shape_text(*outputs), shape_text(*given)));
+  }
+  if (outputs || given) return outputs ? *outputs : *given;
+  std::vector<std::optional<Extents>> shapes;
+  for (const Argument& argument : arguments) {
+    const auto* const stream = std::get_if<AnyStream>(&argument);
+    shapes.emplace_back(stream != nullptr ? stream->extents() : Extents());
+    if (std::holds_alternative<AnyIterator>(argument)) shapes.back().reset();
+  }
+  const Extents domain = default_domain(kernel.name, kernel.parameters, shapes);
+  return domain.empty() ? Extents{1} : domain;
+}
+
+/// Shapes are aligned at their last axes, as in NumPy.
+void cover(Extents& covered, const Extents& extents) {
+  if (covered.size() < extents.size()) {
+    covered.insert(covered.begin(), extents.size() - covered.size(), 1);
+  }
+  std::transform(
+      extents.rbegin(), extents.rend(), covered.rbegin(), covered.rbegin(),
+      [](std::int64_t a, std::int64_t b) { return a == 0 || b == 0 ? 0 : std::max(a, b); });
 }
 
 }  // namespace
@@ -186,6 +228,38 @@ Operand Operand::of(const AnyStream& stream, std::size_t rank) {
   return operand;
 }
 
+Operand Operand::reshaped(const AnyStream& stream, const Extents& extents) {
+  Operand operand{.stream = stream};
+  const Extents strides = strides_of_rows(extents, extents.back());
+  for (std::size_t axis = 0; axis < extents.size(); ++axis) {
+    operand.axes.at(axis) = {.last = extents[axis] - 1, .stride = strides[axis]};
+  }
+  return operand;
+}
+
+Extents Operand::extents(std::size_t rank) const {
+  Extents sizes(rank);
+  for (std::size_t axis = 0; axis < rank; ++axis) sizes[axis] = axes.at(axis).last + 1;
+  return sizes;
+}
+
+bool Operand::is_packed(const Extents& domain) const {
+  std::int64_t stride = 1;
+  for (std::size_t axis = domain.size(); axis-- > 0; stride *= domain[axis]) {
+    const AxisMap& map = axes.at(axis);
+    if (map.last != domain[axis] - 1) return false;
+    if (map.last > 0 &&
+        (map.multiplier != 1 || map.divisor != 1 || map.offset != 0 || map.stride != stride)) {
+      return false;
+    }
+  }
+  return true;
+}
+
+std::int64_t Operand::panel_at(const Position& position) const {
+  return stream->size() == 0 ? 0 : address(position) / stream->storage().panel_elements();
+}
+
 std::int64_t Operand::address(const Position& position) const {
   std::int64_t address = stream->storage().address_of(stream->first());
   for (std::size_t axis = 0; axis < axes.size(); ++axis) {
@@ -194,15 +268,39 @@ std::int64_t Operand::address(const Position& position) const {
   return address;
 }
 
+Extents default_domain(const std::string& kernel, std::span<const KernelParameter> parameters,
+                       std::span<const std::optional<Extents>> shapes) {
+  Extents largest;
+  Extents first_gather;
+  bool has_value = false;
+  bool has_iterator = false;
+  for (std::size_t i = 0; i < parameters.size(); ++i) {
+    const Role role = parameters[i].role;
+    has_value |= role == Role::input;
+    has_iterator |= role == Role::input && !shapes[i];
+    if (role == Role::input && shapes[i]) cover(largest, *shapes[i]);
+    if (role == Role::gather && shapes[i] && first_gather.empty()) first_gather = *shapes[i];
+  }
+  if (!largest.empty()) return largest;
+  if (!first_gather.empty() || (has_value && !has_iterator)) return first_gather;
+  throw InputError(fmt::format("no input of {} is an array, so its output has no shape", kernel),
+                   {{"shape", "N"}});
+}
+
 BoundArguments bind(const Runtime& runtime, const EntryPoint& kernel,
-                    std::span<const Argument> arguments) {
+                    std::span<const Argument> arguments, const std::optional<Extents>& domain) {
   if (arguments.size() != kernel.parameters.size()) {
     std::vector<std::string_view> names(kernel.parameters.size());
     std::ranges::transform(kernel.parameters, names.begin(), &KernelParameter::name);
     throw InputError(fmt::format("{} takes {} arguments ({}), but was given {}", kernel.name,
                                  names.size(), fmt::join(names, ", "), arguments.size()));
   }
-  BoundArguments bound{.domain = find_domain(runtime, kernel, arguments)};
+  BoundArguments bound{.domain = find_domain(runtime, kernel, arguments, domain)};
+  if (!kernel.group.empty() && kernel.group.size() != bound.domain.size()) {
+    throw InputError(
+        fmt::format("{} has a group({}), with a size for each axis, so it cannot run over {}",
+                    kernel.name, fmt::join(kernel.group, ", "), shape_text(bound.domain)));
+  }
   for (std::size_t i = 0; i < arguments.size(); ++i) {
     bound.operands.push_back(
         Binder(runtime, kernel, kernel.parameters[i]).operand(arguments[i], bound.domain));

@@ -28,7 +28,7 @@ struct AxisMap {
 
 struct Operand {
   std::optional<AnyStream> stream;
-  /// For a gather array, these are its own axes and not the domain's.
+  /// For a gather or scatter array, these are its own axes and not the domain's.
   std::array<AxisMap, 4> axes;
   /// Without a stream: a value, or an iterator's first value and then its step.
   std::vector<std::uint32_t> words;
@@ -37,8 +37,16 @@ struct Operand {
   /// Element for element, with the stream's axes as the last of `rank`.
   [[nodiscard]] static Operand of(const AnyStream& stream, std::size_t rank);
 
+  /// A packed stream as one of another shape.
+  [[nodiscard]] static Operand reshaped(const AnyStream& stream, const Extents& extents);
+
+  /// Of a gather or scatter array.
+  [[nodiscard]] Extents extents(std::size_t rank) const;
+  /// Whether it has an element for each of the domain's, and each follows the one before.
+  [[nodiscard]] bool is_packed(const Extents& domain) const;
   /// It never falls as a position grows along any axis.
   [[nodiscard]] std::int64_t address(const Position& position) const;
+  [[nodiscard]] std::int64_t panel_at(const Position& position) const;
 };
 
 struct BoundArguments {
@@ -48,9 +56,17 @@ struct BoundArguments {
 
 class Runtime;
 
+/// What a kernel runs over where its outputs do not say: on each axis the largest among its `in`
+/// streams, or else its first gather array. `shapes` has one for each parameter, which is empty for
+/// a single value, and none for an iterator. Throws InputError if they give no hint.
+[[nodiscard]] Extents default_domain(const std::string& kernel,
+                                     std::span<const KernelParameter> parameters,
+                                     std::span<const std::optional<Extents>> shapes);
+
 /// Throws an InputError that names the parameter, for an argument that does not suit it.
 [[nodiscard]] BoundArguments bind(const Runtime& runtime, const EntryPoint& kernel,
-                                  std::span<const Argument> arguments);
+                                  std::span<const Argument> arguments,
+                                  const std::optional<Extents>& domain);
 
 /// The part of that check that a reduction needs.
 void check_stream(const Runtime& runtime, const EntryPoint& entry, const KernelParameter& parameter,

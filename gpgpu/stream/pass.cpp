@@ -1,259 +1,78 @@
-// The text is in the subset that GLSL and the CUDA prelude share. Shortened, saxpy comes to:
-//
-//   float rn_fetch_1(int address) { return uintBitsToFloat(rn_load_0(address, 0).x); }
-//   float rn_fetch_2(int address) { return uintBitsToFloat(rn_load_1(address, 0).x); }
-//   void rn_kernel(float a, float x, float y, inout float result) { result = a * x + y; }
-//   void rn_element(ivec4 offset) {
-//     rn_position = corner + offset;
-//     float result = 0.0;
-//     rn_kernel(a, rn_fetch_1(x_base + rn_position.x), rn_fetch_2(y_base + rn_position.x), result);
-//     rn_store_2(result_base + rn_position.x, 0, uvec4(floatBitsToUint(result), 0u, 0u, 0u));
-//   }
+// Plans passes, and cuts them into launches. pass_writer.cpp writes their text.
 #include "stream/pass.hpp"
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 
 #include <algorithm>
 #include <functional>
+#include <numeric>
 #include <optional>
 #include <ranges>
-#include <string>
 
 #include "stream/storage.hpp"
 
 namespace runnel::detail::stream {
 namespace {
 
-/// After the back end's quads of rn_data come these, and then each parameter's.
-constexpr int box_corner_slot = slot::count;
-constexpr int domain_slot = slot::count + 1;
-constexpr int first_parameter_slot = slot::count + 2;
-
-/// A stream's quads. The first five have a member of AxisMap for each axis.
-namespace stream_slot {
-constexpr int multiplier = 0;
-constexpr int divisor = 1;
-constexpr int offset = 2;
-constexpr int last = 3;
-constexpr int stride = 4;
-/// x: the address of the stream's corner, from the start of the first bound panel; y: the elements
-/// in a panel.
-constexpr int base = 5;
-constexpr int count = 6;
-}  // namespace stream_slot
-
-char component(int index) {
-  return "xyzw"[index];
+/// With one float a thread in flight, a GPU cannot keep its memory busy. So a thread takes enough
+/// for 16 bytes of the widest stream: on an H200, saxpy over 2²⁶ floats takes 276, 197, 184 and
+/// 185 µs with 1, 2, 4 and 8. A long kernel is not waiting for memory, and would only take longer
+/// to compile. A thread past the edge runs too, which one that scatters must not.
+int elements_per_thread(const EntryPoint& kernel, const StreamLimits& limits) {
+  constexpr int most_operations = 400;
+  if (!limits.waits_for_memory || kernel.needs.loops || kernel.operations > most_operations ||
+      kernel.scatters()) {
+    return 1;
+  }
+  std::size_t words = 1;
+  for (const KernelParameter& parameter : kernel.parameters) {
+    if (parameter.role != Role::constant) words = std::max(words, parameter.type.layout.size());
+  }
+  return std::max(4 / static_cast<int>(words), 1);
 }
 
-std::string data(int quad, int index) {
-  return fmt::format("rn_data[{}].{}", quad, component(index));
+/// Whether each element lies at the same address in both, and so at the same place in a target.
+bool laid_out_alike(const AnyStream& a, const AnyStream& b) {
+  return a.storage().extents() == b.storage().extents() && a.first() == b.first();
 }
 
-std::string position(int axis) {
-  return fmt::format("rn_position.{}", component(axis));
+std::int64_t panels_spanned(const Operand& operand) {
+  Position far{};
+  far.fill(std::numeric_limits<int>::max());
+  return operand.panel_at(far) - operand.panel_at({}) + 1;
 }
 
-std::string from_bits(char kind, const std::string& bits) {
-  return kind == 'u' ? bits : fmt::format("{}({})", kind == 'f' ? "uintBitsToFloat" : "int", bits);
+/// What every pass of a call has in common: it reads everything, and so far writes nothing.
+PassPlan plan_reads(const EntryPoint& kernel, std::span<const Operand> operands,
+                    const Extents& domain, const StreamLimits& limits) {
+  const auto rank = static_cast<int>(domain.size());
+  PassPlan plan{.rank = rank, .threads = plan_threads(kernel, rank, domain, limits)};
+  for (std::size_t i = 0; i < operands.size(); ++i) {
+    const Operand& operand = operands[i];
+    const KernelParameter& parameter = kernel.parameters[i];
+    ParameterPlan& own = plan.parameters.emplace_back(ParameterPlan{.planes = 0});
+    if (!operand.stream) {
+      own.feed = operand.is_iterator ? Feed::iterator : Feed::value;
+      continue;
+    }
+    const auto panels = static_cast<int>(panels_spanned(operand));
+    if (binds_whole(kernel, parameter)) own.panels = panels;
+    if (std::ranges::any_of(operand.axes, [](auto& map) { return map.divisor > 1; })) {
+      own.addressing = Addressing::repeated;
+    } else if (panels > 1 || operand.address({}) != 0 ||
+               !operand.is_packed(parameter.rank > 0 ? operand.extents(parameter.rank) : domain)) {
+      own.addressing = Addressing::mapped;
+    }
+    if (parameter.role == Role::output) continue;
+    own.planes = static_cast<int>(planes_of(operand.stream->layout(), limits).size());
+  }
+  return plan;
 }
-
-/// Statements that set each field of a variable from an expression for each of its words.
-std::string assign(std::string_view variable, const StreamType& type,
-                   const std::function<std::string(int word)>& value_of) {
-  std::string text;
-  for (const StreamField& field : type.fields) {
-    std::vector<std::string> values(field.words);
-    for (int i = 0; i < field.words; ++i) values[i] = value_of(field.first_word + i);
-    text += fmt::format("  {}{} = {}({});\n", variable, field.access, field.type,
-                        fmt::join(values, ", "));
-  }
-  return text;
-}
-
-/// An expression for the bits of one word of a variable.
-std::string bits_of(std::string_view variable, const StreamType& type, int word) {
-  const StreamField& field = *std::ranges::find_if(
-      type.fields, [&](const StreamField& some) { return word < some.first_word + some.words; });
-  const int index = word - field.first_word;
-  std::string value = fmt::format("{}{}", variable, field.access);
-  if (field.words == 16) value += fmt::format("[{}]", index / 4);
-  if (field.words > 1) value += fmt::format(".{}", component(index % 4));
-  return fmt::format("{}({})", type.layout[word] == 'f' ? "floatBitsToUint" : "uint", value);
-}
-
-class PassWriter {
- public:
-  PassWriter(const PassPlan& plan, const StreamLimits& limits) : plan_(plan), limits_(limits) {}
-
-  void add(int index, const KernelParameter& parameter) {
-    const ParameterPlan& plan = plan_.parameters[index];
-    const StreamType& type = parameter.type;
-    const std::string value = fmt::format("rn_value{}", index);
-    if (parameter.role != Role::gather) {
-      before_ += fmt::format("  {} {};\n", type.code, value);
-      arguments_.push_back(value);
-    }
-    if (plan.feed != Feed::stream) {
-      add_constant(value, type, plan.feed);
-      return;
-    }
-    if (parameter.role == Role::output) {
-      before_ += assign(value, type, [&](int word) { return from_bits(type.layout[word], "0u"); });
-      add_stores(value, type, plan);
-    } else {
-      add_fetch(index, type, plan);
-      if (parameter.role == Role::gather) {
-        add_gather(index, parameter);
-      } else {
-        before_ += fmt::format("  {} = rn_fetch_{}({});\n", value, index, address(plan));
-      }
-    }
-    next_slot_ += stream_slot::count;
-  }
-
-  PassSource finish(const Translation& translation) && {
-    std::string text = translation.declarations;
-    text += fmt::format(
-        "ivec4 rn_position;\n"
-        // A subscript that is not constant would put the position in memory.
-        "int rn_index(int axis) {{\n  ivec4 at = rn_position;\n"
-        "  return axis <= 0 ? at.x : axis == 1 ? at.y : axis == 2 ? at.z : at.w;\n}}\n"
-        "int rn_extent(int axis) {{ return rn_data[{}][clamp(axis, 0, 3)]; }}\n",
-        domain_slot);
-    text += functions_ + translation.kernel;
-    text += fmt::format(
-        "void rn_element(ivec4 rn_offset) {{\n  rn_position = rn_data[{}] + rn_offset;\n"
-        "{}  rn_kernel({});\n{}}}\n",
-        box_corner_slot, before_, fmt::join(arguments_, ", "), after_);
-    return {std::move(text), std::move(bindings_),  plan_.rank,
-            next_slot_,      translation.has_loops, translation.operations};
-  }
-
- private:
-  [[nodiscard]] std::string own(int quad, int index) const {
-    return data(next_slot_ + quad, index);
-  }
-
-  /// Operand::address, from the start of the bound panel.
-  [[nodiscard]] std::string address(const ParameterPlan& plan) const {
-    std::string text = own(stream_slot::base, 0);
-    for (int axis = 0; axis < plan_.rank; ++axis) {
-      const std::string division = plan.divides ? " / " + own(stream_slot::divisor, axis) : "";
-      text +=
-          fmt::format(" + min({} * {}{} + {}, {}) * {}", position(axis),
-                      own(stream_slot::multiplier, axis), division, own(stream_slot::offset, axis),
-                      own(stream_slot::last, axis), own(stream_slot::stride, axis));
-    }
-    return text;
-  }
-
-  void add_constant(const std::string& value, const StreamType& type, Feed feed) {
-    const auto words = static_cast<int>(type.layout.size());
-    const auto constant = [&](int word) {
-      return from_bits(type.layout[word % words], fmt::format("uint({})", own(word / 4, word % 4)));
-    };
-    std::string place = position(0);
-    for (int axis = 1; axis < plan_.rank; ++axis) {
-      place = fmt::format("({}) * {} + {}", place, data(domain_slot, axis), position(axis));
-    }
-    before_ += assign(value, type, [&](int word) {
-      if (feed == Feed::value) return constant(word);
-      const char kind = type.layout[word];
-      return fmt::format("{} + {} * {}({})", constant(word), constant(words + word),
-                         kind == 'f'   ? "float"
-                         : kind == 'i' ? "int"
-                                       : "uint",
-                         words == 1 ? place : position(plan_.rank - 1 - word));
-    });
-    next_slot_ += static_cast<int>(ceil_div(feed == Feed::value ? words : 2 * words, 4));
-  }
-
-  /// rn_fetch_P(address), which chooses among the bound panels.
-  void add_fetch(int index, const StreamType& type, const ParameterPlan& plan) {
-    functions_ +=
-        fmt::format("{0} rn_fetch_{1}(int rn_address) {{\n  {0} rn_fetched;\n", type.code, index);
-    for (int panel = 0; panel < plan.panels; ++panel) {
-      const bool is_last = panel + 1 == plan.panels;
-      if (!is_last)
-        functions_ += fmt::format("  if (rn_address < {}) {{\n", own(stream_slot::base, 1));
-      std::vector<std::string> words;
-      for (const Plane& plane : planes_of(type.layout, limits_)) {
-        for (int piece = 0; piece < plane.binding.pieces; ++piece) {
-          const std::string name = fmt::format("rn_piece{}", words.size());
-          functions_ += fmt::format("  uvec4 {} = rn_load_{}(rn_address, {});\n", name,
-                                    bindings_.size(), piece);
-          for (int i = 0; i < plane.binding.piece_words; ++i) {
-            words.push_back(fmt::format("{}.{}", name, component(i)));
-          }
-        }
-        bindings_.push_back(plane.binding);
-      }
-      functions_ += assign("rn_fetched", type,
-                           [&](int word) { return from_bits(type.layout[word], words[word]); });
-      functions_ += "  return rn_fetched;\n}\n";
-      if (!is_last) functions_ += fmt::format("  rn_address -= {};\n", own(stream_slot::base, 1));
-    }
-  }
-
-  void add_gather(int index, const KernelParameter& parameter) {
-    std::vector<std::string> indices;
-    std::string address = own(stream_slot::base, 0);
-    for (int axis = 0; axis < parameter.rank; ++axis) {
-      indices.push_back(fmt::format("int rn_at{}", axis));
-      address += fmt::format(" + clamp(rn_at{}, 0, {}) * {}", axis, own(stream_slot::last, axis),
-                             own(stream_slot::stride, axis));
-    }
-    functions_ += fmt::format(
-        "{0} rn_gather_{1}({2}) {{ return rn_fetch_{1}({3}); }}\n"
-        "int rn_extent_{1}(int axis) {{ return rn_data[{4}][clamp(axis, 0, 3)] + 1; }}\n",
-        parameter.type.code, index, fmt::join(indices, ", "), address,
-        next_slot_ + stream_slot::last);
-  }
-
-  /// What another pass stores is not stored here, and the compiler drops the work behind it.
-  void add_stores(const std::string& value, const StreamType& type, const ParameterPlan& plan) {
-    const std::vector<Plane> planes = planes_of(type.layout, limits_);
-    for (Plane plane : std::span(planes).subspan(plan.first_plane, plan.planes)) {
-      for (int piece = 0; piece < plane.binding.pieces; ++piece) {
-        std::vector<std::string> words(4, "0u");
-        for (int i = 0; i < std::min(plane.binding.piece_words, plane.words); ++i) {
-          words[i] = bits_of(value, type, plane.first_word + piece * plane.binding.piece_words + i);
-        }
-        after_ += fmt::format("  rn_store_{}({}, {}, uvec4({}));\n", bindings_.size(),
-                              address(plan), piece, fmt::join(words, ", "));
-      }
-      plane.binding.written = true;
-      bindings_.push_back(plane.binding);
-    }
-  }
-
-  const PassPlan& plan_;
-  const StreamLimits& limits_;
-  int next_slot_ = first_parameter_slot;
-  std::vector<Binding> bindings_;
-  std::string functions_;
-  std::string before_;
-  std::vector<std::string> arguments_;
-  std::string after_;
-};
 
 // Addresses never fall as a position grows, so a box lies in one panel of a stream exactly when its
 // two opposite corners do. A box that does not is cut where it first leaves the panel, along the
 // outermost axis that matters. That gives a few launches for each panel, however the stream is
 // viewed, repeated or strided.
-
-struct Box {
-  Position first{};
-  Position last{};
-
-  [[nodiscard]] std::int64_t extent(std::size_t axis) const {
-    return last.at(axis) - first.at(axis) + 1;
-  }
-  [[nodiscard]] std::int64_t elements() const {
-    return extent(0) * extent(1) * extent(2) * extent(3);
-  }
-};
 
 /// Parts a box before this position along this axis.
 struct Cut {
@@ -261,13 +80,9 @@ struct Cut {
   std::int64_t position;
 };
 
-std::int64_t panel_at(const Operand& operand, const Position& position) {
-  return operand.address(position) / operand.stream->storage().panel_elements();
-}
-
 std::optional<Cut> cut_at_panel(const Operand& operand, const Box& box) {
-  const std::int64_t panel = panel_at(operand, box.first);
-  if (panel == panel_at(operand, box.last)) return std::nullopt;
+  const std::int64_t panel = operand.panel_at(box.first);
+  if (panel == operand.panel_at(box.last)) return std::nullopt;
   std::size_t axis = 0;
   const auto has_not_moved = [&](std::int64_t position) {
     const AxisMap& map = operand.axes.at(axis);
@@ -281,125 +96,142 @@ std::optional<Cut> cut_at_panel(const Operand& operand, const Box& box) {
   return Cut{axis, *std::ranges::partition_point(positions, [&](std::int64_t position) {
                Position corner = box.last;
                corner.at(axis) = position;
-               return has_not_moved(position) || panel_at(operand, corner) == panel;
+               return has_not_moved(position) || operand.panel_at(corner) == panel;
              })};
 }
 
-std::optional<Cut> cut_to_size(const Box& box, std::int64_t most_elements) {
-  if (box.elements() <= most_elements) return std::nullopt;
-  std::size_t axis = 0;
-  while (box.extent(axis) == 1) ++axis;
-  const std::int64_t slice = box.elements() / box.extent(axis);
-  return Cut{axis, box.first.at(axis) + std::max<std::int64_t>(most_elements / slice, 1)};
-}
-
-template <typename ValueOf>
-Quad quad_of(ValueOf value_of) {
-  Quad quad{};
-  for (std::size_t i = 0; i < quad.size(); ++i) quad.at(i) = static_cast<std::int32_t>(value_of(i));
-  return quad;
-}
-
-void add_words(Launch& launch, std::span<const std::uint32_t> words) {
-  for (std::size_t first = 0; first < words.size(); first += 4) {
-    launch.data.push_back(
-        quad_of([&](std::size_t i) { return first + i < words.size() ? words[first + i] : 0; }));
+/// The last axis runs along x, the one before it along y, and all others along z.
+Triple groups_of(const PassPlan& plan, const Box& box) {
+  const ThreadPlan& threads = plan.threads;
+  if (threads.tile.empty())
+    return {ceil_div(box.elements(), threads.threads() * threads.elements), 1, 1};
+  Triple groups{1, 1, 1};
+  for (int axis = 0; axis < plan.rank; ++axis) {
+    groups.at(std::min(plan.rank - 1 - axis, 2)) *= ceil_div(box.extent(axis), threads.span(axis));
   }
+  return groups;
 }
 
-void add_stream(Launch& launch, const Operand& operand, const ParameterPlan& plan,
-                std::int64_t first_panel) {
-  const Storage& storage = operand.stream->storage();
-  for (const auto member : {&AxisMap::multiplier, &AxisMap::divisor, &AxisMap::offset,
-                            &AxisMap::last, &AxisMap::stride}) {
-    launch.data.push_back(quad_of([&](std::size_t axis) { return operand.axes.at(axis).*member; }));
-  }
-  const std::int64_t base =
-      storage.address_of(operand.stream->first()) - first_panel * storage.panel_elements();
-  launch.data.push_back(
-      {static_cast<std::int32_t>(base), static_cast<std::int32_t>(storage.panel_elements())});
-  for (int panel = 0; panel < plan.panels; ++panel) {
-    for (int plane = plan.first_plane; plane < plan.first_plane + plan.planes; ++plane) {
-      launch.panels.push_back(storage.panel(plane, first_panel + panel));
+/// Cuts between blocks, along the outermost axis that helps.
+std::optional<Cut> cut_to_size(const PassPlan& plan, const Box& box, const StreamLimits& limits,
+                               std::int64_t most_elements) {
+  const auto cut_by = [&](std::size_t axis, std::int64_t has, std::int64_t most) {
+    const bool is_tiled = !plan.threads.tile.empty();
+    while (std::cmp_less(axis, plan.rank) &&
+           box.extent(axis) <= (is_tiled ? plan.threads.span(axis) : 1)) {
+      ++axis;
     }
+    if (std::cmp_equal(axis, plan.rank)) return std::optional<Cut>();
+    const std::int64_t span = is_tiled ? plan.threads.span(axis) : 1;
+    const std::int64_t blocks =
+        std::max<std::int64_t>(ceil_div(box.extent(axis), span) * most / has, 1);
+    return std::optional(Cut{axis, box.first.at(axis) + blocks * span});
+  };
+  if (box.elements() > most_elements) return cut_by(0, box.elements(), most_elements);
+  const Triple groups = groups_of(plan, box);
+  for (int side = 0; side < 3 && !limits.draws(); ++side) {
+    if (groups.at(side) <= limits.most_groups.at(side)) continue;
+    const int axis = side == 2 || plan.threads.tile.empty() ? 0 : plan.rank - 1 - side;
+    return cut_by(axis, groups.at(side), limits.most_groups.at(side));
   }
-}
-
-/// The outputs of a fragment pass are laid out alike, so any of them will do for the targets.
-void describe_target(Launch& launch, const Operand& output, const Box& box) {
-  const std::int64_t panel_elements = output.stream->storage().panel_elements();
-  launch.first_address = output.address(box.first) % panel_elements;
-  launch.last_address = output.address(box.last) % panel_elements;
-  launch.data[slot::box] = {static_cast<std::int32_t>(launch.elements),
-                            static_cast<std::int32_t>(launch.first_address)};
-  launch.data[slot::target_strides] =
-      quad_of([&](std::size_t axis) { return output.axes.at(axis).stride; });
-}
-
-Launch make_launch(const EntryPoint& kernel, const PassPlan& plan,
-                   std::span<const Operand> operands, const Box& domain, const Box& box) {
-  Launch launch{.data = std::vector<Quad>(first_parameter_slot), .elements = box.elements()};
-  launch.data[slot::box_extents] = quad_of([&](std::size_t axis) { return box.extent(axis); });
-  launch.data[box_corner_slot] = quad_of([&](std::size_t axis) { return box.first.at(axis); });
-  launch.data[domain_slot] = quad_of([&](std::size_t axis) { return domain.extent(axis); });
-  for (std::size_t i = 0; i < operands.size(); ++i) {
-    const Operand& operand = operands[i];
-    const Role role = kernel.parameters[i].role;
-    if (!operand.stream) {
-      add_words(launch, operand.words);
-      continue;
-    }
-    add_stream(launch, operand, plan.parameters[i],
-               panel_at(operand, role == Role::gather ? Position{} : box.first));
-    if (role == Role::output && plan.parameters[i].planes > 0)
-      describe_target(launch, operand, box);
-  }
-  return launch;
+  return std::nullopt;
 }
 
 }  // namespace
 
-PassSource write_pass(const KernelFile& file, const EntryPoint& kernel, const PassPlan& plan,
-                      const StreamLimits& limits) {
-  PassWriter writer(plan, limits);
-  for (int index = 0; index < std::ssize(kernel.parameters); ++index) {
-    writer.add(index, kernel.parameters[index]);
-  }
-  // Our own code takes a few levels: `main`, built-in functions, and a gather's choice of panel.
-  constexpr int own_levels = 6;
-  std::optional<FlowLimits> flow = limits.flow;
-  if (flow) {
-    flow->most_nested -=
-        own_levels + std::ranges::max(plan.parameters, {}, &ParameterPlan::panels).panels;
-  }
-  return std::move(writer).finish(file.translate(kernel, limits.dialect, flow));
+int ThreadPlan::threads() const {
+  return tile.empty() ? block_threads : std::reduce(tile.begin(), tile.end(), 1, std::multiplies());
 }
 
-int panels_spanned(const Operand& gather) {
-  Position last{};
-  std::ranges::transform(gather.axes, last.begin(), &AxisMap::last);
-  return static_cast<int>(panel_at(gather, last) - panel_at(gather, {}) + 1);
+std::int64_t ThreadPlan::span(std::size_t axis) const {
+  return std::int64_t{tile[axis]} * (tile.size() == 1 || axis + 2 == tile.size() ? elements : 1);
 }
 
-void for_each_launch(const EntryPoint& kernel, const PassPlan& plan,
-                     std::span<const Operand> operands, const Extents& domain,
-                     std::int64_t most_elements, const std::function<void(const Launch&)>& run) {
+ThreadPlan plan_threads(const EntryPoint& kernel, int rank, const Extents& domain,
+                        const StreamLimits& limits) {
+  if (limits.draws()) return {};
+  if (!kernel.group.empty()) return {kernel.group};
+  ThreadPlan plan{std::vector(rank, 1), elements_per_thread(kernel, limits)};
+  plan.tile.back() = rank == 1 ? block_threads : block_threads / 2;
+  if (rank == 1) return plan;
+  // The elements of a thread are then neighbours, so a stencil loads what they share only once.
+  plan.tile[rank - 2] = 2;
+  double used = 1;
+  for (std::size_t axis = 0; axis < domain.size(); ++axis) {
+    used *= static_cast<double>(domain[axis]) /
+            static_cast<double>(round_up(domain[axis], plan.span(axis)));
+  }
+  if (used < 0.75) plan.tile.clear();
+  return plan;
+}
+
+bool binds_whole(const EntryPoint& kernel, const KernelParameter& parameter) {
+  return parameter.rank > 0 || !kernel.group.empty();
+}
+
+std::vector<PassPlan> plan_passes(const EntryPoint& kernel, std::span<const Operand> operands,
+                                  const Extents& domain, const StreamLimits& limits) {
+  const PassPlan reads = plan_reads(kernel, operands, domain, limits);
+  int bindings = 0;
+  int outputs = 0;  // The most that one pass must write.
+  for (std::size_t i = 0; i < operands.size(); ++i) {
+    const ParameterPlan& plan = reads.parameters[i];
+    bindings += plan.planes * plan.panels;
+    if (kernel.parameters[i].role != Role::output) continue;
+    // Another pass would scatter everything again.
+    outputs = kernel.scatters() ? outputs + plan.panels : std::max(outputs, plan.panels);
+  }
+  // A buffer that is written takes a binding too, but a render target does not.
+  const int most_read = limits.most_bindings - (limits.draws() ? 0 : outputs);
+  if (bindings > most_read) {
+    throw UnsupportedError(fmt::format(
+        "{} needs {} {} at once for its inputs and gather arrays, and this device allows {}",
+        kernel.name, bindings, limits.draws() ? "textures" : "buffers", most_read));
+  }
+  const int targets = limits.draws() ? limits.most_targets : limits.most_bindings - bindings;
+
+  std::vector<PassPlan> passes{reads};
+  int free_targets = targets;
+  const AnyStream* previous = nullptr;
+  for (std::size_t i = 0; i < operands.size(); ++i) {
+    if (kernel.parameters[i].role != Role::output) continue;
+    const AnyStream& output = *operands[i].stream;
+    if (limits.draws() && previous != nullptr && !laid_out_alike(*previous, output))
+      free_targets = 0;
+    previous = &output;
+    const int panels = reads.parameters[i].panels;
+    const auto planes = static_cast<int>(planes_of(output.layout(), limits).size());
+    for (int plane = 0; plane < planes; ++plane, free_targets -= panels) {
+      if (free_targets < panels) {
+        passes.push_back(reads);
+        free_targets = targets;
+      }
+      ParameterPlan& plan = passes.back().parameters[i];
+      if (plan.planes++ == 0) plan.first_plane = plane;
+    }
+  }
+  return passes;
+}
+
+std::vector<Box> cut_into_boxes(const EntryPoint& kernel, const PassPlan& plan,
+                                std::span<const Operand> operands, const Extents& domain,
+                                const StreamLimits& limits, std::int64_t most_elements) {
   Box whole;
   std::ranges::transform(domain, whole.last.begin(),
                          [](std::int64_t extent) { return extent - 1; });
-
+  std::vector<Box> boxes;
   for (std::vector<Box> waiting{whole}; !waiting.empty();) {
     Box box = waiting.back();
     waiting.pop_back();
     std::optional<Cut> cut;
     for (std::size_t i = 0; i < operands.size() && !cut; ++i) {
-      if (plan.parameters[i].planes > 0 && kernel.parameters[i].role != Role::gather) {
+      if (plan.parameters[i].planes > 0 && !binds_whole(kernel, kernel.parameters[i])) {
         cut = cut_at_panel(operands[i], box);
       }
     }
-    if (!cut) cut = cut_to_size(box, most_elements);
+    if (!cut) cut = cut_to_size(plan, box, limits, most_elements);
     if (!cut) {
-      run(make_launch(kernel, plan, operands, whole, box));
+      boxes.push_back(box);
       continue;
     }
     waiting.push_back(box);
@@ -407,6 +239,29 @@ void for_each_launch(const EntryPoint& kernel, const PassPlan& plan,
     box.last.at(cut->axis) = cut->position - 1;
     waiting.push_back(box);
   }
+  return boxes;
+}
+
+Launch make_launch(const EntryPoint& kernel, const PassPlan& plan, const WrittenPass& pass,
+                   const Site& site) {
+  Launch launch{.groups = groups_of(plan, site.box),
+                .block = {plan.threads.threads(), 1, 1},
+                .elements = site.box.elements()};
+  launch.arguments.reserve(pass.arguments.size());
+  for (const auto& argument : pass.arguments) launch.arguments.push_back(argument(site));
+  // The outputs of a fragment pass are laid out alike, so any of them will do.
+  for (std::size_t i = 0; i < site.operands.size(); ++i) {
+    if (kernel.parameters[i].role != Role::output || plan.parameters[i].planes == 0) continue;
+    const std::int64_t panel_elements = site.operands[i].stream->storage().panel_elements();
+    launch.first_address = site.operands[i].address(site.box.first) % panel_elements;
+    launch.last_address = site.operands[i].address(site.box.last) % panel_elements;
+  }
+  return launch;
+}
+
+std::string_view size_name(std::size_t rank, std::size_t axis) {
+  constexpr std::array<std::string_view, 4> from_the_last{"columns", "rows", "layers", "volumes"};
+  return rank == 1 ? "count" : from_the_last.at(rank - 1 - axis);
 }
 
 }  // namespace runnel::detail::stream

@@ -7,6 +7,7 @@
 #include <cstring>
 #include <functional>
 #include <numeric>
+#include <set>
 #include <utility>
 
 #include "core/engine.hpp"
@@ -20,27 +21,14 @@
 namespace runnel::detail::stream {
 namespace {
 
-std::shared_ptr<Runtime> open_on(const std::shared_ptr<Engine>& engine, const BackendEntry& entry) {
-  Device& device = engine->device(entry.backend);
-  if (!entry.build_stream_kernels) {
-    throw UnsupportedError(
-        fmt::format("{} cannot run kernels; without a GPU, they run on a software renderer",
-                    to_string(entry.backend)),
-        {{"backend", "auto"}});
-  }
-  const DeviceScope scope(device);
-  return std::make_shared<Runtime>(device, entry.build_stream_kernels(device), engine->threads(),
-                                   engine);
-}
-
-/// The first GPU that can run kernels, or failing that the first software renderer.
-std::shared_ptr<Runtime> open_best(const std::shared_ptr<Engine>& engine) {
+/// The first GPU that can run kernels, or failing that the first software renderer, or the host.
+std::shared_ptr<Runtime> open_best(Context& context) {
   std::shared_ptr<Runtime> software;
   std::string reason;
-  for (const BackendEntry& entry : engine->registry().backends) {
-    if (!entry.build_stream_kernels) continue;
+  for (const BackendEntry& entry : context.engine().registry().backends) {
+    if (software && entry.role == BackendRole::host) break;
     try {
-      std::shared_ptr<Runtime> runtime = open_on(engine, entry);
+      std::shared_ptr<Runtime> runtime = Runtime::on(context, entry.backend);
       if (!runtime->device().info().software) return runtime;
       if (!software) software = std::move(runtime);
     } catch (const DeviceError& error) {
@@ -48,7 +36,8 @@ std::shared_ptr<Runtime> open_best(const std::shared_ptr<Engine>& engine) {
     }
   }
   if (software) return software;
-  throw DeviceError("kernels need a GPU or a software renderer such as Mesa's; " + reason);
+  throw DeviceError("kernels need a GPU, a software renderer such as Mesa's, or a compiler; " +
+                    reason);
 }
 
 std::string copy_kernel_text(const std::string& layout) {
@@ -88,13 +77,20 @@ void copy_strided(HostRows<std::byte> to, HostRows<const std::byte> from, std::i
 
 }  // namespace
 
+std::shared_ptr<Runtime> Runtime::on(Context& context, Backend backend) {
+  Engine& engine = context.engine();
+  Device& device = engine.device(backend);
+  const DeviceScope scope(device);
+  return std::make_shared<Runtime>(device, engine.entry(backend).build_stream_kernels(device),
+                                   engine.threads(), engine.shared_from_this());
+}
+
 std::shared_ptr<Runtime> Runtime::of(Context& context) {
   const std::shared_ptr<Engine> engine = context.engine().shared_from_this();
   auto runtime = std::static_pointer_cast<Runtime>(engine->stream_runtime().lock());
   if (!runtime) {
     const Backend named = engine->options().backend;
-    runtime =
-        named == Backend::automatic ? open_best(engine) : open_on(engine, engine->entry(named));
+    runtime = named == Backend::automatic ? open_best(context) : on(context, named);
     engine->stream_runtime() = runtime;
   }
   return runtime;
@@ -105,6 +101,7 @@ Runtime::Runtime(Device& device, std::unique_ptr<Kernels> stream_kernels, int th
     : owner_(std::move(owner)),
       device_(device),
       kernels_(std::move(stream_kernels)),
+      limits_(kernels().limits()),
       threads_(threads) {}
 
 Runtime::~Runtime() {
@@ -112,26 +109,57 @@ Runtime::~Runtime() {
   destroy_on(device_, kernels_);
 }
 
-void Runtime::copy(const AnyStream& to, const AnyStream& from) {
+void Runtime::run_beside_owners(std::span<const Argument> streams,
+                                const std::function<void()>& work) {
+  std::set<std::optional<void*>> owners;
+  for (const Argument& argument : streams) {
+    const auto* const stream = std::get_if<AnyStream>(&argument);
+    if (stream != nullptr && stream->storage().shared())
+      owners.insert(stream->storage().shared()->stream);
+  }
+  // Work inside other work, such as a copy that a kernel needs, waits only at the end of that.
+  if (owners.empty() || follows_owners_) return work();
+  const DeviceScope scope(device_);
+  for (const std::optional<void*>& owner : owners) device_.follow(owner);
+  follows_owners_ = true;
+  const std::unique_ptr<bool, void (*)(bool*)> reset(&follows_owners_,
+                                                     [](bool* flag) { *flag = false; });
+  work();
+  device_.queue().hand_over();
+}
+
+void Runtime::copy(const AnyStream& to, const Argument& from) {
   std::unique_ptr<CompiledKernel>& copier = copiers_[to.layout()];
   if (!copier) {
     copier = std::make_unique<CompiledKernel>(
         *this, KernelFile(copy_kernel_text(to.layout()), "<copy>"), "copy");
   }
-  copier->run(std::array<Argument, 2>{from, to});
+  const std::array<Argument, 2> arguments{from, to};
+  run_beside_owners(arguments, [&] { copier->run(arguments); });
+}
+
+AnyStream Runtime::packed_copy(const AnyStream& stream) {
+  AnyStream packed(stream.storage().runtime(), stream.layout(), stream.extents());
+  copy(packed, stream);
+  return packed;
+}
+
+void Runtime::clear(const AnyStream& stream) {
+  copy(stream, AnyValue{stream.layout(), std::vector<std::uint32_t>(stream.layout().size())});
 }
 
 std::vector<Plane> planes_of(const std::string& layout, const StreamLimits& limits) {
   const auto words = static_cast<int>(layout.size());
-  if (!limits.draws) {
+  if (!limits.draws()) {
     const int piece_words = std::gcd(words, 4);
-    return {{0, words, {.piece_words = piece_words, .pieces = words / piece_words}}};
+    const bool is_mixed = layout.find_first_not_of(layout.front()) != std::string::npos;
+    return {{0, words, piece_words, words / piece_words, is_mixed ? 'u' : layout.front()}};
   }
   std::vector<Plane> planes;
   for (int first = 0; first < words; first += 4) {
     const int count = std::min(4, words - first);
     const bool floating = layout.substr(first, count) == std::string(count, 'f');
-    planes.push_back({first, count, {.piece_words = count == 3 ? 4 : count, .floating = floating}});
+    planes.push_back({first, count, count == 3 ? 4 : count, 1, floating ? 'f' : 'u'});
   }
   return planes;
 }
@@ -169,6 +197,21 @@ void check_extents(const Extents& extents) {
   }
 }
 
+void check_reduces_to(const std::string& function, const Extents& from, const Extents& to) {
+  const auto fail = [&](const std::string& cause) {
+    throw InputError(fmt::format("{}: a stream of shape {} {}", function, shape_text(from), cause));
+  };
+  if (from.size() != to.size()) fail("reduces to a shape of as many axes, not " + shape_text(to));
+  for (std::size_t axis = 0; axis < from.size(); ++axis) {
+    if (from[axis] == to[axis]) continue;
+    if (from[axis] == 0) fail(fmt::format("has nothing to reduce along axis {}", axis));
+    if (to[axis] <= 0 || from[axis] % to[axis] != 0) {
+      fail(fmt::format("does not reduce to {}: {} does not divide {}", shape_text(to), to[axis],
+                       from[axis]));
+    }
+  }
+}
+
 std::string shape_text(const Extents& extents) {
   return fmt::format("({})", fmt::join(extents, ", "));
 }
@@ -177,7 +220,7 @@ Storage::Storage(std::shared_ptr<Runtime> runtime, std::string layout, const Ext
     : runtime_(std::move(runtime)),
       layout_(std::move(layout)),
       extents_(extents),
-      planes_(planes_of(layout_, runtime_->kernels().limits())) {
+      planes_(planes_of(layout_, runtime_->limits())) {
   check_extents(extents);
   strides_ = strides_of_rows(extents, extents.empty() ? 1 : extents.back());
   Device& device = runtime_->device();
@@ -197,7 +240,7 @@ Storage::Storage(std::shared_ptr<Runtime> runtime, std::string layout, const Ext
   std::vector<std::unique_ptr<Buffer>> buffers;
   buffers.reserve(planes_.size());
   for (const Plane& plane : planes_) {
-    buffers.push_back(device.allocate({rows, width_, plane.bytes(), plane.binding.floating}));
+    buffers.push_back(device.allocate({rows, width_, plane.bytes(), plane.scalar == 'f', !side}));
   }
   buffers_ = std::move(buffers);
 }
@@ -205,7 +248,7 @@ Storage::Storage(std::shared_ptr<Runtime> runtime, std::string layout, const Ext
 Storage::Storage(std::shared_ptr<Runtime> runtime, std::string layout, const Array& array)
     : runtime_(std::move(runtime)),
       layout_(std::move(layout)),
-      planes_(planes_of(layout_, runtime_->kernels().limits())),
+      planes_(planes_of(layout_, runtime_->limits())),
       panel_rows_(1),
       is_defined_(true),
       shared_(array.place()),
@@ -228,11 +271,6 @@ Storage::Storage(std::shared_ptr<Runtime> runtime, std::string layout, const Arr
 
 Storage::~Storage() {
   for (std::unique_ptr<Buffer>& buffer : buffers_) destroy_on(runtime_->device(), buffer);
-}
-
-void Storage::remove_axis(int axis) {
-  extents_.erase(extents_.begin() + axis);
-  strides_.erase(strides_.begin() + axis);
 }
 
 std::int64_t Storage::address_of(const Extents& position) const {

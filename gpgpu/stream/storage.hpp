@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
@@ -10,7 +11,7 @@
 #include <vector>
 
 #include "core/device.hpp"
-#include "runnel/stream.hpp"
+#include "runnel/kernel.hpp"
 #include "stream/stream_kernels.hpp"
 
 namespace runnel::detail::stream {
@@ -20,7 +21,9 @@ class CompiledKernel;
 /// A device made ready for streams. Streams and kernels share it, and it keeps the device alive.
 class Runtime {
  public:
-  /// The context's own, chosen when first needed. Throws DeviceError or UnsupportedError.
+  /// One of its own on that back end. Throws DeviceError.
+  [[nodiscard]] static std::shared_ptr<Runtime> on(Context& context, Backend backend);
+  /// The context's own, chosen when first needed. Throws DeviceError.
   [[nodiscard]] static std::shared_ptr<Runtime> of(Context& context);
 
   /// `owner` keeps the device alive, and may be null if the caller does.
@@ -32,6 +35,7 @@ class Runtime {
 
   [[nodiscard]] Device& device() const { return device_; }
   [[nodiscard]] StreamKernels& kernels() const { return dynamic_cast<StreamKernels&>(*kernels_); }
+  [[nodiscard]] const StreamLimits& limits() const { return limits_; }
   [[nodiscard]] int threads() const { return threads_; }
 
   /// Whether the array lies on the device.
@@ -40,25 +44,35 @@ class Runtime {
     return place.backend == device_.info().backend && place.device == device_.info().index;
   }
 
-  /// Between streams or views of one layout and shape.
-  void copy(const AnyStream& to, const AnyStream& from);
+  /// Queues some work on these streams. If any is shared with an Array, the work follows that of
+  /// its owner, and is complete on return.
+  void run_beside_owners(std::span<const Argument> streams, const std::function<void()>& work);
+
+  /// From a stream or view of the same layout and shape, or from one value.
+  void copy(const AnyStream& to, const Argument& from);
+  [[nodiscard]] AnyStream packed_copy(const AnyStream& stream);
+  void clear(const AnyStream& stream);
 
  private:
   std::shared_ptr<void> owner_;
   Device& device_;
   std::unique_ptr<Kernels> kernels_;
+  StreamLimits limits_;
   int threads_;
+  bool follows_owners_ = false;
   std::map<std::string, std::unique_ptr<CompiledKernel>> copiers_;
 };
 
-/// The words of an element that one buffer holds.
+/// The words of an element that one buffer holds. They move a piece at a time: one, two or four.
 struct Plane {
   int first_word = 0;
   int words = 0;
-  Binding binding;
+  int piece_words = 1;
+  int pieces = 1;
+  char scalar = 'u';  ///< What the buffer is declared to hold, as in a layout.
 
   /// With padding: no texture has three channels.
-  [[nodiscard]] int bytes() const { return 4 * binding.piece_words * binding.pieces; }
+  [[nodiscard]] int bytes() const { return 4 * piece_words * pieces; }
 };
 
 /// For fragment passes, a plane for every four words, so a matrix is four RGBA textures. Elsewhere
@@ -74,6 +88,9 @@ struct Plane {
 [[nodiscard]] bool can_borrow(const std::string& layout, const Array& array);
 /// Throws InputError unless a stream can have them.
 void check_extents(const Extents& extents);
+/// Throws InputError unless each of `to` divides its own axis of `from` into blocks that are not
+/// empty.
+void check_reduces_to(const std::string& function, const Extents& from, const Extents& to);
 /// Such as "(3, 4)".
 [[nodiscard]] std::string shape_text(const Extents& extents);
 
@@ -95,8 +112,6 @@ class Storage {
   [[nodiscard]] std::int64_t element_bytes() const { return 4 * std::ssize(layout_); }
   [[nodiscard]] const Extents& extents() const { return extents_; }
   [[nodiscard]] std::int64_t size() const { return count_of(extents_); }
-  /// Its size must be one, so that no address changes.
-  void remove_axis(int axis);
   /// From an address to that of its neighbour along each axis.
   [[nodiscard]] const Extents& strides() const { return strides_; }
   [[nodiscard]] std::int64_t address_of(const Extents& position) const;

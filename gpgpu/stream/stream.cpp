@@ -33,11 +33,6 @@ bool is_contiguous(const AnyStream& view) {
   return is_row_major(view.extents(), view.storage().strides());
 }
 
-/// A view with gaps travels through a stream without them, and a kernel does the scattering.
-AnyStream packed_like(const AnyStream& view) {
-  return {view.storage().runtime(), view.layout(), view.extents()};
-}
-
 }  // namespace
 
 AnyStream::AnyStream(Context& context, const std::string& layout, std::size_t element_bytes,
@@ -103,13 +98,6 @@ Array AnyStream::array() const {
   return {data, stream::word_type(layout().front()), extents, strides, place, storage_};
 }
 
-AnyStream AnyStream::without_axis(int axis) && {
-  storage_->remove_axis(axis);
-  first_.pop_back();
-  extents_ = storage_->extents();
-  return std::move(*this);
-}
-
 void AnyStream::write(std::span<const std::byte> elements) const {
   check_host_size(*this, elements.size());
   if (size() == 0) return;
@@ -118,7 +106,8 @@ void AnyStream::write(std::span<const std::byte> elements) const {
     storage_->write(storage_->address_of(first_), size(), elements.data());
     return;
   }
-  const AnyStream packed = packed_like(*this);
+  // A view with gaps travels through a stream without them, and a kernel does the scattering.
+  const AnyStream packed(storage_->runtime(), layout(), extents_);
   packed.write(elements);
   storage_->runtime()->copy(*this, packed);
 }
@@ -131,9 +120,7 @@ void AnyStream::read(std::span<std::byte> elements) const {
     storage_->read(storage_->address_of(first_), size(), elements.data());
     return;
   }
-  const AnyStream packed = packed_like(*this);
-  storage_->runtime()->copy(packed, *this);
-  packed.read(elements);
+  storage_->runtime()->packed_copy(*this).read(elements);
 }
 
 }  // namespace runnel::detail

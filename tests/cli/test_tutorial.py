@@ -58,7 +58,8 @@ def test_the_commands_print_what_the_page_says():
 def test_the_kernels_on_the_page_are_the_example_files():
     shown = set(blocks("glsl"))
     assert shown
-    assert shown <= {without_opening_command(kernel) for kernel in KERNELS}
+    shader = "#version 430\n" + without_opening_command(ROOT / "assets" / "kernels" / "blur.comp")
+    assert shown <= {shader, *map(without_opening_command, KERNELS)}
 
 
 def test_the_programs_on_the_page_are_the_ones_that_are_built():

@@ -97,8 +97,8 @@ TEST(KernelText, GivesAColumnOnlyWhereItIsCertain) {
 
 TEST(KernelText, ChoosesAmongFunctions) {
   const KernelSource two{"kernel void f(out int x) {}\nkernel void g(out int x) {}"};
-  EXPECT_EQ(read_text(two, "g").program->kernel, "g");
-  EXPECT_EQ(read_text(two, "gone").program->kernel, "f");
+  EXPECT_EQ(read_text(two, "g").program->name, "g");
+  EXPECT_EQ(read_text(two, "gone").program->name, "f");
   EXPECT_EQ(read_text({"\nkernel void f(out int x) { x = sine(1); }"}, "").problem->place(),
             "Line 2, column 32");
 }
@@ -107,17 +107,27 @@ KernelProgram program_of(const std::string& text) {
   return choose_program({text}, "");
 }
 
-KernelJob job_of(const std::string& text, const std::filesystem::path& folder = {}) {
-  return InputForm(text, folder).job(program_of(text), {});
+struct FormedJob {
+  Extents extents;
+  std::vector<Extents> inputs;
+};
+
+FormedJob job_of(const std::string& text, const std::filesystem::path& folder = {}) {
+  const KernelProgram program = program_of(text);
+  const KernelJob job = InputForm(text, folder).job(program, {});
+  FormedJob formed{shapes_of(program, job).domains.front()};
+  std::ranges::transform(program.inputs, job.inputs, std::back_inserter(formed.inputs),
+                         input_extents);
+  return formed;
 }
 
-Extents extents_of(const KernelJob& job, int input) {
-  return input_extents(job.program.inputs().at(input), job.inputs.at(input));
+Extents extents_of(const FormedJob& job, int input) {
+  return job.inputs.at(input);
 }
 
 TEST(KernelInputs, PatternsTakeTheShapeOfTheOtherInputs) {
   const std::string kernel = "kernel void f(in float x, in vec2 y, in int z[][], out int r) {}";
-  const KernelJob job = job_of("// runnel kernel f x=1,2,3\n" + kernel);
+  const FormedJob job = job_of("// runnel kernel f x=1,2,3\n" + kernel);
   EXPECT_EQ(job.extents, (Extents{3}));
   EXPECT_EQ(extents_of(job, 1), (Extents{3}));
   EXPECT_EQ(extents_of(job, 2), (Extents{1, 3}));
@@ -161,12 +171,19 @@ TEST_P(KernelTrials, FollowsTheOpeningCommandAndThenTheControls) {
       "reduce int add(int a, int b) { return a + b; }";
   InputForm form(text, {});
   const auto sums = [&] {
-    const OutputSheet sheet(attempt(text, form).comparison.value().reference.results.at(0));
+    const OutputSheet sheet(attempt(text, form).comparison.value().run.results.at(0));
     return Numbers{sheet.at(0, 0), sheet.at(1, 0)};
   };
   EXPECT_EQ(sums(), (Numbers{24, 78}));
   form.setting(input_fields(program_of(text))[0]).constant = {-1};
   EXPECT_EQ(sums(), (Numbers{-12, -39}));
+}
+
+TEST_P(KernelTrials, TakesStepsFromTheOpeningCommand) {
+  const Trial trial = attempt(
+      "// runnel kernel f x=1,2 --steps 3 --feed y=x\nkernel void f(in int x, out int y) { y = 2 * "
+      "x; }");
+  EXPECT_EQ(value_at(trial.comparison.value().run.results.at(0).array, 1), 16);
 }
 
 TEST_P(KernelTrials, PlacesACompilersComplaint) {
@@ -184,7 +201,7 @@ TEST_P(KernelTrials, EveryExampleRunsAsItIsLoaded) {
     form.shape = "20";
     const Trial trial = attempt(std::string(example.text), form);
     EXPECT_TRUE(trial.problems.empty());
-    const Array array = trial.comparison.value().reference.results.back().array;
+    const Array array = trial.comparison.value().run.results.back().array;
     double largest = 0;
     for (int i = 0; i < array.size(); ++i)
       largest = std::max(largest, std::abs(value_at(array, i)));
@@ -196,18 +213,13 @@ INSTANTIATE_TEST_SUITE_P(Kernels, KernelTrials, testing::Values(Backend::gl_frag
                          OnBackend::name);
 
 TEST(KernelVerdict, TellsRoundingFromDisagreement) {
-  const auto agreement = [](ElementType type, common::Difference difference,
-                            const std::string& refusal) {
-    return judge({.reference = {.results = {{.array = Array(nullptr, type, {0})}}},
-                  .contenders = {{}, {.refusal = refusal, .difference = difference}},
-                  .largest_value = 5000})
-        .agreement;
+  const auto agreement = [](const detail::measure::Difference& difference) {
+    return judge({.attempts = {{}, {.difference = difference}}}).agreement;
   };
-  EXPECT_EQ(agreement(ElementType::f32, {}, "no device"), Agreement::alone);
-  EXPECT_EQ(agreement(ElementType::f32, {}, ""), Agreement::exact);
-  EXPECT_EQ(agreement(ElementType::f32, {3, 1}, ""), Agreement::rounding);
-  EXPECT_EQ(agreement(ElementType::i32, {3, 1}, ""), Agreement::different);
-  EXPECT_EQ(agreement(ElementType::f32, {3, INFINITY}, ""), Agreement::different);
+  EXPECT_EQ(agreement({}), Agreement::alone);
+  EXPECT_EQ(agreement({9}), Agreement::exact);
+  EXPECT_EQ(agreement({9, 3, 1e-7}), Agreement::rounding);
+  EXPECT_EQ(agreement({9, 3, 1e-7, "r is wrong"}), Agreement::different);
 }
 
 TEST(KernelOutput, FoldsALongRowAndNamesElements) {

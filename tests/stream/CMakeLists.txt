@@ -1,5 +1,6 @@
 target_sources(runnel-tests PRIVATE
-  errors_test.cpp examples_test.cpp kernel_test.cpp on_streams.cpp program_test.cpp reduction_test.cpp
+  errors_test.cpp examples_test.cpp groups_test.cpp kernel_test.cpp on_streams.cpp
+  program_test.cpp reduction_test.cpp
   shapes_test.cpp stream_test.cpp)
 
 # The tutorial's programs, built as a user would build them. tests/cli/test_tutorial.py compares

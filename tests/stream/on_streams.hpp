@@ -27,11 +27,11 @@ struct Setting {
 /// Such as "gl_compute_small_panels".
 std::ostream& operator<<(std::ostream& stream, const Setting& setting);
 
-/// CUDA has no panels, so it appears once.
+/// CUDA and the cpu have no panels, so they appear once.
 inline auto every_setting() {
   return testing::Values(Setting{Backend::cuda}, Setting{Backend::gl_compute},
                          Setting{Backend::gl_compute, true}, Setting{Backend::gl_fragment},
-                         Setting{Backend::gl_fragment, true});
+                         Setting{Backend::gl_fragment, true}, Setting{Backend::cpu});
 }
 
 /// Seven words of all three kinds, so that no texel holds one member alone.

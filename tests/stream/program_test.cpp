@@ -1,4 +1,5 @@
 // Kernels over Arrays: on the host, on the device, and borrowed where they lie.
+#include <cmath>
 #include <numeric>
 
 #include "on_streams.hpp"
@@ -28,9 +29,8 @@ class Programs : public OnStreams {
 
   KernelRun run(const std::string& text, std::vector<KernelInput> inputs,
                 std::span<const Array> results = {}, std::optional<int> axis = {}) {
-    KernelJob job{choose_program({text}), std::move(inputs), {}, axis};
-    job.extents = job.default_extents();
-    return CompiledProgram(context(), job.program).run(job, {.results = results});
+    return CompiledProgram(context(), choose_program({text}))
+        .run({.inputs = std::move(inputs), .axis = axis}, {.results = results});
   }
 
   /// An array of its own on the device, whose values no kernel here gives.
@@ -69,6 +69,30 @@ TEST_P(Programs, RefusesArraysThatDoNotSuit) {
   EXPECT_TRUE(refuses([&] { run(text, {{{six, six}}}); }, {"takes 1 arrays, not 2"}));
   EXPECT_TRUE(refuses([&] { run(text, {{{Array(six.data(), six.type(), {3}, {2})}}}); }, {"gaps"}));
   EXPECT_TRUE(refuses([&] { run(text, {{{six}}}, std::array{counting({5})}); }, {"'y'", "(6)"}));
+}
+
+// A job never writes its inputs, whether its number of steps is odd or even.
+TEST_P(Programs, StepsFeedBackAndKernelsFeedEachOther) {
+  const KernelSource source{R"(
+    kernel void shift(in int x[], out int moved) { moved = x[index(0) - 1]; }
+    kernel void mix(uniform int by, in int x, in int moved, out int next, out int step) {
+      next = (x + by * moved + step_index()) % 1009;
+      step = step_index();
+    })"};
+  CompiledProgram program(context(), choose_program(source, "shift, mix"));
+  ASSERT_EQ(program.program().inputs.size(), 2U);
+  constexpr int count = 50'021;
+  KernelJob job{.inputs = {{{counting<int>({count})}}, {{Array({}, std::vector{3})}}},
+                .feeds = {{"x", "next"}}};
+  Numbers expected = numbers_of(job.inputs[0].arrays[0]);
+  for (job.steps = 1; job.steps <= 4; ++job.steps) {
+    for (int i = count - 1; i >= 0; --i) {
+      expected[i] = std::fmod(expected[i] + 3 * expected[std::max(i - 1, 0)] + job.steps - 1, 1009);
+    }
+    const KernelRun done = program.run(job);
+    EXPECT_EQ(numbers_of(done.results.at(1).array), expected) << job.steps << " steps";
+    EXPECT_EQ(numbers_of(done.results.at(2).array), Numbers(count, job.steps - 1));
+  }
 }
 
 // The larger shape spans several small panels.

@@ -70,6 +70,44 @@ TEST_P(Reductions, KeepOrderToOneValueAndAlongEveryAxis) {
   }
 }
 
+TEST_P(Reductions, GoToAnyShapeThatDivides) {
+  const Reduction reduction(context(), compose_text);
+  const Extents whole{6, 10, 1030};
+  const Maps all = invertible(random<glm::uvec2>(count_of(whole)));
+  const Stream<glm::uvec2> stream(context(), whole, all);
+  for (const Extents& shape :
+       std::vector<Extents>{{3, 5, 103}, {6, 1, 1}, {2, 10, 1}, {1, 2, 515}, {2, 1, 1}, whole}) {
+    const Extents block{whole[0] / shape[0], whole[1] / shape[1], whole[2] / shape[2]};
+    Maps expected;
+    for (std::int64_t i = 0; i < count_of(shape); ++i) {
+      Extents corner = position_of(i, shape);
+      for (int axis = 0; axis < 3; ++axis) corner[axis] *= block[axis];
+      Maps maps;
+      for (const std::int64_t place : places_of(corner, block, whole)) maps.push_back(all[place]);
+      expected.push_back(composed(maps));
+    }
+    EXPECT_TRUE(holds(reduction.to(stream, shape), expected)) << testing::PrintToString(shape);
+  }
+  EXPECT_TRUE(
+      refuses([&] { std::ignore = reduction.to(stream, {4, 5, 1}); }, {"4 does not divide 6"}));
+  EXPECT_TRUE(refuses([&] { std::ignore = reduction.to(stream, {6}); }, {"as many axes"}));
+}
+
+// So a float sum has the same bits on every back end, whichever kernel takes each level.
+TEST_P(Reductions, CombineInPairs) {
+  const Reduction add(
+      context(), "reduce float add(float a, float b) { precise float sum = a + b; return sum; }");
+  for (const std::int64_t count : {3, 4095, 4097, 70'001}) {
+    std::vector<float> level = random<float>(count);
+    const Stream<float> stream(context(), level);
+    for (; level.size() > 1; level.resize((level.size() + 1) / 2)) {
+      for (std::size_t i = 0; i < level.size(); i += 2)
+        level[i / 2] = i + 1 < level.size() ? level[i] + level[i + 1] : level[i];
+    }
+    EXPECT_EQ(add(stream), level.front()) << count << " terms";
+  }
+}
+
 TEST_P(Reductions, SeeOnlyTheirView) {
   const Reduction reduction(context(), compose_text);
   const Extents whole{211, 181};

@@ -127,10 +127,5 @@ TEST(StreamBackends, AutomaticTakesAGpuOrElseASoftwareRenderer) {
   EXPECT_EQ(stream.device().software, !has_gpu);
 }
 
-TEST(StreamBackends, TheCpuRefuses) {
-  Context context({.backend = Backend::cpu});
-  EXPECT_TRUE(refuses<UnsupportedError>([&] { Stream<float>(context, Extents{1}); }, {"cpu"}));
-}
-
 }  // namespace
 }  // namespace runnel::stream_tests

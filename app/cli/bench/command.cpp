@@ -9,6 +9,7 @@
 
 #include "cli/bench/report.hpp"
 #include "cli/command.hpp"
+#include "cli/kernel_request.hpp"
 #include "cli/report.hpp"
 #include "common/wording.hpp"
 #include "measure/report/report.hpp"
@@ -26,6 +27,7 @@ enum class Format { json, csv, markdown };
 
 struct BenchRequest {
   measure::BenchOptions options;
+  KernelRequest kernels;
   std::string run_flag;  ///< One of the given flags that only a fresh run can honour.
   std::string stored_path;
   std::string old_path;
@@ -63,7 +65,8 @@ std::vector<Parameter> run_parameters(BenchRequest& request) {
   measure::BenchOptions& options = request.options;
   const Choices<Suite> suites = named({Suite::ladder, Suite::quick, Suite::headline, Suite::jobs});
   std::vector<Parameter> parameters{
-      operand("JOB", "Only this job, such as apsp or mat4", options.selection.job),
+      list_operand("JOB", "A job such as apsp; or your own files, and their NAME=VALUE inputs",
+                   request.kernels.operands),
       choice("--suite", "Every variant (the default), a short run, large GPU cases or whole jobs",
              options.suite, suites),
       text_flag("--case", "NAME", "One kind of input, such as apsp-f32 or apsp-f32-4096",
@@ -108,7 +111,7 @@ void check_flags(const BenchRequest& request, const CommonOptions& common) {
   }
   check_stdout_is_free(request.output_path, common);
 
-  std::string run_flag = request.run_flag;
+  std::string run_flag = request.run_flag.empty() ? request.kernels.given_flag : request.run_flag;
   if (common.context.backend != Backend::automatic) run_flag = "--backend";
   if (!common.variant.empty()) run_flag = "--variant";
   if (!request.stored_path.empty() && !run_flag.empty()) {
@@ -131,17 +134,28 @@ Format output_format(const BenchRequest& request) {
 std::optional<Format> plan_output(const BenchRequest& request) {
   if (request.output_path.empty()) return {};
   const Format format = output_format(request);
-  const std::vector<std::filesystem::path> inputs{request.stored_path, request.old_path};
+  std::vector<std::filesystem::path> inputs = request.kernels.paths();
+  inputs.insert(inputs.end(), {request.stored_path, request.old_path});
   std::ignore = find_destination(request.output_path, inputs);
   return format;
 }
 
-StoredRun fresh_run(measure::BenchOptions options, const CommonOptions& common, Console& console) {
+StoredRun fresh_run(const BenchRequest& request, const CommonOptions& common, Console& console) {
+  measure::BenchOptions options = request.options;
   options.selection.backend = common.context.backend;
   options.selection.variant = common.variant;
   options.monitor = console.monitor();
   options.program = std::filesystem::read_symlink("/proc/self/exe");
-  const BenchReport report = measure::bench(common.context, options);
+  const bool has_files = request.kernels.has_files();
+  if (!has_files) options.selection.job = request.kernels.built_in_job();
+  if (has_files && (options.suite != Suite::ladder || !options.selection.case_name.empty() ||
+                    options.iterations > 1)) {
+    throw InputError("--suite, --case and --iterations are for the built-in jobs");
+  }
+  const BenchReport report =
+      has_files ? measure::bench(common.context,
+                                 workload_of(request.kernels, common, options.monitor), options)
+                : measure::bench(common.context, options);
   return {report, to_json(report)};
 }
 
@@ -215,7 +229,7 @@ ExitCode run_bench(const BenchRequest& request, const CommonOptions& common, Con
 
   const bool recorded = !request.stored_path.empty();
   const StoredRun run = recorded ? measure::read_stored_run(request.stored_path, console.monitor())
-                                 : fresh_run(request.options, common, console);
+                                 : fresh_run(request, common, console);
   Findings findings{run, recorded};
   if (old_run) findings.comparison = compare(old_run->report, run.report);
 
@@ -237,13 +251,16 @@ Command bench_command() {
   const auto request = std::make_shared<BenchRequest>();
   return {
       .name = "bench",
-      .summary = "Time variants side by side, checking every result",
-      .parameters = joined({run_parameters(*request), report_parameters(*request)}),
+      .summary = "Time variants or your own kernels side by side, checking every result",
+      .parameters = joined({run_parameters(*request), report_parameters(*request),
+                            check_flags(request->kernels), job_flags(request->kernels)}),
       .examples = {{"bench --suite quick", "A first look, in under a minute"},
                    {"bench apsp --backend cuda --size 2048,4096", "What each technique buys"},
                    {"bench mat4 --iterations 1000", "The classic experiment on 4x4 products"},
                    {"bench --suite headline -o run.json",
                     "Record the tuned kernels on large inputs"},
+                   {"bench blur.kernel blur.comp blur.cu image=photo.png",
+                    "Which of your own is fastest"},
                    {"bench --from run.json --compare old.json", "What changed between two runs"}},
       .run = run_with(request, run_bench),
   };

@@ -5,6 +5,7 @@
 
 #include "cli/bench/report.hpp"
 #include "common/wording.hpp"
+#include "measure/kernels/workload.hpp"
 #include "measure/report/report.hpp"
 
 namespace runnel::cli {
@@ -89,6 +90,7 @@ Section case_section(const BenchReport& report, const BenchResult& first) {
   Section section{case_title(first)};
   Table times = times_table();
   Table rates = rates_table(first.work);
+  const BenchResult* fastest = nullptr;  // Of a user's own.
   for (const BenchResult& result : report.results) {
     if (case_title(result) != section.title) continue;
     times.rows.push_back(times_row(result));
@@ -98,6 +100,15 @@ Section case_section(const BenchReport& report, const BenchResult& first) {
     } else if (result.work.count > 0) {
       rates.rows.push_back(rates_row(result));
     }
+    if (!result.timing || result.subject.job != measure::kernel_job) continue;
+    if (result.timing->checked_rows == 0)
+      section.note("There was nothing to check its results against.");
+    if (fastest == nullptr || result.timing->compute.median < fastest->timing->compute.median)
+      fastest = &result;
+  }
+  if (fastest != nullptr && rates.rows.size() > 1) {
+    section.note(
+        fmt::format("The fastest is {} on {}.", fastest->subject.variant, backend_cell(*fastest)));
   }
   section.tables = {times, rates};
   return section;
@@ -262,7 +273,12 @@ Section shader_against_cuda(const measure::BenchReport& report) {
                {"shader/cuda"},
                {"types", Align::left}}};
   for (const Rung& rung : rungs_of(report)) {
-    table.rows.push_back({case_title(*rung.first), rung.first->subject.variant,
+    const bool has_two_names = rung.cuda != nullptr && rung.shader() != nullptr &&
+                               rung.cuda->subject.variant != rung.shader()->subject.variant;
+    table.rows.push_back({case_title(*rung.first),
+                          has_two_names
+                              ? rung.shader()->subject.variant + ", " + rung.cuda->subject.variant
+                              : rung.first->subject.variant,
                           time_cell(rung.gl_fragment), time_cell(rung.gl_compute),
                           time_cell(rung.cuda), ratio_cell(rung), type_cell(rung)});
     if (!ratio_cell(rung).empty()) {

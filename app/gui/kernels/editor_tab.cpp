@@ -71,7 +71,7 @@ class EditorTab final : public View {
   [[nodiscard]] std::string status() const override {
     if (!comparison_) return {};
     return fmt::format("Ran over {} on {}", counted(count_of(extents_), "element", "elements"),
-                       device_title(comparison_->reference.device));
+                       device_title(comparison_->run.device));
   }
 
   [[nodiscard]] std::string unsaved_work() const override {
@@ -156,7 +156,7 @@ class EditorTab final : public View {
     needs_preview_ = false;
     if (!read()) return;
     running_ = services_.tasks.submit(
-        {.title = "Running " + program_->name(), .on_cancel = [this] { failed_ = true; }},
+        {.title = "Running " + program_->name, .on_cancel = [this] { failed_ = true; }},
         [program = *program_, form = form_, asked = services_.initial_choice](Worker& worker) {
           const auto context_of = [&](Backend backend) -> Context& {
             return worker.context(place_on(backend, asked));
@@ -173,7 +173,7 @@ class EditorTab final : public View {
     shown_code_ = code;
     extents_ = trial.extents;
     comparison_ = std::move(trial.comparison);
-    output_.show(comparison_->reference.results);
+    output_.show(comparison_->run.results);
   }
 
   /// While a number is dragged: one untimed run on one back end. The full run that follows tells of
@@ -181,9 +181,9 @@ class EditorTab final : public View {
   void preview() {
     needs_preview_ = false;
     running_ = services_.tasks.submit(
-        {.title = "Running " + program_->name(), .on_failure = [](const std::exception&) {}},
+        {.title = "Running " + program_->name, .on_failure = [](const std::exception&) {}},
         [program = *program_, form = form_,
-         device = comparison_->reference.device](Worker& worker) mutable {
+         device = comparison_->run.device](Worker& worker) mutable {
           const KernelJob job = form.job(program, worker.monitor());
           return CompiledProgram(worker.context({device.backend, device.index}), program)
               .run(job, {.monitor = worker.monitor()});
@@ -332,7 +332,7 @@ class EditorTab final : public View {
   // Of the last run that worked.
   std::string shown_code_;
   Extents extents_;
-  std::optional<common::Comparison> comparison_;
+  std::optional<Comparison> comparison_;
   OutputPanel output_;
 };
 

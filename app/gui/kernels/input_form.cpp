@@ -72,7 +72,9 @@ void check_size(const Extents& extents) {
 /// Where nothing else gives the output a shape.
 Extents usual_extents(const KernelProgram& program) {
   int rank = 0;
-  for (const KernelParameter& parameter : program.parameters) rank = std::max(rank, parameter.rank);
+  for (const KernelParameter& parameter : program.inputs) rank = std::max(rank, parameter.rank);
+  if (!program.kernels.empty() && program.kernels.front().group_axes > 0)
+    rank = program.kernels.front().group_axes;
   if (rank == 1) return {1024};
   Extents extents(std::max(rank, 2) - 2, 2);
   extents.insert(extents.end(), {256, 256});
@@ -116,7 +118,7 @@ Array make_values(const StreamField& field, Feed feed, Extents extents, int seed
     words[place] = *to_word(field.word_type == ElementType::f32 ? value : std::round(255 * value),
                             field.word_type);
   }
-  for (const std::int64_t side : field.axes()) extents.push_back(side);
+  for (const std::int64_t side : field.axes) extents.push_back(side);
   return array_of_words(field.word_type, extents, std::move(words));
 }
 
@@ -137,7 +139,7 @@ std::vector<std::string> suggested_words(std::string_view text) {
 
 std::vector<InputField> input_fields(const KernelProgram& program) {
   std::vector<InputField> fields;
-  for (const KernelParameter& parameter : program.inputs()) {
+  for (const KernelParameter& parameter : program.inputs) {
     for (const StreamField& field : parameter.type.fields) {
       fields.push_back(describe_field(parameter, field));
     }
@@ -149,10 +151,16 @@ InputForm::InputForm(std::string_view text, const std::filesystem::path& folder)
   folder_ = folder;
   std::string flag;
   for (const std::string& word : suggested_words(text)) {
-    if (flag == "--shape") shape = word;
+    const bool is_named = !common::name_in(word).empty();
+    if (flag == "--shape" && !is_named) shape = word;
+    if ((flag == "--shape" && is_named) || flag == "--feed" || flag == "--steps")
+      suggested_flags_.emplace_back(flag, word);
+    if (flag == "--atol" && common::parse_numbers(word).size() == 1)
+      absolute_tolerance = common::parse_numbers(word)[0];
     if (flag == "--kernel") function = word;
     if (flag == "--axis" && word.size() == 1 && word >= "0" && word <= "3") axis = word[0] - '0';
-    if (const std::size_t sign = word.find('='); sign != std::string::npos) {
+    if (const std::size_t sign = word.find('=');
+        sign != std::string::npos && !flag.starts_with('-')) {
       suggested_.emplace(word.substr(0, sign), word.substr(sign + 1));
     }
     flag = word;
@@ -220,10 +228,15 @@ KernelJob InputForm::job(const KernelProgram& program, const Monitor& monitor) {
       if (!bindings.at(input.name).empty()) continue;
       made[input.name] = make_values(field, setting(input).feed, extents, seed++);
     }
-    return std::pair(common::load_input(parameter, bindings, 0, monitor, made), !made.empty());
+    return std::pair(common::load_input(parameter, {bindings, made, 0, monitor}), !made.empty());
   };
-  const std::vector<KernelParameter> parameters = program.inputs();
-  KernelJob job{.program = program};
+  const std::vector<KernelParameter>& parameters = program.inputs;
+  KernelJob job;
+  for (const auto& [flag, word] : suggested_flags_) {
+    if (flag == "--shape") common::add_shape(job, word);
+    if (flag == "--feed") common::add_feed(job, word);
+    if (flag == "--steps") job.steps = common::parse_shape(word, flag).front();
+  }
   std::map<std::size_t, Extents> patterned;
   for (const KernelParameter& parameter : parameters) {
     auto [input, has_pattern] = load(parameter, {});
@@ -235,24 +248,25 @@ KernelJob InputForm::job(const KernelProgram& program, const Monitor& monitor) {
     job.inputs.push_back(std::move(input));
   }
 
-  const bool shape_applies = !program.kernel.empty() || !patterned.empty();
+  Extents extents;
+  const bool shape_applies = !program.kernels.empty() || !patterned.empty();
   if (shape_applies && shape.find_first_not_of(' ') != std::string::npos) {
-    job.extents = read_shape(shape);
+    extents = read_shape(shape);
   } else {
     try {
-      job.extents = job.default_extents();
+      extents = shapes_of(program, job).domains.front();
     } catch (const InputError&) {
-      job.extents = usual_extents(program);
+      extents = usual_extents(program);
     }
   }
-  check_size(job.extents);
-  if (!program.reduction.empty() && axis && *axis < std::ssize(job.extents)) job.axis = axis;
+  check_size(extents);
+  if (!program.kernels.empty()) job.shape = extents;
+  if (!program.reduction.empty() && axis && *axis < std::ssize(extents)) job.axis = axis;
 
   seed = 0;
   for (const auto& [index, own] : patterned) {
     const KernelParameter& parameter = parameters[index];
-    job.inputs[index] =
-        load(parameter, own.empty() ? made_extents(parameter, job.extents) : own).first;
+    job.inputs[index] = load(parameter, own.empty() ? made_extents(parameter, extents) : own).first;
   }
   return job;
 }

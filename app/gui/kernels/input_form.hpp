@@ -40,6 +40,7 @@ class InputForm {
   std::string function;  ///< Which to run, where the text leaves that open.
   std::string shape;     ///< As typed. If it is empty, the inputs decide.
   std::optional<int> axis;
+  std::optional<double> absolute_tolerance;  ///< If the text's comment has an --atol.
 
   InputForm() = default;
   /// Starts from a comment such as "// runnel kernel FILE a=2 x=iter:0:1 --shape 8", if the text
@@ -57,6 +58,7 @@ class InputForm {
 
   std::filesystem::path folder_;
   common::Bindings suggested_;
+  std::vector<std::pair<std::string, std::string>> suggested_flags_;  ///< That have no control.
   std::map<std::string, InputSetting> settings_;
 };
 

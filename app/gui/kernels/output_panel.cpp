@@ -21,9 +21,6 @@ std::string title_of(const KernelResult& result) {
   return fmt::format("{}: {} of {}", result.name, fmt::join(result.extents, " × "), result.type);
 }
 
-using common::Comparison;
-using common::Contender;
-
 using Cells = std::array<std::string, 5>;
 
 // Across a line, in ems: a name, five numbers, and a bar in what is left.
@@ -39,45 +36,43 @@ void draw_cells(const Cells& cells, ImU32 ink) {
   }
 }
 
-void draw_bar(const Contender& contender, double longest) {
+void draw_bar(const Attempt& attempt, double longest) {
   ImGui::SameLine(0, em(1.5F));
   const ImVec2 corner = ImGui::GetCursorScreenPos();
   const ImVec2 size(std::max(ImGui::GetContentRegionAvail().x, 1.0F), ImGui::GetTextLineHeight());
-  const auto share = static_cast<float>(longest > 0 ? contender.seconds.compute / longest : 0);
+  const auto share = static_cast<float>(longest > 0 ? attempt.seconds.compute / longest : 0);
   ImGui::GetWindowDrawList()->AddRectFilled(corner + ImVec2(0, em(0.2F)),
                                             corner + ImVec2(share * size.x, size.y - em(0.2F)),
                                             colour::accent, em(0.125F));
   ImGui::Dummy(size);
   tooltip(fmt::format("{} on {}: the median of up to five runs, after one to compile",
-                      duration(contender.seconds.compute), device_title(contender.device)));
+                      duration(attempt.seconds.compute), device_title(attempt.device)));
 }
 
-void draw_contender(const Contender& contender, const Comparison& comparison) {
-  const KernelSeconds& seconds = contender.seconds;
-  const bool is_reference = contender.backend == comparison.reference.device.backend;
-  text(backend_title(contender.backend));
-  tooltip(device_title(contender.device));
-  draw_cells({is_reference ? "–" : fmt::format("{:.3g}", contender.difference.largest),
-              duration(seconds.compile.value_or(0)), duration(seconds.upload),
+void draw_attempt(const Attempt& attempt, const Comparison& comparison) {
+  const KernelSeconds& seconds = attempt.seconds;
+  text(backend_title(attempt.backend));
+  tooltip(device_title(attempt.device));
+  draw_cells({attempt.is_reference ? "–" : fmt::format("{:.3g}", attempt.difference.largest),
+              duration(attempt.compile_seconds), duration(seconds.upload),
               duration(seconds.download), duration(seconds.compute)},
              colour::text);
   double longest = 0;
-  for (const Contender& other : comparison.contenders) {
+  for (const Attempt& other : comparison.attempts) {
     longest = std::max(longest, other.seconds.compute);
   }
-  draw_bar(contender, longest);
+  draw_bar(attempt, longest);
 }
 
 void draw_backend(const BackendInfo& info, const std::optional<Comparison>& comparison) {
   const Backend backend = info.backend;
   std::string reason = info.unavailable_reason;
-  if (reason.empty() && !info.runs_kernels)
-    reason = "runs only Runnel's own jobs, and no kernels of yours";
+  if (backend == Backend::cpu)
+    reason = "runs kernels from the command line, where an endless loop can be stopped";
   if (reason.empty() && comparison) {
-    const Contender& contender =
-        *std::ranges::find(comparison->contenders, backend, &Contender::backend);
-    if (contender.refusal.empty()) return draw_contender(contender, *comparison);
-    reason = "did not run: " + contender.refusal;
+    const Attempt& attempt = *std::ranges::find(comparison->attempts, backend, &Attempt::backend);
+    if (attempt.refusal.empty()) return draw_attempt(attempt, *comparison);
+    reason = "did not run: " + attempt.refusal;
   }
   text(backend_title(backend), colour::faint);
   ImGui::SameLine(ImGui::GetCursorStartPos().x + em(name_width));

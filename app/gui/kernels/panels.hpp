@@ -10,11 +10,11 @@
 #include <string_view>
 #include <vector>
 
-#include "common/kernel_compare.hpp"
 #include "gui/heatmap/heat_map.hpp"
 #include "gui/kernels/document.hpp"
 #include "gui/kernels/input_form.hpp"
 #include "gui/kernels/output_sheet.hpp"
+#include "gui/kernels/trial.hpp"
 #include "gui/shell/view.hpp"
 #include "gui/widgets/backends.hpp"
 #include "gui/widgets/imgui.hpp"
@@ -127,7 +127,7 @@ class OutputPanel {
 // A kernel's time on each back end, and whether their outputs agree.
 
 /// As a card that fills what is left of the window, which should be times_height().
-void draw_times(const Backends& backends, const std::optional<common::Comparison>& comparison);
+void draw_times(const Backends& backends, const std::optional<Comparison>& comparison);
 [[nodiscard]] float times_height(const Backends& backends);
 
 }  // namespace runnel::gui::kernels

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 #include "runnel/error.hpp"
@@ -10,11 +11,12 @@
 namespace runnel::gui::kernels {
 namespace {
 
-/// Of the largest value. GLSL sets no bound for its functions, and the library's tests allow this.
-constexpr double rounding_share = 1e-3;
-
 /// Back ends that say the same share an entry.
 void add_problem(std::vector<Problem>& problems, Problem problem, Backend backend) {
+  for (const char* words : {"{} refused this: ", "{} "}) {
+    const std::string opening = fmt::format(fmt::runtime(words), to_string(backend));
+    if (problem.cause.starts_with(opening)) problem.cause.erase(0, opening.size());
+  }
   const auto same = std::ranges::find_if(problems, [&](const Problem& other) {
     return other.line == problem.line && other.cause == problem.cause;
   });
@@ -34,7 +36,8 @@ Reading read_text(const KernelSource& source, const std::string& function) {
     reading.functions = function_names(source);
     if (reading.functions.size() < 2) reading.functions.clear();
     try {
-      const bool is_there = std::ranges::count(reading.functions, function) > 0;
+      const bool is_there =
+          std::ranges::count(reading.functions, function.substr(0, function.find(','))) > 0;
       reading.program = choose_program(source, is_there ? function : "");
     } catch (const InputError&) {
       if (reading.functions.empty()) throw;
@@ -49,52 +52,56 @@ Reading read_text(const KernelSource& source, const std::string& function) {
 Trial run_trial(const KernelProgram& program, InputForm form,
                 const std::function<Context&(Backend)>& context_of, const Monitor& monitor) {
   Trial trial;
-  const auto problem_of = [&](const Error& error) {
-    return locate(error.what(), program.source.file, program.source.text);
+  const auto problem_of = [&](const std::string& message) {
+    return locate(message, program.source.file, program.source.text);
   };
   try {
-    const KernelJob job = form.job(program, monitor);
-    trial.extents = job.extents;
-    trial.comparison = common::compare_backends([&](Backend backend) {
+    detail::measure::KernelWorkload workload{
+        {program},
+        [&](const KernelProgram& known, std::int64_t) { return form.job(known, monitor); }};
+    workload.absolute = form.absolute_tolerance.value_or(workload.absolute);
+    // The cpu is left out, since nothing could stop an endless loop there.
+    constexpr std::array backends{Backend::cuda, Backend::gl_compute, Backend::gl_fragment};
+    Comparison comparison = compare_kernel(workload, backends, context_of, monitor);
+    const bool has_run = !comparison.run.results.empty();
+    for (Attempt& attempt : comparison.attempts) {
       try {
-        return CompiledProgram(context_of(backend), program)
-            .run(job, {.times_warm = true, .monitor = monitor});
+        if (attempt.failure) std::rethrow_exception(attempt.failure);
       } catch (const InputError& error) {
-        // One compiler's complaint must not keep the others from trying.
-        add_problem(trial.problems, problem_of(error), backend);
-        throw UnsupportedError(problem_of(error).cause);
+        add_problem(trial.problems, problem_of(error.what()), attempt.backend);
       } catch (const UnsupportedError& error) {
-        add_problem(trial.problems, problem_of(error), backend);
-        throw;
+        add_problem(trial.problems, problem_of(error.what()), attempt.backend);
+      } catch (const Error& error) {
+        attempt.refusal = error.what();
       }
-    });
+      attempt.refusal = problem_of(attempt.refusal).cause;
+    }
+    if (!has_run) require_a_run(comparison.attempts);
+    trial.extents = comparison.shapes.domains.front();
+    trial.comparison = std::move(comparison);
   } catch (const Cancelled&) {
     throw;
   } catch (const Error& error) {
-    if (trial.problems.empty()) trial.problems.push_back(problem_of(error));
+    if (trial.problems.empty()) trial.problems.push_back(problem_of(error.what()));
   }
   return trial;
 }
 
-Verdict judge(const common::Comparison& comparison) {
-  int ran = 0;
-  common::Difference worst;
-  for (const common::Contender& contender : comparison.contenders) {
-    if (contender.refusal.empty()) ++ran;
-    worst.count = std::max(worst.count, contender.difference.count);
-    worst.largest = std::max(worst.largest, contender.difference.largest);
+Verdict judge(const Comparison& comparison) {
+  detail::measure::Difference worst;
+  for (const Attempt& attempt : comparison.attempts) {
+    const detail::measure::Difference& own = attempt.difference;
+    if (!own.fault.empty()) {
+      return {Agreement::different,
+              fmt::format("On {}, {}", to_string(attempt.backend), own.fault)};
+    }
+    worst = {worst.compared + own.compared, worst.count + own.count,
+             std::max(worst.largest, own.largest)};
   }
-  if (ran < 2) return {Agreement::alone, "Only one back end ran, so there is nothing to compare"};
+  if (worst.compared == 0)
+    return {Agreement::alone, "Only one back end ran, so there is nothing to compare"};
   if (worst.count == 0) return {Agreement::exact, "The outputs agree exactly"};
-  const bool has_floats = std::ranges::any_of(comparison.reference.results, [](const auto& result) {
-    return result.array.type() == ElementType::f32;
-  });
-  if (has_floats && worst.largest <= rounding_share * comparison.largest_value) {
-    return {Agreement::rounding, fmt::format("The outputs agree to within {:.2g}", worst.largest)};
-  }
-  return {Agreement::different,
-          fmt::format("The outputs differ in {} of their numbers, by up to {:.3g}", worst.count,
-                      worst.largest)};
+  return {Agreement::rounding, fmt::format("The outputs agree to within {:.2g}", worst.largest)};
 }
 
 }  // namespace runnel::gui::kernels

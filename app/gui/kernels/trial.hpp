@@ -1,4 +1,4 @@
-// A kernel's text, checked on the host and then run on every back end.
+// A kernel's text, checked on the host and then run on every GPU back end.
 #pragma once
 
 #include <functional>
@@ -6,11 +6,13 @@
 #include <string>
 #include <vector>
 
-#include "common/kernel_compare.hpp"
 #include "gui/kernels/document.hpp"
 #include "gui/kernels/input_form.hpp"
 
 namespace runnel::gui::kernels {
+
+using Comparison = detail::measure::KernelComparison;
+using detail::measure::Attempt;
 
 /// What can be told of a text without a device.
 struct Reading {
@@ -23,7 +25,7 @@ struct Reading {
 [[nodiscard]] Reading read_text(const KernelSource& source, const std::string& function);
 
 struct Trial {
-  std::optional<common::Comparison> comparison;  ///< Empty if it ran nowhere.
+  std::optional<Comparison> comparison;  ///< Empty if it ran nowhere.
   /// It may have run even so: compilers forgive different mistakes.
   std::vector<Problem> problems;
   Extents extents;  ///< That the kernel ran over.
@@ -41,6 +43,6 @@ struct Verdict {
   std::string text;
 };
 
-[[nodiscard]] Verdict judge(const common::Comparison& comparison);
+[[nodiscard]] Verdict judge(const Comparison& comparison);
 
 }  // namespace runnel::gui::kernels

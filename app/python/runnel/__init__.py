@@ -29,10 +29,13 @@ from runnel._errors import (
 )
 from runnel._graph import Graph
 from runnel._graph_files import read_graph
-from runnel._kernel import Iterator, Kernel
+from runnel._kernel import Kernel
 from runnel._mat4 import mat4
 from runnel._match import DescriptorFile, Matches, match, read_descriptors, write_colmap_matches
 from runnel._minplus import minplus
+from runnel._parameters import Iterator
+from runnel._stream import Stream, read_image, write_image
+from runnel._workload import bench, verify
 
 __version__: str = _native.version
 
@@ -51,7 +54,9 @@ __all__ = [
     "OutOfMemoryError",
     "OutputError",
     "Run",
+    "Stream",
     "UnsupportedError",
+    "bench",
     "devices",
     "distances",
     "floyd_warshall",
@@ -60,8 +65,11 @@ __all__ = [
     "minplus",
     "read_descriptors",
     "read_graph",
+    "read_image",
     "shortest_path",
+    "verify",
     "write_colmap_matches",
+    "write_image",
 ]
 
 if TYPE_CHECKING:

@@ -40,7 +40,9 @@ def _keyword(option: str, value: str) -> str | None:
     name = option.replace("-", "_")
     if not value:
         return f"{name}=True"
-    if value in _PLACEHOLDERS:
+    if name == "shape" and "=" in value:
+        return f'shape={{"{value.partition("=")[0]}": ...}}'
+    if value in _PLACEHOLDERS or value in ("X[,Y,Z]", "N,..."):
         return f"{name}=..."
     return f"{name}={value}" if value.isdecimal() else f'{name}="{value}"'
 

@@ -1,124 +1,45 @@
 """A user's own kernels and reductions, as functions of arrays."""
 
 import os
-from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import chain, repeat
-from typing import Any, NamedTuple, Self
-
-import numpy as np
-from numpy.typing import ArrayLike, DTypeLike, NDArray
+from typing import Any, Self
 
 from runnel import _native
-from runnel._arrays import empty, packed, unmasked
+from runnel._arrays import empty
 from runnel._errors import InputError
 from runnel._gpu import Gpu, gpu_of, is_on_gpu
-from runnel._options import Backend, context_options, input_path, whole_number
-
-_MOST_AXES = 4
-_WORD_TYPES = {"f32": np.float32, "i32": np.int32, "u32": np.uint32}
-
-
-@dataclass(frozen=True)
-class Iterator:
-    """An input of a kernel that takes no memory, and counts from `first` by `step`.
-
-    A scalar is first + step * the element's place in row-major order. A vector has a component for
-    each axis of the output: x runs along the last axis, y along the one before it, and so on.
-    """
-
-    first: ArrayLike = 0
-    step: ArrayLike = 1
-
-
-class _Field(NamedTuple):
-    """A parameter of a built-in type, or such a member of a struct."""
-
-    name: str
-    """Such as "x" or "body.position"."""
-    dtype: DTypeLike
-    axes: tuple[int, ...]
-    """The last of its array: none for a scalar, one for a vector and two for a matrix."""
-    parameter: int
-    """Its parameter's place among the inputs, or the outputs."""
-    may_iterate: bool
+from runnel._options import REAL_BACKENDS, Backend, context_options, input_path, one_of
+from runnel._parameters import (
+    JOB_OPTIONS,
+    Field,
+    Iterator,
+    Parameter,
+    Shape,
+    first_and_step,
+    job_settings,
+    member,
+    nested,
+    on_host,
+    parameters,
+)
+from runnel._stream import Stream, Where
 
 
-class _Parameter(NamedTuple):
-    name: str
-    line: int
-    fields: list[_Field]
-
-
-def _parameters(described: list[Any]) -> list[_Parameter]:
-    parameters = []
-    for place, (name, line, may_iterate, members) in enumerate(described):
-        fields = [
-            _Field(path, _WORD_TYPES[kind], tuple(axes), place, may_iterate)
-            for path, kind, axes in members
-        ]
-        parameters.append(_Parameter(name, line, fields))
-    return parameters
-
-
-def _member(value: Any, field: _Field) -> Any:
-    """The field's part of what was given for its parameter."""
-    for name in field.name.split(".")[1:]:
-        try:
-            value = value[name]
-        except (LookupError, TypeError, ValueError):
-            raise InputError(
-                f"there is no member '{field.name}'; a struct is a dict or a structured array"
-            ) from None
-    return value
-
-
-def _members(value: Any, parameter: _Parameter) -> list[Any]:
+def _members(value: Any, parameter: Parameter) -> list[Any]:
     """A value for each field. Those on the host join any that are on a GPU."""
-    members = [_member(value, field) for field in parameter.fields]
+    if value is None:
+        return [None] * len(parameter.fields)
+    if isinstance(value, Stream):
+        value = value.numpy()
+    members = [member(value, field) for field in parameter.fields]
     if gpu := gpu_of(*members):
         names = (f"'{field.name}'" for field in parameter.fields)
         return list(map(gpu.operand, names, members))
     return members
 
 
-def _on_host(value: object, field: _Field) -> NDArray[Any]:
-    name = f"'{field.name}'"
-    if isinstance(value, Iterator):
-        raise InputError(f"{name} cannot be an iterator: only 'in' scalars and vectors can")
-    return packed(name, unmasked(name, value), field.dtype)
-
-
-def _first_and_step(iterator: Iterator, field: _Field) -> list[_native.Array]:
-    parts = [_on_host(part, field) for part in (iterator.first, iterator.step)]
-    if any(part.shape not in ((), field.axes) for part in parts):
-        wanted = f"a number or {field.axes[0]} numbers" if field.axes else "a number"
-        raise InputError(f"the first and step of '{field.name}' must each be {wanted}")
-    return [_native.Array(np.full(field.axes, part)) for part in parts]
-
-
-def _nested(outputs: list[_Parameter], values: list[Any]) -> Any:
-    """From a value for each field to one for each output, in which a struct is a dict."""
-    if len(values) == 1 and outputs[0].fields[0].name == outputs[0].name:
-        return values[0]
-    by_name: dict[str, Any] = {}
-    fields = (field for output in outputs for field in output.fields)
-    for field, value in zip(fields, values, strict=True):
-        *structs, last = field.name.split(".")
-        holder = by_name
-        for name in structs:
-            holder = holder.setdefault(name, {})
-        holder[last] = value
-    results = tuple(by_name.values())
-    return results if len(results) > 1 else results[0]
-
-
-def _extents(shape: Any) -> list[int]:
-    sizes = shape if np.iterable(shape) else [shape]
-    extents = [whole_number("a size in shape", size, 0, 2**31 - 1) for size in sizes]
-    if len(extents) > _MOST_AXES:
-        raise InputError(f"shape must be at most {_MOST_AXES} sizes, not {shape}")
-    return extents
+def _one_or_all(results: list[Any]) -> Any:
+    return tuple(results) if len(results) > 1 else results[0]
 
 
 class Kernel:
@@ -129,8 +50,8 @@ class Kernel:
     array([2., 4., 6.], dtype=float32)
 
     The text holds one kernel, one reduce function, or a kernel and a reduce function for its one
-    output. Otherwise `name` picks a function to run on its own. The back end "auto" takes a GPU,
-    or else a software renderer; "cpu" runs no kernels.
+    output. Otherwise `name` picks a function, or several to run in turn, as in "a,b". The back end
+    "auto" takes a GPU, or else a software renderer, or else the cpu.
 
     A mistake in the text raises InputError as "file:line: cause". The device's compiler sees the
     text at the first call, and later calls reuse its code, so keep a Kernel that is called often.
@@ -161,7 +82,7 @@ class Kernel:
         device: int = 0,
         threads: int = 0,
     ) -> Self:
-        """As `Kernel`, with the text of a file."""
+        """As `Kernel`, with the text of a file. That may be a .comp shader or .cu source too."""
         file = input_path(path)
         kernel = cls.__new__(cls)
         kernel.__setstate__((_native.read_kernel(file), file, name, (backend, device, threads)))
@@ -177,12 +98,13 @@ class Kernel:
             raise TypeError(f"name must be a str, not {name!r}")
         self._options = context_options(*where)
         self._program = self._program_for(self._options)
-        self._gpu_programs: dict[int, _native.UserKernel] = {}
-        self._name = self._program.kernel or self._program.reduction
-        self._inputs = _parameters(self._program.inputs)
+        self._other_programs: dict[int | Where, _native.UserKernel] = {}
+        self._is_own_source = self._program.is_own_source
+        self._inputs = parameters(self._program.inputs)
         self._names = [parameter.name for parameter in self._inputs]
-        self._signature = f"{self._name}({', '.join(self._names)})"
-        self._outputs = _parameters(self._program.outputs)
+        self._options_of_a_call = set(JOB_OPTIONS) - set(self._names)
+        self._signature = f"{self._program.name}({', '.join(self._names)})"
+        self._outputs = parameters(self._program.outputs)
         self._input_fields = [field for each in self._inputs for field in each.fields]
         self._has_structs = any("." in field.name for field in self._input_fields)
         self._result_fields = [field for output in self._outputs for field in output.fields]
@@ -190,13 +112,17 @@ class Kernel:
     def __repr__(self) -> str:
         return f"<runnel.Kernel {self._signature}>"
 
+    def emit(self, backend: Backend) -> str:
+        """The source that a back end compiles, with the names and comments of the text."""
+        return self._program.emit(one_of("backend", backend, REAL_BACKENDS))
+
     def __call__(
         self,
         /,
         *values: object,
-        shape: int | Sequence[int] | None = None,
+        shape: Shape | None = None,
         axis: int | None = None,
-        **named: object,
+        **named: Any,
     ) -> Any:
         """Takes each `uniform`, `in` and gather array by name, or in their order.
 
@@ -205,46 +131,90 @@ class Kernel:
 
         shape
             Of the kernel's outputs. By default, the largest on each axis among the `in` arrays,
-            or else that of the first gather array.
+            or else that of the first gather array. A dict gives outputs their shapes by name, as a
+            scatter array needs, and that of the others under None.
         axis
             Reduces along this axis, and not to one value.
+        steps, feed
+            Runs the kernels so many times. `feed={"after": "before"}` makes each step's output
+            `after` the next one's input `before`.
+        groups, block, shared_bytes
+            The launch of a shader or a CUDA kernel.
 
         Returns the output, or a tuple of several: float32, int32 or uint32, and a struct as a dict.
+        If any input is a Stream, so is each output. A shader or a CUDA kernel gives a dict of the
+        buffers that it may write.
         """
+        options = {}
+        if not self._options_of_a_call.isdisjoint(named):
+            options = {key: named.pop(key) for key in self._options_of_a_call & named.keys()}
         if named or len(values) != len(self._inputs):
             values = self._bind(values, named)
-        if shape is not None and not self._program.kernel:
-            raise InputError(f"shape is for a kernel, and {self._name} is a reduction")
-        if axis is not None and not self._program.reduction:
-            raise InputError(f"axis is for a reduction, and {self._name} is a kernel")
-        extents = None if shape is None else _extents(shape)
-        if axis is not None:
-            axis = whole_number("axis", axis, -_MOST_AXES, _MOST_AXES - 1)
+        is_plain = shape is None and axis is None and not options
+        settings = None if is_plain else job_settings(shape, axis, **options)
+        if Stream in map(type, values) and not self._is_own_source:
+            return self._run_on_streams(values, settings)
 
         if self._has_structs:
             values = tuple(chain.from_iterable(map(_members, values, self._inputs)))
         gpu = gpu_of(*values)
         program = self._program_on(gpu) if gpu else self._program
-        inputs = list(map(self._lend, values, self._input_fields, repeat(gpu)))
-        job = program.plan(inputs, extents, axis)
-        sizes = job.result_shape()
+        job = program.plan(list(map(self._lend, values, self._input_fields, repeat(gpu))), settings)
+        shapes = program.result_shapes(job)
         allocate, lend = (gpu.empty, gpu.lend) if gpu else (empty, _native.Array)
-        results = [allocate((*sizes, *field.axes), field.dtype) for field in self._result_fields]
+        results = [
+            allocate((*shapes[field.parameter], *field.axes), field.dtype)
+            for field in self._result_fields
+        ]
         program.run(job, list(map(lend, results)))
-        if not gpu and not sizes:
+        if not gpu:
             results = [result if result.ndim else result[()] for result in results]
-        return _nested(self._outputs, results)
+        if self._is_own_source:
+            return nested(self._outputs, results)
+        if len(results) == 1 and "." not in self._result_fields[0].name:
+            return results[0]
+        return _one_or_all(list(nested(self._outputs, results).values()))
+
+    def _run_on_streams(
+        self, values: tuple[object, ...], settings: _native.KernelJob | None
+    ) -> Any:
+        """In the streams' own context."""
+        first, *others = (value for value in values if isinstance(value, Stream))
+        where, (backend, device, _) = first._where, self._state[3]
+        if any(other._where != where for other in others):
+            raise InputError("the streams were made with different backend, device or threads")
+        if backend != "auto" and (backend, device) != (first.device.backend, first.device.index):
+            raise InputError(f"the kernel is for {backend}, and was given {first!r}")
+        if where not in self._other_programs:
+            self._other_programs[where] = self._program_for(context_options(*where))
+        program = self._other_programs[where]
+
+        inputs: list[Any] = []
+        for value, parameter in zip(values, self._inputs, strict=True):
+            if isinstance(value, Stream) and not parameter.is_uniform:
+                inputs += [value._as(parameter)] * len(parameter.fields)
+            else:
+                parts = _members(value, parameter)
+                if gpu_of(*parts):
+                    raise InputError(
+                        f"'{parameter.name}' is a CUDA array, which takes no Streams beside it"
+                    )
+                inputs += map(self._lend, parts, parameter.fields, repeat(None))
+        streams = program.run(program.plan(inputs, settings), None)
+        return _one_or_all(list(map(Stream._of, streams, self._outputs, repeat(where))))
 
     def _lend(
-        self, value: Any, field: _Field, gpu: Gpu | None
-    ) -> float | _native.Array | list[_native.Array]:
+        self, value: Any, field: Field, gpu: Gpu | None
+    ) -> float | _native.Array | list[_native.Array] | None:
         """A field's value as the native module takes it, copied only if need be."""
         if type(value) is float or (type(value) is int and abs(value) < 2**64):
             return value
         if gpu is None or not is_on_gpu(value):
+            if value is None and self._is_own_source:
+                return None
             if field.may_iterate and isinstance(value, Iterator):
-                return _first_and_step(value, field)
-            return _native.Array(_on_host(value, field))
+                return first_and_step(value, field)
+            return _native.Array(on_host(value, field))
         if gpu.holds(value, field.dtype):
             lent = gpu.lend(value)
             if self._program.can_borrow(field.parameter, lent):
@@ -253,9 +223,9 @@ class Kernel:
         return gpu.lend(gpu.converted(name, gpu.operand(name, value), field.dtype))
 
     def _program_on(self, gpu: Gpu) -> _native.UserKernel:
-        if gpu.device not in self._gpu_programs:
-            self._gpu_programs[gpu.device] = self._program_for(gpu.options(self._options))
-        return self._gpu_programs[gpu.device]
+        if gpu.device not in self._other_programs:
+            self._other_programs[gpu.device] = self._program_for(gpu.options(self._options))
+        return self._other_programs[gpu.device]
 
     def _program_for(self, options: _native.ContextOptions) -> _native.UserKernel:
         text, file, name, _ = self._state
@@ -265,6 +235,13 @@ class Kernel:
         """The value of each input in turn."""
         names = self._names
         rest = names[len(values) :]
+        if self._is_own_source and len(values) <= len(names):
+            # The library knows which can be left out. The compiler may have dropped some others.
+            unknown = [
+                name for name in named if name not in rest and name.encode() not in self._state[0]
+            ]
+            if not unknown and not named.keys() & names[: len(values)]:
+                return values + tuple(map(named.get, rest))
         if len(values) + len(named) == len(names):
             try:
                 return values + tuple(map(named.__getitem__, rest))

@@ -16,6 +16,7 @@ Method = Literal["auto", "dense", "sparse", "dijkstra"]
 
 METHODS = get_args(Method)
 _BACKENDS = get_args(Backend)
+REAL_BACKENDS = _BACKENDS[1:]
 _MOST_THREADS = 4096
 
 

@@ -107,7 +107,8 @@ class CpuDevice final : public Device {
   [[nodiscard]] int threads() const { return request_.threads; }
 
   std::unique_ptr<Buffer> allocate(Shape shape) override {
-    const std::int64_t pitch = host_pitch(shape.columns * shape.element_bytes);
+    const std::int64_t row_bytes = shape.columns * shape.element_bytes;
+    const std::int64_t pitch = shape.in_one_piece ? round_up(row_bytes, 64) : host_pitch(row_bytes);
     const auto memory = std::make_shared<HostMemory>(shape.rows * pitch);
     return std::make_unique<PitchedBuffer>(shape, memory->data(), pitch, memory);
   }

@@ -1,13 +1,13 @@
 #include "gl/core/compute_device.hpp"
 
+#include <array>
 #include <cmath>
 #include <limits>
 #include <map>
 #include <utility>
 
-#include <array>
-
 #include "core/host_memory.hpp"
+#include "gl/core/large_pages.hpp"
 #include "gl/core/panels.hpp"
 #include "runnel/error.hpp"
 
@@ -20,8 +20,12 @@ constexpr std::int64_t side_step = 128;
 constexpr std::int64_t stride_step = 32;
 constexpr std::int64_t staging_bytes = 32 << 20;
 constexpr std::int64_t copy_side = 32;
+/// Large pages take 0.1 s to start using, which a job repays only if it allocates this much.
+constexpr std::int64_t bytes_before_large_pages = 192 << 20;
+constexpr std::int64_t least_in_large_pages = 32 << 20;
 
 struct StoragePanel {
+  std::optional<MemoryObject> pages;
   BufferObject buffer;
   std::int64_t columns;
   std::int64_t stride;
@@ -134,11 +138,14 @@ std::unique_ptr<Buffer> ComputeDevice::allocate(Shape shape) {
   const std::int64_t side = shape.in_one_piece ? std::numeric_limits<int>::max()
                                                : panel_side(shape.element_bytes).value();
   return std::make_unique<StorageBuffer>(shape, side, [&](std::int64_t rows, std::int64_t columns) {
-    StoragePanel panel{BufferObject(gl), columns, round_up(columns, stride_step)};
-    require_driver_headroom(rows * panel.stride * shape.element_bytes);
+    StoragePanel panel{{}, BufferObject(gl), columns, round_up(columns, stride_step)};
+    const std::int64_t bytes = rows * panel.stride * shape.element_bytes;
+    require_driver_headroom(bytes);
     gl.BindBuffer(GL_SHADER_STORAGE_BUFFER, panel.buffer.name());
-    gl.BufferData(GL_SHADER_STORAGE_BUFFER, rows * panel.stride * shape.element_bytes, nullptr,
-                  GL_STATIC_COPY);
+    bytes_allocated_ += bytes;
+    if (bytes >= least_in_large_pages && bytes_allocated_ > bytes_before_large_pages)
+      panel.pages = store_in_large_pages(*this, bytes);
+    if (!panel.pages) gl.BufferData(GL_SHADER_STORAGE_BUFFER, bytes, nullptr, GL_STATIC_COPY);
     check(gl, "allocate a storage buffer");
     return panel;
   });
@@ -246,9 +253,16 @@ void ComputeDevice::hand_over() {
   GlDevice::hand_over();
 }
 
-void ComputeDevice::bind(GLuint binding, View view) const {
-  api().BindBufferBase(GL_SHADER_STORAGE_BUFFER, binding,
-                       StorageBuffer::locate(view).panel.buffer.name());
+std::array<std::int64_t, 3> ComputeDevice::limit_by_axis(GLenum which) const {
+  std::array<std::int64_t, 3> limit{};
+  for (GLuint axis = 0; axis < 3; ++axis) api().GetInteger64i_v(which, axis, &limit.at(axis));
+  return limit;
+}
+
+void ComputeDevice::bind(GLuint binding, View view, std::int64_t bytes) const {
+  const GLuint buffer = StorageBuffer::locate(view).panel.buffer.name();
+  if (bytes == 0) return api().BindBufferBase(GL_SHADER_STORAGE_BUFFER, binding, buffer);
+  api().BindBufferRange(GL_SHADER_STORAGE_BUFFER, binding, buffer, 0, bytes);
 }
 
 void ComputeDevice::bind(const Program& program, const char* uniform, GLuint binding,
@@ -262,9 +276,13 @@ void ComputeDevice::bind(const Program& program, const char* uniform, GLuint bin
 void ComputeDevice::dispatch(const Program& program, std::int64_t blocks) const {
   constexpr std::int64_t most_an_axis = 65535;
   const std::int64_t rows = ceil_div(blocks, most_an_axis);
-  require_driver_headroom();
   program.set("block_count", {blocks});
-  api().DispatchCompute(ceil_div(blocks, rows), rows, 1);
+  dispatch({ceil_div(blocks, rows), rows, 1});
+}
+
+void ComputeDevice::dispatch(const std::array<std::int64_t, 3>& groups) const {
+  require_driver_headroom();
+  api().DispatchCompute(groups[0], groups[1], groups[2]);
   api().MemoryBarrier(GL_SHADER_STORAGE_BARRIER_BIT);
   check(api(), "run a compute shader");
 }

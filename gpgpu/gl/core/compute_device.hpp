@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <memory>
 #include <vector>
 
@@ -37,14 +38,18 @@ class ComputeDevice final : public GlDevice {
     return std::min<std::int64_t>(256, request().caps.resident_blocks);
   }
 
-  /// Binds the panel that a view lies in.
-  void bind(GLuint binding, View view) const;
+  /// One that has a value for each of x, y and z.
+  [[nodiscard]] std::array<std::int64_t, 3> limit_by_axis(GLenum which) const;
+
+  /// Binds the panel that a view lies in, or only so many bytes of it.
+  void bind(GLuint binding, View view, std::int64_t bytes = 0) const;
   /// Also describes the view to the program in use: `uniform`
   /// becomes its (offset, stride, rows, columns), all in entries.
   void bind(const Program& program, const char* uniform, GLuint binding, View view) const;
   /// Runs `blocks` work groups, numbered as in shaders/core/compute/block_index.glsl. Later work
   /// sees what they write.
   void dispatch(const Program& program, std::int64_t blocks) const;
+  void dispatch(const std::array<std::int64_t, 3>& groups) const;
 
   /// Every shader that the device itself uses.
   [[nodiscard]] static std::vector<ShaderSource> shaders();
@@ -58,6 +63,7 @@ class ComputeDevice final : public GlDevice {
   std::int64_t buffer_bytes_ = 0;
   std::int64_t shared_bytes_ = 0;
   std::int64_t storage_bindings_ = 0;
+  std::int64_t bytes_allocated_ = 0;  ///< With those that have been freed.
   std::unique_ptr<Objects> objects_;
 };
 

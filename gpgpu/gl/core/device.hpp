@@ -22,6 +22,7 @@ class GlDevice : public Device, public Queue {
   [[nodiscard]] const DeviceInfo& info() const override { return info_; }
   /// GL says little of a GPU's class, but only large ones report gigabytes of their own memory.
   [[nodiscard]] bool is_large() const { return info_.memory_bytes >= std::int64_t{6} << 30; }
+  [[nodiscard]] bool has_extension(std::string_view name) const;
   [[nodiscard]] Capabilities capabilities() const override;
   Queue& queue() override { return *this; }
   std::unique_ptr<Buffer> borrow(void* data, Shape shape, std::int64_t pitch) override;
@@ -48,7 +49,6 @@ class GlDevice : public Device, public Queue {
  private:
   void enter() override { context_->acquire(); }
   void leave() noexcept override { context_->release(); }
-  [[nodiscard]] bool has_extension(std::string_view name) const;
 
   std::unique_ptr<GlContext> context_;
   DeviceRequest request_;

@@ -47,11 +47,11 @@ GLenum shader_type(Stage stage) {
   return GL_COMPUTE_SHADER;
 }
 
-[[noreturn]] void throw_log(const ShaderSource& source, PFNGLGETSHADERINFOLOGPROC get_log,
+[[noreturn]] void throw_log(std::string_view file, PFNGLGETSHADERINFOLOGPROC get_log,
                             GLuint object) {
   std::array<char, 2048> log{};
   get_log(object, log.size(), nullptr, log.data());
-  throw ShaderRefused(source.file, log.data());
+  throw ShaderRefused(file, log.data());
 }
 
 }  // namespace
@@ -60,16 +60,17 @@ ShaderSource cover_shader() {
   return {Stage::vertex, "core/fragment/cover.glsl"};
 }
 
-Program::Program(const Api& gl, const ShaderSource& source) : gl_(gl), name_(gl.CreateProgram()) {
+Program::Program(const Api& gl, Stage stage, const std::string& text, std::string_view file)
+    : gl_(gl), name_(gl.CreateProgram()) {
   try {
     require_driver_headroom();
-    if (source.stage == Stage::fragment) attach(cover_shader());
-    attach(source);
+    if (stage == Stage::fragment) attach(Stage::vertex, cover_shader().text(), cover_shader().file);
+    attach(stage, text, file);
     gl.LinkProgram(name_);
     GLint linked = GL_FALSE;
     gl.GetProgramiv(name_, GL_LINK_STATUS, &linked);
     check(gl, "build a shader");
-    if (linked == GL_FALSE) throw_log(source, gl.GetProgramInfoLog, name_);
+    if (linked == GL_FALSE) throw_log(file, gl.GetProgramInfoLog, name_);
   } catch (...) {
     gl.DeleteProgram(name_);
     throw;
@@ -80,10 +81,9 @@ Program::~Program() {
   gl_.DeleteProgram(name_);
 }
 
-void Program::attach(const ShaderSource& source) const {
-  const std::string text = source.text();
+void Program::attach(Stage stage, const std::string& text, std::string_view file) const {
   const char* characters = text.c_str();
-  const GLuint shader = gl_.CreateShader(shader_type(source.stage));
+  const GLuint shader = gl_.CreateShader(shader_type(stage));
   gl_.AttachShader(name_, shader);
   gl_.ShaderSource(shader, 1, &characters, nullptr);
   gl_.CompileShader(shader);
@@ -91,7 +91,7 @@ void Program::attach(const ShaderSource& source) const {
   gl_.GetShaderiv(shader, GL_COMPILE_STATUS, &compiled);
   gl_.DeleteShader(shader);  // It lives on until the program is deleted.
   check(gl_, "compile a shader");
-  if (compiled == GL_FALSE) throw_log(source, gl_.GetShaderInfoLog, shader);
+  if (compiled == GL_FALSE) throw_log(file, gl_.GetShaderInfoLog, shader);
 }
 
 void Program::use() const {

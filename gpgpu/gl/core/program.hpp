@@ -52,12 +52,16 @@ class Program {
  public:
   /// Links a compute shader alone, or a fragment shader behind cover_shader(). Throws
   /// ShaderRefused.
-  Program(const Api& gl, const ShaderSource& source);
+  Program(const Api& gl, const ShaderSource& source)
+      : Program(gl, source.stage, source.text(), source.file) {}
+  Program(const Api& gl, Stage stage, const std::string& text, std::string_view file = {});
   Program(const Program&) = delete;
   Program& operator=(const Program&) = delete;
   ~Program();
 
+  [[nodiscard]] GLuint name() const { return name_; }
   void use() const;
+  [[nodiscard]] GLint location_of(const char* uniform) const;
 
   /// Sets an int, ivec2, ivec3 or ivec4 uniform of the program in use.
   void set(const char* name, std::initializer_list<std::int64_t> components) const;
@@ -65,8 +69,7 @@ class Program {
   void set_ivec4_array(const char* name, std::span<const GLint> components) const;
 
  private:
-  void attach(const ShaderSource& source) const;
-  [[nodiscard]] GLint location_of(const char* uniform) const;
+  void attach(Stage stage, const std::string& text, std::string_view file) const;
 
   const Api& gl_;
   GLuint name_;

@@ -48,10 +48,11 @@ class StreamBatch final : public mat4::DrawnBatch {
   void overwrite() override { c_.write(std::as_bytes(host_c_)); }
 
   void multiply_observed(const mat4::PassObserver& observer) override {
-    kernel_.run(std::vector<Argument>{a_, b_, c_}, [&](const stream::PassPlan& pass) {
+    const auto observe = [&](const stream::PassPlan& pass) {
       const stream::ParameterPlan& targets = pass.parameters.back();
       observer({targets.first_plane, targets.planes, read_back(a_), read_back(b_), read_back(c_)});
-    });
+    };
+    kernel_.run(std::vector<Argument>{a_, b_, c_}, {.observer = observe});
   }
 
  private:

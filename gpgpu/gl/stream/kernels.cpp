@@ -2,29 +2,21 @@
 #include <fmt/core.h>
 
 #include <array>
-#include <bit>
 #include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 
 #include "gl/backend.hpp"
-#include "gl/core/compute_device.hpp"
-#include "gl/core/device.hpp"
 #include "gl/core/fragment_device.hpp"
-#include "gl/core/program.hpp"
+#include "gl/stream/programs.hpp"
 #include "runnel/error.hpp"
-#include "stream/stream_kernels.hpp"
+#include "stream/source_words.hpp"
 
 namespace runnel::detail::gl {
 namespace {
 
-/// llvmpipe silently ends a shader's loops once they have made 65,535 iterations between them. So
-/// on a software renderer, a user's kernel with loops is followed by one more, whose ending early
-/// gives that away.
-bool watches_loops(const GlDevice& device, const stream::PassSource& pass) {
-  return pass.has_loops && device.info().software;
-}
+using stream::ProgramArgument;
 
 [[noreturn]] void throw_loops_cut_short(const GlDevice& device) {
   throw UnsupportedError(fmt::format(
@@ -40,111 +32,141 @@ stream::FlowLimits flow_limits(const GlDevice& device) {
   return {device.info().name.find("softpipe") == std::string::npos ? 80 : 32, true};
 }
 
-/// Builds a pass from the back end's `accessors` for its bindings, and a `main` under shaders/.
-std::unique_ptr<Program> build_pass(const GlDevice& device, Stage stage,
-                                    const stream::PassSource& pass, const std::string& accessors,
-                                    std::string_view main_file) {
-  const ShaderSource source{
-      stage,
-      main_file,
-      {{"RN_RANK", pass.rank},
-       {"RN_BINDINGS", static_cast<int>(pass.bindings.size())},
-       {"RN_WATCHES_LOOPS", watches_loops(device, pass) ? 1 : 0}},
-      fmt::format("uniform ivec4 rn_data[{}];\n{}{}", pass.data_quads, accessors, pass.text)};
-  try {
-    return std::make_unique<Program>(device.api(), source);
-  } catch (const ShaderRefused& refusal) {
-    throw stream::CompileFailure(refusal.log());
+/// The text followed by shaders/stream/loop_probe.glsl. No line of it moves.
+std::string with_loop_probe(std::string_view text, Stage stage) {
+  std::string probed;
+  const char* copied = text.data();
+  for (const std::string_view word : stream::source_words(text)) {
+    if (word == "main")
+      probed.append(std::exchange(copied, word.data()), word.data()).append("rn_");
+  }
+  probed.append(copied, text.data() + text.size());
+  return fmt::format("{}\n#define RN_COMPUTES {:d}\n{}", probed, stage == Stage::compute,
+                     shader_text("stream/loop_probe.glsl"));
+}
+
+std::unique_ptr<Program> build_source(const GlDevice& device, Stage stage, const std::string& text,
+                                      bool watches_loops) try {
+  return std::make_unique<Program>(device.api(), stage,
+                                   watches_loops ? with_loop_probe(text, stage) : text);
+} catch (const ShaderRefused& refusal) {
+  throw stream::CompileFailure(refusal.log());
+}
+
+Slot uniform_slot(const Program& program, const ProgramArgument& argument) {
+  return {.place = program.location_of(argument.name.c_str()),
+          .scalar = argument.scalar,
+          .components = std::min(argument.words, 4),
+          .is_matrix = argument.words == 16};
+}
+
+void set_uniform(const Api& gl, const Slot& slot, const std::vector<std::uint32_t>& words) {
+  const auto* const floats = reinterpret_cast<const GLfloat*>(words.data());
+  const std::size_t which = slot.components - 1;
+  if (slot.is_matrix) {
+    const std::array setters{gl.UniformMatrix2fv, gl.UniformMatrix3fv, gl.UniformMatrix4fv};
+    setters.at(which - 1)(slot.place, slot.count, GL_FALSE, floats);
+  } else if (slot.scalar == 'f') {
+    const std::array setters{gl.Uniform1fv, gl.Uniform2fv, gl.Uniform3fv, gl.Uniform4fv};
+    setters.at(which)(slot.place, slot.count, floats);
+  } else if (slot.scalar == 'i') {
+    const std::array setters{gl.Uniform1iv, gl.Uniform2iv, gl.Uniform3iv, gl.Uniform4iv};
+    setters.at(which)(slot.place, slot.count, reinterpret_cast<const GLint*>(words.data()));
+  } else if (slot.scalar == 'u') {
+    const std::array setters{gl.Uniform1uiv, gl.Uniform2uiv, gl.Uniform3uiv, gl.Uniform4uiv};
+    setters.at(which)(slot.place, slot.count, words.data());
+  } else {
+    const std::array setters{gl.Uniform1dv, gl.Uniform2dv, gl.Uniform3dv, gl.Uniform4dv};
+    setters.at(which)(slot.place, slot.count, reinterpret_cast<const GLdouble*>(words.data()));
   }
 }
 
-/// Uses the program, and sets its rn_data.
-void begin_launch(const Program& program, const stream::Launch& launch) {
-  program.use();
-  program.set_ivec4_array("rn_data", {launch.data.front().data(), 4 * launch.data.size()});
+/// A software renderer keeps its last binding back, to report on loops.
+int free_bindings(const ComputeDevice& device) {
+  return device.storage_bindings() - (device.info().software ? 1 : 0);
 }
 
 }  // namespace
 
-// Stream kernels as compute shaders: a thread an element, a storage buffer a binding.
+// Compute shaders: a storage buffer for each stream.
+
+ComputeProgram::ComputeProgram(ComputeDevice& device, const std::string& text, bool has_loops)
+    : device_(device),
+      has_loops_(has_loops),
+      program_(build_source(device, Stage::compute, text, has_loops && device.info().software)) {
+  if (!has_loops || !device.info().software) return;
+  const Api& gl = device.api();
+  finished_ = device.allocate({1, 1});
+  const GLuint report =
+      gl.GetProgramResourceIndex(program_->name(), GL_SHADER_STORAGE_BLOCK, "rn_report");
+  if (report != GL_INVALID_INDEX)
+    gl.ShaderStorageBlockBinding(program_->name(), report, free_bindings(device));
+}
+
+void ComputeProgram::run(const stream::Launch& launch) {
+  const Api& gl = device_.api();
+  std::uint32_t finished = 0;
+  if (finished_) {
+    device_.upload(finished_->view(), &finished, sizeof finished);
+    device_.bind(free_bindings(device_), finished_->view());
+  }
+  program_->use();
+  for (std::size_t i = 0; i < slots.size(); ++i) {
+    const auto& [buffer, bytes, words] = launch.arguments[i];
+    const Slot& slot = slots[i];
+    if (slot.kind == Slot::Kind::uniform) {
+      set_uniform(gl, slot, words);
+    } else if (slot.kind == Slot::Kind::storage) {
+      device_.bind(slot.place, buffer, bytes);
+    } else {
+      while (std::ssize(uniform_blocks_) <= slot.place) uniform_blocks_.emplace_back(gl);
+      gl.BindBufferBase(GL_UNIFORM_BUFFER, slot.place, uniform_blocks_[slot.place].name());
+      gl.BufferData(GL_UNIFORM_BUFFER, 4 * std::ssize(words), words.data(), GL_STREAM_DRAW);
+    }
+  }
+  device_.dispatch(launch.groups);
+  if (has_loops_) gl.Flush();  // Long launches are submitted one at a time.
+
+  if (!finished_) return;
+  device_.download(&finished, sizeof finished, finished_->view());
+  std::uint32_t threads = 1;
+  for (std::size_t side = 0; side < 3; ++side)
+    threads *= launch.groups.at(side) * launch.block.at(side);
+  if (finished != threads) throw_loops_cut_short(device_);
+}
 
 namespace compute {
 namespace {
-
-constexpr int block_threads = 256;
-
-std::string accessors_of(const stream::PassSource& pass) {
-  // By the words in a piece: its type, and what fills it out to four words or cuts it from them.
-  struct Width {
-    const char* type;
-    const char* padding;
-    const char* swizzle;
-  };
-  constexpr std::array<Width, 3> widths{
-      {{"uint", ", 0u, 0u, 0u", "x"}, {"uvec2", ", 0u, 0u", "xy"}, {"uvec4", "", "xyzw"}}};
-
-  std::string text;
-  for (std::size_t i = 0; i < pass.bindings.size(); ++i) {
-    const stream::Binding& binding = pass.bindings[i];
-    const Width& width = widths.at(binding.piece_words / 2);
-    const std::string piece = fmt::format("rn_pieces_{}[address * {} + piece]", i, binding.pieces);
-    text += fmt::format(
-        "layout(std430, binding = {0}) {1} buffer rn_block_{0} {{ {2} rn_pieces_{0}[]; }};\n", i,
-        binding.written ? "writeonly" : "readonly", width.type);
-    text +=
-        binding.written
-            ? fmt::format(
-                  "void rn_store_{}(int address, int piece, uvec4 words) {{ {} = words.{}; }}\n", i,
-                  piece, width.swizzle)
-            : fmt::format("uvec4 rn_load_{}(int address, int piece) {{ return uvec4({}{}); }}\n", i,
-                          piece, width.padding);
-  }
-  return text;
-}
-
-class ComputeProgram final : public stream::StreamProgram {
- public:
-  ComputeProgram(ComputeDevice& device, const stream::PassSource& pass)
-      : device_(device),
-        has_loops_(pass.has_loops),
-        program_(build_pass(device, Stage::compute, pass, accessors_of(pass),
-                            "stream/compute/main.glsl")),
-        finished_(watches_loops(device, pass) ? device.allocate({1, 1}) : nullptr) {}
-
-  void run(const stream::Launch& launch) override {
-    std::int32_t finished = 0;
-    if (finished_) {
-      device_.upload(finished_->view(), &finished, sizeof finished);
-      device_.bind(launch.panels.size(), finished_->view());
-    }
-    begin_launch(*program_, launch);
-    for (std::size_t i = 0; i < launch.panels.size(); ++i) device_.bind(i, launch.panels[i]);
-    device_.dispatch(*program_, ceil_div(launch.elements, block_threads));
-    if (has_loops_) device_.api().Flush();  // Long launches are submitted one at a time.
-
-    if (finished_) device_.download(&finished, sizeof finished, finished_->view());
-    if (finished_ && finished != launch.elements) throw_loops_cut_short(device_);
-  }
-
- private:
-  ComputeDevice& device_;
-  bool has_loops_;
-  std::unique_ptr<Program> program_;
-  std::unique_ptr<Buffer> finished_;  ///< Counts the threads whose loops ran to their ends.
-};
 
 class ComputeStreams final : public stream::StreamKernels {
  public:
   explicit ComputeStreams(Device& device) : device_(static_cast<ComputeDevice&>(device)) {}
 
   [[nodiscard]] stream::StreamLimits limits() const override {
-    // A software renderer keeps one back, to report on loops.
-    const int bindings = device_.storage_bindings() - (device_.info().software ? 1 : 0);
-    return {.most_bindings = bindings, .most_targets = bindings, .flow = flow_limits(device_)};
+    GLint threads = 0;
+    device_.api().GetIntegerv(GL_MAX_COMPUTE_WORK_GROUP_INVOCATIONS, &threads);
+    return {.most_bindings = free_bindings(device_),
+            .flow = flow_limits(device_),
+            .waits_for_memory = !device_.info().software,
+            .most_groups = device_.limit_by_axis(GL_MAX_COMPUTE_WORK_GROUP_COUNT),
+            .most_threads = std::min<std::int64_t>(
+                threads, device_.limit_by_axis(GL_MAX_COMPUTE_WORK_GROUP_SIZE)[0]),
+            .shared_bytes = device_.shared_bytes(),
+            .has_float_atomics = device_.has_extension("GL_NV_shader_atomic_float")};
   }
 
-  std::unique_ptr<stream::StreamProgram> compile(const stream::PassSource& pass) override {
-    return std::make_unique<ComputeProgram>(device_, pass);
+  std::unique_ptr<stream::StreamProgram> compile(const stream::ProgramSource& source) override {
+    auto program = std::make_unique<ComputeProgram>(device_, source.text, source.has_loops);
+    for (GLint binding = 0; const ProgramArgument& argument : source.arguments) {
+      program->slots.push_back(argument.kind == ProgramArgument::Kind::constant
+                                   ? uniform_slot(program->program(), argument)
+                                   : Slot{Slot::Kind::storage, binding++});
+    }
+    return program;
+  }
+
+  stream::OwnProgram compile_own(const KernelSource& source, std::string_view name) override {
+    return compile_own_shader(device_, source, name);
   }
 
  private:
@@ -159,65 +181,41 @@ std::unique_ptr<Kernels> build_stream_kernels(Device& device) {
 
 }  // namespace compute
 
-// Stream kernels as render-to-texture passes, as Brook ran them: a fragment an element, a texture
-// for each plane that is read, and a render target for each that is written.
+// Render-to-texture passes, as Brook ran them: a fragment an element, a texture for each plane that
+// is read, and a render target for each that is written.
 
 namespace fragment {
 namespace {
 
-std::string sampler_name(std::size_t binding) {
-  return fmt::format("rn_texture_{}", binding);
-}
-
-/// A stream with more than one row of texels is a whole panel wide, which is a power of two.
-std::string accessors_of(const stream::PassSource& pass, std::int64_t width) {
-  std::string text = fmt::format("const int rn_width_bits = {};\n",
-                                 std::countr_zero(static_cast<std::uint64_t>(width)));
-  int targets = 0;
-  for (std::size_t i = 0; i < pass.bindings.size(); ++i) {
-    const bool floating = pass.bindings[i].floating;
-    if (pass.bindings[i].written) {
-      text += fmt::format(
-          "layout(location = {1}) out {2} rn_target_{0};\n"
-          "void rn_store_{0}(int address, int piece, uvec4 words) {{ rn_target_{0} = {3}(words); "
-          "}}\n",
-          i, targets++, floating ? "vec4" : "uvec4", floating ? "uintBitsToFloat" : "uvec4");
-    } else {
-      text += fmt::format(
-          "uniform {2} {1};\n"
-          "uvec4 rn_load_{0}(int address, int piece) {{\n"
-          "  return {3}(texelFetch({1}, ivec2(address & {4}, address >> rn_width_bits), 0));\n}}\n",
-          i, sampler_name(i), floating ? "sampler2D" : "usampler2D",
-          floating ? "floatBitsToUint" : "uvec4", width - 1);
-    }
-  }
-  return text;
-}
-
 class FragmentProgram final : public stream::StreamProgram {
  public:
-  FragmentProgram(FragmentDevice& device, const stream::PassSource& pass)
+  FragmentProgram(FragmentDevice& device, const stream::ProgramSource& source)
       : device_(device),
         gl_(device.api()),
         width_(device.texture_side()),
-        bindings_(pass.bindings),
-        program_(build_pass(device, Stage::fragment, pass, accessors_of(pass, width_),
-                            "stream/fragment/main.glsl")),
+        arguments_(source.arguments),
+        program_(build_source(device, Stage::fragment, source.text,
+                              source.has_loops && device.info().software)),
         framebuffer_(gl_) {
-    if (watches_loops(device, pass)) finished_.emplace(gl_);
+    if (source.has_loops && device.info().software) finished_.emplace(gl_);
   }
 
   void run(const stream::Launch& launch) override {
-    begin_launch(*program_, launch);
+    program_->use();
     gl_.BindFramebuffer(GL_FRAMEBUFFER, framebuffer_.name());
     std::vector<GLenum> targets;
     int unit = 0;
-    for (std::size_t i = 0; i < bindings_.size(); ++i) {
-      const Target& panel = TextureBuffer::locate(launch.panels[i]).panel;
-      if (bindings_[i].written) {
+    for (std::size_t i = 0; i < arguments_.size(); ++i) {
+      const ProgramArgument& argument = arguments_[i];
+      if (argument.kind == ProgramArgument::Kind::constant) {
+        set_uniform(gl_, uniform_slot(*program_, argument), launch.arguments[i].words);
+        continue;
+      }
+      const Target& panel = TextureBuffer::locate(launch.arguments[i].buffer).panel;
+      if (argument.kind == ProgramArgument::Kind::written) {
         attach(targets.emplace_back(GL_COLOR_ATTACHMENT0 + targets.size()), panel.texture.name());
       } else {
-        device_.bind(*program_, sampler_name(i).c_str(), unit++, panel);
+        device_.bind(*program_, argument.name.c_str(), unit++, panel);
       }
     }
     gl_.DrawBuffers(static_cast<GLsizei>(targets.size()), targets.data());
@@ -253,7 +251,7 @@ class FragmentProgram final : public stream::StreamProgram {
   FragmentDevice& device_;
   const Api& gl_;
   std::int64_t width_;
-  std::vector<stream::Binding> bindings_;
+  std::vector<ProgramArgument> arguments_;
   std::unique_ptr<Program> program_;
   Framebuffer framebuffer_;
   std::optional<Query> finished_;  ///< Counts the fragments whose loops ran to their ends.
@@ -263,15 +261,17 @@ class FragmentStreams final : public stream::StreamKernels {
  public:
   explicit FragmentStreams(Device& device) : device_(static_cast<FragmentDevice&>(device)) {}
 
+  /// A stream with more than one row of texels is a whole panel wide, which is a power of two.
   [[nodiscard]] stream::StreamLimits limits() const override {
-    return {.draws = true,
+    return {.texture_width = static_cast<int>(device_.texture_side()),
             .most_bindings = device_.texture_units(),
             .most_targets = device_.render_targets(),
-            .flow = flow_limits(device_)};
+            .flow = flow_limits(device_),
+            .has_later_functions = device_.has_extension("GL_ARB_gpu_shader5")};
   }
 
-  std::unique_ptr<stream::StreamProgram> compile(const stream::PassSource& pass) override {
-    return std::make_unique<FragmentProgram>(device_, pass);
+  std::unique_ptr<stream::StreamProgram> compile(const stream::ProgramSource& source) override {
+    return std::make_unique<FragmentProgram>(device_, source);
   }
 
  private:

@@ -41,7 +41,6 @@ struct BackendInfo {
   Backend backend = Backend::cpu;
   std::vector<DeviceInfo> devices;
   std::string unavailable_reason;  ///< Empty unless there are no devices.
-  bool runs_kernels = false;       ///< Whether it has streams, and runs a user's own kernels.
 };
 
 /// Every back end with its devices, or only one. This starts their drivers, so it can take a

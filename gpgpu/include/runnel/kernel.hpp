@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <cstring>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -85,25 +86,33 @@ class Kernel {
   Kernel(Context& context, std::string_view text, std::string_view name = {});
 
   /// Takes an argument for each parameter, in order: a value for a `uniform`; a stream, an Iterator
-  /// or a value for an `in`; a stream for a gather array or an `out`. It may return before the
+  /// or a value for an `in`; a stream for an array or an `out`. It may return before the
   /// device is done. A stream may be both read and written: the kernel reads what it held before.
   template <typename... Arguments>
   void operator()(const Arguments&... arguments) const {
     run(std::vector<detail::Argument>{detail::to_argument(arguments)...});
   }
 
+  /// The same kernel, for which step_index() is this and not 0.
+  [[nodiscard]] Kernel at_step(int step) const;
+  /// The same kernel, run once for each element of a box. It is for one whose outputs are all
+  /// scatter arrays, which otherwise runs once for each element of its inputs.
+  [[nodiscard]] Kernel over(const Extents& extents) const;
+
   [[nodiscard]] const DeviceInfo& device() const noexcept;
 
-  /// For CompiledProgram, which learns the types at run time.
+ private:
   void run(std::span<const detail::Argument> arguments) const;
 
- private:
   std::shared_ptr<detail::stream::Runtime> runtime_;
   std::shared_ptr<detail::stream::CompiledKernel> compiled_;
+  std::optional<Extents> domain_;
+  int step_ = 0;
 };
 
 /// Combines a stream's elements with a `reduce` function. It must be associative, but need not be
-/// commutative: elements are combined in order, as a balanced tree that is the same on every run.
+/// commutative: elements are combined in order, as a balanced tree that is the same on every run
+/// and every back end.
 class Reduction {
  public:
   /// `name` picks one of several reduce functions in the text.
@@ -113,22 +122,28 @@ class Reduction {
   /// All elements to one value. An empty stream has none, and throws InputError.
   template <typename T>
   [[nodiscard]] T operator()(const Stream<T>& stream) const {
-    return Stream<T>(run(stream.any())).read().front();
+    return Stream<T>(run(stream.any(), Extents(stream.extents().size(), 1), {1})).read().front();
   }
 
   /// A stream without that axis; from one dimension, a stream of one element.
   template <typename T>
   [[nodiscard]] Stream<T> along(const Stream<T>& stream, int axis) const {
-    return Stream<T>(run(stream.any(), axis));
+    return Stream<T>(run_along(stream.any(), axis));
+  }
+
+  /// A stream of these `extents`, which divide the stream's own. Each element combines one block.
+  template <typename T>
+  [[nodiscard]] Stream<T> to(const Stream<T>& stream, const Extents& extents) const {
+    return Stream<T>(run(stream.any(), extents, extents));
   }
 
   [[nodiscard]] const DeviceInfo& device() const noexcept;
 
-  /// For CompiledProgram, which learns the types at run time.
-  [[nodiscard]] detail::AnyStream run(const detail::AnyStream& stream) const;
-  [[nodiscard]] detail::AnyStream run(const detail::AnyStream& stream, int axis) const;
-
  private:
+  [[nodiscard]] detail::AnyStream run(const detail::AnyStream& stream, const Extents& blocks,
+                                      const Extents& shape) const;
+  [[nodiscard]] detail::AnyStream run_along(const detail::AnyStream& stream, int axis) const;
+
   std::shared_ptr<detail::stream::Runtime> runtime_;
   std::shared_ptr<detail::stream::CompiledReduction> compiled_;
 };

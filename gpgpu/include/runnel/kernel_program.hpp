@@ -1,9 +1,10 @@
-// A user's kernel text, run over arrays whose types are known only at run time. This is how the
-// command line, the app and Python run one; kernel.hpp has the same for C++ types.
+// A user's kernels, shaders or CUDA source, run over arrays whose types are known only at run time.
+// This is how the command line, the app and Python run one; kernel.hpp has kernels for C++ types.
 #pragma once
 
 #include <cstdint>
 #include <filesystem>
+#include <map>
 #include <memory>
 #include <optional>
 #include <span>
@@ -16,12 +17,18 @@
 
 namespace runnel {
 
-class Kernel;
-class Reduction;
+namespace detail {
+class AnyStream;
+namespace stream {
+class JobRunner;
+}
+}  // namespace detail
 
 struct KernelSource {
   std::string text;
-  std::string file = "<kernel>";  ///< What errors call it.
+  /// What errors call it. A name that ends in .comp makes the text a compute shader, and one that
+  /// ends in .cu makes it CUDA C++.
+  std::string file = "<kernel>";
 };
 
 /// Throws InputError if the file cannot be read.
@@ -32,36 +39,35 @@ inline constexpr std::size_t most_stream_axes = 4;
 [[nodiscard]] std::int64_t count_of(const Extents& extents);
 
 /// A member of built-in type, at any depth inside an element. A built-in element has just one,
-/// whose name and access are empty.
+/// whose name is empty.
 struct StreamField {
-  std::string name;    ///< As the user wrote it, such as "body.position".
-  std::string access;  ///< What follows a variable to reach it in translated text.
-  std::string type;    ///< Such as "float", "ivec2" or "mat4".
+  std::string name;  ///< As the user wrote it, such as "body.position".
+  std::string type;  ///< Such as "float", "ivec2" or "mat4".
   ElementType word_type = ElementType::f32;
   int first_word = 0;
   int words = 0;
-
   /// The last of its array: none for a scalar, one for a vector, and a matrix's row and column.
-  [[nodiscard]] Extents axes() const;
+  Extents axes;
 };
 
 /// The type of a parameter. Its words are packed with no padding, and a mat4's go column by column.
 struct StreamType {
   std::string name;    ///< As the user wrote it.
-  std::string code;    ///< Its name in translated text.
   std::string layout;  ///< 'f', 'i' or 'u' for each word.
   std::vector<StreamField> fields;
 };
 
 struct KernelParameter {
-  enum class Role { constant, input, gather, output };
+  /// A `buffer` is a shader's or CUDA kernel's own. It starts from an array, and may be written.
+  enum class Role { constant, input, gather, output, scatter, buffer };
 
   std::string name;
   Role role = Role::input;
   StreamType type;
-  int rank = 0;  ///< Of a gather array.
+  int rank = 0;  ///< Of a gather or scatter array.
   int line = 0;
 
+  [[nodiscard]] bool is_output() const { return role == Role::output || role == Role::scatter; }
   /// What a user calls a field: "x", or "body.position".
   [[nodiscard]] std::string name_of(const StreamField& field) const;
   /// One value of the field, or a row of them. Throws InputError for numbers that it cannot hold.
@@ -72,33 +78,71 @@ struct KernelParameter {
   [[nodiscard]] bool can_borrow(const Array& array) const;
 };
 
-/// A kernel, a reduction, or a kernel and then a reduction of its output.
-struct KernelProgram {
-  KernelSource source;
-  std::string kernel;     ///< Empty if there is none.
-  std::string reduction;  ///< Likewise.
-  /// The kernel's. A reduction on its own has a gather array of any rank, named after its first
-  /// parameter, and an output named after itself.
+struct KernelStage {
+  std::string name;
   std::vector<KernelParameter> parameters;
-
-  /// What messages call it.
-  [[nodiscard]] const std::string& name() const { return kernel.empty() ? reduction : kernel; }
-  [[nodiscard]] std::vector<KernelParameter> inputs() const;
-  [[nodiscard]] std::vector<KernelParameter> outputs() const;
+  int group_axes = 0;  ///< Its output must have as many, unless it has no group.
 };
 
-// Both check the text without a device, and throw InputError as "file:line: cause".
+/// Some kernels in turn, a reduction, or kernels and then a reduction of the last one's output.
+/// Or else a compute shader or a CUDA kernel as it stands.
+struct KernelProgram {
+  KernelSource source;
+  std::string name;  ///< What messages call it: its kernels, or else its reduction.
+  std::vector<KernelStage> kernels;
+  std::string reduction;  ///< Empty if there is none.
+  /// Those that no earlier kernel feeds. A reduction on its own has a gather array of any rank,
+  /// named after its first parameter.
+  std::vector<KernelParameter> inputs;
+  /// Of two with one name, the later. A reduction has one, which on its own is named after itself.
+  std::vector<KernelParameter> outputs;
+  /// The only one that can run a shader or a CUDA kernel, and the only one that can tell its inputs
+  /// and outputs: see CompiledProgram::program().
+  std::optional<Backend> own_backend;
+};
 
-/// A `name` picks one function to run on its own.
-[[nodiscard]] KernelProgram choose_program(const KernelSource& source, std::string_view name = {});
+// These check the text without a device, and throw InputError as "file:line: cause".
+
+/// `names` picks a function to run on its own, or several with commas between them.
+[[nodiscard]] KernelProgram choose_program(const KernelSource& source, std::string_view names = {});
 /// Of the kernels and reduce functions.
 [[nodiscard]] std::vector<std::string> function_names(const KernelSource& source);
+/// What a back end compiles for streams that have the output's shape, in the user's own names and
+/// with the user's comments. Each kernel, and the reduction, is a whole source.
+[[nodiscard]] std::string emit_source(const KernelProgram& program, Backend backend);
 
+/// Elements that stay on a context's device between jobs. It is a handle, and never changes.
+class KernelStream {
+ public:
+  /// Takes an array for each field of a type, which is a parameter's, or a built-in one by name.
+  KernelStream(Context& context, StreamType type, const std::vector<Array>& arrays);
+  KernelStream(StreamType type, Extents extents, const detail::AnyStream& stream);
+
+  [[nodiscard]] const StreamType& type() const noexcept { return type_; }
+  /// Empty for a single value.
+  [[nodiscard]] const Extents& extents() const noexcept { return extents_; }
+  [[nodiscard]] const DeviceInfo& device() const noexcept;
+  /// Fills an array for each field.
+  void read(Context& context, std::span<const Array> arrays) const;
+
+  [[nodiscard]] const detail::AnyStream& any() const noexcept { return *stream_; }
+
+ private:
+  StreamType type_;
+  Extents extents_;
+  std::shared_ptr<const detail::AnyStream> stream_;
+};
+
+/// Such as "float" or "vec4". Throws InputError unless a stream can hold it.
+[[nodiscard]] StreamType stream_type(std::string_view name);
+
+/// A shader's or CUDA kernel's input may be left empty, if KernelJob says what it then is.
 struct KernelInput {
   /// One for each field, of its word_type, and all on the host or all on the kernel's device. One
   /// that holds a single value serves every element. On the host they are in row-major order.
   std::vector<Array> arrays;
-  bool is_iterator = false;  ///< The arrays are then its first value and its step.
+  bool is_iterator = false;            ///< The arrays are then its first value and its step.
+  std::optional<KernelStream> stream;  ///< In place of arrays.
 };
 
 /// The shape of the input's stream, which is empty for a single value or an iterator. Throws
@@ -106,19 +150,35 @@ struct KernelInput {
 [[nodiscard]] Extents input_extents(const KernelParameter& parameter, const KernelInput& input);
 
 struct KernelJob {
-  KernelProgram program;
-  std::vector<KernelInput> inputs;  ///< One for each of program.inputs().
-  Extents extents;                  ///< Of the kernel's outputs; empty for a single element.
-  /// To reduce along, from the end if negative. Without one, all is reduced to one value.
+  std::vector<KernelInput> inputs;  ///< One for each of the program's.
+  /// What each kernel runs over. By default, on each axis the largest among its `in` streams, or
+  /// else its first gather array. For a reduction on its own, what it reduces to.
+  std::optional<Extents> shape;
+  /// Of outputs by name: a scatter array, the output of one kernel among several, what a reduction
+  /// reduces to, or a buffer that starts at zero.
+  std::map<std::string, Extents> shapes;
+  /// To reduce along, from the end if negative. Without it or a shape, all is reduced to one value.
   std::optional<int> axis;
 
-  /// On each axis the largest among the inputs, or else those of the first gather array. Throws
-  /// InputError if the inputs give no hint.
-  [[nodiscard]] Extents default_extents() const;
-  /// As in NumPy, a reduction that leaves no axis gives a single value, not a row of one. Throws
-  /// InputError if there is no such axis.
-  [[nodiscard]] Extents result_extents() const;
+  std::int64_t steps = 1;  ///< How many times the kernels run. A reduction follows the last step.
+  /// For some inputs, the output that takes their place from the second step on.
+  std::map<std::string, std::string> feeds;
+
+  // The launch of a shader or a CUDA kernel, with x first. Without groups, they cover `shape`.
+  Extents groups;
+  Extents block;
+  std::int64_t shared_bytes = 0;  ///< For `extern __shared__`.
 };
+
+/// A scalar stream of one element has empty extents, as in NumPy.
+struct KernelShapes {
+  std::vector<Extents> domains;  ///< What each kernel runs over, or else what the reduction takes.
+  std::map<std::string, Extents> streams;  ///< Of each kernel's outputs, before any reduction.
+  std::vector<Extents> results;            ///< One for each of the program's outputs.
+};
+
+/// Throws InputError if the job does not suit the program, or gives no hint of a shape.
+[[nodiscard]] KernelShapes shapes_of(const KernelProgram& program, const KernelJob& job);
 
 /// An output, or one member of an output of structs.
 struct KernelResult {
@@ -126,14 +186,13 @@ struct KernelResult {
   std::string type;
   Extents extents;  ///< The array's, less the axes of a vector or a matrix.
   Array array;
+  bool is_changed = true;  ///< False for a buffer that still holds what it started from.
 };
 
 struct KernelSeconds {
   double setup = 0;
   double upload = 0;
-  /// Known only when the run is repeated; until then it is part of `compute`.
-  std::optional<double> compile;
-  double compute = 0;
+  double compute = 0;  ///< The first run of a program compiles it too.
   double download = 0;
 };
 
@@ -141,28 +200,32 @@ struct KernelRun {
   DeviceInfo device;
   KernelSeconds seconds;
   std::vector<KernelResult> results;  ///< One for each field of each output in turn.
+  std::vector<KernelStream> streams;  ///< In their place, one for each output, if they were kept.
 };
 
 struct KernelOptions {
   /// Where to put each result, on the host or the kernel's device. By default, in new host arrays.
   std::span<const Array> results;
-  bool times_warm = false;  ///< Repeats the run to time it on the device, apart from compiling.
+  bool keeps_streams = false;  ///< Leaves the outputs on the device.
   Monitor monitor;
 };
 
-/// A program's functions on one context's device, which serve any number of its jobs.
+/// A program on one context's device, which serves any number of its jobs.
 class CompiledProgram {
  public:
-  /// The context must outlive it.
+  /// The context must outlive it. Throws UnsupportedError if the back end lacks what it needs.
   CompiledProgram(Context& context, const KernelProgram& program);
+
+  /// With the inputs and outputs of a shader or a CUDA kernel filled in.
+  [[nodiscard]] const KernelProgram& program() const noexcept;
 
   /// The results are complete when it returns.
   KernelRun run(const KernelJob& job, const KernelOptions& options = {});
 
+  [[nodiscard]] detail::stream::JobRunner& runner() const noexcept { return *runner_; }
+
  private:
-  Context& context_;
-  std::shared_ptr<const Kernel> kernel_;
-  std::shared_ptr<const Reduction> reduction_;
+  std::shared_ptr<detail::stream::JobRunner> runner_;
   double setup_seconds_ = 0;  ///< The first run reports them.
 };
 

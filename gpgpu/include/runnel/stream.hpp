@@ -39,8 +39,6 @@ class AnyStream {
 
   [[nodiscard]] AnyStream view(const Extents& first, const Extents& extents) const;
   [[nodiscard]] Array array() const;
-  /// The same elements without an axis of size one. No other handle to them may exist.
-  [[nodiscard]] AnyStream without_axis(int axis) &&;
   void write(std::span<const std::byte> elements) const;
   void read(std::span<std::byte> elements) const;
 
@@ -60,8 +58,8 @@ class AnyStream {
 /// elements, which live as long as any of them does, even past the context. A stream may have up to
 /// two billion elements, whatever the size of the device's textures and buffers.
 ///
-/// With Backend::automatic the device is a GPU if there is one, and otherwise a software renderer.
-/// Backend::cpu has no streams.
+/// With Backend::automatic the device is a GPU if there is one, otherwise a software renderer, and
+/// failing that the cpu, which compiles kernels with the system's C++ compiler.
 template <StreamElement T>
 class Stream {
  public:

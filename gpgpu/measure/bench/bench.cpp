@@ -17,7 +17,7 @@
 #include "core/host_memory.hpp"
 #include "core/stopwatch.hpp"
 #include "cpu/core/device.hpp"
-#include "measure/problems/testbed.hpp"
+#include "measure/bench/timing.hpp"
 #include "runnel/error.hpp"
 #include "runnel/monitor.hpp"
 
@@ -110,27 +110,23 @@ Machine describe_machine(int threads) {
   return {cpu::list_devices().front().name, threads, total_host_bytes(), system_name()};
 }
 
-class BenchRun {
+/// Times the built-in jobs' variants.
+class VariantBench {
  public:
-  BenchRun(Testbed& testbed, const BenchOptions& options)
-      : testbed_(testbed),
-        options_(options),
-        report_{options.suite, options.seed, utc_now(), describe_machine(testbed.threads())} {
-    if (options.suite == Suite::quick) rule_.budget_seconds = quick_budget_seconds;
-    rule_.budget_seconds = options.budget_seconds.value_or(rule_.budget_seconds);
-  }
+  VariantBench(Testbed& testbed, const BenchOptions& options, BenchRun& run)
+      : testbed_(testbed), options_(options), run_(run) {}
 
   /// Adds a result or a skip to the report.
   void measure(const BenchCase& bench, const Variant& variant) {
     const BenchSubject subject{bench.name(), variant.job, bench.size, variant.backend,
                                variant.name};
     if (const std::string reason = reason_to_skip(variant.backend); !reason.empty()) {
-      report_.skipped.push_back({subject, reason});
+      run_.report.skipped.push_back({subject, reason});
       return;
     }
     // Decided beforehand, since a broken kernel can also make the solver refuse, and is no skip.
     if (const ElementType type = bench.workload.type; !variant.supports(type)) {
-      report_.skipped.push_back(
+      run_.report.skipped.push_back(
           {subject, fmt::format("no {}: {}", to_string(type), variant.type_limit), true});
       return;
     }
@@ -139,24 +135,11 @@ class BenchRun {
     result.uses_matrix_units = variant.uses_matrix_units;
     result.work.count *= static_cast<double>(options_.iterations);
     result.work.bytes *= static_cast<double>(options_.iterations);
-    try {
-      const JobOptions job{bench.workload.precision, variant.name, {.stop = options_.monitor.stop}};
-      const bool in_place =
-          variant.is_tuned() || bench.workload.streaming || bench.workload.all_in_place;
-      const TimingMethod method{rule_, options_.iterations, in_place};
-      result.timing = time_variant(problem(bench), testbed_.context(variant.backend), job, method);
-    } catch (const Cancelled&) {
-      throw;
-    } catch (const MemoryError& error) {
-      report_.skipped.push_back({subject, error.what()});
-      return;
-    } catch (const std::exception& error) {
-      result.fault = error.what();
-    }
-    report_.results.push_back(std::move(result));
+    run_.time(
+        std::move(result), [&]() -> const Problem& { return problem(bench); },
+        {bench.workload.precision, variant.name, {.stop = options_.monitor.stop}},
+        variant.is_tuned() || bench.workload.streaming || bench.workload.all_in_place);
   }
-
-  [[nodiscard]] const BenchReport& report() const { return report_; }
 
  private:
   std::string reason_to_skip(Backend backend) {
@@ -181,31 +164,61 @@ class BenchRun {
 
   Testbed& testbed_;
   const BenchOptions& options_;
-  BenchReport report_;
-  RepeatRule rule_;
+  BenchRun& run_;
   std::unique_ptr<Problem> problem_;
   std::string problem_name_;
 };
 
-/// Measured last, when the devices are as warm as they were for the results.
-BenchReport with_ceilings(BenchReport report, Testbed& testbed, const Monitor& monitor) {
-  if (report.suite == Suite::jobs) return report;  // No one rate bounds a whole command.
+}  // namespace
+
+Spread compute_seconds(const Trial& trial, const RepeatRule& rule) {
+  return repeat(trial, rule).phase(&PhaseSeconds::compute);
+}
+
+BenchRun::BenchRun(Testbed& testbed, const BenchOptions& options)
+    : report{options.suite, options.seed, utc_now(), describe_machine(testbed.threads())},
+      testbed_(testbed),
+      options_(options) {
+  if (options.suite == Suite::quick) rule_.budget_seconds = quick_budget_seconds;
+  rule_.budget_seconds = options.budget_seconds.value_or(rule_.budget_seconds);
+}
+
+void BenchRun::time(BenchResult result, const std::function<const Problem&()>& problem,
+                    const JobOptions& options, bool in_place) {
+  try {
+    result.timing = time_variant(problem(), testbed_.context(result.subject.backend), options,
+                                 {rule_, result.iterations, in_place});
+  } catch (const Cancelled&) {
+    throw;
+  } catch (const MemoryError& error) {
+    report.skipped.push_back({result.subject, error.what()});
+    return;
+  } catch (const std::exception& error) {
+    result.fault = error.what();
+  }
+  report.results.push_back(std::move(result));
+}
+
+BenchReport BenchRun::finish() && {
+  if (report.suite == Suite::jobs) return std::move(report);  // No one rate bounds a whole command.
   std::set<Backend> timed;
+  bool has_arithmetic = false;  // Of a user's kernel, only the bytes are known.
   for (const BenchResult& result : report.results) {
     if (result.timing) timed.insert(result.subject.backend);
+    has_arithmetic |= result.work.unit != "elements";
   }
+  const Monitor& monitor = options_.monitor;
   double done = 0;
   for (const Backend backend : timed) {
     report_progress(monitor, "ceilings", done++ / static_cast<double>(timed.size()));
-    const std::vector<Ceiling> ceilings = measure_ceilings(testbed.context(backend), monitor);
+    const std::vector<Ceiling> ceilings =
+        measure_ceilings(testbed_.context(backend), monitor, has_arithmetic);
     report.ceilings.insert(report.ceilings.end(), ceilings.begin(), ceilings.end());
   }
   if (!timed.empty()) report_progress(monitor, "ceilings", 1);
   for (BenchResult& result : report.results) set_ceiling_share(result, report.ceilings);
-  return report;
+  return std::move(report);
 }
-
-}  // namespace
 
 Spread spread_of(std::vector<double> samples) {
   std::ranges::sort(samples);
@@ -272,14 +285,15 @@ BenchReport bench(Testbed& testbed, const BenchOptions& options) {
   if (plan.empty()) throw InputError("no chosen case is for that job, back end and variant");
 
   BenchRun run(testbed, options);
+  VariantBench variant_bench(testbed, options, run);
   double done = 0;
   for (const auto& [bench_case, variant] : plan) {
     report_progress(options.monitor, "timing", done++ / static_cast<double>(plan.size()));
-    run.measure(*bench_case, *variant);
-    if (options.on_result) options.on_result(run.report());
+    variant_bench.measure(*bench_case, *variant);
+    if (options.on_result) options.on_result(run.report);
   }
   report_progress(options.monitor, "timing", 1);
-  return with_ceilings(run.report(), testbed, options.monitor);
+  return std::move(run).finish();
 }
 
 BenchReport bench(const ContextOptions& context, const BenchOptions& options) {

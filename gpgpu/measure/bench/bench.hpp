@@ -23,7 +23,8 @@ struct Ceiling {
 };
 
 /// For the back end that the context names.
-[[nodiscard]] std::vector<Ceiling> measure_ceilings(Context& context, const Monitor& monitor);
+[[nodiscard]] std::vector<Ceiling> measure_ceilings(Context& context, const Monitor& monitor,
+                                                    bool with_arithmetic = true);
 
 /// The host. It holds nothing that names the machine or its owner, since reports get shared.
 struct Machine {

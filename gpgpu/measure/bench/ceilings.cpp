@@ -116,7 +116,8 @@ class StreamCeilings final : public CeilingKernels {
 
 }  // namespace
 
-std::vector<Ceiling> measure_ceilings(Context& context, const Monitor& monitor) {
+std::vector<Ceiling> measure_ceilings(Context& context, const Monitor& monitor,
+                                      bool with_arithmetic) {
   const Backend backend = context.engine().options().backend;
   Device& device = context.engine().device(backend);
   const DeviceScope scope(device);
@@ -134,6 +135,7 @@ std::vector<Ceiling> measure_ceilings(Context& context, const Monitor& monitor) 
   } catch (const MemoryError&) {  // NOLINT(bugprone-empty-catch)
     // With no room for the arrays, this ceiling is left out and the others go on.
   }
+  if (!with_arithmetic) return ceilings;
   ceilings.push_back(
       {backend, "multiply-add", "multiply-adds",
        meter.best_rate_of_steps([&](int steps) { return kernels->multiply_add(steps); })});

@@ -1,15 +1,12 @@
 // Whole commands, timed from outside as a user would: start-up, reading and writing included.
-#include <fcntl.h>
 #include <fmt/core.h>
-#include <spawn.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #include <fstream>
 #include <nlohmann/json.hpp>
 
 #include "core/engine.hpp"
 #include "core/stopwatch.hpp"
+#include "core/subprocess.hpp"
 #include "generate/generate.hpp"
 #include "io/bytes/input_file.hpp"
 #include "measure/bench/bench_cases.hpp"
@@ -27,10 +24,7 @@ class WholeJob final : public Problem {
   WholeJob(fs::path program, GraphKind kind, const GraphRecipe& recipe, const char* flag,
            const char* extension, int threads)
       : program_(std::move(program)), flag_(flag), extension_(extension), threads_(threads) {
-    std::string name = fs::temp_directory_path() / "runnel-XXXXXX";
-    if (::mkdtemp(name.data()) == nullptr) throw OutputError(name + " could not be made");
-    folder_.reset(new fs::path(name));
-    write_random_graph(*folder_ / "graph.gr", kind, recipe, {});
+    write_random_graph(folder_ / "graph.gr", kind, recipe, {});
     expected_ = run("expected", {"--method", "dijkstra"});
   }
 
@@ -48,7 +42,7 @@ class WholeJob final : public Problem {
                                    seconds["download"]}},
                       watch.seconds()};
       const auto output = [&](const char* name) {
-        return io::InputFile(*folder_ / (name + extension_), {});
+        return io::InputFile(folder_ / (name + extension_), {});
       };
       if (found["sum"] != expected_["sum"] ||
           found["reachable_pairs"] != expected_["reachable_pairs"] ||
@@ -63,38 +57,20 @@ class WholeJob final : public Problem {
 
  private:
   [[nodiscard]] nlohmann::json run(const std::string& name, std::vector<std::string> words) const {
-    words.insert(words.begin(), {program_, "apsp", *folder_ / "graph.gr", "--json", "--threads",
+    words.insert(words.begin(), {program_, "apsp", folder_ / "graph.gr", "--json", "--threads",
                                  std::to_string(threads_)});
-    if (!flag_.empty()) words.insert(words.end(), {flag_, *folder_ / (name + extension_)});
-    std::vector<char*> arguments(words.size() + 1);
-    std::ranges::transform(words, arguments.begin(), [](std::string& word) { return word.data(); });
-    const fs::path summary = *folder_ / "summary.json";
-    posix_spawn_file_actions_t actions;
-    ::posix_spawn_file_actions_init(&actions);
-    ::posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, summary.c_str(),
-                                       O_WRONLY | O_CREAT | O_TRUNC, 0600);
-    pid_t child = 0;
-    int status =
-        ::posix_spawn(&child, program_.c_str(), &actions, nullptr, arguments.data(), environ);
-    ::posix_spawn_file_actions_destroy(&actions);
-    if (status != 0 || ::waitpid(child, &status, 0) != child || status != 0) {
+    if (!flag_.empty()) words.insert(words.end(), {flag_, folder_ / (name + extension_)});
+    const fs::path summary = folder_ / "summary.json";
+    if (run_program(words, summary) != 0)
       throw Error(fmt::format("{} apsp failed", program_.string()));
-    }
     return nlohmann::json::parse(std::ifstream(summary));
   }
-
-  struct Remove {
-    void operator()(const fs::path* folder) const {
-      std::error_code ignored;
-      fs::remove_all(*std::unique_ptr<const fs::path>(folder), ignored);
-    }
-  };
 
   fs::path program_;
   std::string flag_;
   std::string extension_;
   int threads_;
-  std::unique_ptr<fs::path, Remove> folder_;
+  ScratchFolder folder_;
   nlohmann::json expected_;
 };
 

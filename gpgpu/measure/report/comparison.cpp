@@ -51,6 +51,11 @@ Json describe(const Change& change) {
           {"devices_differ", change.devices_differ()}};
 }
 
+std::string rung_name(const BenchSubject& subject) {
+  const std::string& name = subject.variant;
+  return name.ends_with(".comp") ? name.substr(0, name.size() - 3) + "u" : name;
+}
+
 }  // namespace
 
 std::string_view to_string(Verdict verdict) {
@@ -101,7 +106,7 @@ std::vector<Rung> rungs_of(const BenchReport& report) {
     if (subject.backend == Backend::cpu) continue;
     auto rung = std::ranges::find_if(rungs, [&](const Rung& known) {
       return known.first->subject.case_name == subject.case_name &&
-             known.first->subject.variant == subject.variant;
+             rung_name(known.first->subject) == rung_name(subject);
     });
     if (rung == rungs.end()) rung = rungs.insert(rung, {.first = &result});
     if (subject.backend == Backend::gl_compute) rung->gl_compute = &result;

@@ -21,6 +21,8 @@ inline constexpr int bench_schema = 1;
 
 [[nodiscard]] std::string to_json(const VerifyReport& report);
 [[nodiscard]] std::string to_json(const BenchReport& report);
+/// `error` is what ended the run early, if anything did.
+[[nodiscard]] std::string to_junit(const VerifyReport& report, std::string_view error = {});
 
 struct StoredRun {
   BenchReport report;
@@ -82,7 +84,8 @@ struct Comparison {
 [[nodiscard]] std::string with_comparison(std::string_view report_json,
                                           const Comparison& comparison);
 
-/// One variant on one case, on each GPU back end that ran it. It points into a report.
+/// One variant on one case, on each GPU back end that ran it. A user's own blur.comp and blur.cu
+/// are one too. It points into a report.
 struct Rung {
   const BenchResult* first = nullptr;  ///< Whichever of the three the report lists first.
   const BenchResult* gl_compute = nullptr;

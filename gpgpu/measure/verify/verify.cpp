@@ -126,13 +126,17 @@ bool VerifyReport::succeeded() const {
   return count(Status::pass) > 0 && count(Status::fail) == 0;
 }
 
-VerifyReport verify(Testbed& testbed, const VerifyOptions& options) {
-  for (const Backend backend : options.required) {
+void require_backends(Testbed& testbed, const std::vector<Backend>& required) {
+  for (const Backend backend : required) {
     const std::string reason = testbed.unavailable_reason(backend);
     if (!reason.empty()) {
       throw DeviceError(fmt::format("{} is required: {}", to_string(backend), reason));
     }
   }
+}
+
+VerifyReport verify(Testbed& testbed, const VerifyOptions& options) {
+  require_backends(testbed, options.required);
   const std::vector<VerifyCase> cases = select_cases(options.selection, options.thorough);
   Selection selection = options.selection;
   if (selection.job.empty() && !selection.case_name.empty()) selection.job = cases.front().job;

@@ -48,6 +48,9 @@ struct VerifyOptions {
   Monitor monitor;
 };
 
+/// Throws DeviceError if one cannot be opened.
+void require_backends(Testbed& testbed, const std::vector<Backend>& required);
+
 /// An error from a variant is a failure in the report. Throws InputError if the selection names
 /// nothing.
 [[nodiscard]] VerifyReport verify(Testbed& testbed, const VerifyOptions& options = {});

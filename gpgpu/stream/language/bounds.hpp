@@ -17,6 +17,8 @@ inline constexpr std::int64_t most_operations = 1 << 17;
 /// In all the functions of a file, each counted once, and its constants.
 inline constexpr std::int64_t most_file_operations = 1 << 20;
 inline constexpr std::int64_t most_variable_words = 1 << 16;
+/// Far past what any device allows, of a group's threads or of the numbers in a shared array.
+inline constexpr std::int64_t most_in_a_group = 1 << 30;
 /// In one kernel on a software renderer, not counting those short enough to be unrolled.
 inline constexpr int most_software_loops = 64;
 /// LLVM takes quadratic time over a long kernel: five seconds for 25,000 operations.

@@ -3,6 +3,7 @@
 //   NVIDIA's OpenGL  0(12) : error C1008: undefined variable "x"
 //   glslang, AMD     ERROR: 0:12: 'x' : undeclared identifier
 //   NVRTC            name(12): error: identifier "x" is undefined
+//   GCC and Clang    name:12:5: error: 'x' was not declared in this scope
 #include "stream/language/compiler_log.hpp"
 
 #include <algorithm>
@@ -11,6 +12,7 @@
 
 #include <fmt/core.h>
 
+#include "stream/language/names.hpp"
 #include "stream/language/vocabulary.hpp"
 
 namespace runnel::detail::stream {
@@ -25,24 +27,30 @@ std::string_view trimmed(std::string_view text) {
   return text.substr(0, text.find_last_not_of(" \t\r\n") + 1);
 }
 
-/// The user's line for the first label in `location`, or 0.
-int labelled_line(std::string_view location) {
+struct Complaint {
+  int line = 0;
+  std::string cause;
+};
+
+/// The user's line for the first label or number in `location`, or 0.
+int labelled_line(std::string_view location, Compiled how) {
   for (std::size_t place = 0; place < location.size(); ++place) {
     if (location[place] != ':' && location[place] != '(') continue;
     int label = 0;
     std::from_chars(location.data() + place + 1, location.data() + location.size(), label);
+    if (how == Compiled::as_it_stands && label > 0) return label;
     if (label >= first_label) return (label - first_label) / labels_per_line;
   }
   return 0;
 }
 
-std::optional<Complaint> read_error(std::string_view line) {
+std::optional<Complaint> read_error(std::string_view line, Compiled how) {
   constexpr std::string_view leading_mark = "ERROR: ";
   const std::size_t mark =
       line.starts_with(leading_mark) ? leading_mark.size() : line.find(" error");
   const std::size_t colon = line.find(": ", mark);
   if (colon == nowhere) return std::nullopt;
-  const int user_line = labelled_line(line.substr(0, colon));
+  const int user_line = labelled_line(line.substr(0, colon), how);
   if (user_line == 0) return std::nullopt;
   return Complaint{user_line, std::string(trimmed(line.substr(colon + 2)))};
 }
@@ -92,21 +100,26 @@ int line_label(int user_line) {
   return first_label + user_line * labels_per_line + 1;
 }
 
-Complaint read_compiler_log(std::string_view log) {
+InputError compile_error(const std::string& file, Backend backend, std::string_view log,
+                         Compiled how) {
+  const auto refusal = [&](const std::string& place, std::string_view cause) {
+    return InputError(
+        fmt::format("{}: {} refused this: {}", place, to_string(backend),
+                    how == Compiled::translated ? in_user_names(cause) : std::string(cause)));
+  };
   for (std::string_view rest = log; !rest.empty();) {
     const std::string_view line = rest.substr(0, rest.find('\n'));
     rest.remove_prefix(std::min(rest.size(), line.size() + 1));
-    if (const std::optional<Complaint> error = read_error(line)) {
-      std::string cause = error->cause;
-      // NVRTC goes on with the types of a call or an operator that it could not match.
-      const std::string_view next = trimmed(rest.substr(0, rest.find('\n')));
-      if (next.starts_with("argument types") || next.starts_with("operand types")) {
-        cause.append("; ").append(next);
-      }
-      return {error->line, in_user_names(cause)};
+    std::optional<Complaint> error = read_error(line, how);
+    if (!error) continue;
+    // NVRTC goes on with the types of a call or an operator that it could not match.
+    const std::string_view next = trimmed(rest.substr(0, rest.find('\n')));
+    if (next.starts_with("argument types") || next.starts_with("operand types")) {
+      error->cause.append("; ").append(next);
     }
+    return refusal(fmt::format("{}:{}", file, error->line), error->cause);
   }
-  return {0, "the kernel does not compile: " + in_user_names(trimmed(log))};
+  return refusal(file, trimmed(log));
 }
 
 }  // namespace runnel::detail::stream

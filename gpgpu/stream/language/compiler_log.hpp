@@ -4,18 +4,21 @@
 #include <string>
 #include <string_view>
 
+#include "runnel/context.hpp"
+#include "runnel/error.hpp"
+
 namespace runnel::detail::stream {
 
 /// The number to give `#line` before a line of the user's. Drivers disagree by one on what `#line`
 /// means, so each line gets a range of numbers, all far above those of the code around it.
 [[nodiscard]] int line_label(int user_line);
 
-struct Complaint {
-  int line = 0;  ///< The user's, or 0 if the log names none.
-  std::string cause;
-};
+/// Text that the user wrote for the compiler itself has no labels, and no names to restore.
+enum class Compiled : bool { as_it_stands, translated };
 
-/// The first error in the user's code. If there is none, the cause is the whole log.
-[[nodiscard]] Complaint read_compiler_log(std::string_view log);
+/// The first error in the user's code, such as "blur.kernel:12: cuda refused this: ...". If the log
+/// names no line of the user's, the cause is all of it.
+[[nodiscard]] InputError compile_error(const std::string& file, Backend backend,
+                                       std::string_view log, Compiled how);
 
 }  // namespace runnel::detail::stream

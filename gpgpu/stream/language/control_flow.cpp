@@ -7,7 +7,6 @@
 
 #include "stream/language/bounds.hpp"
 #include "stream/language/translate.hpp"
-#include "stream/language/vocabulary.hpp"
 
 namespace runnel::detail::stream {
 namespace {
@@ -137,7 +136,8 @@ constexpr int returning = 3;
 
 class FlatWriter {
  public:
-  FlatWriter(const FlowPlan& plan, CodeWriter& writer) : plan_(plan), out_(writer) {}
+  FlatWriter(const FlowPlan& plan, Names& names, CodeWriter& writer)
+      : plan_(plan), names_(names), out_(writer) {}
 
   /// `on` names a flag that says whether the list is reached.
   void write(const Statements& list, const std::string& on) {
@@ -166,7 +166,7 @@ class FlatWriter {
 
  private:
   std::string flag(const std::string& pattern, const Operands& values = {}) {
-    std::string name = fmt::format("rn_on{}", names_++);
+    std::string name = fmt::format("rn_on{}", flags_++);
     out_.write(fmt::format("bool {} = {};", name, pattern), values);
     return name;
   }
@@ -174,15 +174,14 @@ class FlatWriter {
   void end_jump(int jump) { out_.write(fmt::format("rn_jump *= int(rn_jump != {});", jump)); }
 
   void declare(const Statement& variable) {
-    const std::string name = translated_name(variable.token.text);
-    const std::string type = out_.spelling(variable.type);
+    const std::string declarator = out_.declarator(variable);
+    out_.write(variable.token, "");
     if (variable.value == nullptr) {
-      out_.write_zeroed(variable.token, name, variable.type);
+      out_.write_zeroed(declarator, names_.user(variable.token.text), variable.type);
     } else if (variable.value->is_constant) {
-      out_.write(variable.token, variable.is_constant ? "const" : "");
-      out_.write(fmt::format("{} {} = $;", type, name), {variable.value});
+      out_.write(declarator + " = $;", {variable.value});
     } else {
-      out_.write(variable.token, fmt::format("{} {};", type, name));
+      out_.write(declarator + ";");
     }
   }
 
@@ -191,9 +190,7 @@ class FlatWriter {
     out_.write(token, "");
     switch (statement.action) {
       case Action::block: write(statement.body, live); break;
-      case Action::declare:
-        out_.write(translated_name(token.text) + " = $;", {statement.value});
-        break;
+      case Action::declare: out_.write(names_.user(token.text) + " = $;", {statement.value}); break;
       case Action::evaluate: out_.write("$;", {statement.value}); break;
       case Action::branch: write_branches(statement, live); break;
       case Action::select: write_cases(statement, live); break;
@@ -223,8 +220,8 @@ class FlatWriter {
   /// Finds the number of the case to start at. Each case from there on runs, until one jumps.
   void write_cases(const Statement& choice, const std::string& live) {
     const std::vector<Arm>& arms = choice.arms;
-    const std::string key = fmt::format("rn_key{}", names_++);
-    const std::string start = fmt::format("rn_start{}", names_++);
+    const std::string key = fmt::format("rn_key{}", flags_++);
+    const std::string start = fmt::format("rn_start{}", flags_++);
     out_.write(
         fmt::format("{0} {1} = {2} ? ($) : {0}(0); int {3} = {4};", choice.value->type.name(), key,
                     live, start, std::ranges::find(arms, nullptr, &Arm::test) - arms.begin()),
@@ -257,7 +254,8 @@ class FlatWriter {
     std::string test = fmt::format("({}{})", leaves ? "rn_jump == 0 && " : "",
                                    loop.value == nullptr ? "$ true" : "($)");
     // A loop cannot be unrolled if the compiler does not know when it ends.
-    if (plan_.hinders_unrolling && !unrolls_flat(loop)) test += fmt::format(" != {}", never_true);
+    if (plan_.hinders_unrolling && !unrolls_flat(loop))
+      test += fmt::format(" != {}", out_.never_true());
     out_.write(fmt::format("{}if ({}) {{", is_fenced ? "do " : "", live));
     if (loop.token.is("do")) {
       out_.write("do {");
@@ -270,12 +268,13 @@ class FlatWriter {
     out_.write("}");
     if (loop.token.is("do")) out_.write(fmt::format("while ({});", test), {loop.value});
     if (jumps.breaks > 0) end_jump(breaking);
-    out_.write(is_fenced ? fmt::format("}} while {};", never_true) : "}");
+    out_.write(is_fenced ? fmt::format("}} while {};", out_.never_true()) : "}");
   }
 
   const FlowPlan& plan_;
+  Names& names_;
   CodeWriter& out_;
-  int names_ = 0;
+  int flags_ = 0;
 };
 
 }  // namespace
@@ -318,11 +317,15 @@ bool unrolls_flat(const Statement& loop) {
   return loop.trips && jumps.breaks + jumps.returns == 0;
 }
 
-void write_flat_body(const Routine& routine, const FlowPlan& plan, CodeWriter& writer) {
+void write_flat_body(const Routine& routine, const FlowPlan& plan, Names& names,
+                     CodeWriter& writer) {
   const bool has_result = routine.result != Type{};
   writer.write("int rn_jump = 0;");
-  if (has_result) writer.write_zeroed(routine.name, "rn_result", routine.result);
-  FlatWriter(plan, writer).write(routine.body, "true");
+  if (has_result) {
+    writer.write_zeroed(writer.spelling(routine.result) + " rn_result", "rn_result",
+                        routine.result);
+  }
+  FlatWriter(plan, names, writer).write(routine.body, "true");
   if (has_result) writer.write("return rn_result;");
 }
 

@@ -7,12 +7,11 @@
 
 #include <fmt/format.h>
 
+#include "stream/language/barriers.hpp"
 #include "stream/language/bounds.hpp"
-#include "stream/language/compiler_log.hpp"
 #include "stream/language/large_stack.hpp"
 #include "stream/language/parse.hpp"
 #include "stream/language/translate.hpp"
-#include "stream/language/vocabulary.hpp"
 
 namespace runnel::detail::stream {
 namespace {
@@ -23,13 +22,15 @@ class CallChecker {
  public:
   struct Inlined {
     std::int64_t operations = 0;
+    Needs needs;
     int depth = 0;
     bool is_complete = false;
   };
 
-  Inlined check(const Routine& routine, const Token& call, int callers) {
+  const Inlined& check(const Routine& routine, const Token& call, int callers) {
     const std::string& name = routine.name.text;
-    const auto [place, is_new] = known_.try_emplace(&routine, Inlined{routine.operations});
+    const auto [place, is_new] =
+        known_.try_emplace(&routine, Inlined{routine.operations, routine.needs});
     Inlined& inlined = place->second;
     if (!is_new && !inlined.is_complete) {
       refuse(call, "'{}' calls itself, and kernels have no recursion", name);
@@ -39,7 +40,8 @@ class CallChecker {
     }
     if (!is_new) return inlined;
     for (const Expression* inner : routine.calls) {
-      const Inlined callee = check(*inner->callee, inner->token, callers + 1);
+      const Inlined& callee = check(*inner->callee, inner->token, callers + 1);
+      inlined.needs.add(callee.needs);
       inlined.operations += callee.operations;
       inlined.depth = std::max(inlined.depth, callee.depth + 1);
     }
@@ -76,8 +78,7 @@ void add_fields(const Token& parameter, const Type& type, StreamField field, Str
   if (type.structure != nullptr) {
     for (const TypedName& member : type.structure->members) {
       add_fields(parameter, member.type,
-                 {.name = field.name + (field.name.empty() ? "" : ".") + member.name.text,
-                  .access = field.access + "." + translated_member(member.name.text)},
+                 {.name = field.name + (field.name.empty() ? "" : ".") + member.name.text},
                  element);
     }
     return;
@@ -92,6 +93,7 @@ void add_fields(const Token& parameter, const Type& type, StreamField field, Str
   field.word_type = word_type(layout.front());
   field.first_word = static_cast<int>(element.layout.size());
   field.words = static_cast<int>(layout.size());
+  if (type.size > 1) field.axes.assign(type.is_matrix ? 2 : 1, type.size);
   element.fields.push_back(std::move(field));
   element.layout += layout;
   if (element.layout.size() > most_element_words) {
@@ -100,8 +102,7 @@ void add_fields(const Token& parameter, const Type& type, StreamField field, Str
 }
 
 KernelParameter describe_parameter(const RoutineParameter& source, Role role) {
-  const std::string type = source.type.name();
-  StreamType element{.name = type, .code = is_builtin_type(type) ? type : translated_name(type)};
+  StreamType element{.name = source.type.name()};
   add_fields(source.name, source.type, {}, element);
   return {source.name.text, role, std::move(element), source.rank, source.name.line};
 }
@@ -111,34 +112,44 @@ Role role_in_kernel(const RoutineParameter& parameter) {
   if (!parameter.qualifier.is_any({"uniform", "in", "out"})) {
     refuse(name, "the kernel's parameter '{}' must be uniform, in or out", name.text);
   }
-  if (parameter.rank > 4) refuse(name, "'{}' has more than four dimensions", name.text);
   if (parameter.qualifier.is("in")) return parameter.rank > 0 ? Role::gather : Role::input;
+  if (parameter.qualifier.is("out")) return parameter.rank > 0 ? Role::scatter : Role::output;
   if (parameter.rank > 0) refuse(name, "the gather array '{}' must be an in parameter", name.text);
-  return parameter.qualifier.is("out") ? Role::output : Role::constant;
+  return Role::constant;
 }
 
-EntryPoint describe_kernel(const Routine& function) {
+EntryPoint describe_kernel(const Routine& function, const Needs& needs) {
   const Token& name = function.name;
   if (function.result != Type{}) {
     refuse(name, "the kernel '{}' must return void: its results are out parameters", name.text);
   }
-  EntryPoint kernel{.name = name.text, .line = name.line};
+  EntryPoint kernel{.name = name.text, .line = name.line, .group = function.group};
   for (const RoutineParameter& parameter : function.parameters) {
     kernel.parameters.push_back(describe_parameter(parameter, role_in_kernel(parameter)));
   }
-  if (std::ranges::count(kernel.parameters, Role::output, &KernelParameter::role) == 0) {
+  if (std::ranges::none_of(kernel.parameters, &KernelParameter::is_output)) {
     refuse(name, "the kernel '{}' has no out parameter", name.text);
   }
+  if (needs.group_line > 0 && function.group.empty()) {
+    throw Refusal(needs.group_line,
+                  fmt::format("this needs a group of threads, as in group(64) kernel void {}(...)",
+                              name.text));
+  }
+  if (needs.barrier_line > 0) check_barriers(function);
   return kernel;
 }
 
-EntryPoint describe_reduction(const Routine& function) {
+EntryPoint describe_reduction(const Routine& function, const Needs& needs) {
   const Token& name = function.name;
   const auto is_operand = [&](const RoutineParameter& parameter) {
-    return !parameter.is_written() && parameter.type == function.result;
+    return !parameter.is_written() && parameter.rank == 0 && parameter.type == function.result;
   };
   if (function.parameters.size() != 2 || !std::ranges::all_of(function.parameters, is_operand)) {
     refuse(name, "the reduce function '{}' must take two values of the type that it returns",
+           name.text);
+  }
+  if (needs.axes > 0 || needs.group_line > 0) {
+    refuse(name, "the reduce function '{}' belongs to no element or group, so it cannot use one",
            name.text);
   }
   EntryPoint reduction{.name = name.text, .is_reduction = true, .line = name.line};
@@ -150,11 +161,18 @@ EntryPoint describe_reduction(const Routine& function) {
 
 std::vector<EntryPoint> describe_entry_points(const Module& module) {
   std::vector<EntryPoint> entry_points;
+  CallChecker calls;
   for (const Routine& function : module.routines) {
-    if (function.kind == FunctionKind::kernel) {
-      entry_points.push_back(describe_kernel(function));
-    } else if (function.kind == FunctionKind::reduction) {
-      entry_points.push_back(describe_reduction(function));
+    const CallChecker::Inlined& whole = calls.check(function, function.name, 0);
+    if (function.kind == FunctionKind::helper) continue;
+    const auto describe =
+        function.kind == FunctionKind::kernel ? describe_kernel : describe_reduction;
+    EntryPoint& entry = entry_points.emplace_back(describe(function, whole.needs));
+    entry.operations = whole.operations;
+    entry.needs = whole.needs;
+    entry.needs.add(module.needs);
+    for (const int number : whole.needs.shared) {
+      entry.shared_bytes += 4 * module.shared[number].count() * module.shared[number].type.words();
     }
   }
   return entry_points;
@@ -166,6 +184,10 @@ InputError error_at(const std::string& file, int line, std::string_view cause) {
 }
 
 }  // namespace
+
+bool EntryPoint::scatters() const {
+  return std::ranges::count(parameters, Role::scatter, &KernelParameter::role) > 0;
+}
 
 struct KernelFile::Parsed {
   std::string text;
@@ -180,10 +202,19 @@ KernelFile::KernelFile(std::string text, std::string file) {
   parsed->file = std::move(file);
   try {
     on_large_stack([&] {
-      parse_module(read_outline(tokenize(parsed->text)), parsed->module);
-      CallChecker calls;
-      for (const Routine& routine : parsed->module.routines) calls.check(routine, routine.name, 0);
-      parsed->entry_points = describe_entry_points(parsed->module);
+      Module& module = parsed->module;
+      const Tokens tokens = tokenize(parsed->text, module.comments);
+      for (const Token& token : tokens) {
+        if (token.kind == TokenKind::builtin) module.builtins.insert(token.text);
+        // A call may be of index() or its like, whose name the code around the kernel then takes.
+        const bool is_called = &token != &tokens.back() && (&token)[1].is("(");
+        if (token.kind == TokenKind::name && !is_called) module.names.insert(token.text);
+      }
+      parse_module(read_outline(tokens), module);
+      for (const StructType& structure : module.structures)
+        module.names.insert(structure.name.text);
+      for (const Routine& routine : module.routines) module.names.insert(routine.name.text);
+      parsed->entry_points = describe_entry_points(module);
     });
   } catch (const Refusal& refusal) {
     throw error_at(parsed->file, refusal.line(), refusal.what());
@@ -203,11 +234,8 @@ const std::vector<EntryPoint>& KernelFile::entry_points() const {
   return parsed_->entry_points;
 }
 
-bool KernelFile::has_loops(const EntryPoint& kernel) const {
-  return std::ranges::any_of(parsed_->module.routines, [&](const Routine& routine) {
-    return routine.has_loops &&
-           (routine.kind != FunctionKind::kernel || routine.name.is(kernel.name));
-  });
+bool KernelFile::has_name(const std::string& name) const {
+  return parsed_->module.names.contains(name);
 }
 
 const EntryPoint& KernelFile::find(std::string_view name, bool is_reduction) const {
@@ -228,7 +256,11 @@ const EntryPoint& KernelFile::find(std::string_view name, bool is_reduction) con
   throw error_at(file(), 0, fmt::format("{}; the file has {}", problem, fmt::join(names, ", ")));
 }
 
-Translation KernelFile::translate(const EntryPoint& kernel, Dialect dialect,
+Names KernelFile::names(Audience audience) const {
+  return {parsed_->module, audience};
+}
+
+Translation KernelFile::translate(const EntryPoint& kernel, Names& names, Dialect dialect,
                                   const std::optional<FlowLimits>& limits) const {
   const auto& routines = parsed_->module.routines;
   const auto routine = std::ranges::find_if(routines, [&](const Routine& some) {
@@ -241,19 +273,12 @@ Translation KernelFile::translate(const EntryPoint& kernel, Dialect dialect,
   try {
     on_large_stack([&] {
       const FlowPlan flow = limits ? plan_flow(*routine, *limits) : FlowPlan{};
-      translation = translate_kernel(parsed_->module, *routine, dialect, flow);
-      translation.has_loops = has_loops(kernel);
-      translation.operations = CallChecker().check(*routine, routine->name, 0).operations;
+      translation = translate_kernel(parsed_->module, *routine, kernel.needs, names, dialect, flow);
     });
   } catch (const Refusal& refusal) {
     throw UnsupportedError(error_at(file(), refusal.line(), refusal.what()).what());
   }
   return translation;
-}
-
-InputError KernelFile::compile_error(std::string_view log) const {
-  const Complaint complaint = read_compiler_log(log);
-  return error_at(file(), complaint.line, complaint.cause);
 }
 
 }  // namespace runnel::detail::stream

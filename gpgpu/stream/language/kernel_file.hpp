@@ -9,6 +9,8 @@
 
 #include "runnel/error.hpp"
 #include "runnel/kernel_program.hpp"
+#include "stream/language/names.hpp"
+#include "stream/language/needs.hpp"
 
 namespace runnel::detail::stream {
 
@@ -25,9 +27,17 @@ struct EntryPoint {
   bool is_reduction = false;
   std::vector<KernelParameter> parameters;
   int line = 0;
+  std::vector<int> group;  ///< Its size on each axis; empty if the kernel has none.
+  // These three count the helpers that it calls.
+  Needs needs;
+  std::int64_t operations = 0;
+  std::int64_t shared_bytes = 0;
+
+  [[nodiscard]] bool scatters() const;
 };
 
-enum class Dialect { glsl, cuda };
+/// The last two are C++, after cpp_prelude().
+enum class Dialect { glsl, cuda, host };
 
 /// What an OpenGL driver can do with control flow.
 struct FlowLimits {
@@ -36,22 +46,27 @@ struct FlowLimits {
 };
 
 /// A kernel in one dialect. The runtime puts its own code before, between and after the two parts.
-/// GLSL has all of it at file scope; CUDA has it inside one struct, after cuda_prelude(). Names
-/// that begin with rn_ or RN_ are the runtime's, and no name of the user's can clash with them.
-/// `ivec4 rn_data[]` must be declared before both.
+/// GLSL has all of it at file scope, and C++ inside one struct.
+///
+/// The functions may call these, under the names that Names::own() gives their keys. A is the name
+/// of one of the kernel's gather or scatter arrays, and `at` is an int for each of its axes.
+///   index, extent, local_index, group_index, A.extent    int (int axis)
+///   step_index                                           int ()
+///   A.at                                                 T (at)
+///   A.set, A.atomicAdd and its like                      T (at, T value), as the language's own
 struct Translation {
-  /// The structs, constants and helper functions, `reduce` functions among them.
-  std::string declarations;
-  /// `void rn_kernel(...)`. It takes the kernel's parameters in order, less the gather arrays:
-  /// constants and inputs by value, and outputs as `inout`. It may call these, where P is a gather
-  /// array's place among all the parameters, from 0:
-  ///   int rn_index(int axis)            for index(axis)
-  ///   int rn_extent(int axis)           for extent(axis)
-  ///   T rn_gather_P(int i, int j, ...)  for array[i][j]...
-  ///   int rn_extent_P(int axis)         for extent(array, axis)
+  struct SharedArray {
+    std::string name;
+    std::vector<int> sizes;
+    std::string zero;  ///< Of an element.
+  };
+
+  std::string declarations;  ///< Structs, constants and shared variables.
+  std::string functions;
+  /// The name of the last function. It takes the kernel's parameters in order, less the arrays:
+  /// constants and inputs by value, and outputs by reference.
   std::string kernel;
-  bool has_loops = false;
-  std::int64_t operations = 0;
+  std::vector<SharedArray> shared;  ///< The runtime sets them to zero.
 };
 
 class KernelFile {
@@ -63,27 +78,28 @@ class KernelFile {
   [[nodiscard]] const std::string& text() const;
   [[nodiscard]] const std::string& file() const;
   [[nodiscard]] const std::vector<EntryPoint>& entry_points() const;
-  /// Whether the kernel, or any helper that it might call, has a loop.
-  [[nodiscard]] bool has_loops(const EntryPoint& kernel) const;
+  /// Whether the user has given anything this name.
+  [[nodiscard]] bool has_name(const std::string& name) const;
 
   /// The kernel, or the reduce function, of that name; with no name, the only one. Throws
   /// InputError with the names that there are.
   [[nodiscard]] const EntryPoint& find(std::string_view name, bool is_reduction) const;
 
-  /// Each part sets its own #line, and ends with one that marks what follows as not the user's.
+  /// For one translation, and the code around it. They must not outlive the file.
+  [[nodiscard]] Names names(Audience audience) const;
   /// GLSL is made to fit the limits. UnsupportedError says that it cannot be.
-  [[nodiscard]] Translation translate(const EntryPoint& kernel, Dialect dialect,
-                                      const std::optional<FlowLimits>& limits = std::nullopt) const;
-
-  /// Turns the log of a GL driver or NVRTC into "file:line: cause", in the user's own names.
-  [[nodiscard]] InputError compile_error(std::string_view log) const;
+  [[nodiscard]] Translation translate(const EntryPoint& kernel, Names& names, Dialect dialect,
+                                      const std::optional<FlowLimits>& limits) const;
 
  private:
   struct Parsed;
   std::shared_ptr<const Parsed> parsed_;
 };
 
-/// GLSL's types and built-in functions in CUDA C++, for NVRTC with -std=c++20 -default-device.
-[[nodiscard]] std::string_view cuda_prelude();
+/// How a call of one of GLSL's atomic functions begins, up to the variable that it changes.
+[[nodiscard]] std::string atomic_call(std::string_view function, Dialect dialect);
+
+/// GLSL's types and built-in functions in C++20. For the host, CUDA's few own words are added.
+[[nodiscard]] std::string cpp_prelude(Dialect dialect);
 
 }  // namespace runnel::detail::stream

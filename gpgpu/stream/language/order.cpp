@@ -28,9 +28,20 @@ bool results_clash(const Expression& node) {
   for (std::size_t which = 0; which < node.operands.size(); ++which) {
     if (!node.writes_operand(which)) continue;
     const Expression& target = *node.operands[which];
-    if (((target.root().reads & reads) | (target.reads & writes)) != 0) return true;
+    if (((target.target_bits() & reads) | (target.reads & writes)) != 0) return true;
     reads |= target.reads;
-    writes |= target.root().reads;
+    writes |= target.target_bits();
+  }
+  return false;
+}
+
+/// Whether it changes something that C++ has no reference to, or must not see change meanwhile.
+bool writes_indirectly(const Expression& node) {
+  for (std::size_t which = 0; which < node.operands.size(); ++which) {
+    if (!node.writes_operand(which) || node.form == Form::atomic) continue;
+    const Expression& target = *node.operands[which];
+    if (target.is_swizzle() || target.form == Form::scatter) return true;
+    if (target.root().form == Form::shared && node.form == Form::call) return true;
   }
   return false;
 }
@@ -47,7 +58,8 @@ class Sequencer {
       return sequence(std::move(steps), part);
     }
     Expression node = *original;
-    const bool copies_back = results_clash(node);
+    const bool is_indirect = writes_indirectly(node);
+    const bool copies_back = results_clash(node) || (is_indirect && node.form != Form::assignment);
     const bool clashes = copies_back || (!has_its_own_order(node) && operands_clash(node));
     for (std::size_t which = 0; which < node.operands.size(); ++which) {
       const Expression*& operand = node.operands[which];
@@ -58,6 +70,12 @@ class Sequencer {
       }
     }
     if (copies_back) return call_on_copies(std::move(node), std::move(steps));
+    if (is_indirect && !node.token.is("=")) {
+      node.form = Form::binary;
+      node.token.text.pop_back();
+      const Expression* const target = node.operands[0];
+      return sequence(std::move(steps), assign(target, keep(std::move(node))));
+    }
     return sequence(std::move(steps), keep(std::move(node)));
   }
 
@@ -78,12 +96,13 @@ class Sequencer {
   }
 
   const Expression* saved(const Expression* source, Operands& steps) {
-    if (source->is_constant) return source;
+    if (source->is_constant || source->form == Form::array) return source;
     const Expression* temporary = keep({.form = Form::temporary,
                                         .token = source->token,
                                         .type = source->type,
                                         .number = static_cast<int>(routine_.temporaries.size())});
     routine_.temporaries.push_back(source->type);
+    routine_.needs.words += source->type.words();
     steps.push_back(assign(temporary, source));
     return temporary;
   }
@@ -91,10 +110,15 @@ class Sequencer {
   /// The same part of the same variable, with its indices computed beforehand.
   const Expression* pinned(const Expression* part, Operands& steps) {
     if (part->form == Form::variable) return part;
-    if (part->form != Form::member && part->form != Form::index) return saved(value(part), steps);
+    const bool has_whole = part->form == Form::member || part->form == Form::index;
+    if (!has_whole && part->form != Form::shared && part->form != Form::scatter) {
+      return saved(value(part), steps);
+    }
     Expression node = *part;
-    node.operands[0] = pinned(node.operands[0], steps);
-    if (node.form == Form::index) node.operands[1] = saved(value(node.operands[1]), steps);
+    for (const Expression*& operand : node.operands) {
+      const bool is_whole = has_whole && &operand == node.operands.data();
+      operand = is_whole ? pinned(operand, steps) : saved(value(operand), steps);
+    }
     return keep(std::move(node));
   }
 

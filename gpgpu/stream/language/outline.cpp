@@ -21,9 +21,6 @@ void check_member(const Variable& member, const Token& structure) {
   if (member.type.front().is(structure.text)) {
     refuse(name, "'{}' cannot contain itself", structure.text);
   }
-  if (swizzle_components(name.text).size() > 1) {
-    refuse(name, "the member '{}' would be read as a swizzle: choose another name", name.text);
-  }
 }
 
 Structure read_structure(Reader& reader) {
@@ -35,6 +32,7 @@ Structure read_structure(Reader& reader) {
   Structure structure{.name = reader.take(1).front()};
   const TokenSpan body = without_brackets(reader.group("{"));
   reader.expect(";");
+  structure.last_line = reader.last().line;
   if (body.empty()) refuse(keyword, "a struct needs at least one member");
 
   std::set<std::string> names;
@@ -59,11 +57,12 @@ void read_constants(Reader& reader, std::vector<Variable>& constants) {
 
 FunctionParameter read_parameter(TokenSpan tokens, FunctionKind kind) {
   Reader reader(tokens);
-  FunctionParameter parameter;
+  FunctionParameter parameter{.is_precise = reader.accept_precise()};
   reader.accept("const");
   if (reader.next().is_any({"uniform", "in", "out", "inout"})) {
     parameter.qualifier = reader.take(1).front();
   }
+  parameter.is_precise |= reader.accept_precise();
   parameter.type = reader.type();
   parameter.name = reader.name();
   for (; reader.next().is("[") && reader.next(1).is("]"); reader.take(2)) ++parameter.rank;
@@ -72,16 +71,23 @@ FunctionParameter read_parameter(TokenSpan tokens, FunctionKind kind) {
 
   if (kind != FunctionKind::kernel) {
     require_size(parameter.type);
-    if (parameter.rank > 0 || parameter.qualifier.is("uniform")) {
-      refuse(parameter.name, "'{}': only a kernel can take a {}", parameter.name.text,
-             parameter.rank > 0 ? "gather array" : "uniform");
+    if (parameter.qualifier.is("uniform")) {
+      refuse(parameter.name, "'{}': only a kernel can take a uniform", parameter.name.text);
     }
+  }
+  if (parameter.rank > 4) {
+    refuse(parameter.name, "'{}' has more than four dimensions", parameter.name.text);
   }
   return parameter;
 }
 
 void read_function(Reader& reader, std::vector<Function>& functions) {
-  Function function;
+  Function function{.first_line = reader.next().line};
+  if (reader.next(1).is("(") && reader.accept("group")) {
+    const TokenSpan sizes = reader.group("(");
+    function.group.assign(sizes.begin(), sizes.end());
+    if (!reader.next().is("kernel")) refuse(reader.last(), "only a kernel has a group");
+  }
   if (reader.accept("kernel")) {
     function.kind = FunctionKind::kernel;
   } else if (reader.accept("reduce")) {
@@ -116,6 +122,7 @@ void check_global_names(const Outline& outline) {
   std::set<std::string> entry_points;
   for (const Structure& structure : outline.structures) declare_once(globals, structure.name);
   for (const Variable& constant : outline.constants) declare_once(globals, constant.name);
+  for (const SharedDeclaration& shared : outline.shared) declare_once(globals, shared.name);
   for (const Function& function : outline.functions) {
     if (globals.contains(function.name.text)) declare_once(globals, function.name);
     if (function.kind != FunctionKind::helper) declare_once(entry_points, function.name);
@@ -133,6 +140,9 @@ Outline read_outline(TokenSpan tokens) {
       outline.structures.back().constants_before = outline.constants.size();
     } else if (reader.next().is("const")) {
       read_constants(reader, outline.constants);
+    } else if (qualifies(reader.next(), "shared", reader.next(1))) {
+      for (const auto& shared : read_shared(reader.until(";"))) outline.shared.push_back(shared);
+      reader.expect(";");
     } else if (reader.next().is_any({"uniform", "in", "out"})) {
       refuse(reader.next(), "'{}' belongs on a parameter of a kernel", reader.next().text);
     } else if (!reader.accept(";")) {
@@ -149,13 +159,41 @@ bool begins_declaration(TokenSpan tokens, std::size_t place) {
   return !peek(tokens, place + 1).is_any({"(", ")"});
 }
 
+bool qualifies(const Token& word, std::string_view qualifier, const Token& next) {
+  return word.is(qualifier) &&
+         (next.kind == TokenKind::type || next.is_any({"const", "uniform", "in", "out", "inout"}));
+}
+
+std::vector<SharedDeclaration> read_shared(TokenSpan declaration) {
+  Reader reader(declaration);
+  reader.expect("shared");
+  const Tokens type = reader.type();
+  std::vector<SharedDeclaration> variables;
+  do {
+    SharedDeclaration& variable = variables.emplace_back(type.front(), reader.name());
+    while (reader.next().is("[")) {
+      const TokenSpan size = reader.group("[");
+      variable.sizes.emplace_back(size.begin(), size.end());
+    }
+    if (type.size() > 1) variable.sizes.emplace_back(type.begin() + 1, type.end());
+    if (reader.next().is("=")) {
+      refuse(variable.name, "the shared '{}' starts at zero, and takes no initialiser",
+             variable.name.text);
+    }
+  } while (reader.accept(","));
+  if (!reader.done()) reader.expect(";");
+  return variables;
+}
+
 std::vector<Variable> read_variables(TokenSpan declaration) {
   Reader reader(declaration);
+  bool is_precise = reader.accept_precise();
   reader.accept("const");
+  is_precise |= reader.accept_precise();
   const Tokens type = reader.type();
   std::vector<Variable> variables;
   while (true) {
-    Variable variable{.type = type, .name = reader.name()};
+    Variable variable{.type = type, .name = reader.name(), .is_precise = is_precise};
     reader.add_size(variable.type);
     if (reader.accept("=")) {
       const TokenSpan value = reader.until(",");

@@ -13,11 +13,19 @@ struct Variable {
   Tokens type;  ///< With an array's size, wherever the user put it: `float[3]`.
   Token name;
   Tokens value;  ///< Empty if it has no initialiser.
+  bool is_precise = false;
+};
+
+struct SharedDeclaration {
+  Token type;
+  Token name;
+  std::vector<Tokens> sizes;  ///< Each with its brackets.
 };
 
 struct Structure {
   Token name;
   std::vector<Variable> members;
+  int last_line = 0;
   std::size_t constants_before = 0;  ///< Either of the two may need the other, so order matters.
 };
 
@@ -25,7 +33,8 @@ struct FunctionParameter {
   Token qualifier;  ///< `uniform`, `in`, `out`, `inout` or nothing.
   Tokens type;
   Token name;
-  int rank = 0;  ///< Its pairs of empty brackets, which make it a gather array.
+  int rank = 0;  ///< Its pairs of empty brackets, which make it a gather or scatter array.
+  bool is_precise = false;
 };
 
 enum class FunctionKind { helper, reduction, kernel };
@@ -35,13 +44,16 @@ struct Function {
   Tokens result;
   Token name;
   std::vector<FunctionParameter> parameters;
-  Tokens body;  ///< With its braces.
+  Tokens body;   ///< With its braces.
+  Tokens group;  ///< A kernel's sizes with their brackets, if it has any.
+  int first_line = 0;
 };
 
 /// Prototypes are left out: every function can call every other, wherever it stands.
 struct Outline {
   std::vector<Structure> structures;
   std::vector<Variable> constants;
+  std::vector<SharedDeclaration> shared;
   std::vector<Function> functions;
 };
 
@@ -49,6 +61,12 @@ struct Outline {
 
 /// Whether a type and then a name stand at `place`.
 [[nodiscard]] bool begins_declaration(TokenSpan tokens, std::size_t place);
+
+/// Whether a word that the user may also take as a name, such as `shared`, qualifies what follows.
+[[nodiscard]] bool qualifies(const Token& word, std::string_view qualifier, const Token& next);
+
+/// The variables of a declaration such as `shared float a[16][16], b`.
+[[nodiscard]] std::vector<SharedDeclaration> read_shared(TokenSpan declaration);
 
 /// The variables of a declaration such as `const int a = 1, b = 2`, which must not be empty.
 [[nodiscard]] std::vector<Variable> read_variables(TokenSpan declaration);
@@ -76,6 +94,8 @@ class Reader {
 
   bool accept(std::string_view spelling) { return next().is(spelling) && !take(1).empty(); }
 
+  bool accept_precise() { return qualifies(next(), "precise", next(1)) && accept("precise"); }
+
   void expect(std::string_view spelling) {
     if (!accept(spelling)) refuse(*last_, "expected '{}' after '{}'", spelling, last_->text);
   }
@@ -99,7 +119,8 @@ class Reader {
   /// If brackets come next, makes the type an array.
   void add_size(Tokens& type) {
     while (next().is("[")) {
-      if (type.size() > 1) refuse(next(), "only a gather array can have several dimensions");
+      if (type.size() > 1)
+        refuse(next(), "only gather, scatter and shared arrays can have several dimensions");
       const TokenSpan size = group("[");
       type.insert(type.end(), size.begin(), size.end());
     }

@@ -41,6 +41,7 @@ class ModuleParser {
     // A constant cannot call these, but should be told so.
     for (const Function& function : outline.functions) {
       if (function.kind != FunctionKind::kernel) scope_.overloads[function.name.text];
+      scope_.has_groups |= !function.group.empty();
     }
     open_block();
     const auto add_constants = [&](std::size_t end) {
@@ -53,6 +54,7 @@ class ModuleParser {
       add_structure(structure);
     }
     add_constants(outline.constants.size());
+    for (const SharedDeclaration& shared : outline.shared) add_shared(shared);
     for (const Function& function : outline.functions) add_signature(function);
     for (std::size_t which = 0; which < outline.functions.size(); ++which) {
       add_body(outline.functions[which].body, module_.routines[which]);
@@ -79,7 +81,11 @@ class ModuleParser {
   }
 
   void define(Expression use) {
-    if (!use.is_constant) use.reads = std::uint64_t{1} << (variables_++ % 64);
+    if (use.form == Form::shared || use.form == Form::scatter) {
+      use.reads = memory_bit;
+    } else if (!use.is_constant) {
+      use.reads = std::uint64_t{1} << (variables_++ % 63);
+    }
     const Expression* kept = typing_.add(std::move(use));
     scope_.variables[kept->token.text].back().use = kept;
   }
@@ -104,7 +110,8 @@ class ModuleParser {
   }
 
   void add_structure(const Structure& source) {
-    StructType& structure = module_.structures.emplace_back(StructType{source.name});
+    StructType& structure = module_.structures.emplace_back(
+        StructType{.name = source.name, .last_line = source.last_line});
     for (const Variable& member : source.members) {
       const Type type = value_type(member.type);
       structure.members.push_back({member.name, type});
@@ -122,13 +129,57 @@ class ModuleParser {
     scope_.structures[source.name.text] = &structure;
   }
 
+  /// Refuses sizes whose product is too large to count.
+  std::vector<int> sizes_of(const std::vector<TokenSpan>& written, const Token& name) {
+    if (written.size() > 4) refuse(name, "'{}' has more than four dimensions", name.text);
+    std::vector<int> sizes;
+    std::int64_t count = 1;
+    for (const TokenSpan tokens : written) {
+      const std::int64_t size = parse_size(tokens, name, scope_, typing_);
+      count *= size;
+      if (count > most_in_a_group) {
+        refuse(name, "the sizes of '{}' come to more than {}", name.text, most_in_a_group);
+      }
+      sizes.push_back(static_cast<int>(size));
+    }
+    return sizes;
+  }
+
+  void add_shared(const SharedDeclaration& source) {
+    const bool is_global = scope_.routine == nullptr;
+    if (!is_global && (scope_.routine->kind != FunctionKind::kernel || blocks_.size() > 2)) {
+      refuse(source.name,
+             "declare the shared '{}' outside functions, or in a kernel's outermost block",
+             source.name.text);
+    }
+    std::vector<TokenSpan> sizes;
+    for (const Tokens& size : source.sizes) sizes.push_back(without_brackets(size));
+    const Type type = value_type({&source.type, 1});
+    module_.shared.push_back({source.name, type, sizes_of(sizes, source.name), is_global});
+    declare(source.name);
+    define({.form = Form::shared,
+            .token = source.name,
+            .type = type,
+            .number = static_cast<int>(module_.shared.size()) - 1});
+  }
+
   void add_signature(const Function& function) {
     Routine& routine = module_.routines.emplace_back(
         Routine{function.kind, function.name, parse_type(function.result, scope_, typing_)});
     for (const FunctionParameter& parameter : function.parameters) {
       const Type type = value_type(parameter.type);
-      routine.parameters.push_back({parameter.qualifier, parameter.name, type, parameter.rank});
+      routine.parameters.push_back(
+          {parameter.qualifier, parameter.name, type, parameter.rank, parameter.is_precise});
+      routine.needs.precise |= parameter.is_precise;
+      routine.needs.words += type.words();
       if (function.kind != FunctionKind::helper) count_in_file(parameter.name, type.words());
+    }
+    routine.needs.words += routine.result.words();
+    routine.first_line = function.first_line;
+    routine.last_line = function.body.back().line;
+    if (!function.group.empty()) {
+      routine.group = sizes_of(split(without_brackets(function.group), ","), function.name);
+      if (routine.group.empty()) refuse(function.name, "a group needs a size, as in group(64)");
     }
     if (function.kind != FunctionKind::kernel) {
       scope_.overloads[function.name.text].push_back(&routine);
@@ -138,12 +189,14 @@ class ModuleParser {
   void add_body(TokenSpan tokens, Routine& routine) {
     scope_.routine = &routine;
     open_block();
-    for (int number = 0; const RoutineParameter& parameter : routine.parameters) {
+    for (const RoutineParameter& parameter : routine.parameters) {
+      const Form element = parameter.is_written() ? Form::scatter : Form::gather;
       declare(parameter.name);
-      define({.form = parameter.rank > 0 ? Form::gather : Form::variable,
+      define({.form = parameter.rank > 0 ? element : Form::variable,
               .token = parameter.name,
               .type = parameter.type,
-              .number = number++});
+              .number = routine.variables++,
+              .array = parameter.rank > 0 ? &parameter : nullptr});
     }
     for (Reader reader(without_brackets(tokens), tokens.front()); !reader.done();) {
       add_statement(reader, routine.body);
@@ -162,7 +215,7 @@ class ModuleParser {
   void count_zeroing(const Token& where, const Type& type) {
     count(where, type.length > 0 ? std::min(type.words(), most_words_spelt_out)
                                  : std::min(type.words(), 16 * most_words_spelt_out));
-    scope_.routine->has_loops |= type.words() > most_words_spelt_out;
+    scope_.routine->needs.loops |= type.words() > most_words_spelt_out;
   }
 
   /// A `const` whose value is known only at run time, which GLSL 3.30 forbids, becomes a variable.
@@ -180,9 +233,16 @@ class ModuleParser {
       made.value = finished(typing_.stored(value, made.type));
       made.is_constant = marked_const && made.value->is_constant;
     }
+    if (Routine* const routine = scope_.routine) {
+      made.number = routine->variables++;
+      made.is_precise = variable.is_precise && !made.is_constant;
+      routine->needs.precise |= variable.is_precise;
+    }
+    typing_.needs(scope_.routine).words += made.type.words();
     define({.form = Form::variable,
             .token = name,
             .type = made.type,
+            .number = made.number,
             .is_constant = made.is_constant,
             .bits = made.is_constant ? made.value->bits : std::nullopt});
     return made;
@@ -239,9 +299,12 @@ class ModuleParser {
     if (tokens.empty()) return;
     const Token& first = tokens.front();
     const Token& second = peek(tokens, 1);
-    if (first.is("const") || begins_declaration(tokens, 0)) {
+    if (qualifies(first, "shared", second)) {
+      for (const SharedDeclaration& shared : read_shared(tokens)) add_shared(shared);
+    } else if (first.is("const") || qualifies(first, "precise", second) ||
+               begins_declaration(tokens, 0)) {
       for (const Variable& variable : read_variables(tokens)) {
-        list.push_back(declaration(variable, first.is("const")));
+        list.push_back(declaration(variable, first.is("const") || second.is("const")));
       }
     } else if (first.kind == TokenKind::name &&
                (second.kind == TokenKind::name || second.kind == TokenKind::type ||
@@ -354,7 +417,7 @@ class ModuleParser {
   void read_loop(Reader& reader, Statement& made) {
     const Token& word = reader.take(1).front();
     Statement loop{.action = Action::loop, .token = word};
-    scope_.routine->has_loops = true;
+    scope_.routine->needs.loops = true;
     open_block();
     if (word.is("for")) {
       const std::vector<TokenSpan> head = split(without_brackets(reader.group("(")), ";");

@@ -23,6 +23,8 @@ struct Scope {
   std::map<std::string, std::vector<const Routine*>> overloads;
   std::map<std::string, std::vector<Meaning>> variables;  ///< The innermost last.
   Routine* routine = nullptr;                             ///< Null outside functions.
+  bool has_groups =
+      false;  ///< Then any helper may use shared variables, or wait for other threads.
 };
 
 /// All the tokens must make one expression. They follow `before`, which is blamed if there are
@@ -33,6 +35,10 @@ struct Scope {
 /// Such as `float[3]`. For `float[]`, the size is `length`.
 [[nodiscard]] Type parse_type(TokenSpan tokens, const Scope& scope, Typing& typing,
                               std::size_t length = 0);
+
+/// What stands between an array's brackets, or those of `group`: a constant above zero.
+[[nodiscard]] std::int64_t parse_size(TokenSpan tokens, const Token& name, const Scope& scope,
+                                      Typing& typing);
 
 /// Fills an empty module. Throws Refusal.
 void parse_module(const Outline& outline, Module& module);

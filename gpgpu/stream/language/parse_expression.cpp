@@ -52,12 +52,14 @@ class ExpressionParser {
     return inner.whole();
   }
 
-  Operands arguments() {
+  /// Only a helper takes a whole array.
+  Operands arguments(bool takes_arrays = false) {
     const TokenSpan group = reader_.group("(");
     Operands values;
     if (group.size() == 3 && group[1].is("void")) return values;
     for (const TokenSpan tokens : split(without_brackets(group), ",")) {
-      values.push_back(part(tokens, group.front()));
+      const Node array = takes_arrays ? whole_array(tokens) : nullptr;
+      values.push_back(array != nullptr ? array : part(tokens, group.front()));
     }
     return values;
   }
@@ -174,6 +176,7 @@ class ExpressionParser {
     }
     Operands values = arguments();
     const Type made = parse_type(type, scope_, typing_, values.size());
+    needs().words += made.words();
     return typing_.construction(type.front(), made, std::move(values));
   }
 
@@ -187,8 +190,17 @@ class ExpressionParser {
     return use;
   }
 
-  [[nodiscard]] int rank_of(Node array) const {
-    return scope_.routine->parameters[array->number].rank;
+  [[nodiscard]] Needs& needs() const { return typing_.needs(scope_.routine); }
+
+  /// Null unless the tokens are just the name of a gather or scatter array.
+  Node whole_array(TokenSpan tokens) {
+    const Node declaration = tokens.size() == 1 ? declared(tokens.front()) : nullptr;
+    if (declaration == nullptr || declaration->array == nullptr) return nullptr;
+    return typing_.add({.form = Form::array,
+                        .token = tokens.front(),
+                        .type = declaration->type,
+                        .number = declaration->number,
+                        .array = declaration->array});
   }
 
   Node named(const Token& name) {
@@ -196,55 +208,102 @@ class ExpressionParser {
     if (declaration == nullptr) refuse(name, "'{}' is not declared", name.text);
     Expression use = *declaration;
     use.token = name;
-    const int rank = use.form == Form::gather ? rank_of(declaration) : 0;
-    for (int axis = 0; axis < rank; ++axis) {
+    std::span<const int> sizes;
+    if (use.form == Form::shared) {
+      if (scope_.routine == nullptr) refuse(name, "the shared '{}' is no constant", name.text);
+      sizes = typing_.module().shared[use.number].sizes;
+      needs().shared.insert(use.number);
+      needs().group_line = name.line;
+    }
+    const std::size_t rank = use.array != nullptr ? use.array->rank : sizes.size();
+    for (std::size_t axis = 0; axis < rank; ++axis) {
+      if (!sizes.empty() && reader_.next(1).is("length") && reader_.accept(".")) {
+        take();
+        if (!arguments().empty()) refuse(name, "length() takes no values");
+        return typing_.literal({TokenKind::integer, std::to_string(sizes[axis]), name.line});
+      }
       const Node place = reader_.next().is("[") ? enclosed("[") : nullptr;
       if (place == nullptr || place->form == Form::sequence) {
-        refuse(name, "the gather array '{0}' needs all its indices, as in {0}{1}", name.text,
-               std::string_view("[i][j][k][l]").substr(0, std::size_t{3} * rank));
+        refuse(name, "the {1} array '{0}' needs all its indices, as in {0}{2}", name.text,
+               use.form == Form::shared   ? "shared"
+               : use.form == Form::gather ? "gather"
+                                          : "scatter",
+               std::string_view("[i][j][k][l]").substr(0, 3 * rank));
+      }
+      if (!sizes.empty() && place->bits && *place->bits >= static_cast<unsigned>(sizes[axis])) {
+        refuse(name, "the index {} lies outside the {} places of '{}'", folded_value(*place),
+               sizes[axis], name.text);
       }
       use.operands.push_back(Typing::subscript(place));
     }
+    if (use.form == Form::scatter && !reader_.next().is("=")) ++needs().scatter_reads;
     return typing_.add(std::move(use));
   }
 
   Node call(const Token& name) {
-    if (name.is_any({"index", "extent"})) return position(name);
     const auto found = scope_.overloads.find(name.text);
-    if (found == scope_.overloads.end()) {
+    const LaterFunction* const later = find_later_function(name.text);
+    if (found == scope_.overloads.end() && later != nullptr) {
+      needs().later_functions = true;
+      return typing_.later_builtin(name, *later, arguments());
+    }
+    if (found == scope_.overloads.end() && !is_position_function(name.text) &&
+        !is_atomic_function(name.text) && !name.is("barrier")) {
       refuse(name, "'{}' is neither a built-in function nor a helper defined in this file",
              name.text);
     }
     if (scope_.routine == nullptr) {
       refuse(name, "a constant expression cannot call '{}'", name.text);
     }
-    const Node made = typing_.call(name, found->second, arguments());
+    if (found == scope_.overloads.end()) {
+      if (name.is("barrier")) return barrier(name);
+      return is_atomic_function(name.text) ? atomic(name) : position(name);
+    }
+    const Node made = typing_.call(name, found->second, arguments(true), scope_.has_groups);
     scope_.routine->calls.push_back(made);
     return made;
   }
 
+  Node barrier(const Token& name) {
+    if (!arguments().empty()) refuse(name, "barrier() takes no values");
+    needs().barrier_line = needs().group_line = name.line;
+    return typing_.add(
+        {.form = Form::builtin, .token = name, .reads = memory_bit, .writes = memory_bit});
+  }
+
+  Node atomic(const Token& name) {
+    const Node made = typing_.atomic(name, arguments());
+    if (made->operands[0]->form == Form::scatter) --needs().scatter_reads;
+    needs().float_atomics |= made->type.scalar == Scalar::floating;
+    return made;
+  }
+
   Node position(const Token& name) {
-    if (scope_.routine == nullptr || scope_.routine->kind != FunctionKind::kernel) {
-      refuse(name, "{}() exists only in the body of a kernel: pass its value as an argument",
-             name.text);
-    }
     const std::vector<TokenSpan> given = split(without_brackets(reader_.group("(")), ",");
-    const bool names_array = name.is("extent") && given.size() == 2 && given.front().size() == 1;
-    const Node array = names_array ? declared(given.front().front()) : nullptr;
-    if (given.size() != (array != nullptr && array->form == Form::gather ? 2U : 1U)) {
-      refuse(name, "expected {}",
-             name.is("index") ? "index(axis)" : "extent(axis) or extent(gather_array, axis)");
+    Expression node{.form = Form::position, .token = name, .type = {Scalar::signed_integer}};
+    if (name.is("step_index")) {
+      if (!given.empty()) refuse(name, "step_index() takes no values");
+      return typing_.add(std::move(node));
+    }
+    const Node array = name.is("extent") && given.size() == 2 ? whole_array(given[0]) : nullptr;
+    if (given.size() != (array != nullptr ? 2U : 1U)) {
+      refuse(name, "expected {}(axis){}", name.text,
+             name.is("extent") ? " or extent(gather_array, axis)" : "");
     }
     const Node axis = Typing::subscript(part(given.back(), name));
     const std::int64_t known = axis->bits ? folded_value(*axis) : 0;
-    const int axes = array == nullptr ? 4 : rank_of(array);
+    const int axes = array == nullptr ? 4 : array->array->rank;
     if (known < 0) refuse(name, "axes are counted from 0, the outermost first");
     if (known >= axes) refuse(name, "there is no axis {}: the last is {}", known, axes - 1);
-    return typing_.add({.form = Form::position,
-                        .token = name,
-                        .type = {Scalar::signed_integer},
-                        .operands = {axis},
-                        .number = array == nullptr ? -1 : array->number});
+    node.operands = {axis};
+    if (array != nullptr) {
+      node.number = array->number;
+      node.array = array->array;
+    } else {
+      needs().axes = std::max(needs().axes, static_cast<int>(known) + 1);
+    }
+    if (name.is_any({"local_index", "group_index"})) needs().group_line = name.line;
+    return typing_.add(std::move(node));
   }
 
   Reader reader_;
@@ -258,6 +317,15 @@ class ExpressionParser {
 const Expression* parse_expression(TokenSpan tokens, const Token& before, const Scope& scope,
                                    Typing& typing) {
   return ExpressionParser(tokens, before, scope, typing).whole();
+}
+
+std::int64_t parse_size(TokenSpan tokens, const Token& name, const Scope& scope, Typing& typing) {
+  const Expression* size = parse_expression(tokens, name, scope, typing);
+  if (!size->bits || !size->type.is_integer_scalar()) {
+    refuse(name, "a size is made of integer literals, integer constants and operators");
+  }
+  if (folded_value(*Typing::subscript(size)) <= 0) refuse(name, "this needs a size above zero");
+  return folded_value(*size);
 }
 
 Type parse_type(TokenSpan tokens, const Scope& scope, Typing& typing, std::size_t length) {
@@ -274,11 +342,7 @@ Type parse_type(TokenSpan tokens, const Scope& scope, Typing& typing, std::size_
 
   auto elements = static_cast<std::int64_t>(length);
   if (const TokenSpan written = without_brackets(tokens.subspan(1)); !written.empty()) {
-    const Expression* size = parse_expression(written, name, scope, typing);
-    if (!size->bits || !size->type.is_integer_scalar()) {
-      refuse(name, "an array's size is made of integer literals, integer constants and operators");
-    }
-    elements = folded_value(*Typing::subscript(size));
+    elements = parse_size(written, name, scope, typing);
   }
   if (elements <= 0) refuse(name, "this array needs a size above zero");
   if (elements * type.words() > most_variable_words) {

@@ -1,7 +1,11 @@
 #include "stream/language/syntax.hpp"
 
 #include <array>
+#include <functional>
 #include <map>
+#include <numeric>
+
+#include "stream/language/vocabulary.hpp"
 
 namespace runnel::detail::stream {
 namespace {
@@ -42,9 +46,14 @@ bool Expression::writes_operand(std::size_t which) const {
   switch (form) {
     case Form::prefix:
     case Form::postfix: return token.is_any({"++", "--"});
-    case Form::assignment: return which == 0;
-    case Form::builtin: return token.is("modf") && which == 1;
-    case Form::call: return callee->parameters[which].is_written();
+    case Form::assignment:
+    case Form::atomic: return which == 0;
+    case Form::builtin: {
+      const LaterFunction* const later = find_later_function(token.text);
+      return later != nullptr ? later->parameters[which] == 'o' : token.is("modf") && which == 1;
+    }
+    case Form::call:
+      return callee->parameters[which].is_written() && callee->parameters[which].rank == 0;
     default: return false;
   }
 }
@@ -53,10 +62,21 @@ const Expression& Expression::root() const {
   return form == Form::member || form == Form::index ? operands[0]->root() : *this;
 }
 
-bool Expression::divides_signed() const {
+std::uint64_t Expression::target_bits() const {
+  return root().form == Form::variable ? root().reads : memory_bit;
+}
+
+bool Expression::is_swizzle() const {
+  return form == Form::member && operands[0]->type.structure == nullptr && type.size > 1;
+}
+
+bool Expression::divides(Scalar kind) const {
   return (form == Form::binary || form == Form::assignment) &&
-         token.is_any({"/", "%", "/=", "%="}) && type.is_number() &&
-         type.scalar == Scalar::signed_integer;
+         token.is_any({"/", "%", "/=", "%="}) && type.is_number() && type.scalar == kind;
+}
+
+std::int64_t SharedVariable::count() const {
+  return std::reduce(sizes.begin(), sizes.end(), std::int64_t{1}, std::multiplies());
 }
 
 int precedence(const Token& symbol) {

@@ -4,10 +4,12 @@
 #include <cstdint>
 #include <deque>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "stream/language/needs.hpp"
 #include "stream/language/outline.hpp"
 
 namespace runnel::detail::stream {
@@ -50,6 +52,7 @@ struct StructType {
   std::vector<TypedName> members;
   std::int64_t words = 0;
   int depth = 1;
+  int last_line = 0;
 };
 
 enum class Form {
@@ -67,11 +70,20 @@ enum class Form {
   construction,
   builtin,
   call,
-  gather,    ///< Its operands are the indices.
-  position,  ///< index() or extent(), whose operand is the axis.
+  // None from here on is ever constant.
+  gather,    ///< An element of such an array. Its operands are the indices.
+  scatter,   ///< Likewise.
+  shared,    ///< Likewise, or a shared variable that is no array.
+  array,     ///< A whole gather or scatter array, as a helper's argument.
+  atomic,    ///< Its first operand is what it changes.
+  position,  ///< index() and its like, whose operand is the axis.
 };
 
+/// Among the bits of Expression::reads and writes: all shared and scatter arrays.
+inline constexpr std::uint64_t memory_bit = std::uint64_t{1} << 63;
+
 struct Routine;
+struct RoutineParameter;
 struct Expression;
 using Operands = std::vector<const Expression*>;
 
@@ -81,7 +93,10 @@ struct Expression {
   Type type;
   Operands operands;
   const Routine* callee = nullptr;
-  int number = -1;  ///< Of a temporary, or of a gather array among the kernel's parameters.
+  /// Of a temporary or a variable within its routine, where the parameters come first, or of a
+  /// shared variable within the module.
+  int number = -1;
+  const RoutineParameter* array = nullptr;  ///< The gather or scatter array that it names.
 
   bool is_constant = false;           ///< In GLSL's sense.
   std::optional<std::uint32_t> bits;  ///< Of a constant integer or bool, where it is plain.
@@ -97,8 +112,12 @@ struct Expression {
   [[nodiscard]] bool writes_operand(std::size_t which) const;
   /// The variable, or other value, of which this is a member or an element.
   [[nodiscard]] const Expression& root() const;
-  /// `/`, `%`, `/=` or `%=` on ints, which devices do not all compute alike.
-  [[nodiscard]] bool divides_signed() const;
+  /// The bits that assigning to it writes.
+  [[nodiscard]] std::uint64_t target_bits() const;
+  /// Whether it picks several components of a vector.
+  [[nodiscard]] bool is_swizzle() const;
+  /// `/`, `%`, `/=` or `%=` on integers of this kind, which devices do not all compute alike.
+  [[nodiscard]] bool divides(Scalar kind) const;
 };
 
 /// How tightly a binary operator binds, from 1 up; 0 for any other token.
@@ -141,7 +160,9 @@ struct Statement {
   /// The most iterations of a loop that counts from one constant to another.
   std::optional<std::int64_t> trips;
   Type type;
+  int number = -1;  ///< Of the variable that it declares.
   bool is_constant = false;
+  bool is_precise = false;
   Jumps jumps;
 };
 
@@ -152,8 +173,19 @@ struct RoutineParameter {
   Token name;
   Type type;
   int rank = 0;
+  bool is_precise = false;
 
   [[nodiscard]] bool is_written() const { return qualifier.is_any({"out", "inout"}); }
+};
+
+/// One for each group of threads.
+struct SharedVariable {
+  Token name;
+  Type type;  ///< Of its elements.
+  std::vector<int> sizes;
+  bool is_global = false;
+
+  [[nodiscard]] std::int64_t count() const;
 };
 
 /// A helper, a reduce function or a kernel.
@@ -166,7 +198,11 @@ struct Routine {
   Statements body;
   Operands calls;
   std::int64_t operations = 0;  ///< Without those of the helpers that it calls.
-  bool has_loops = false;
+  Needs needs;                  ///< Likewise.
+  int variables = 0;
+  std::vector<int> group;
+  int first_line = 0;
+  int last_line = 0;
 };
 
 /// A larger variable is set to zero by a loop.
@@ -181,8 +217,13 @@ struct Module {
 
   std::deque<StructType> structures;
   Statements constants;
+  std::deque<SharedVariable> shared;
   std::deque<Routine> routines;
   std::deque<Expression> expressions;
+  Needs needs;  ///< Of the constants.
+  Comments comments;
+  std::set<std::string> names;     ///< All that the user chose.
+  std::set<std::string> builtins;  ///< Those that are called.
 };
 
 }  // namespace runnel::detail::stream

@@ -34,7 +34,7 @@ void check_fraction(const Token& token) {
 
 class Scanner {
  public:
-  explicit Scanner(std::string_view text) : rest_(text) {
+  Scanner(std::string_view text, Comments& comments) : rest_(text), comments_(comments) {
     if (rest_.starts_with(byte_order_mark)) rest_.remove_prefix(byte_order_mark.size());
   }
 
@@ -63,18 +63,32 @@ class Scanner {
   }
 
   void skip_blanks() {
+    std::vector<std::string> above;
     while (true) {
+      const int line_before = line_;
       skip(rest_.find_first_not_of(" \t\r\n\f\v"));
+      if (line_ > line_before + 1) above.emplace_back();
+      std::string_view comment;
       if (rest_.starts_with("//")) {
-        skip(rest_.find_first_of("\r\n"));
+        comment = rest_.substr(0, rest_.find_first_of("\r\n"));
       } else if (rest_.starts_with("/*")) {
         const std::size_t end = rest_.find("*/", 2);
         if (end == std::string_view::npos) throw Refusal(line_, "this comment is never closed");
-        skip(end + 2);
+        comment = rest_.substr(0, end + 2);
       } else {
-        return;
+        break;
       }
+      // To a compiler, a backslash at the end would carry the comment on to the next line.
+      const std::string_view kept = comment.substr(0, comment.find_last_not_of("\\ \t") + 1);
+      if (line_ == code_line_) {
+        comments_[line_].beside.append("  ").append(kept);
+      } else {
+        above.emplace_back(kept);
+      }
+      skip(comment.size());
     }
+    if (!above.empty()) comments_[line_].above = std::move(above);
+    code_line_ = line_;
   }
 
   Token take(TokenKind kind, std::size_t length) {
@@ -129,7 +143,9 @@ class Scanner {
   }
 
   std::string_view rest_;
+  Comments& comments_;
   int line_ = 1;
+  int code_line_ = 0;  ///< Of the last token.
 };
 
 void check_brackets(TokenSpan tokens) {
@@ -173,12 +189,12 @@ void classify_words(Tokens& tokens) {
 
 }  // namespace
 
-Tokens tokenize(std::string_view text) {
+Tokens tokenize(std::string_view text, Comments& comments) {
   if (text.size() > most_text_bytes) {
     throw Refusal(
         0, fmt::format("the text has {} bytes, and the limit is {}", text.size(), most_text_bytes));
   }
-  Tokens tokens = Scanner(text).scan();
+  Tokens tokens = Scanner(text, comments).scan();
   check_brackets(tokens);
   classify_words(tokens);
   return tokens;

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <initializer_list>
+#include <map>
 #include <span>
 #include <stdexcept>
 #include <string>
@@ -57,8 +58,15 @@ template <typename... Arguments>
   throw Refusal(where.line, fmt::format(cause, std::forward<Arguments>(arguments)...));
 }
 
-/// Drops the comments. The brackets of the result are balanced.
-[[nodiscard]] Tokens tokenize(std::string_view text);
+/// What goes with one line of code.
+struct LineComments {
+  std::vector<std::string> above;  ///< Since the last line of code. An empty one is a blank line.
+  std::string beside;
+};
+using Comments = std::map<int, LineComments>;
+
+/// Sets the comments aside. The brackets of the result are balanced.
+[[nodiscard]] Tokens tokenize(std::string_view text, Comments& comments);
 
 /// The token at `place`, or an end token if that is off either end.
 [[nodiscard]] const Token& peek(TokenSpan tokens, std::size_t place);

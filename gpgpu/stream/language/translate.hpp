@@ -1,4 +1,4 @@
-// Writes a module as GLSL or as CUDA C++.
+// Writes a module as GLSL or as C++.
 #pragma once
 
 #include <set>
@@ -25,9 +25,11 @@ struct FlowPlan {
 [[nodiscard]] bool unrolls_flat(const Statement& loop);
 
 [[nodiscard]] Translation translate_kernel(const Module& module, const Routine& kernel,
-                                           Dialect dialect, const FlowPlan& flow);
+                                           const Needs& needs, Names& names, Dialect dialect,
+                                           const FlowPlan& flow);
 
 /// The statements of a function, in GLSL, up to and including its `return`.
-void write_flat_body(const Routine& routine, const FlowPlan& plan, CodeWriter& writer);
+void write_flat_body(const Routine& routine, const FlowPlan& plan, Names& names,
+                     CodeWriter& writer);
 
 }  // namespace runnel::detail::stream

@@ -1,6 +1,7 @@
 #include "stream/language/typing.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include <fmt/format.h>
 
@@ -42,19 +43,35 @@ const Token* wrapped_among(const Operands& operands) {
   return found == operands.end() ? nullptr : (*found)->wrapped;
 }
 
-void check_target(Node target) {
+void check_target(Node whole_target) {
+  Node target = whole_target;
   for (; target->form == Form::member || target->form == Form::index;
        target = target->operands[0]) {
-    if (target->form == Form::member && swizzle_components(target->token.text).size() > 1) {
-      refuse(target->token,
-             "the swizzle '.{}' is read-only: assign one component, or the whole vector",
-             target->token.text);
+    if (!target->is_swizzle()) continue;
+    const Token& letters = target->token;
+    if (std::set(letters.text.begin(), letters.text.end()).size() < letters.text.size()) {
+      refuse(letters, "the swizzle '.{}' repeats a component, so it is read-only", letters.text);
+    }
+    if (target != whole_target) {
+      refuse(letters, "the swizzle '.{}' cannot be assigned through an index", letters.text);
     }
   }
   const Token& name = target->token;
   if (target->form == Form::gather) refuse(name, "the gather array '{}' is read-only", name.text);
+  if (target->form == Form::scatter && target != whole_target) {
+    refuse(name, "an element of the scatter array '{}' is written whole, not in parts", name.text);
+  }
+  if (target->form == Form::scatter || target->form == Form::shared) return;
   if (target->form != Form::variable) refuse(name, "only a variable can be assigned");
   if (target->is_constant) refuse(name, "the constant '{}' is read-only", name.text);
+}
+
+/// Such as "vec2", "float[][]" or "out int[]".
+std::string argument_type(Node argument) {
+  std::string name = argument->type.name();
+  if (argument->form != Form::array) return name;
+  for (int axis = 0; axis < argument->array->rank; ++axis) name += "[]";
+  return argument->array->is_written() ? "out " + name : name;
 }
 
 bool widens(const Type& from, const Type& to) {
@@ -74,8 +91,14 @@ std::optional<std::vector<int>> conversions_for(const Routine& callee, const Ope
   if (callee.parameters.size() != arguments.size()) return std::nullopt;
   std::vector<int> costs;
   for (const RoutineParameter& parameter : callee.parameters) {
-    const Type& given = arguments[costs.size()]->type;
+    const Node argument = arguments[costs.size()];
+    const Type& given = argument->type;
     const bool exact = given == parameter.type;
+    const RoutineParameter* const array = argument->form == Form::array ? argument->array : nullptr;
+    if (parameter.rank != (array == nullptr ? 0 : array->rank)) return std::nullopt;
+    if (array != nullptr && (!exact || array->is_written() != parameter.is_written())) {
+      return std::nullopt;
+    }
     if (!exact && (parameter.is_written() || !widens(given, parameter.type))) return std::nullopt;
     // An int goes to a float sooner than to a uint, which GLSL 3.30 would not consider.
     costs.push_back(exact ? 0 : parameter.type.scalar == Scalar::floating ? 1 : 2);
@@ -98,7 +121,7 @@ const Routine& choose_overload(const Token& name, std::span<const Routine* const
   if (!fitting.empty() && std::ranges::all_of(fitting, is_beaten)) return *best->second;
 
   std::vector<std::string> types;
-  for (const Node argument : arguments) types.push_back(argument->type.name());
+  for (const Node argument : arguments) types.push_back(argument_type(argument));
   refuse(name, "{} '{}' takes ({})", fitting.empty() ? "no function" : "more than one function",
          name.text, fmt::join(types, ", "));
 }
@@ -107,14 +130,14 @@ const Routine& choose_overload(const Token& name, std::span<const Routine* const
 
 Node Typing::add(Expression node) {
   if (!node.operands.empty()) {
-    node.is_constant = node.form != Form::call && node.form != Form::sequence &&
-                       node.form != Form::gather && node.form != Form::position;
+    node.is_constant =
+        node.form != Form::call && node.form != Form::sequence && node.form < Form::gather;
   }
   for (std::size_t which = 0; which < node.operands.size(); ++which) {
     const Node operand = node.operands[which];
     if (node.writes_operand(which)) {
       check_target(operand);
-      node.writes |= operand->root().reads;
+      node.writes |= operand->target_bits();
     }
     node.is_constant &= operand->is_constant;
     node.reads |= operand->reads;
@@ -126,7 +149,7 @@ Node Typing::add(Expression node) {
   if (!node.operands.empty()) node.bits = fold(node);
   if (node.bits) node.operations = 1;
   // These are written out as formulas that repeat their operands.
-  if (node.divides_signed() && node.is_constant && !node.bits) node.operations *= 5;
+  if (node.divides(Scalar::signed_integer) && node.is_constant && !node.bits) node.operations *= 5;
 
   if (node.depth > longest_chain) {
     refuse(node.token, "this expression chains more than {} operators: split it into statements",
@@ -275,8 +298,13 @@ Node Typing::member(Node whole, const Token& name) {
     refuse(name, "{} has no member '{}'", type.name(), name.text);
   }
   const Type picked{type.scalar, static_cast<int>(components.size())};
-  return type.size == 1 ? construction(name, picked, {whole})
-                        : add({Form::member, name, picked, {whole}});
+  if (type.size == 1) return construction(name, picked, {whole});
+  if (!whole->is_swizzle()) return add({Form::member, name, picked, {whole}});
+  // Two swizzles are one, which can be assigned.
+  Token letters = name;
+  std::ranges::transform(components, letters.text.begin(),
+                         [&](int component) { return whole->token.text[component]; });
+  return add({Form::member, letters, picked, whole->operands});
 }
 
 Node Typing::length(Node whole, const Token& name) {
@@ -339,13 +367,74 @@ Node Typing::builtin(const Token& name, Operands arguments) {
   return add({Form::builtin, name, type, std::move(arguments)});
 }
 
-Node Typing::call(const Token& name, std::span<const Routine* const> overloads,
-                  Operands arguments) {
-  const Routine& callee = choose_overload(name, overloads, arguments);
-  for (std::size_t which = 0; which < arguments.size(); ++which) {
-    arguments[which] = stored(arguments[which], callee.parameters[which].type);
+Node Typing::later_builtin(const Token& name, const LaterFunction& function, Operands arguments) {
+  const std::string_view letters = function.parameters;
+  if (arguments.size() != letters.size()) {
+    refuse(name, "{}() takes {} values, not {}", name.text, letters.size(), arguments.size());
   }
-  return add({Form::call, name, callee.result, std::move(arguments), &callee});
+  Type generic{letters[0] == 'F'   ? Scalar::floating
+               : letters[0] == 'U' ? Scalar::unsigned_integer
+                                   : Scalar::signed_integer};
+  for (std::size_t which = 0; which < letters.size() && letters[which] != 'i'; ++which) {
+    const Type& given = arguments[which]->type;
+    generic.size = std::max(generic.size, given.size);
+    if (letters[which] == 'G' && given.scalar == Scalar::unsigned_integer) {
+      generic.scalar = given.scalar;
+    }
+  }
+  for (std::size_t which = 0; which < letters.size(); ++which) {
+    Node& argument = arguments[which];
+    if (letters[which] == 'i') {
+      const Type whole{Scalar::signed_integer};
+      if (subscript(argument)->type != whole) argument = construction(name, whole, {argument});
+    } else if (letters[which] != 'o' && argument->type.size == 1 && generic.size > 1) {
+      argument = construction(name, generic, {stored(argument, {generic.scalar})});
+    } else {
+      argument = stored(argument, generic);
+    }
+  }
+  if (function.result == 'I') generic.scalar = Scalar::signed_integer;
+  return add(
+      {Form::builtin, name, function.result == 'v' ? Type{} : generic, std::move(arguments)});
+}
+
+Node Typing::atomic(const Token& name, Operands arguments) {
+  const std::size_t count = name.is("atomicCompSwap") ? 3 : 2;
+  if (arguments.size() != count) {
+    refuse(name, "{}() takes {} values, not {}", name.text, count, arguments.size());
+  }
+  const Type type = arguments[0]->type;
+  const Form home = arguments[0]->root().form;
+  if (home != Form::shared && home != Form::scatter) {
+    refuse(name, "{}() changes a shared variable, or an element of a scatter array", name.text);
+  }
+  const bool adds = name.is("atomicAdd");
+  if (!type.is_integer_scalar() && (!adds || type != Type{Scalar::floating})) {
+    refuse(name, "{}() changes an int{} a uint{}, not {}", name.text, adds ? "," : " or",
+           adds ? " or a float" : "", type.name());
+  }
+  for (std::size_t which = 1; which < count; ++which) {
+    arguments[which] = stored(arguments[which], type);
+  }
+  return add({Form::atomic, name, type, std::move(arguments)});
+}
+
+Node Typing::call(const Token& name, std::span<const Routine* const> overloads, Operands arguments,
+                  bool might_share) {
+  const Routine& callee = choose_overload(name, overloads, arguments);
+  std::uint64_t memory = might_share ? memory_bit : 0;
+  for (std::size_t which = 0; which < arguments.size(); ++which) {
+    const RoutineParameter& parameter = callee.parameters[which];
+    arguments[which] = stored(arguments[which], parameter.type);
+    if (parameter.rank > 0 && parameter.is_written()) memory = memory_bit;
+  }
+  return add({.form = Form::call,
+              .token = name,
+              .type = callee.result,
+              .operands = std::move(arguments),
+              .callee = &callee,
+              .reads = memory,
+              .writes = memory});
 }
 
 }  // namespace runnel::detail::stream

@@ -6,6 +6,7 @@
 #include <span>
 
 #include "stream/language/syntax.hpp"
+#include "stream/language/vocabulary.hpp"
 
 namespace runnel::detail::stream {
 
@@ -15,6 +16,12 @@ class Typing {
   using Node = const Expression*;
 
   explicit Typing(Module& module) : module_(module) {}
+
+  [[nodiscard]] const Module& module() const { return module_; }
+  /// Those of the routine, or with none, of the file's constants.
+  [[nodiscard]] Needs& needs(Routine* routine) const {
+    return routine != nullptr ? routine->needs : module_.needs;
+  }
 
   /// Stores a node that has its type, and works out the rest from its operands.
   Node add(Expression node);
@@ -29,7 +36,11 @@ class Typing {
   Node index(Node whole, const Token& bracket, Node place);
   Node construction(const Token& name, const Type& type, Operands arguments);
   Node builtin(const Token& name, Operands arguments);
-  Node call(const Token& name, std::span<const Routine* const> overloads, Operands arguments);
+  Node later_builtin(const Token& name, const LaterFunction& function, Operands arguments);
+  Node atomic(const Token& name, Operands arguments);
+  /// A helper's body may be still to come, so the caller says whether it might use shared memory.
+  Node call(const Token& name, std::span<const Routine* const> overloads, Operands arguments,
+            bool might_share);
 
   /// The value as a variable of that type would hold it.
   Node stored(Node value, const Type& type);
@@ -52,6 +63,7 @@ class Typing {
 
 /// Where the order could matter, spells it out with temporaries of the routine: `i++ * i` becomes
 /// `(t0 = i++, t1 = i, t0 * t1)`. What is assigned to has no side effects left in its indices.
+/// A swizzle or an element of a scatter array is left as the target only of `=` and of atomics.
 [[nodiscard]] const Expression* in_order(const Expression* expression, Module& module,
                                          Routine& routine);
 

@@ -1,6 +1,9 @@
 #include "stream/language/vocabulary.hpp"
 
+#include <algorithm>
+#include <array>
 #include <charconv>
+#include <string>
 
 namespace runnel::detail::stream {
 namespace {
@@ -23,6 +26,40 @@ constexpr std::string_view builtin_functions =
     " matrixCompMult outerProduct transpose determinant inverse"
     " lessThan lessThanEqual greaterThan greaterThanEqual equal notEqual any all not ";
 
+constexpr std::string_view atomic_functions =
+    " atomicAdd atomicMin atomicMax atomicAnd atomicOr atomicXor atomicExchange atomicCompSwap ";
+
+constexpr std::array<LaterFunction, 11> later_functions{{{"fma", "FFF", '='},
+                                                         {"bitCount", "G", 'I'},
+                                                         {"findLSB", "G", 'I'},
+                                                         {"findMSB", "G", 'I'},
+                                                         {"bitfieldReverse", "G", '='},
+                                                         {"bitfieldExtract", "Gii", '='},
+                                                         {"bitfieldInsert", "GGii", '='},
+                                                         {"uaddCarry", "UUo", '='},
+                                                         {"usubBorrow", "UUo", '='},
+                                                         {"umulExtended", "UUoo", 'v'},
+                                                         {"imulExtended", "IIoo", 'v'}}};
+
+constexpr std::string_view compilers_words =
+    // GLSL's
+    " active asm attribute buffer cast centroid class coherent common double enum extern external"
+    " filter fixed flat goto half highp inline input interface invariant layout long lowp mediump"
+    " namespace noinline noperspective output packed partition patch precise precision public"
+    " readonly resource restrict row_major sample shared short sizeof smooth static subroutine"
+    " superp template this typedef union unsigned using varying volatile writeonly"
+    " frexp ldexp noise1 noise2 noise3 noise4 texture fwidth"
+    // C++'s and CUDA's
+    " alignas alignof and and_eq auto bitand bitor catch char compl concept consteval constexpr"
+    " constinit decltype delete explicit export friend mutable new noexcept not not_eq nullptr"
+    " operator or or_eq private protected register requires signed throw try typeid typename"
+    " virtual xor xor_eq assert errno linux unix stdin stdout stderr blockDim blockIdx gridDim"
+    " threadIdx warpSize glsl EOF FLT_EPSILON FLT_MAX FLT_MIN INFINITY INT_MAX INT_MIN M_E M_PI NAN"
+    " NULL RAND_MAX UINT_MAX"
+    // What the code around a kernel calls
+    " main barrier groupMemoryBarrier min max equal roundEven texelFetch floatBitsToUint"
+    " uintBitsToFloat ";
+
 bool lists(std::string_view list, std::string_view word) {
   return list.find(std::string(" ").append(word).append(" ")) != std::string_view::npos;
 }
@@ -39,6 +76,28 @@ bool is_builtin_type(std::string_view word) {
 
 bool is_builtin_function(std::string_view word) {
   return lists(builtin_functions, word);
+}
+
+bool is_atomic_function(std::string_view word) {
+  return lists(atomic_functions, word);
+}
+
+bool is_position_function(std::string_view word) {
+  return lists(" index extent local_index group_index step_index ", word);
+}
+
+const LaterFunction* find_later_function(std::string_view word) {
+  const auto* const found = std::ranges::find(later_functions, word, &LaterFunction::name);
+  return found == later_functions.end() ? nullptr : found;
+}
+
+bool is_reserved_by_compilers(std::string_view word) {
+  const auto begins_a_type = [&](std::string_view start) {
+    return word.size() > start.size() && word.starts_with(start) && is_digit(word[start.size()]);
+  };
+  return lists(compilers_words, word) || is_atomic_function(word) ||
+         find_later_function(word) != nullptr ||
+         std::ranges::any_of(std::array{"dvec", "dmat", "mat", "image", "sampler"}, begins_a_type);
 }
 
 bool is_word_character(char character) {
@@ -67,14 +126,6 @@ std::optional<std::uint32_t> integer_value(std::string_view literal) {
   const auto [stop, error] = std::from_chars(literal.data(), end, value, base);
   if (error != std::errc{} || stop != end) return std::nullopt;
   return value;
-}
-
-std::string translated_name(std::string_view name) {
-  return std::string(user_prefix).append(name);
-}
-
-std::string translated_member(std::string_view member) {
-  return swizzle_components(member).empty() ? translated_name(member) : std::string(member);
 }
 
 }  // namespace runnel::detail::stream

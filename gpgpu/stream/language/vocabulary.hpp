@@ -1,9 +1,8 @@
-// The words that the language knows, and how the user's own are kept apart from everyone else's.
+// The words that the language knows.
 #pragma once
 
 #include <cstdint>
 #include <optional>
-#include <string>
 #include <string_view>
 #include <vector>
 
@@ -14,6 +13,23 @@ namespace runnel::detail::stream {
 [[nodiscard]] bool is_keyword(std::string_view word);
 [[nodiscard]] bool is_builtin_type(std::string_view word);
 [[nodiscard]] bool is_builtin_function(std::string_view word);
+[[nodiscard]] bool is_atomic_function(std::string_view word);
+/// Whether it tells a thread where it is, as index() does.
+[[nodiscard]] bool is_position_function(std::string_view word);
+
+/// A function of GLSL 4.00. The user's own function of the same name hides it.
+struct LaterFunction {
+  std::string_view name;
+  /// A letter for each. F, I and U are a float, an int and a uint, or vectors of one size, and G is
+  /// I or U throughout. `i` is one int, and `o` an out parameter of the first parameter's type.
+  std::string_view parameters;
+  char result;  ///< `=` for the first parameter's type, `I`, or `v` for void.
+};
+/// Null if there is none of that name.
+[[nodiscard]] const LaterFunction* find_later_function(std::string_view word);
+
+/// Whether GLSL, CUDA C++ or the code around a kernel has a use of its own for the word.
+[[nodiscard]] bool is_reserved_by_compilers(std::string_view word);
 
 using io::is_digit;
 [[nodiscard]] bool is_word_character(char character);
@@ -23,13 +39,5 @@ using io::is_digit;
 
 /// The bits of a decimal, octal or hexadecimal literal, if it is well formed and fits.
 [[nodiscard]] std::optional<std::uint32_t> integer_value(std::string_view literal);
-
-/// Begins each of the user's names in translated text. It has no underscore, since the name may
-/// begin with one, and both GLSL and C++ reserve two in a row.
-inline constexpr std::string_view user_prefix = "usr";
-
-[[nodiscard]] std::string translated_name(std::string_view name);
-/// Members such as `x` keep their names: only types could tell a struct's from a vector's.
-[[nodiscard]] std::string translated_member(std::string_view member);
 
 }  // namespace runnel::detail::stream

@@ -1,4 +1,4 @@
-// The constants of copy_field.glsl. gpgpu/stream/compiled_program.cpp includes this too.
+// The constants of copy_field.glsl. gpgpu/stream/marshaller.cpp includes this too.
 struct FieldArguments {
   int elements;
   int element_words;

@@ -8,30 +8,30 @@
 #include <cstdio>
 #include <optional>
 
+#include "stream/language/compiler_log.hpp"
 #include "stream/language/conformance.hpp"
-#include "stream/language/kernel_file.hpp"
+#include "stream/pass.hpp"
 
 namespace runnel::detail::stream {
 namespace {
 
-/// The translation, with stand-ins for what the runtime would supply.
-std::string complete(const KernelFile& file, std::string_view kernel, Dialect dialect) {
-  const Translation translation = file.translate(file.find(kernel, false), dialect,
-                                                 dialect == Dialect::glsl && kernel == "deep"
-                                                     ? std::optional(FlowLimits{80, true})
-                                                     : std::nullopt);
-  return "ivec4 rn_data[2];\n" + translation.declarations +
-         "int rn_index(int axis) { return axis; }\n"
-         "float rn_gather_0(int place) { return float(place); }\n" +
-         translation.kernel;
+/// The whole source, for streams of one axis.
+std::string complete(const KernelFile& file, std::string_view name, StreamLimits limits,
+                     Audience audience) {
+  const EntryPoint& kernel = file.find(name, false);
+  if (limits.dialect == Dialect::glsl && name == "deep") limits.flow = {80, true};
+  PassPlan plan{1, plan_threads(kernel, 1, {}, limits)};
+  for (const KernelParameter& parameter : kernel.parameters) {
+    plan.parameters.push_back(
+        {.feed = parameter.role == Role::constant ? Feed::value : Feed::stream});
+  }
+  return write_pass(file, kernel, plan, limits, audience).source.text;
 }
 
 /// Each of the functions that follow returns the compiler's log if it fails.
-std::optional<std::string> glslang_complaint(const KernelFile& file, std::string_view kernel,
-                                             int version) {
-  const std::string command = fmt::format(
-      "glslangValidator --stdin -S frag <<'END'\n#version {} core\n{}void main() {{}}\nEND\n",
-      version, complete(file, kernel, Dialect::glsl));
+std::optional<std::string> glslang_complaint(const std::string& text, const char* stage) {
+  const std::string command =
+      fmt::format("glslangValidator --stdin -S {} <<'END'\n{}\nEND\n", stage, text);
   std::FILE* pipe = popen(command.c_str(), "r");
   if (pipe == nullptr) return "glslangValidator did not start";
   std::string log;
@@ -52,10 +52,8 @@ int call_nvrtc(const char* function, Arguments... arguments) {
   return reinterpret_cast<int (*)(Arguments...)>(dlsym(nvrtc_library(), function))(arguments...);
 }
 
-std::optional<std::string> nvrtc_complaint(const KernelFile& file, std::string_view kernel) {
-  const std::string text = fmt::format("{}struct rn_thread {{\n{}}};\n", cuda_prelude(),
-                                       complete(file, kernel, Dialect::cuda));
-  const std::array options{"-std=c++20", "-default-device"};
+std::optional<std::string> nvrtc_complaint(const std::string& text) {
+  const std::array options{"-std=c++20"};
   void* program = nullptr;
   if (call_nvrtc("nvrtcCreateProgram", &program, text.c_str(), "pass.cu", 0, nullptr, nullptr) !=
       0) {
@@ -81,18 +79,39 @@ class OfflineCompiler : public testing::TestWithParam<std::string> {
     }
   }
 
-  static std::optional<std::string> complaint(const KernelFile& file, std::string_view kernel) {
-    if (GetParam() == "nvrtc") return nvrtc_complaint(file, kernel);
-    return glslang_complaint(file, kernel, GetParam() == "glsl330" ? 330 : 430);
+  static std::optional<std::string> complaint(const KernelFile& file, std::string_view kernel,
+                                              Audience audience = Audience::compiler) {
+    if (GetParam() == "nvrtc")
+      return nvrtc_complaint(complete(file, kernel, {.dialect = Dialect::cuda}, audience));
+    const bool draws = GetParam() == "glsl330";
+    return glslang_complaint(complete(file, kernel, {.texture_width = draws ? 64 : 0}, audience),
+                             draws ? "frag" : "comp");
   }
 };
 
 TEST_P(OfflineCompiler, AcceptsTheWholeLanguage) {
   const KernelFile file(conformance::text(), "all.kernel");
   for (const char* kernel : {"builtins", "constructs", "deep"}) {
-    const std::optional<std::string> log = complaint(file, kernel);
-    EXPECT_FALSE(log) << *log;
+    for (const Audience audience : {Audience::compiler, Audience::reader}) {
+      const std::optional<std::string> log = complaint(file, kernel, audience);
+      EXPECT_FALSE(log) << *log;
+    }
   }
+}
+
+TEST_P(OfflineCompiler, AcceptsAReadersTextWhateverTheUsersNames) {
+  const KernelFile file(R"(
+    struct Thread { float input, xy; };  // A comment that ends in \
+    const float x = 2.0, position = 3.0;
+    float main(float class) { return class; }
+    float barrier(in float rows[], int i) { float min = rows[i]; return min(min, x); }
+    kernel void x_at(uniform Thread new, in float x[], in float i, in float gl_thing, in float rn_t0, out float place, out float x_count) {
+      float length = length(vec2(i, gl_thing)), threadIdx = rn_t0, locate = position;
+      place = main(new.input) + barrier(x, index(0) % 3) + length + threadIdx + locate + new.xy;
+    })",
+                        "names.kernel");
+  const std::optional<std::string> log = complaint(file, "x_at", Audience::reader);
+  EXPECT_FALSE(log) << *log;
 }
 
 TEST_P(OfflineCompiler, ErrorsNameTheUsersLine) {
@@ -100,7 +119,8 @@ TEST_P(OfflineCompiler, ErrorsNameTheUsersLine) {
     const KernelFile file(mistake.text, "mine.kernel");
     const std::optional<std::string> log = complaint(file, "k");
     ASSERT_TRUE(log) << mistake.text;
-    conformance::expect_message(mistake, file.compile_error(*log).what());
+    conformance::expect_message(
+        mistake, compile_error(file.file(), Backend::cuda, *log, Compiled::translated).what());
   }
 }
 

@@ -54,12 +54,15 @@ TEST_P(KernelLanguage, CompileErrorsNameTheUsersLine) {
       ADD_FAILURE() << "compiled: " << mistake.text;
     } catch (const InputError& error) {
       expect_message(mistake, error.what());
+      EXPECT_NE(std::string(error.what()).find(to_string(GetParam())), std::string::npos)
+          << error.what();
     }
   }
 }
 
 INSTANTIATE_TEST_SUITE_P(Gpu, KernelLanguage,
-                         testing::Values(Backend::cuda, Backend::gl_compute, Backend::gl_fragment),
+                         testing::Values(Backend::cuda, Backend::gl_compute, Backend::gl_fragment,
+                                         Backend::cpu),
                          OnBackend::name);
 
 }  // namespace

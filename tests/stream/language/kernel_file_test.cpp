@@ -66,7 +66,7 @@ TEST(KernelFile, FindsEntryPointsOrSaysWhichThereAre) {
 TEST(KernelFile, SeesLoopsButNotInCommentsOrOtherKernels) {
   const auto has_loops = [](const std::string& rest) {
     const KernelFile file("kernel void k(out float r) { " + rest, "f");
-    return file.has_loops(file.find("k", false));
+    return file.find("k", false).needs.loops;
   };
   EXPECT_FALSE(has_loops("/* for */ }"));
   EXPECT_FALSE(has_loops("} kernel void other(out float r) { for (;;) {} }"));
@@ -79,15 +79,20 @@ TEST(KernelFile, CountsLinesWhateverEndsThem) {
   EXPECT_EQ(file.find("", false).line, 5);
 }
 
+std::string message_from(const std::string& log) {
+  return compile_error("f", Backend::cuda, log, Compiled::translated).what();
+}
+
 TEST(KernelFile, ReadsEachCompilersLog) {
-  const KernelFile file("", "f");
   // Some drivers give the line after a #line the next number.
   for (const int label : {line_label(12), line_label(12) + 1}) {
     for (const char* log :
          {"0:{0}(5): warning: unused\n0:{0}(5): error: no usrx\n0:{0}(9): error: more",
           "0({}) : error C1008: no usrx\r\n", "ERROR: 0:{}: no usrx\n",
+          "kernel.cpp:{}:5: error: no usrx\n",
           "pass.cu({}): error: no rn_thread::usrx\n  usrx;\n  ^\n"}) {
-      EXPECT_STREQ(file.compile_error(fmt::format(fmt::runtime(log), label)).what(), "f:12: no x");
+      EXPECT_EQ(message_from(fmt::format(fmt::runtime(log), label)),
+                "f:12: cuda refused this: no x");
     }
   }
 }
@@ -96,13 +101,13 @@ TEST(KernelFile, NamesTypesAsGlslDoes) {
   const std::string log = fmt::format(
       "p({}): error: no operator\n   operand types are: glsl::Vector<float, 2> + glsl::Matrix<3>\n",
       line_label(1));
-  EXPECT_STREQ(KernelFile("", "f").compile_error(log).what(),
-               "f:1: no operator; operand types are: vec2 + mat3");
+  EXPECT_EQ(message_from(log),
+            "f:1: cuda refused this: no operator; operand types are: vec2 + mat3");
 }
 
 TEST(KernelFile, BlamesNoLineForAnErrorOutsideTheUsersCode) {
-  EXPECT_STREQ(KernelFile("", "f").compile_error("0:12(5): error: too many uniforms\n").what(),
-               "f: the kernel does not compile: 0:12(5): error: too many uniforms");
+  EXPECT_EQ(message_from("0:12(5): error: too many uniforms\n"),
+            "f: cuda refused this: 0:12(5): error: too many uniforms");
 }
 
 }  // namespace

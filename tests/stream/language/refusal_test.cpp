@@ -15,7 +15,7 @@ namespace {
 /// Pairs of a line of code and a part of the message that it should draw.
 using Refusals = std::initializer_list<std::pair<const char*, const char*>>;
 
-std::string refusal_of(const std::string& text) {
+std::string refusal_for(const std::string& text) {
   try {
     const KernelFile file(text, "mine.kernel");
     return "accepted";
@@ -34,7 +34,7 @@ std::string in_kernel(const std::string& line) {
 
 void expect_refusals(std::string (*place)(const std::string&), Refusals refusals) {
   for (const auto& [line, cause] : refusals) {
-    const std::string message = refusal_of(place(line));
+    const std::string message = refusal_for(place(line));
     EXPECT_TRUE(message.starts_with("mine.kernel:2: ")) << line << " gave " << message;
     EXPECT_NE(message.find(cause), std::string::npos) << line << " gave " << message;
   }
@@ -49,7 +49,7 @@ TEST(KernelRefusals, Characters) {
                             {"const float π = 3.0;", "0xCF"},
                             {"void f() { \"text\"; }", "only in a comment"},
                             {"const int a__b = 1;", "two underscores"}});
-  EXPECT_NE(refusal_of(std::string(100'000, '(')).find("nested more than 200"), std::string::npos);
+  EXPECT_NE(refusal_for(std::string(100'000, '(')).find("nested more than 200"), std::string::npos);
 }
 
 TEST(KernelRefusals, Numbers) {
@@ -84,7 +84,7 @@ TEST(KernelRefusals, LiteralsThatWouldWrap) {
        {"uint u = 4294967295; u = u / 4294967291 + uvec2(2654435761).x;",
         "int i = -2147483648, mask = 0xFF000000; i = i * 2654435761 ^ 2654435769;",
         "v.x = intBitsToFloat(0xFF800000) + uintBitsToFloat(4286578688);"}) {
-    EXPECT_EQ(refusal_of(in_kernel(line)), "accepted") << line;
+    EXPECT_EQ(refusal_for(in_kernel(line)), "accepted") << line;
   }
 }
 
@@ -126,7 +126,7 @@ TEST(KernelRefusals, TextPastALimit) {
            {repeated("void f{0}() {{ f{1}(); }}", 5000) + "void f5000() {}", "more than 200 deep"},
            {"struct S0 { int a; };" + repeated("struct S{1} {{ S{0} a; }};", 5000), "200 deep"},
            {"struct S0 { int a; };" + repeated("struct S{1} {{ S{0} a, b; }};", 100), "65536"}}) {
-    const std::string message = refusal_of(text);
+    const std::string message = refusal_for(text);
     EXPECT_NE(message.find(cause), std::string::npos) << text.substr(0, 120) << " gave " << message;
   }
 }
@@ -211,14 +211,16 @@ TEST(KernelRefusals, SpareWhatOnlyLooksWrong) {
         "if (v.xy == v.zw) (v).x = 1.0;", "v[int(v.xy.x + grid[0][0].x)] = 1.0;",
         "int i = 2; while (i-->0) v.x = i++ * 2 & 1;", "v.x = length(v.xy) * grid[0][0][1];",
         "float kernel = 1.0, reduce = kernel;"}) {
-    EXPECT_EQ(refusal_of(in_kernel(line)), "accepted") << line;
+    EXPECT_EQ(refusal_for(in_kernel(line)), "accepted") << line;
   }
 }
 
 TEST(KernelRefusals, DamagedTextIsRefusedOrTranslated) {
+  Comments comments;
   const Tokens whole =
       tokenize(conformance::text() +
-               "kernel void g(in int a[][], out int b) { b = a[extent(a, 0)][index(0)]; }");
+                   "kernel void g(in int a[][], out int b) { b = a[extent(a, 0)][index(0)]; }",
+               comments);
   std::mt19937 random(1);
   int refused = 0;
   constexpr int trials = 100;
@@ -230,13 +232,73 @@ TEST(KernelRefusals, DamagedTextIsRefusedOrTranslated) {
     for (const Token& token : tokens) text.append(token.text).append(" ");
     try {
       const KernelFile file(text, "f");
-      EXPECT_FALSE(file.translate(file.find("g", false), Dialect::cuda).kernel.empty());
+      Names names = file.names(Audience::compiler);
+      EXPECT_FALSE(file.translate(file.find("g", false), names, Dialect::cuda, {}).kernel.empty());
     } catch (const InputError&) {
       ++refused;
     }
   }
   EXPECT_GT(refused, 0);
   EXPECT_LT(refused, trials);
+}
+
+std::string in_group(const std::string& line) {
+  return "shared int flag; void wait() { barrier(); } int own() { return local_index(1); } "
+         "void take(in int a[]) {} void own(out int n) { n = own(); }\n"
+         "group(1, 64) kernel void k(uniform int n, in int x, in int table[], out vec2 points[], "
+         "out int r) { "
+         "shared int row[4][64]; " +
+         line + " }";
+}
+
+TEST(KernelRefusals, GroupsAndScatter) {
+  expect_refusals(in_kernel, {{"barrier();", "needs a group"},
+                              {"shared int a; a = 1;", "needs a group"},
+                              {"v.x = local_index(0);", "needs a group"}});
+  expect_refusals(in_file,
+                  {{"group(0) kernel void k(out int r) {}", "above zero"},
+                   {"group(64) void f() {}", "only a kernel has a group"},
+                   {"group(65536, 65536) kernel void k(out int r) {}", "come to more than"},
+                   {"shared int a = 1;", "no initialiser"},
+                   {"void f() { shared int a; }", "outermost block"},
+                   {"reduce int f(int a, int b) { return index(0); }", "no element or group"}});
+  expect_refusals(in_group,
+                  {{"{ shared int a; }", "outermost block"},
+                   {"r = row[0];", "needs all its indices"},
+                   {"r = row[4][0];", "index 4 lies outside the 4 places"},
+                   {"points[0].x = 1.0;", "written whole"},
+                   {"atomicAdd(r, 1);", "a shared variable, or an element of a scatter array"},
+                   {"atomicMin(points[0], vec2(1));", "an int or a uint, not vec2"},
+                   {"take(points);", "no function 'take' takes (out vec2[])"},
+                   {"r = bitCount(1.5);", "float, where int is needed"},
+                   {"r = int(fma(1, 2));", "takes 3 values, not 2"}});
+}
+
+TEST(KernelRefusals, BarriersThatNotAllReach) {
+  for (const char* line :
+       {"if (x > 0) barrier();", "if (index(1) >= n) return; barrier();",
+        "for (int i = local_index(1); i < n; i += 64) barrier();",
+        "int a, b; for (int i = 0; i < n; ++i) { if (a > 0) barrier(); a = b; b = x; }",
+        "for (int i = 0; i < n; ++i) { barrier(); if (x == i) break; }",
+        "for (int i = 0; i < n; ++i) { if (x == i) continue; barrier(); }",
+        "int a; if (x > 0) a = 1; if (a == 1) barrier();",
+        "int a; for (;;) { a = x; if (n > 0) break; a = 0; } if (a > 0) barrier();",
+        "switch (own()) { case 1: barrier(); }", "int a; own(a); while (a-- > 0) barrier();",
+        "if (atomicAdd(flag, 1) == 0) barrier();", "if (table[x] > 0) barrier();",
+        "int a[2]; a[0] = x; a[1] = 0; if (a[0] > 0) barrier();"}) {
+    expect_refusals(
+        in_group,
+        {{line, "not all threads of a group reach this barrier: the condition on line 2"}});
+  }
+  EXPECT_TRUE(refusal_for(in_group("if (x > 0) wait();")).starts_with("mine.kernel:1: not all"));
+  for (const char* line :
+       {"if (n > 0 && group_index(1) > extent(1) + table[step_index()]) wait();",
+        "if (index(0) > 2) return; barrier();", "while (flag > 0) barrier();",
+        "int i; for (i = x; i < 9; ++i) if (i == 3) break; for (i = 0; i < 4; ++i) barrier();",
+        "for (int i = 0; i < n; ++i) { barrier(); if (x == i) continue; r += i; }",
+        "switch (x) { case 1: r = 1; break; } r += own(); barrier();"}) {
+    EXPECT_EQ(refusal_for(in_group(line)), "accepted") << line;
+  }
 }
 
 }  // namespace

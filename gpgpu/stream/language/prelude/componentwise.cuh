@@ -6,7 +6,7 @@ namespace glsl {
 #define GLSL_FUNCTION(name, count, parameters, ...)                \
   template <typename... Values>                                    \
     requires(sizeof...(Values) == (count) && Numbers<Values...>)   \
-  constexpr auto name(Values... values) {                          \
+  __device__ constexpr auto name(Values... values) {               \
     return each([] parameters { return __VA_ARGS__; }, values...); \
   }
 
@@ -32,22 +32,19 @@ GLSL_FUNCTION(log, 1, (float x), logf(x))
 GLSL_FUNCTION(exp2, 1, (float x), exp2f(x))
 GLSL_FUNCTION(log2, 1, (float x), log2f(x))
 GLSL_FUNCTION(sqrt, 1, (float x), sqrtf(x))
-#ifdef __CUDACC__
 GLSL_FUNCTION(inversesqrt, 1, (float x), rsqrtf(x))
-#else
-GLSL_FUNCTION(inversesqrt, 1, (float x), 1 / sqrtf(x))
-#endif
 
 GLSL_FUNCTION(floor, 1, (float x), floorf(x))
 GLSL_FUNCTION(ceil, 1, (float x), ceilf(x))
 GLSL_FUNCTION(trunc, 1, (float x), truncf(x))
 GLSL_FUNCTION(roundEven, 1, (float x), rintf(x))
 GLSL_FUNCTION(fract, 1, (float x), x - floorf(x))
+GLSL_FUNCTION(fma, 3, (float x, float y, float z), fmaf(x, y, z))
 GLSL_FUNCTION(mod, 2, (float x, float y), x - y * floorf(x / y))
 
 /// As on GPUs under OpenGL, the lesser or greater of a NaN and a number is the number.
 template <typename A, typename B>
-constexpr auto lesser(A a, B b) {
+__device__ constexpr auto lesser(A a, B b) {
   if constexpr (Integers<A, B>) {
     return b < a ? b : a;
   } else {
@@ -55,23 +52,23 @@ constexpr auto lesser(A a, B b) {
   }
 }
 template <typename A, typename B>
-constexpr auto greater(A a, B b) {
+__device__ constexpr auto greater(A a, B b) {
   if constexpr (Integers<A, B>) {
     return a < b ? b : a;
   } else {
     return fmaxf(a, b);
   }
 }
-constexpr int magnitude(int x) {
+__device__ constexpr int magnitude(int x) {
   return x < 0 ? -x : x;
 }
-inline float magnitude(float x) {
+__device__ inline float magnitude(float x) {
   return fabsf(x);
 }
-inline float magnitude(uint x) {
+__device__ inline float magnitude(uint x) {
   return static_cast<float>(x);
 }
-inline float hermite(float t) {
+__device__ inline float hermite(float t) {
   return t * t * (3 - 2 * t);
 }
 
@@ -88,13 +85,13 @@ GLSL_FUNCTION(smoothstep, 3, (float low, float high, float x),
 /// With booleans, mix() chooses, and the value not chosen may be anything.
 template <typename X, typename Y, typename Choice>
   requires(Numbers<X, Y> && is_same<ScalarOf<Choice>, bool> && SameSize<X, Y, Choice>)
-auto mix(X x, Y y, Choice choice) {
+__device__ auto mix(X x, Y y, Choice choice) {
   return each([](float a, float b, bool second) { return second ? b : a; }, x, y, choice);
 }
 
 template <Numbers T, typename Whole>
   requires(is_same<ScalarOf<Whole>, float> && SameSize<T, Whole>)
-Whole modf(T x, Whole& whole) {
+__device__ Whole modf(T x, Whole& whole) {
   whole = glsl::trunc(x);
   return x - whole;
 }
@@ -107,10 +104,10 @@ GLSL_FUNCTION(isnan, 1, (float x), floatBitsToUint(fabsf(x)) > 0x7F800000U)
 GLSL_FUNCTION(isinf, 1, (float x), floatBitsToUint(fabsf(x)) == 0x7F800000U)
 #undef GLSL_FUNCTION
 
-#define GLSL_RELATION(name, symbol)                                      \
-  template <typename A, typename B, int Size>                            \
-  Vector<bool, Size> name(Vector<A, Size> left, Vector<B, Size> right) { \
-    return each([](A a, B b) { return a symbol b; }, left, right);       \
+#define GLSL_RELATION(name, symbol)                                                 \
+  template <typename A, typename B, int Size>                                       \
+  __device__ Vector<bool, Size> name(Vector<A, Size> left, Vector<B, Size> right) { \
+    return each([](A a, B b) { return a symbol b; }, left, right);                  \
   }
 GLSL_RELATION(lessThan, <)
 GLSL_RELATION(lessThanEqual, <=)
@@ -121,18 +118,18 @@ GLSL_RELATION(notEqual, !=)
 #undef GLSL_RELATION
 
 template <int Size>
-bool any(Vector<bool, Size> flags) {
+__device__ bool any(Vector<bool, Size> flags) {
   return flags != Vector<bool, Size>(false);
 }
 
 template <int Size>
-bool all(Vector<bool, Size> flags) {
+__device__ bool all(Vector<bool, Size> flags) {
   return flags == Vector<bool, Size>(true);
 }
 
 /// GLSL's not(), whose name C++ has taken.
 template <int Size>
-Vector<bool, Size> logical_not(Vector<bool, Size> flags) {
+__device__ Vector<bool, Size> logical_not(Vector<bool, Size> flags) {
   return each([](bool flag) { return !flag; }, flags);
 }
 

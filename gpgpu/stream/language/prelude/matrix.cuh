@@ -9,7 +9,7 @@ struct Matrix {
   Matrix() = default;
 
   template <Scalar From>
-  explicit Matrix(From diagonal) {
+  __device__ explicit Matrix(From diagonal) {
     GLSL_UNROLLED
     for (int column = 0; column < Size; ++column) {
       columns[column] = Vector<float, Size>(0);
@@ -19,7 +19,7 @@ struct Matrix {
 
   /// The corner that the two have in common; the rest is from the identity.
   template <int Other>
-  explicit Matrix(Matrix<Other> other) : Matrix(1) {
+  __device__ explicit Matrix(Matrix<Other> other) : Matrix(1) {
     constexpr int common = Size < Other ? Size : Other;
     GLSL_UNROLLED
     for (int column = 0; column < common; ++column) {
@@ -30,20 +30,22 @@ struct Matrix {
 
   template <typename... Arguments>
     requires(fills<Size * Size, Arguments...>())
-  explicit(sizeof...(Arguments) == 1) Matrix(Arguments... arguments) {
+  __device__ explicit(sizeof...(Arguments) == 1) Matrix(Arguments... arguments) {
     const auto store = [&](int place, auto value) {
       columns[place / Size][place % Size] = static_cast<float>(value);
     };
     spread<Size * Size>(store, arguments...);
   }
 
-  Vector<float, Size>& operator[](int column) { return columns[within(Size, column)]; }
-  const Vector<float, Size>& operator[](int column) const { return columns[within(Size, column)]; }
+  __device__ Vector<float, Size>& operator[](int column) { return columns[within(Size, column)]; }
+  __device__ const Vector<float, Size>& operator[](int column) const {
+    return columns[within(Size, column)];
+  }
 };
 
 /// The matrix whose columns are make(0), make(1) and so on.
 template <int Size, typename Make>
-Matrix<Size> from_columns(Make make) {
+__device__ Matrix<Size> from_columns(Make make) {
   Matrix<Size> result;
   GLSL_UNROLLED
   for (int column = 0; column < Size; ++column) result[column] = make(column);

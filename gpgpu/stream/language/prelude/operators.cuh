@@ -3,7 +3,7 @@
 namespace glsl {
 
 template <typename... Values>
-constexpr int widest() {
+__host__ __device__ constexpr int widest() {
   int size = 1;
   ((size = size_of<Values> > size ? size_of<Values> : size), ...);
   return size;
@@ -25,7 +25,7 @@ concept VectorOrMatrix = (size_of<T> > 1);
 
 /// Applies a function of scalars to each component.
 template <typename Function, typename... Values>
-constexpr auto each(Function function, Values... values) {
+__device__ constexpr auto each(Function function, Values... values) {
   constexpr int size = widest<Values...>();
   if constexpr (size == 1) {
     return function(values...);
@@ -41,15 +41,16 @@ constexpr auto each(Function function, Values... values) {
 
 // On the components, C++'s own promotions are GLSL's: an int meeting a float becomes a float.
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are not expressions.
-#define GLSL_OPERATOR(symbol, Operands)                                                  \
-  template <typename Left, typename Right>                                               \
-    requires Operands<Left, Right>                                                       \
-  auto operator symbol(Left left, Right right) {                                         \
-    return each([](auto a, auto b) { return a symbol b; }, left, right);                 \
-  }                                                                                      \
-  template <VectorOrMatrix Left, typename Right>                                         \
-  auto operator symbol##=(Left& left, Right right)->decltype(left = left symbol right) { \
-    return left = left symbol right;                                                     \
+#define GLSL_OPERATOR(symbol, Operands)                                  \
+  template <typename Left, typename Right>                               \
+    requires Operands<Left, Right>                                       \
+  __device__ auto operator symbol(Left left, Right right) {              \
+    return each([](auto a, auto b) { return a symbol b; }, left, right); \
+  }                                                                      \
+  template <VectorOrMatrix Left, typename Right>                         \
+  __device__ auto operator symbol##=(Left& left, Right right)            \
+      ->decltype(left = left symbol right) {                             \
+    return left = left symbol right;                                     \
   }
 GLSL_OPERATOR(+, Numbers)
 GLSL_OPERATOR(-, Numbers)
@@ -66,11 +67,11 @@ GLSL_OPERATOR(>>, Integers)
 
 #define GLSL_MATRIX_WITH_SCALAR(symbol)                                               \
   template <int Size, Scalar Number>                                                  \
-  Matrix<Size> operator symbol(Matrix<Size> left, Number right) {                     \
+  __device__ Matrix<Size> operator symbol(Matrix<Size> left, Number right) {          \
     return from_columns<Size>([&](int column) { return left[column] symbol right; }); \
   }                                                                                   \
   template <int Size, Scalar Number>                                                  \
-  Matrix<Size> operator symbol(Number left, Matrix<Size> right) {                     \
+  __device__ Matrix<Size> operator symbol(Number left, Matrix<Size> right) {          \
     return from_columns<Size>([&](int column) { return left symbol right[column]; }); \
   }
 GLSL_MATRIX_WITH_SCALAR(+)
@@ -80,22 +81,22 @@ GLSL_MATRIX_WITH_SCALAR(/)
 #undef GLSL_MATRIX_WITH_SCALAR
 
 template <int Size>
-Matrix<Size> operator+(Matrix<Size> left, Matrix<Size> right) {
+__device__ Matrix<Size> operator+(Matrix<Size> left, Matrix<Size> right) {
   return from_columns<Size>([&](int column) { return left[column] + right[column]; });
 }
 
 template <int Size>
-Matrix<Size> operator-(Matrix<Size> left, Matrix<Size> right) {
+__device__ Matrix<Size> operator-(Matrix<Size> left, Matrix<Size> right) {
   return from_columns<Size>([&](int column) { return left[column] - right[column]; });
 }
 
 template <int Size>
-Matrix<Size> operator/(Matrix<Size> left, Matrix<Size> right) {
+__device__ Matrix<Size> operator/(Matrix<Size> left, Matrix<Size> right) {
   return from_columns<Size>([&](int column) { return left[column] / right[column]; });
 }
 
 template <int Size, Numbers T>
-Vector<float, Size> operator*(Matrix<Size> matrix, Vector<T, Size> weights) {
+__device__ Vector<float, Size> operator*(Matrix<Size> matrix, Vector<T, Size> weights) {
   Vector<float, Size> sum = matrix[0] * weights[0];
   GLSL_UNROLLED
   for (int column = 1; column < Size; ++column) sum += matrix[column] * weights[column];
@@ -103,7 +104,7 @@ Vector<float, Size> operator*(Matrix<Size> matrix, Vector<T, Size> weights) {
 }
 
 template <int Size, Numbers T>
-Vector<float, Size> operator*(Vector<T, Size> weights, Matrix<Size> matrix) {
+__device__ Vector<float, Size> operator*(Vector<T, Size> weights, Matrix<Size> matrix) {
   Vector<float, Size> sums;
   GLSL_UNROLLED
   for (int column = 0; column < Size; ++column) {
@@ -115,49 +116,49 @@ Vector<float, Size> operator*(Vector<T, Size> weights, Matrix<Size> matrix) {
 }
 
 template <int Size>
-Matrix<Size> operator*(Matrix<Size> left, Matrix<Size> right) {
+__device__ Matrix<Size> operator*(Matrix<Size> left, Matrix<Size> right) {
   return from_columns<Size>([&](int column) { return left * right[column]; });
 }
 
 template <VectorOrMatrix T>
-T operator+(T value) {
+__device__ T operator+(T value) {
   return value;
 }
 
 template <Numbers T, int Size>
-Vector<T, Size> operator-(Vector<T, Size> vector) {
+__device__ Vector<T, Size> operator-(Vector<T, Size> vector) {
   return each([](T value) { return -value; }, vector);
 }
 
 template <int Size>
-Matrix<Size> operator-(Matrix<Size> matrix) {
+__device__ Matrix<Size> operator-(Matrix<Size> matrix) {
   return from_columns<Size>([&](int column) { return -matrix[column]; });
 }
 
 template <Integers T, int Size>
-Vector<T, Size> operator~(Vector<T, Size> vector) {
+__device__ Vector<T, Size> operator~(Vector<T, Size> vector) {
   return each([](T value) { return ~value; }, vector);
 }
 
 template <VectorOrMatrix T>
-auto operator++(T& value) -> decltype(value += 1) {
+__device__ auto operator++(T& value) -> decltype(value += 1) {
   return value += 1;
 }
 
 template <VectorOrMatrix T>
-auto operator--(T& value) -> decltype(value -= 1) {
+__device__ auto operator--(T& value) -> decltype(value -= 1) {
   return value -= 1;
 }
 
 template <VectorOrMatrix T>
-auto operator++(T& value, int) -> decltype(T(++value)) {
+__device__ auto operator++(T& value, int) -> decltype(T(++value)) {
   const T before = value;
   ++value;
   return before;
 }
 
 template <VectorOrMatrix T>
-auto operator--(T& value, int) -> decltype(T(--value)) {
+__device__ auto operator--(T& value, int) -> decltype(T(--value)) {
   const T before = value;
   --value;
   return before;
@@ -166,7 +167,7 @@ auto operator--(T& value, int) -> decltype(T(--value)) {
 /// C++ derives != from this.
 template <VectorOrMatrix Left, VectorOrMatrix Right>
   requires(is_same<Left, Right> || Numbers<Left, Right>)
-bool operator==(Left left, Right right) {
+__device__ bool operator==(Left left, Right right) {
   bool same = true;
   GLSL_UNROLLED
   for (int place = 0; place < size_of<Left>; ++place) {

@@ -1,5 +1,5 @@
-// GLSL's vectors in C++. This file opens the prelude that NVRTC compiles before every kernel, and
-// so includes nothing. Templates are constrained, so that a misuse is an error on the user's line.
+// GLSL's vectors in C++. This file opens the prelude that is compiled before a kernel, and
+// includes nothing. Templates are constrained, so that a misuse is an error on the user's line.
 // NOLINTBEGIN(readability-identifier-naming): the names are GLSL's.
 
 // A loop over components that stays a loop forces its vectors out of registers and into memory.
@@ -50,27 +50,27 @@ constexpr int size_of = Parts<T>::count;
 
 /// A scalar stands for any component.
 template <Scalar T>
-constexpr T component(T scalar, int /*place*/) {
+__device__ constexpr T component(T scalar, int /*place*/) {
   return scalar;
 }
 template <typename T, int Size>
-T component(const Vector<T, Size>& vector, int place) {
+__device__ T component(const Vector<T, Size>& vector, int place) {
   return vector[place];
 }
 template <int Size>
-float component(const Matrix<Size>& matrix, int place) {
+__device__ float component(const Matrix<Size>& matrix, int place) {
   return matrix[place / Size][place % Size];
 }
 
 /// GLSL leaves an index out of range undefined. Here it must not fault, which would end the
 /// context.
-constexpr int within(int size, int place) {
+__device__ constexpr int within(int size, int place) {
   return static_cast<uint>(place) < static_cast<uint>(size) ? place : size - 1;
 }
 
 /// A constructor's arguments must supply every component, and each must supply at least one.
 template <int Count, typename... Arguments>
-constexpr bool fills() {
+__host__ __device__ constexpr bool fills() {
   int total = 0;
   const bool all_used =
       ((total < Count && size_of<Arguments> > 0 && (total += size_of<Arguments>) > 0) && ...);
@@ -79,7 +79,7 @@ constexpr bool fills() {
 
 /// Calls store(place, value) for the first Count components of the arguments, taken in order.
 template <int Count, typename Store, typename... Arguments>
-void spread(Store store, const Arguments&... arguments) {
+__device__ void spread(Store store, const Arguments&... arguments) {
   int place = 0;
   const auto take = [&]<typename Argument>(const Argument& argument) {
     GLSL_UNROLLED
@@ -108,19 +108,20 @@ struct Components<T, 4> {
 };
 // clang-format on
 
+/// Aligned so that a vector of two or four is one load.
 template <typename T, int Size>
-struct Vector : Components<T, Size> {
+struct alignas(sizeof(T) * (Size == 3 ? 1 : Size)) Vector : Components<T, Size> {
   Vector() = default;
 
   template <Scalar From>
-  explicit Vector(From scalar) {
+  __device__ explicit Vector(From scalar) {
     GLSL_UNROLLED
     for (int place = 0; place < Size; ++place) this->values[place] = static_cast<T>(scalar);
   }
 
   template <typename... Arguments>
     requires(fills<Size, Arguments...>())
-  explicit(sizeof...(Arguments) == 1) Vector(Arguments... arguments) {
+  __device__ explicit(sizeof...(Arguments) == 1) Vector(Arguments... arguments) {
     spread<Size>([&](int place, auto value) { this->values[place] = static_cast<T>(value); },
                  arguments...);
   }
@@ -128,7 +129,7 @@ struct Vector : Components<T, Size> {
   /// The only implicit conversion is from integers to floats.
   template <typename From>
     requires(is_same<T, float> && (is_same<From, int> || is_same<From, uint>))
-  Vector(Vector<From, Size> integers) {
+  __device__ Vector(Vector<From, Size> integers) {
     GLSL_UNROLLED
     for (int place = 0; place < Size; ++place) {
       this->values[place] = static_cast<T>(integers[place]);
@@ -137,17 +138,24 @@ struct Vector : Components<T, Size> {
 
   /// float(v) is the first component.
   template <Scalar To>
-  explicit operator To() const {
+  __device__ explicit operator To() const {
     return static_cast<To>(this->x);
   }
 
-  T& operator[](int place) { return this->values[within(Size, place)]; }
-  T operator[](int place) const { return this->values[within(Size, place)]; }
+  __device__ T& operator[](int place) { return this->values[within(Size, place)]; }
+  __device__ T operator[](int place) const { return this->values[within(Size, place)]; }
 
   template <int... Places>
     requires((Places < Size) && ...)
-  Vector<T, sizeof...(Places)> swizzle() const {
+  __device__ Vector<T, sizeof...(Places)> swizzle() const {
     return {this->values[Places]...};
+  }
+
+  template <int... Places>
+  __device__ Vector<T, sizeof...(Places)> assign(Vector<T, sizeof...(Places)> given) {
+    int next = 0;
+    ((this->values[Places] = given.values[next++]), ...);
+    return given;
   }
 };
 
