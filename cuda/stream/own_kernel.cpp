@@ -295,7 +295,10 @@ class KernelReader {
       return !std::ranges::search(kernel, run).empty();
     };
     own_.name = name;
-    own_.uses_y = has_run({"blockIdx", ".", "y"});
+    own_.uses_y =
+        stream::reads_y(kernel, "blockIdx") || std::ranges::any_of(declarations_, [](Words other) {
+          return !has_word(other, "__global__") && stream::reads_y(other, "blockIdx");
+        });
     own_.takes_shared_bytes =
         has_run({"extern", "__shared__"}) || std::ranges::any_of(declarations_, [](Words other) {
           return other.front() == "extern" && other.back() == ";" && has_word(other, "__shared__");

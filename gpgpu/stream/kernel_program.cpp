@@ -118,7 +118,9 @@ std::string emit_kernel(const KernelFile& file, const EntryPoint& kernel, Backen
 
 KernelSource read_kernel(const std::filesystem::path& path) {
   const detail::io::InputFile file(path, {});
-  return file.if_unchanged(KernelSource{std::string(file.bytes()), file.name()});
+  // Code is ASCII, and a compiler passes over any bytes in a comment.
+  const std::string_view text = file.encoding().empty() ? file.bytes() : file.text();
+  return file.if_unchanged(KernelSource{std::string(text), file.name()});
 }
 
 std::int64_t count_of(const Extents& extents) {

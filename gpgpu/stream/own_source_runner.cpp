@@ -14,6 +14,7 @@
 #include "stream/language/compiler_log.hpp"
 #include "stream/language/large_stack.hpp"
 #include "stream/marshaller.hpp"
+#include "stream/own_launch.hpp"
 #include "stream/pass.hpp"
 
 namespace runnel::detail::stream {
@@ -138,11 +139,12 @@ class PlacedSource final : public PlacedJob {
       throw UnsupportedError("a shader's or CUDA kernel's buffers are no streams");
     results_ = prepare_results(program_, shapes_of(program_, job), options.results);
     is_own_results_ = options.results.empty();
-    plan_launch();
     for (std::size_t i = 0; i < program_.inputs.size(); ++i) {
       if (const auto extents = extents_of(program_.inputs[i], job.inputs[i], job))
         extents_[program_.inputs[i].name] = *extents;
     }
+    launch_ = plan_launch(program_, own_, job, runner.runtime_->limits(),
+                          [&](const std::string& name) { return size_named(name); });
     for (std::size_t i = 0; i < program_.inputs.size(); ++i) add(program_.inputs[i], job.inputs[i]);
     for (const auto& [input, output] : job.feeds) add_feed(input, output);
     for (std::size_t argument = 0; argument < memories_.size(); ++argument) {
@@ -242,82 +244,8 @@ class PlacedSource final : public PlacedJob {
     bool is_fed = false;
   };
 
-  [[noreturn]] void refuse_launch(std::string_view what, std::int64_t has,
-                                  std::int64_t most) const {
-    throw UnsupportedError(fmt::format("{}: {} allows {} {}, and this launch has {}",
-                                       program_.source.file, to_string(*program_.own_backend), most,
-                                       what, has));
-  }
-
-  static Triple triple_of(const Extents& sizes, const char* option) {
-    if (sizes.size() > 3 || std::ranges::min(sizes) < 1) {
-      throw InputError(fmt::format("{} must be one to three sizes from 1 up, not {}", option,
-                                   shape_text(sizes)));
-    }
-    Triple triple{1, 1, 1};
-    std::ranges::copy(sizes, triple.begin());
-    return triple;
-  }
-
-  void plan_launch() {
-    const std::string& file = program_.source.file;
-    if (job_.groups.empty() && !job_.shape) {
-      throw InputError(
-          file + ": say how many groups to launch, or the shape that its threads cover",
-          {{"groups", "X[,Y,Z]"}, {"shape", "N,..."}});
-    }
-    if (!own_.block && job_.block.empty() && !job_.groups.empty()) {
-      throw InputError(file + ": say how many threads a block has", {{"block", "X[,Y,Z]"}});
-    }
-    if (own_.takes_shared_bytes && job_.shared_bytes == 0) {
-      throw InputError(file + ": say how large its extern __shared__ array is",
-                       {{"shared-bytes", "N"}});
-    }
-    Triple& block = launch_.block;
-    block = !job_.block.empty()
-                ? triple_of(job_.block, "block")
-                : own_.block.value_or(own_.uses_y ? Triple{16, 16, 1} : Triple{256, 1, 1});
-    if (own_.block && block != *own_.block) {
-      throw InputError(fmt::format("{} has a local size of {}, so its block cannot be {}", file,
-                                   fmt::join(*own_.block, ","), fmt::join(block, ",")));
-    }
-    for (std::size_t side = 0; side < 3; ++side) {
-      if (block.at(side) <= own_.most_block.at(side)) continue;
-      refuse_launch(fmt::format("threads along {} in a block", "xyz"[side]), block.at(side),
-                    own_.most_block.at(side));
-    }
-    const std::int64_t threads = block[0] * block[1] * block[2];
-    if (threads > own_.most_threads)
-      refuse_launch("threads in a block of this kernel", threads, own_.most_threads);
-    launch_.shared_bytes = own_.takes_shared_bytes ? job_.shared_bytes : 0;
-    if (own_.shared_bytes + launch_.shared_bytes > own_.most_shared_bytes) {
-      refuse_launch("bytes of shared memory", own_.shared_bytes + launch_.shared_bytes,
-                    own_.most_shared_bytes);
-    }
-    launch_.groups =
-        job_.groups.empty() ? groups_over(*job_.shape) : triple_of(job_.groups, "groups");
-    for (std::size_t side = 0; side < 3; ++side) {
-      const std::int64_t most = runner_.runtime_->limits().most_groups.at(side);
-      if (launch_.groups.at(side) > most)
-        refuse_launch(fmt::format("groups along {}", "xyz"[side]), launch_.groups.at(side), most);
-    }
-  }
-
-  /// A thread for each element, with x along the last axis.
-  [[nodiscard]] Triple groups_over(const Extents& shape) const {
-    Triple groups{1, 1, 1};
-    for (std::size_t axis = 0; axis < shape.size(); ++axis) {
-      groups.at(own_.uses_y ? std::min<std::size_t>(shape.size() - 1 - axis, 2) : 0) *= shape[axis];
-    }
-    for (std::size_t side = 0; side < 3; ++side) {
-      groups.at(side) =
-          std::max<std::int64_t>(ceil_div(groups.at(side), launch_.block.at(side)), 1);
-    }
-    return groups;
-  }
-
   /// A constant such as image_rows or x_count is that size of that buffer, unless it is given.
-  [[nodiscard]] std::optional<double> size_named(const std::string& constant) const {
+  [[nodiscard]] std::optional<std::int64_t> size_named(const std::string& constant) const {
     for (const auto& [name, extents] : extents_) {
       if (constant == name + "_count") return count_of(extents);
       for (std::size_t axis = 0; axis < extents.size() && extents.size() <= most_stream_axes;
@@ -435,7 +363,8 @@ class PlacedSource final : public PlacedJob {
   std::unique_ptr<Buffer> upload(const Memory& memory) {
     Device& device = runner_.device();
     if (memory.bytes > device.capabilities().largest_buffer) {
-      refuse_launch("bytes in a buffer", memory.bytes, device.capabilities().largest_buffer);
+      refuse_launch(program_, "bytes in a buffer", memory.bytes,
+                    device.capabilities().largest_buffer);
     }
     // Rows of a multiple of 32 words have nothing between them.
     const std::int64_t columns = std::min<std::int64_t>(round_up(memory.bytes / 4, 32), 4096);

@@ -46,4 +46,14 @@ bool has_word(std::span<const std::string_view> words, std::string_view word) {
   return std::ranges::find(words, word) != words.end();
 }
 
+bool reads_y(std::span<const std::string_view> words, std::string_view vector) {
+  for (std::size_t i = 0; i + 2 < words.size(); ++i) {
+    if (words[i] == vector && words[i + 1] == "." &&
+        words[i + 2].find('y') != std::string_view::npos) {
+      return true;
+    }
+  }
+  return false;
+}
+
 }  // namespace runnel::detail::stream

@@ -14,5 +14,7 @@ using SourceWords = std::vector<std::string_view>;
 [[nodiscard]] SourceWords source_words(std::string_view text);
 
 [[nodiscard]] bool has_word(std::span<const std::string_view> words, std::string_view word);
+/// Whether `vector.y` is among them, or a swizzle with y in it.
+[[nodiscard]] bool reads_y(std::span<const std::string_view> words, std::string_view vector);
 
 }  // namespace runnel::detail::stream

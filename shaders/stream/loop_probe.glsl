@@ -9,8 +9,11 @@ layout(std430) buffer rn_report { uint rn_finished; };
 // clang-format on
 #endif
 
-void main() {
-  rn_main();
+bool rn_has_probed = false;
+
+void rn_probe() {
+  if (rn_has_probed) return;
+  rn_has_probed = true;
   int rn_steps = 0;
   for (int rn_i = 0; rn_i < rn_unset + 2; ++rn_i) rn_steps += rn_i + 1;
   // Success is what is counted: after a loop that is plainly endless, the compiler drops all this.
@@ -19,4 +22,9 @@ void main() {
 #else
   if (rn_steps != 3) discard;
 #endif
+}
+
+void main() {
+  rn_main();
+  rn_probe();
 }

@@ -57,10 +57,13 @@ def run_json(*arguments: object, **options: Any) -> dict[str, Any]:
 
 
 def refusal(code: int, *arguments: object, **options: Any) -> str:
-    """The message of a run that must fail with `code`, in one or two lines and on stderr alone."""
+    """The message of a run that must fail with `code`, in one or two lines on stderr."""
     outcome = attempt(*arguments, **options)
     assert outcome.code == code, f"exit {outcome.code}: {outcome.stderr}"
-    assert outcome.stdout == b""
+    if "--json" in arguments and "stdout" not in options:
+        assert json.loads(outcome.stdout)["exit_code"] == code
+    else:
+        assert outcome.stdout == b""
     assert outcome.stderr.startswith("runnel: "), outcome.stderr
     assert len(outcome.stderr.splitlines()) <= 2, outcome.stderr
     return outcome.stderr

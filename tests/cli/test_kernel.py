@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from program import ROOT, attempt, command_line, files_here, refusal, run, run_json, write
+from program import BACKENDS, ROOT, attempt, command_line, files_here, refusal, run, run_json, write
 
 KERNELS = ROOT / "assets" / "kernels"
 SAXPY = KERNELS / "saxpy.kernel"
@@ -47,7 +47,6 @@ def assert_close(actual, expected, tolerance=1e-6):
     np.testing.assert_allclose(actual, expected, rtol=0, atol=tolerance)
 
 
-@on_each_gpu_backend
 def test_arrays_of_lower_rank_are_repeated(backend):
     x, y = saved("x", 31), saved("y", 5, 7, 31)
     result = result_of(SAXPY, "a=-2.5", "x=x.npy", "y=y.npy", "--backend", backend)
@@ -55,7 +54,6 @@ def test_arrays_of_lower_rank_are_repeated(backend):
     assert_close(result, -2.5 * x + y)
 
 
-@on_each_gpu_backend
 def test_a_matrix_product_is_numpys(backend):
     a, b = saved("a", 3, 67, 4, 4), saved("b", 4, 4)
     assert_close(
@@ -63,7 +61,6 @@ def test_a_matrix_product_is_numpys(backend):
     )
 
 
-@on_each_gpu_backend
 def test_a_kernel_and_a_reduction_run_in_turn(backend):
     x, y = saved("x", 37, 101), saved("y", 101)
     arguments = (DOT, "x=x.npy", "y=y.npy", "--backend", backend)
@@ -71,7 +68,6 @@ def test_a_kernel_and_a_reduction_run_in_turn(backend):
     assert_close(result_of(*arguments, "--axis", 1), x @ y, 1e-5)
 
 
-@on_each_gpu_backend
 def test_struct_members_are_arrays_of_their_own(backend):
     position, pose = saved("p", 11, 3), saved("m", 11, 4, 4)
     charge = np.arange(-5, 6)
@@ -161,7 +157,7 @@ def test_compare_runs_every_back_end_or_says_why_not(backends):
     arguments = ("kernel", SAXPY, "a=2", "x=x.npy", "y=1", "--compare")
     summary = run_json(*arguments, "-o", "out.npy")
     np.testing.assert_array_equal(np.load("out.npy"), [3, np.nan, np.inf, -13])
-    assert tuple(entry["backend"] for entry in summary["comparison"]) == GPU_BACKENDS
+    assert tuple(entry["backend"] for entry in summary["comparison"]) == BACKENDS
     text = run(*arguments)
     for entry in summary["comparison"]:
         if backends[entry["backend"]]["available"]:
@@ -196,7 +192,6 @@ def test_compare_runs_every_back_end_or_says_why_not(backends):
         ("a=1 x=1 y=1 --shape 9999999,9999999", "9999999"),
         ("a=1 x=1 y=1 --axis 0", "--axis is for a reduction"),
         ("a=1 x=1 y=1 --kernel daxpy", "Try --kernel saxpy"),
-        ("a=1 x=1 y=1 --backend cpu", "cpu"),
         ("a=1 x=1 y=1 --compare --backend cuda", "exclude each other"),
         ("a=1 x=1 y=1 --variant tuned", "--variant"),
         ("a=1 x=1 y=1 -o r.csv", ".npy"),
@@ -227,7 +222,7 @@ def test_members_must_suit_their_types_and_each_other():
 
 def test_a_reduction_needs_an_axis_that_is_there():
     assert "no axis 1" in refusal(2, "kernel", DOT, "x=1,2", "y=1", "--axis", 1)
-    assert "--shape" in refusal(2, "kernel", DOT, "--kernel", "add", "1,2", "--shape", 2)
+    assert "divide" in refusal(2, "kernel", DOT, "--kernel", "add", "1,2,3", "--shape", 2)
 
 
 def test_several_kernels_need_a_name():
@@ -274,7 +269,6 @@ def test_the_default_shape_covers_every_input():
     assert_close(result_of(SAXPY, "a=1", "x=x.npy", "y=y.npy"), x + y)
 
 
-@on_each_gpu_backend
 def test_a_huge_unsigned_index_is_clamped_to_the_far_end(backend):
     write("k.kernel", "kernel void f(in float x[], out float r) { r = x[4000000000u]; }")
     assert result_of("k.kernel", "x=5,6,7", "--backend", backend).tolist() == [7, 7, 7]
@@ -291,7 +285,6 @@ def test_loops_that_a_software_renderer_cuts_short_are_refused(backend, is_softw
     assert "loop" in refusal(2, "kernel", "k.kernel", "x=1,2", "--backend", backend)
 
 
-@on_each_gpu_backend
 def test_the_kernels_of_release_0_1_give_what_they_did(backend):
     def released(stem, *inputs):
         path = ROOT / "tests" / "released" / "0.1" / f"{stem}.kernel"

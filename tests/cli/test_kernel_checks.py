@@ -121,7 +121,7 @@ def test_junit_serves_the_built_in_jobs_too():
 
 def test_bench_times_rivals_at_each_size_and_compares_runs():
     write("same.comp", SHADER % "a * x[i] + y")
-    arguments = ("bench", *SAXPY, "same.comp", *ON_GL, "--size", "50,300", "--budget", 0.01)
+    arguments = ("bench", *SAXPY, "same.comp", *ON_GL, "--size", "50,300", "--budget-ms", 10)
     run(*arguments, "-o", "old.json")
     results = json.loads(Path("old.json").read_text())["results"]
     assert [(each["case"], each["variant"]) for each in results] == [
@@ -136,7 +136,7 @@ def test_bench_times_rivals_at_each_size_and_compares_runs():
 
 def test_bench_gives_a_wrong_rival_no_time():
     write("wrong.comp", SHADER % "0.0")
-    outcome = attempt("bench", *SAXPY, "wrong.comp", *ON_GL, "--budget", 0.01, "--json")
+    outcome = attempt("bench", *SAXPY, "wrong.comp", *ON_GL, "--budget-ms", 10, "--json")
     assert outcome.code == 1
     kernel, shader = json.loads(outcome.stdout)["results"]
     assert (kernel["verified"], shader["verified"]) == (True, False)

@@ -14,10 +14,9 @@ STEP = {
     "step.comp": """#version 430
 layout(local_size_x = 4) in;
 struct Body { vec3 position; int hits; };
-layout(std140) uniform Settings { float unused; vec3 shift; };
+layout(std140) uniform Settings { int step_number; vec3 shift; };
 layout(std430, binding = 5) readonly buffer Before { Body before[]; };
 layout(std430) buffer After { Body after[]; };
-uniform int step_number;
 void main() {
   uint i = gl_GlobalInvocationID.x;
   if (i < before.length()) after[i] = Body(before[i].position + shift, before[i].hits + step_number);
@@ -113,7 +112,7 @@ def test_emitted_source_has_the_users_words_and_runs_as_it_stands(backend, examp
     assert ("Gather indices are clamped" if example == "blur" else "Both tiles are whole") in text
     assert ("smoothed(float before" if example == "blur" else "a_tile[") in text
     emitted = write("emitted.cu" if backend == "cuda" else "emitted.comp", text)
-    np.save("x.npy", np.random.default_rng(1).integers(0, 99, (37, 37)))
+    np.save("x.npy", np.random.default_rng(1).integers(0, 99, (150, 150)))
     inputs = ["image=x.npy"] if example == "blur" else ["a=x.npy", "b=x.npy"]
     report = run_json("verify", kernel, emitted, *inputs, "--backend", backend)
     assert (report["passed"], report["failed"]) == (2, 0)
@@ -122,7 +121,7 @@ def test_emitted_source_has_the_users_words_and_runs_as_it_stands(backend, examp
 @pytest.mark.parametrize(
     ("target", "file", "command"),
     [
-        ("cuda", "k.cu", "nvcc --ptx"),
+        ("cuda", "k.cu", "nvcc --ptx -std=c++20"),
         ("gl-compute", "k.comp", "glslangValidator"),
         ("gl-fragment", "k.frag", "glslangValidator"),
     ],

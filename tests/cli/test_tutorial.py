@@ -38,7 +38,8 @@ def shell(command):
 
 
 def same_on_any_machine(output):
-    return list(takewhile(lambda line: not line.startswith("Back end"), output.splitlines()))
+    names_a_device = re.compile("Back end|cuda: |gl-compute: ").match
+    return list(takewhile(lambda line: not names_a_device(line), output.splitlines()))
 
 
 def without_opening_command(kernel):

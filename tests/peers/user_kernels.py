@@ -7,14 +7,18 @@ It prints the table of docs/comparison.md. Every result that is timed has been c
 
 import argparse
 import math
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 import runnel
 
 HAND_WRITTEN = Path(__file__).parent / "kernels"
 EXAMPLES = Path(__file__).parents[2] / "assets" / "kernels"
+Keywords = dict[str, Any]
 COLUMNS = [
     ("cuda", ".kernel"),
     ("cuda", ".cu"),
@@ -24,32 +28,16 @@ COLUMNS = [
 ]
 
 
-def jobs(side):
+def jobs(side: int) -> dict[str, Callable[[], Keywords]]:
     """By name, a function that gives the keywords of each, for arrays of side x side numbers."""
     rng = np.random.default_rng(1)
     count, half, quarter = side * side, side // 2, side // 4
     bits = int(math.log2(half * half))
 
-    def floats(*shape):
+    def floats(*shape: int) -> NDArray[np.float32]:
         return rng.random(shape, np.float32)
 
-    def saxpy():
-        return {
-            "a": 2,
-            "x": floats(count),
-            "y": floats(count),
-            "groups": -(-count // 1024),
-            "block": 256,
-        }
-
-    def blur():
-        return {
-            "image": floats(side, side),
-            "groups": (-(-side // 128), -(-side // 8)),
-            "block": (128, 2),
-        }
-
-    def histogram():
+    def histogram() -> Keywords:
         threads = max(count // 256, 256)
         values = rng.integers(0, 256, count, np.int32)
         return {
@@ -58,7 +46,7 @@ def jobs(side):
             "expect": {"bins": np.bincount(values, minlength=256)},
         }
 
-    def fft():
+    def fft() -> Keywords:
         signal = floats(half * half, 2) - 0.5
         return {
             "signal": signal,
@@ -67,7 +55,7 @@ def jobs(side):
             "atol": 1e-5 * half,
         }
 
-    def flood():
+    def flood() -> Keywords:
         steps = int(math.log2(half))
         return {
             "seeds": floats(half, half),
@@ -78,11 +66,11 @@ def jobs(side):
         }
 
     return {
-        "saxpy": saxpy,
-        "blur": blur,
+        "saxpy": lambda: {"a": 2, "x": floats(count), "y": floats(count)},
+        "blur": lambda: {"image": floats(side, side)},
         "matmul": lambda: {"a": floats(half, half), "b": floats(half, half)},
         "histogram": histogram,
-        "sum": lambda: {"x": floats(count), "groups": -(-count // 8192), "block": 256},
+        "sum": lambda: {"x": floats(count)},
         "prefix_sum:within,between,add": lambda: {"x": rng.integers(0, 100, half * half, np.int32)},
         "compact:count,place": lambda: {
             "x": floats(half * half) - 0.5,
@@ -105,15 +93,15 @@ def jobs(side):
     }
 
 
-def measure(job, keywords, backend="auto", budget=0.5):
+def measure(job: str, keywords: Keywords) -> dict[str, Any]:
     """The report of one example and its hand-written rivals."""
     name, _, kernels = job.partition(":")
     kernel = runnel.Kernel.from_file(EXAMPLES / f"{name}.kernel", name=kernels or None)
     rivals = sorted(HAND_WRITTEN.glob(f"{name}.*"))
-    return runnel.bench(kernel, *rivals, backend=backend, budget=budget, **keywords)
+    return runnel.bench(kernel, *rivals, **keywords)
 
 
-def row(name, report):
+def row(name: str, report: dict[str, Any]) -> str:
     cells = {}
     for result in report["results"]:
         is_right = result["verified"] and result["checked_rows"] > 0
@@ -122,7 +110,7 @@ def row(name, report):
     return " | ".join(["", name, *(cells.get(column, "") for column in COLUMNS), ""]).strip()
 
 
-def main():
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("names", nargs="*")
     parser.add_argument("--side", type=int, default=8192)
@@ -133,7 +121,8 @@ def main():
     for job, keywords in jobs(options.side).items():
         name = job.partition(":")[0]
         if not options.names or name in options.names:
-            print(row(name, measure(job, keywords(), options.backend, options.budget)), flush=True)
+            given = keywords() | {"backend": options.backend, "budget": options.budget}
+            print(row(name, measure(job, given)), flush=True)
 
 
 if __name__ == "__main__":

@@ -29,7 +29,7 @@ def backend(request):
 
 @pytest.fixture(scope="session", params=["cuda", "gl-compute", "gl-fragment"])
 def gpu_backend(request):
-    """Each back end that has a driver, and runs kernels."""
+    """Each back end that has a driver."""
     return available(request.param)
 
 

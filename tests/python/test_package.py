@@ -19,7 +19,9 @@ def declarations(nodes, prefix=""):
     for node in nodes:
         if isinstance(node, ast.ClassDef):
             found |= declarations(node.body, f"{node.name}.")
-        elif isinstance(node, ast.FunctionDef):
+        elif isinstance(node, ast.AnnAssign) and prefix:
+            found.add((prefix + node.target.id, "self"))
+        elif isinstance(node, ast.FunctionDef) and "setter" not in ast.dump(node):
             parameters = node.args.posonlyargs + node.args.args + node.args.kwonlyargs
             found.add((prefix + node.name, *(parameter.arg for parameter in parameters)))
     return found

@@ -149,11 +149,6 @@ def test_a_path_is_not_a_text():
         runnel.Kernel(str(EXAMPLES / "saxpy.kernel"))
 
 
-def test_cpu_runs_no_kernels():
-    with pytest.raises(runnel.UnsupportedError, match="cpu cannot run kernels"):
-        example("saxpy", backend="cpu")(1, [2], [3])
-
-
 @pytest.mark.parametrize(
     ("arguments", "words"),
     [
@@ -213,7 +208,7 @@ def test_bad_structs_are_refused(state, words):
         ([], {}, "nothing to reduce"),
         ([1, 2], {"axis": 1}, "no axis 1"),
         ([1, 2], {"axis": -2}, "no axis -2"),
-        ([1, 2], {"shape": 2}, "shape is for a kernel"),
+        ([1, 2, 3], {"shape": 2}, "divide"),
     ],
 )
 def test_bad_reductions_are_refused(terms, options, words):

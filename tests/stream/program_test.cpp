@@ -75,11 +75,11 @@ TEST_P(Programs, RefusesArraysThatDoNotSuit) {
 TEST_P(Programs, StepsFeedBackAndKernelsFeedEachOther) {
   const KernelSource source{R"(
     kernel void shift(in int x[], out int moved) { moved = x[index(0) - 1]; }
-    kernel void mix(uniform int by, in int x, in int moved, out int next, out int step) {
+    kernel void join(uniform int by, in int x, in int moved, out int next, out int step) {
       next = (x + by * moved + step_index()) % 1009;
       step = step_index();
     })"};
-  CompiledProgram program(context(), choose_program(source, "shift, mix"));
+  CompiledProgram program(context(), choose_program(source, "shift, join"));
   ASSERT_EQ(program.program().inputs.size(), 2U);
   constexpr int count = 50'021;
   KernelJob job{.inputs = {{{counting<int>({count})}}, {{Array({}, std::vector{3})}}},

@@ -251,7 +251,7 @@ void bind_user_kernel(nb::module_& module) {
   module.def(
       "describe_type",
       [](const std::string& type) { return describe_parameter({.type = stream_type(type)}); },
-      "type"_a);
+      "element"_a);
   nb::class_<KernelJob>(module, "KernelJob")
       .def(nb::init())
       .def_rw("shape", &KernelJob::shape)
@@ -263,7 +263,7 @@ void bind_user_kernel(nb::module_& module) {
       .def_rw("block", &KernelJob::block)
       .def_rw("shared_bytes", &KernelJob::shared_bytes);
   nb::class_<UserStream>(module, "UserStream")
-      .def(nb::init<const std::string&, const Array&, const ContextOptions&>(), "type"_a,
+      .def(nb::init<const std::string&, const Array&, const ContextOptions&>(), "element"_a,
            "values"_a, "options"_a)
       .def_prop_ro("extents", [](const UserStream& self) { return self.stream().extents(); })
       .def_prop_ro("device",

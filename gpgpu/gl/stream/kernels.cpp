@@ -32,13 +32,29 @@ stream::FlowLimits flow_limits(const GlDevice& device) {
   return {device.info().name.find("softpipe") == std::string::npos ? 80 : 32, true};
 }
 
-/// The text followed by shaders/stream/loop_probe.glsl. No line of it moves.
+/// The text followed by shaders/stream/loop_probe.glsl. No line of it moves. Each `return` in its
+/// main() probes for itself, or else it would hide an endless loop that comes after it.
 std::string with_loop_probe(std::string_view text, Stage stage) {
   std::string probed;
   const char* copied = text.data();
-  for (const std::string_view word : stream::source_words(text)) {
-    if (word == "main")
-      probed.append(std::exchange(copied, word.data()), word.data()).append("rn_");
+  const auto insert = [&](const char* place, const char* words) {
+    probed.append(std::exchange(copied, place), place).append(words);
+  };
+  const stream::SourceWords words = stream::source_words(text);
+  bool is_in_main = false;
+  for (std::size_t i = 0, depth = 0; i + 1 < words.size(); ++i) {
+    const std::string_view word = words[i];
+    if (word == "main") {
+      insert(word.data(), "rn_probe(); void rn_");
+      is_in_main = true;
+    } else if (word == "return" && is_in_main) {
+      insert(word.data(), "{ rn_probe(); ");
+      insert(words[i + 1].data() + words[i + 1].size(), " }");
+    } else if (word == "{") {
+      ++depth;
+    } else if ((word == "}" && --depth == 0) || (word == ";" && depth == 0)) {
+      is_in_main = false;
+    }
   }
   probed.append(copied, text.data() + text.size());
   return fmt::format("{}\n#define RN_COMPUTES {:d}\n{}", probed, stage == Stage::compute,

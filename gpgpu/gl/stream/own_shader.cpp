@@ -93,7 +93,8 @@ class ShaderReader {
     gl_.GetProgramiv(name_, GL_COMPUTE_WORK_GROUP_SIZE, block.data());
     own_.block = {block[0], block[1], block[2]};
     own_.most_threads = std::int64_t{block[0]} * block[1] * block[2];
-    own_.uses_y = block[1] > 1;
+    own_.uses_y = block[1] > 1 || stream::reads_y(words_, "gl_GlobalInvocationID") ||
+                  stream::reads_y(words_, "gl_WorkGroupID");
     add_blocks(GL_SHADER_STORAGE_BLOCK, GL_BUFFER_VARIABLE);
     add_blocks(GL_UNIFORM_BLOCK, GL_UNIFORM);
     for (const Resource& uniform : resources(GL_UNIFORM)) {

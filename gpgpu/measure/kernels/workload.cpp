@@ -133,7 +133,7 @@ VerifyReport verify(const ContextOptions& context, const KernelWorkload& workloa
     } else {
       result.reason = "there is nothing to compare it with; give what is expected, or a rival";
     }
-    result.checks = entry.difference.compared > 0 || result.status == Status::pass ? 1 : 0;
+    result.checks = entry.difference.compared;
   }
   report_progress(options.monitor, "checking", 1);
   return report;

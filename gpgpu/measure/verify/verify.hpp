@@ -25,7 +25,7 @@ struct VerifyResult {
   std::string type;    ///< The type; empty when the back end is missing.
   std::string device;  ///< Likewise.
   Status status = Status::skip;
-  int checks = 0;  ///< Results compared. Checking stops at the first that is wrong.
+  std::int64_t checks = 0;  ///< Results compared, up to the first wrong one; or a kernel's numbers.
   std::string failed_case;
   std::string reason;  ///< Why it failed or was skipped.
 };

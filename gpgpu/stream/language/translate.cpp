@@ -82,8 +82,11 @@ class Translator {
     out_.begin_declaration(constant.token.line);
     out_.write(fmt::format("{} {} {} = ", is_static ? "static constexpr" : "const",
                            out_.spelling(constant.type), names_.user(constant.token.text)));
+    // NVRTC ends a member's initialiser at a comma between a template's arguments.
+    const bool is_enclosed = out_.cpp() && !is_static && !constant.value->operands.empty();
+    if (is_enclosed) out_.write("(");
     out_.write_constant(*constant.value);
-    out_.write(";");
+    out_.write(is_enclosed ? ");" : ";");
   }
 
   /// A struct can have no member that is __shared__, but a function of it can.

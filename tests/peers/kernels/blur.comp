@@ -1,5 +1,6 @@
 #version 430
 // The twin of blur.cu.
+// Launch ceil(image_columns / 128) by ceil(image_rows / 8) groups of 128 by 2 threads.
 layout(local_size_x = 128, local_size_y = 2) in;
 layout(std430) readonly restrict buffer Image { float image[]; };
 layout(std430) writeonly restrict buffer Result { float result[]; };

@@ -1,4 +1,5 @@
 // assets/kernels/blur.kernel by hand: a thread smooths six rows, and makes four pixels of them.
+// Launch ceil(image_columns / 128) by ceil(image_rows / 8) groups of 128 by 2 threads.
 __device__ float smoothed(float before, float middle, float after) {
   return 0.25F * before + 0.5F * middle + 0.25F * after;
 }

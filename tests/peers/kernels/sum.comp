@@ -1,6 +1,7 @@
 #version 430
 #extension GL_NV_shader_atomic_float : require
 // The twin of sum.cu, with shared memory in place of shuffles.
+// Launch ceil(x_count / 2048) groups of 256 threads.
 layout(local_size_x = 256) in;
 layout(std430) readonly restrict buffer X { vec4 x[]; };
 layout(std430) restrict buffer Sum { float sum[]; };

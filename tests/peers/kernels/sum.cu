@@ -1,5 +1,6 @@
 // assets/kernels/sum.kernel by hand, in whatever order is fastest. A block of 256 threads takes
 // 2,048 float4s, and adds its total to the result atomically.
+// Launch ceil(x_count / 2048) groups of 256 threads.
 __global__ void add_up(const float4* __restrict__ x, float* sum, int x_count) {
   __shared__ float of_warps[8];
   float total = 0;

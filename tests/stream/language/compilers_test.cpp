@@ -53,7 +53,7 @@ int call_nvrtc(const char* function, Arguments... arguments) {
 }
 
 std::optional<std::string> nvrtc_complaint(const std::string& text) {
-  const std::array options{"-std=c++20"};
+  const std::array options{"-std=c++20", "-default-device"};
   void* program = nullptr;
   if (call_nvrtc("nvrtcCreateProgram", &program, text.c_str(), "pass.cu", 0, nullptr, nullptr) !=
       0) {

@@ -110,7 +110,6 @@ TEST(KernelRefusals, TextPastALimit) {
   for (const auto& [text, cause] : std::initializer_list<std::pair<std::string, const char*>>{
            {std::string(1 << 20, ' ') + ";", "limit is 1048576"},
            {in_kernel("v = v" + repeated(" + v", 20'000) + ";"), "more than 1024 operators"},
-           {in_kernel("v = v" + repeated(".wzyx", 20'000) + ";"), "more than 1024 operators"},
            {in_kernel("v = " + repeated("- ", 20'000) + "v;"), "more than 200 deep"},
            {in_kernel(repeated("v = ", 20'000) + "v;"), "more than 200 deep"},
            {in_kernel("v = " + repeated("true ? v : ", 20'000) + "v;"),
@@ -139,7 +138,6 @@ TEST(KernelRefusals, Globals) {
                 {"const int a = 1, a = 2;", "declared twice"},
                 {"const float a = f(); float f() { return 1.0; }", "cannot call 'f'"},
                 {"const float a[2] = {1.0, 2.0};", "use a constructor"},
-                {"struct S { vec2 st; };", "read as a swizzle"},
                 {"struct S { S next; };", "contain itself"},
                 {"struct S {};", "at least one member"},
                 {"struct S { float a = 1.0; };", "initialiser"},
@@ -147,9 +145,7 @@ TEST(KernelRefusals, Globals) {
                 {"struct { float a; };", "needs a name"},
                 {"float mix(float a) { return a; }", "built-in function"},
                 {"void f(float& a) {}", "references"},
-                {"void f(float a[]) {}", "only a kernel"},
                 {"void f(sampler2D image) {}", "use a gather array"},
-                {"int f() { return index(0); }", "only in the body of a kernel"},
                 {"int f(int a) { return f(1.0); } int f(float a) { return f(1); }", "no recursion"},
                 {"int f() { return g(); } int g() { return f(); }", "no recursion"}});
 }
@@ -160,7 +156,6 @@ TEST(KernelRefusals, Signatures) {
                    {"kernel void k(inout float a) {}", "uniform, in or out"},
                    {"kernel void k(in float a) {}", "no out parameter"},
                    {"kernel float k(out float a) {}", "must return void"},
-                   {"kernel void k(out float a[]) {}", "must be an in parameter"},
                    {"kernel void k(in float a[][][][][], out float b) {}", "four dimensions"},
                    {"kernel void k(uniform float a[3], out float b) {}", "fixed size"},
                    {"kernel void k(out double a) {}", "single precision"},
@@ -173,13 +168,8 @@ TEST(KernelRefusals, Signatures) {
 }
 
 TEST(KernelRefusals, Writes) {
-  expect_refusals(in_kernel, {{"v.xy = vec2(1);", "'.xy' is read-only"},
-                              {"v.rgb *= 2.0;", "read-only"},
-                              {"v.zy.x = 1.0;", "read-only"},
-                              {"(v.zy)[0] = 1.0;", "read-only"},
-                              {"++v.xy;", "read-only"},
-                              {"v.xy--;", "read-only"},
-                              {"set(v.zw);", "read-only"},
+  expect_refusals(in_kernel, {{"(v.zy)[0] = 1.0;", "through an index"},
+                              {"v.xx = vec2(1);", "'.xx'"},
                               {"grid[0][0].x = 1.0;", "'grid' is read-only"},
                               {"set(grid[0][0]);", "'grid' is read-only"}});
 }
@@ -196,7 +186,7 @@ TEST(KernelRefusals, Bodies) {
                               {"v.x = std::abs(1);", "is C++"},
                               {"auto a = 1;", "'auto' is not a type"},
                               {"for (unsigned i = 0;;) {}", "'unsigned' is not a type"},
-                              {"v.x = fma(1, 2, 3);", "'fma' is neither"},
+                              {"v.x = ldexp(1, 2);", "'ldexp' is neither"},
                               {"v.x = v.size();", "not a method"},
                               {"float a[2][2];", "several dimensions"},
                               {"float a[];", "needs a size"},
