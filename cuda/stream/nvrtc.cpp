@@ -74,7 +74,9 @@ void require_nvrtc() {
 }
 
 std::string toolkit_headers() {
-  return RUNNEL_CUDA_LIBRARY_DIR "/../include";
+  constexpr const char* as_built = RUNNEL_CUDA_LIBRARY_DIR "/../include";
+  std::error_code ignored;
+  return std::filesystem::exists(as_built, ignored) ? as_built : "/usr/local/cuda/include";
 }
 
 CompiledSource compile_source(const std::string& text, int capability,

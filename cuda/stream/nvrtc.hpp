@@ -14,8 +14,8 @@ void require_nvrtc();
 
 struct CompiledSource {
   std::string image;
-  std::vector<std::string>
-      symbols;  ///< What each expression, such as `&kernel<4>`, is called there.
+  /// What each expression, such as `&kernel<4>`, is called there.
+  std::vector<std::string> symbols;
 };
 
 /// For a GPU of this compute capability, such as 90. Throws stream::CompileFailure.

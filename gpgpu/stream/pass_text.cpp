@@ -377,6 +377,8 @@ void ParameterText::add_array_functions() {
     indices.push_back("int " + at);
     tests.push_back(fmt::format("uint({}) >= uint({})", at, size));
     if (is_gather) at = fmt::format("min(max({}, 0), {} - 1)", at, size);
+    // NVIDIA's GL refuses an index that it knows to be negative, even one that is never reached.
+    if (!is_gather && !text_.cpp() && parameter_.rank == 1) at = fmt::format("max({}, 0)", at);
     address = !is_packed ? fmt::format("{} + {} * {}.{}", address, at, stride, component(axis))
               : axis == 0
                   ? at

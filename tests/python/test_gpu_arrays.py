@@ -309,7 +309,7 @@ def test_a_kernel_copies_no_array_that_it_can_read_where_it_lies():
     profile.export_chrome_trace("trace.json")
     events = json.loads(Path("trace.json").read_text())["traceEvents"]
     on_gpu = [each["name"] for each in events if each.get("cat") in ("kernel", "gpu_memcpy")]
-    assert on_gpu == ["rn_main"]
+    assert on_gpu == ["saxpy_main"]
     assert torch.equal(found, 2 * x[1:, 1:] + x[:-1, :-1])
 
 
