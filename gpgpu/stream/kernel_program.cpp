@@ -215,8 +215,9 @@ std::string emit_source(const KernelProgram& program, Backend backend) {
     sources.push_back(emit_kernel(file, file.find(stage.name, false), backend));
   }
   if (!program.reduction.empty()) {
-    const KernelFile pass = with_reduction_pass(file, file.find(program.reduction, true),
-                                                portable_limits(backend), true);
+    const KernelFile pass =
+        with_reduction_pass(file, file.find(program.reduction, true), portable_limits(backend),
+                            detail::stream::ReductionPass::groups);
     sources.push_back(emit_kernel(pass, pass.entry_points().back(), backend));
   }
   return fmt::format("{}", fmt::join(sources, fmt::format("\n{:/<100}\n\n", "")));

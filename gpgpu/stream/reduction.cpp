@@ -29,36 +29,46 @@ kernel void $reduce_fours(uniform int $length_of_run, in {0} $first, in {0} $sec
 }}
 )"};
 
-/// {2} is the terms of a thread.
+/// A thread makes {2} loads of {4} terms each, which is {5} terms.
 constexpr std::string_view group_pass = R"(
 // Combines those of 16 neighbours that exist. Each stands for `each` terms, and `left` remain.
 {0} $tree_of_16({0} $own[16], int $each, int $left) {{
 {3}  return $own[0];
 }}
 
-// A group combines 256 x {2} neighbours in a row. They are loaded side by side, as memory wants, and
-// change hands in shared memory so that each thread has {2} that follow each other.
-group(1, 256) kernel void $reduce_rows(in {0} $terms[][], out {0} $totals[][]) {{
+// What one load brings.
+struct $Load {{
+{6}}};
+
+{0} $total_of($Load $load, int $left) {{
+{7}  return $load.$term0;
+}}
+
+// A group combines 256 x {5} neighbours in a row. They are loaded side by side, as memory wants, and
+// change hands in shared memory so that each thread has {5} that follow each other.
+group(1, 256) kernel void $reduce_rows(uniform int $row_length, in $Load $loads[][], out {0} $totals[][]) {{
   shared {0} $staged[256][{2} + 1];  // The spare column spreads a warp's reads over the banks.
   shared {0} $partial[16][17];
   int $thread = local_index(1);
   int $start = group_index(1) * 256 * {2};
-  int $left = extent($terms, 1) - $start;
+  int $left = $row_length - $start * {4};
   {0} $own[16];
-  for (int $i = 0; $i < {2}; ++$i) $own[$i] = $terms[index(0)][$start + $i * 256 + $thread];
+  for (int $i = 0; $i < {2}; ++$i) {{
+    $own[$i] = $total_of($loads[index(0)][$start + $i * 256 + $thread], $left - ($i * 256 + $thread) * {4});
+  }}
   for (int $i = 0; $i < {2}; ++$i) $staged[$i * (256 / {2}) + $thread / {2}][$thread & ({2} - 1)] = $own[$i];
   barrier();  // All terms are staged before any is taken.
   for (int $i = 0; $i < {2}; ++$i) $own[$i] = $staged[$thread][$i];
-  $partial[$thread >> 4][$thread & 15] = $tree_of_16($own, 1, min($left - $thread * {2}, {2}));
+  $partial[$thread >> 4][$thread & 15] = $tree_of_16($own, {4}, min($left - $thread * {5}, {5}));
   barrier();  // Every thread's total is there before 16 threads combine them.
   if ($thread < 16) {{
     for (int $i = 0; $i < 16; ++$i) $own[$i] = $partial[$thread][$i];
-    $partial[$thread][16] = $tree_of_16($own, {2}, $left - $thread * 16 * {2});
+    $partial[$thread][16] = $tree_of_16($own, {5}, $left - $thread * 16 * {5});
   }}
   barrier();  // And theirs, before one does.
   if ($thread == 0) {{
     for (int $i = 0; $i < 16; ++$i) $own[$i] = $partial[$i][16];
-    $totals[index(0)][group_index(1)] = $tree_of_16($own, 16 * {2}, $left);
+    $totals[index(0)][group_index(1)] = $tree_of_16($own, 16 * {5}, $left);
   }}
 }}
 )";
@@ -83,13 +93,49 @@ int fan_in(const EntryPoint& function, const StreamLimits& limits) {
   return 4 * planes <= limits.most_bindings ? 4 : 2;
 }
 
-/// 64 bytes, or near it.
-int terms_a_thread(const EntryPoint& function) {
-  const std::size_t words = type_of(function).layout.size();
-  return words == 1 ? 16 : words == 2 ? 8 : 4;
+/// How a thread of a group takes its terms.
+struct Loads {
+  int count;
+  int terms_each;
+
+  /// NVIDIA's GL checks the bounds of every load, so there a sum of 2²⁶ floats is limited by its
+  /// instructions unless they come 16 bytes at a time.
+  Loads(const EntryPoint& function, ReductionPass pass) {
+    const int words = static_cast<int>(type_of(function).layout.size());
+    terms_each = pass == ReductionPass::wide_groups ? std::max(4 / words, 1) : 1;
+    count = words > 2 ? 4 : words * terms_each > 1 ? 8 : 16;
+  }
+  [[nodiscard]] int terms() const { return count * terms_each; }
+};
+
+std::string group_pass_text(const EntryPoint& function, Loads loads) {
+  const std::string& type = type_of(function).name;
+  std::string tree;
+  for (int apart = 1; apart < 16; apart *= 2)
+    tree += fmt::format(tree_level, function.name, 2 * apart, apart);
+  std::string members;
+  for (int i = 0; i < loads.terms_each; ++i) members += fmt::format("  {} $term{};\n", type, i);
+  std::string total;
+  for (int apart = 1; apart < loads.terms_each; apart *= 2) {
+    for (int i = 0; i < loads.terms_each; i += 2 * apart) {
+      total +=
+          fmt::format("  if ({2} < $left) $load.$term{1} = {0}($load.$term{1}, $load.$term{2});\n",
+                      function.name, i, i + apart);
+    }
+  }
+  return fmt::format(group_pass, type, function.name, loads.count, tree, loads.terms_each,
+                     loads.terms(), members, total);
 }
 
-/// The function is written out 45 times, and only a GPU is held up by the plain way.
+/// Whether loads of 16 bytes are aligned in each row, and the last stays inside the storage, which
+/// is padded unless it is borrowed.
+bool takes_wide_loads(const AnyStream& terms, std::int64_t rows, std::int64_t length) {
+  const Storage& storage = terms.storage();
+  return !storage.shared() && storage.size() <= storage.panel_elements() &&
+         storage.address_of(terms.first()) == 0 && (rows == 1 || length % 4 == 0);
+}
+
+/// The function is written out nearly 50 times, and only a GPU is held up by the plain way.
 bool gains_by_groups(const KernelFile& file, const EntryPoint& function,
                      const StreamLimits& limits) {
   constexpr int most_operations = 100;
@@ -103,15 +149,12 @@ bool gains_by_groups(const KernelFile& file, const EntryPoint& function,
 }  // namespace
 
 KernelFile with_reduction_pass(const KernelFile& file, const EntryPoint& function,
-                               const StreamLimits& limits, bool by_groups) {
-  std::string tree;
-  for (int apart = 1; apart < 16; apart *= 2)
-    tree += fmt::format(tree_level, function.name, 2 * apart, apart);
-  const std::string_view pattern = by_groups && gains_by_groups(file, function, limits)
-                                       ? group_pass
-                                       : plain_passes.at(fan_in(function, limits) / 4);
-  const std::string pass = fmt::format(fmt::runtime(pattern), type_of(function).name, function.name,
-                                       terms_a_thread(function), tree);
+                               const StreamLimits& limits, ReductionPass kind) {
+  const std::string pass =
+      kind != ReductionPass::plain && gains_by_groups(file, function, limits)
+          ? group_pass_text(function, {function, kind})
+          : fmt::format(fmt::runtime(plain_passes.at(fan_in(function, limits) / 4)),
+                        type_of(function).name, function.name);
   // The pass's own names must not meet the user's.
   std::string text = file.text() + "\n";
   for (auto letter = pass.begin(); letter != pass.end(); ++letter) {
@@ -125,23 +168,20 @@ KernelFile with_reduction_pass(const KernelFile& file, const EntryPoint& functio
   return {std::move(text), file.file()};
 }
 
-namespace {
-
-CompiledKernel compile_last(Runtime& runtime, const KernelFile& file) {
-  return {runtime, file, file.entry_points().back().name};
-}
-
-}  // namespace
-
 CompiledReduction::CompiledReduction(Runtime& runtime, const KernelFile& file,
                                      std::string_view name)
     : runtime_(runtime),
+      file_(file),
       function_(file.find(name, true)),
       fan_in_(fan_in(function_, runtime.limits())),
-      plain_(compile_last(runtime, with_reduction_pass(file, function_, runtime.limits(), false))) {
-  if (!gains_by_groups(file, function_, runtime.limits())) return;
-  const KernelFile grouped = with_reduction_pass(file, function_, runtime.limits(), true);
-  grouped_.emplace(runtime, grouped, grouped.entry_points().back().name);
+      gains_by_groups_(gains_by_groups(file, function_, runtime.limits())) {
+  kernel_for(ReductionPass::plain);  // A device that lacks what the function needs says so now.
+}
+
+CompiledKernel& CompiledReduction::kernel_for(ReductionPass pass) {
+  if (const auto found = kernels_.find(pass); found != kernels_.end()) return found->second;
+  const KernelFile file = with_reduction_pass(file_, function_, runtime_.limits(), pass);
+  return kernels_.try_emplace(pass, runtime_, file, file.entry_points().back().name).first->second;
 }
 
 void CompiledReduction::check(const AnyStream& stream, const Extents& extents) const {
@@ -175,28 +215,34 @@ void CompiledReduction::run(const AnyStream& stream, const Extents& extents,
 AnyStream CompiledReduction::reduce(AnyStream terms, Runs runs, const AnyStream* result) {
   do {
     // A group has work for all its threads only in a long run, but a few idle groups cost nothing.
-    const bool by_groups = grouped_ && runs.inner == 1 &&
+    const bool by_groups = gains_by_groups_ && runs.inner == 1 &&
                            (runs.length >= 1024 || runs.outer <= 64) &&
                            terms.storage().size() <= 2 * terms.storage().panel_elements();
+    const ReductionPass pass = takes_wide_loads(terms, runs.outer, runs.length)
+                                   ? ReductionPass::wide_groups
+                                   : ReductionPass::groups;
+    const Loads loads(function_, pass);
+    const Operand length{.words = {static_cast<std::uint32_t>(runs.length)}};
     const std::int64_t shorter =
-        ceil_div(runs.length, by_groups ? block_threads * terms_a_thread(function_) : fan_in_);
+        ceil_div(runs.length, by_groups ? block_threads * loads.terms() : fan_in_);
     const AnyStream totals = shorter == 1 && result != nullptr
                                  ? *result
                                  : scratch(terms, runs.outer * shorter * runs.inner);
     if (by_groups) {
-      grouped_->run({Operand::reshaped(terms, {runs.outer, runs.length}),
-                     Operand::reshaped(totals, {runs.outer, shorter})},
-                    {runs.outer, shorter * block_threads}, {.is_trusted = true});
+      kernel_for(pass).run(
+          {length, Operand::reshaped(terms, {runs.outer, ceil_div(runs.length, loads.terms_each)}),
+           Operand::reshaped(totals, {runs.outer, shorter})},
+          {runs.outer, shorter * block_threads}, {.is_trusted = true});
     } else {
       const Extents domain{runs.outer, shorter, runs.inner};
-      std::vector<Operand> operands{{.words = {static_cast<std::uint32_t>(runs.length)}}};
+      std::vector<Operand> operands{length};
       for (int i = 0; i < fan_in_; ++i) {
         operands.push_back(Operand::reshaped(terms, {runs.outer, runs.length, runs.inner}));
         operands.back().axes[1].multiplier = fan_in_;
         operands.back().axes[1].offset = i;
       }
       operands.push_back(Operand::reshaped(totals, domain));
-      plain_.run(std::move(operands), domain);
+      kernel_for(ReductionPass::plain).run(std::move(operands), domain);
     }
     terms = totals;
     runs.length = shorter;

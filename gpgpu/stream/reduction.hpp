@@ -1,17 +1,18 @@
 #pragma once
 
 #include <map>
-#include <optional>
 #include <string_view>
 
 #include "stream/compiled_kernel.hpp"
 
 namespace runnel::detail::stream {
 
+enum class ReductionPass { plain, groups, wide_groups };
+
 /// The user's file with a kernel added, its last, that does one level of a reduction: by groups if
 /// that is asked for and the device and the type allow it, and otherwise plainly.
 [[nodiscard]] KernelFile with_reduction_pass(const KernelFile& file, const EntryPoint& function,
-                                             const StreamLimits& limits, bool by_groups);
+                                             const StreamLimits& limits, ReductionPass kind);
 
 /// A reduce function on one runtime, which must outlive it.
 class CompiledReduction {
@@ -34,14 +35,16 @@ class CompiledReduction {
     std::int64_t inner = 1;
   };
 
+  CompiledKernel& kernel_for(ReductionPass pass);
   [[nodiscard]] AnyStream reduce(AnyStream terms, Runs runs, const AnyStream* result);
   [[nodiscard]] AnyStream scratch(const AnyStream& like, std::int64_t count);
 
   Runtime& runtime_;
+  KernelFile file_;
   EntryPoint function_;
   int fan_in_;
-  CompiledKernel plain_;
-  std::optional<CompiledKernel> grouped_;
+  bool gains_by_groups_;
+  std::map<ReductionPass, CompiledKernel> kernels_;
   std::map<std::int64_t, AnyStream> scratch_;  ///< By size.
 };
 

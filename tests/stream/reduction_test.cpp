@@ -52,6 +52,7 @@ TEST_P(Reductions, KeepOrderToOneValueAndAlongEveryAxis) {
                                                      {1, 1},
                                                      {211, 181},
                                                      {3, 9001},
+                                                     {3, 9004},
                                                      {29, 1, 37},
                                                      {7, 11, 13, 19}}) {
     SCOPED_TRACE(testing::PrintToString(extents));
@@ -97,7 +98,7 @@ TEST_P(Reductions, GoToAnyShapeThatDivides) {
 TEST_P(Reductions, CombineInPairs) {
   const Reduction add(
       context(), "reduce float add(float a, float b) { precise float sum = a + b; return sum; }");
-  for (const std::int64_t count : {3, 4095, 4097, 70'001}) {
+  for (const std::int64_t count : {3, 4097, 8191, 8194, 70'001}) {
     std::vector<float> level = random<float>(count);
     const Stream<float> stream(context(), level);
     for (; level.size() > 1; level.resize((level.size() + 1) / 2)) {
