@@ -344,7 +344,15 @@ ExitCode run_kernel(const KernelCommand& request, const CommonOptions& common, C
   Done done{choose_program(read_kernel(request.path), request.job.names)};
   check_kernel_flags(request, common, done.program);
   if (request.emit) {
-    const std::string source = emit_source(done.program, *request.emit);
+    Extents shape = request.job.settings.shape.value_or(Extents());
+    if (!request.job.operands.empty() && !done.program.own_backend) {
+      const KernelValues values{
+          bind_inputs({&done.program, 1}, request.job.operands), {}, threads, monitor};
+      shape =
+          shapes_of(done.program, load_job(done.program, request.job.settings, values)).domains[0];
+    }
+    const std::string source =
+        emit_source(done.program, *request.emit, static_cast<int>(shape.size()));
     console.print(
         common.json
             ? Json::object({{"backend", to_string(*request.emit)}, {"source", source}}).line()

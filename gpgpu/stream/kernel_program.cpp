@@ -96,15 +96,17 @@ detail::stream::StreamLimits portable_limits(Backend backend) {
   }
 }
 
-std::string emit_kernel(const KernelFile& file, const EntryPoint& kernel, Backend backend) {
+std::string emit_kernel(const KernelFile& file, const EntryPoint& kernel, Backend backend,
+                        int axes) {
   using namespace detail::stream;
   StreamLimits limits = portable_limits(backend);
   limits.shared_bytes = limits.most_threads = std::numeric_limits<int>::max();
   const std::string refusal = refusal_of(file, kernel, backend, limits);
   if (!refusal.empty()) throw UnsupportedError(refusal);
 
-  const int rank =
-      kernel.group.empty() ? std::max(kernel.needs.axes, 1) : static_cast<int>(kernel.group.size());
+  const int rank = kernel.group.empty()
+                       ? (kernel.needs.axes > 0 && axes > 0 ? axes : std::max(kernel.needs.axes, 1))
+                       : static_cast<int>(kernel.group.size());
   PassPlan plan{rank, plan_threads(kernel, rank, {}, limits)};
   for (const KernelParameter& parameter : kernel.parameters) {
     plan.parameters.push_back(
@@ -206,19 +208,19 @@ std::vector<std::string> function_names(const KernelSource& source) {
   return names;
 }
 
-std::string emit_source(const KernelProgram& program, Backend backend) {
+std::string emit_source(const KernelProgram& program, Backend backend, int axes) {
   const KernelSource& source = program.source;
   if (program.own_backend) throw InputError(source.file + " is a back end's own source already");
   const KernelFile file(source.text, source.file);
   std::vector<std::string> sources;
   for (const KernelStage& stage : program.kernels) {
-    sources.push_back(emit_kernel(file, file.find(stage.name, false), backend));
+    sources.push_back(emit_kernel(file, file.find(stage.name, false), backend, axes));
   }
   if (!program.reduction.empty()) {
     const KernelFile pass =
         with_reduction_pass(file, file.find(program.reduction, true), portable_limits(backend),
                             detail::stream::ReductionPass::groups);
-    sources.push_back(emit_kernel(pass, pass.entry_points().back(), backend));
+    sources.push_back(emit_kernel(pass, pass.entry_points().back(), backend, 0));
   }
   return fmt::format("{}", fmt::join(sources, fmt::format("\n{:/<100}\n\n", "")));
 }

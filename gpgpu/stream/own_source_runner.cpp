@@ -245,6 +245,7 @@ class PlacedSource final : public PlacedJob {
   };
 
   /// A constant such as image_rows or x_count is that size of that buffer, unless it is given.
+  /// `rows` or `count` is that of the job's shape.
   [[nodiscard]] std::optional<std::int64_t> size_named(const std::string& constant) const {
     for (const auto& [name, extents] : extents_) {
       if (constant == name + "_count") return count_of(extents);
@@ -253,6 +254,10 @@ class PlacedSource final : public PlacedJob {
         if (constant == fmt::format("{}_{}", name, size_name(extents.size(), axis)))
           return extents[axis];
       }
+    }
+    const Extents shape = job_.shape.value_or(Extents());
+    for (std::size_t axis = 0; axis < shape.size(); ++axis) {
+      if (constant == size_name(shape.size(), axis)) return shape[axis];
     }
     return std::nullopt;
   }
@@ -264,6 +269,7 @@ class PlacedSource final : public PlacedJob {
       shape.insert(shape.end(), field.axes.begin(), field.axes.end());
       return zeros(field.word_type, shape);
     }
+    if (!value.initial.empty()) return parameter.array_of(field, value.initial);
     const std::string name = parameter.name_of(field);
     std::optional<double> number = size_named(name);
     if (name == "step_number" && field.word_type != ElementType::f32 &&

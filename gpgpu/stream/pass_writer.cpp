@@ -349,8 +349,9 @@ class PassWriter {
 
   /// What a reader needs to run it elsewhere.
   std::string heading() {
-    std::string text =
-        fmt::format("// {}, written out by Runnel. Arrays are in row-major order.\n", kernel_.name);
+    std::string text = fmt::format(
+        "// {}, written out by Runnel to run over {} {}. Arrays are in row-major order.\n",
+        kernel_.name, rank_, rank_ == 1 ? "axis" : "axes");
     if (text_.limits.draws()) {
       text += fmt::format(
           "// Each is folded into the rows of a texture {} wide. Draw over all of the targets.\n",

@@ -99,8 +99,9 @@ struct SourceValue {
   /// an array of those axes.
   std::vector<std::int64_t> offsets;
   std::size_t argument = 0;
-  std::int64_t stride = 0;  ///< From one element to the next.
-  std::int64_t length = 1;  ///< Its elements, or 0 for any number.
+  std::int64_t stride = 0;      ///< From one element to the next.
+  std::int64_t length = 1;      ///< Its elements, or 0 for any number.
+  std::vector<double> initial;  ///< What the source says that it is, unless it is given.
 };
 
 struct SourceArgument {

@@ -103,6 +103,25 @@ def test_a_run_with_nothing_to_compare_is_no_pass():
     assert "nothing was checked" in outcome.stderr
 
 
+def test_no_output_goes_unchecked_in_silence():
+    for name, body in {"y": "", "z": "z = 1;", "bad": "z = 2;"}.items():
+        z = ", out int z" if body else ""
+        write(f"{name}.kernel", f"kernel void k(in int x, out int y{z}) {{ y = x; {body} }}")
+    assert "y.kernel has no output 'z'" in refusal(2, "verify", "z.kernel", "y.kernel", "1", *ON_GL)
+    assert "nothing else has z" in run("verify", "y.kernel", "z.kernel", "1", *ON_GL)
+    assert attempt("verify", "y.kernel", "z.kernel", "bad.kernel", "1", *ON_GL).code == 1
+
+
+def test_no_file_goes_unchecked_in_silence():
+    arguments = ("verify", *SAXPY, write("wrong.comp", SHADER % "0.0"))
+    assert verdicts(run_json(*arguments, "--backend", "gl-fragment")) == {
+        ("saxpy.kernel", "gl-fragment"): "pass",
+        ("wrong.comp", "gl-compute"): "skip",
+    }
+    assert "required" in refusal(2, *arguments, "--backend", "cpu", "--require", "gl-compute")
+    assert "100000" in refusal(2, *arguments, *ON_GL, "--groups", "1,100000")
+
+
 def test_without_a_compiler_the_cpu_says_so():
     assert "C++ compiler" in refusal(3, "kernel", *SAXPY, "--backend", "cpu", env=NO_COMPILER)
 

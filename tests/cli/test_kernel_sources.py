@@ -19,7 +19,8 @@ layout(std430, binding = 5) readonly buffer Before { Body before[]; };
 layout(std430) buffer After { Body after[]; };
 void main() {
   uint i = gl_GlobalInvocationID.x;
-  if (i < before.length()) after[i] = Body(before[i].position + shift, before[i].hits + step_number);
+  if (i >= before.length()) return;
+  after[i] = Body(before[i].position + shift, before[i].hits + step_number);
 }
 """,
     "step.cu": """#include <cstdio>
@@ -116,6 +117,32 @@ def test_emitted_source_has_the_users_words_and_runs_as_it_stands(backend, examp
     inputs = ["image=x.npy"] if example == "blur" else ["a=x.npy", "b=x.npy"]
     report = run_json("verify", kernel, emitted, *inputs, "--backend", backend)
     assert (report["passed"], report["failed"]) == (2, 0)
+
+
+def test_a_shader_sees_true_lengths_its_own_defaults_and_blocks_with_like_members():
+    text = """#version 430
+      layout(local_size_x = 1) in;
+      layout(std430) readonly buffer A { float data[]; } a;
+      layout(std430) buffer B { float data[]; } b;
+      uniform float gain = 2.5;
+      void main() { b.data[0] = gain * a.data.length(); }"""
+    arguments = ("kernel", write("k.comp", text), "a_data=7,7,7", "b_data=0", "--groups", 1)
+    assert run(*arguments, "--quiet") == "b_data = 7.5\n"
+    assert run(*arguments, "gain=1", "--quiet") == "b_data = 3\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "inputs"),
+    [
+        ("(in float x, in float y, out float r) { r = x + y * index(0); }", "x=x.npy y=2"),
+        ("(in int x[][], out int r[]) { atomicAdd(r[x[index(0)][0]], 1); }", "x.npy --shape r=9"),
+    ],
+)
+def test_emitted_source_follows_the_inputs(text, inputs):
+    np.save("x.npy", np.arange(6).reshape(2, 3))
+    arguments = (write("k.kernel", "kernel void k" + text), *inputs.split())
+    write("k.comp", run("kernel", *arguments, "--emit", "gl-compute"))
+    assert run_json("verify", *arguments, "k.comp", "--backend", "gl-compute")["passed"] == 2
 
 
 @pytest.mark.parametrize(

@@ -39,7 +39,7 @@ def _source(rival: Rival, place: int) -> tuple[bytes, bytes, str]:
 
 def _flattened(values: Mapping[str, Any]) -> dict[str, Any]:
     """With a struct's members under such names as "body.mass"."""
-    flat = {}
+    flat: dict[str, Any] = {}
     for name, given in values.items():
         value = given.numpy() if isinstance(given, Stream) else given
         if isinstance(value, np.ndarray) and value.dtype.names:
@@ -66,6 +66,8 @@ def _workload(
         raise TypeError("name a Kernel, or the path of a .kernel, .comp or .cu file")
     if not all(part >= 0 for part in tolerance):
         raise InputError(f"rtol and atol must be 0 or more, not {tolerance}")
+    if not isinstance(expect, Mapping | None):
+        raise TypeError("expect must be a dict of the outputs by name")
     options = {key: keywords.pop(key) for key in ("shape", "axis", *JOB_OPTIONS) if key in keywords}
     words, arrays = [], {}
     for name, value in _flattened({**keywords, **(inputs or {})}).items():
@@ -90,7 +92,7 @@ def verify(
     expect: Mapping[str, Any] | None = None,
     rtol: float = 1e-4,
     atol: float = 1e-6,
-    require: Iterable[Backend] = (),
+    require: Backend | Iterable[Backend] = (),
     backend: Backend = "auto",
     device: int = 0,
     threads: int = 0,
@@ -105,7 +107,10 @@ def verify(
     Returns that command's JSON, in which "failed" counts the disagreements. Raises DeviceError if
     nothing could be compared, or a back end that is in `require` is missing.
     """
-    required = [one_of("require", name, REAL_BACKENDS) for name in require]
+    required = [
+        one_of("require", name, REAL_BACKENDS)
+        for name in ([require] if isinstance(require, str) else require)
+    ]
     workload = _workload(rivals, values, inputs, expect, (rtol, atol))
     report: dict[str, Any] = json.loads(
         workload.verify(context_options(backend, device, threads), required)

@@ -37,6 +37,7 @@ class HostProgram final : public stream::StreamProgram {
             folder / "log") != 0) {
       std::ostringstream log;
       log << std::ifstream(folder / "log").rdbuf();
+      if (log.str().empty()) throw DeviceError("the C++ compiler failed, and did not say why");
       throw stream::CompileFailure(log.str());
     }
     library_.reset(dlopen((folder / "kernel.so").c_str(), RTLD_NOW));

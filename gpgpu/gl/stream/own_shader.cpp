@@ -100,6 +100,7 @@ class ShaderReader {
     for (const Resource& uniform : resources(GL_UNIFORM)) {
       if (uniform[GL_BLOCK_INDEX] < 0 && uniform.name() != "rn_unset") add_uniform(uniform);
     }
+    tell_members_apart();
     check(gl_, "describe a shader");
     own_.program = std::move(program_);
     return std::move(own_);
@@ -133,6 +134,26 @@ class ShaderReader {
     return false;
   }
 
+  /// The name after a block's closing brace, or else the block's own.
+  [[nodiscard]] std::string instance_of(const std::string& block) const {
+    const std::array<std::string_view, 2> opening{block, "{"};
+    const auto brace = std::find(std::ranges::search(words_, opening).begin(), words_.end(), "}");
+    return words_.end() - brace > 1 && brace[1] != ";" ? std::string(brace[1]) : block;
+  }
+
+  /// `a.data` and `b.data` become a_data and b_data.
+  void tell_members_apart() {
+    const std::vector<stream::SourceValue> given = own_.values;
+    const auto variable = [](const std::string& name) { return name.substr(0, name.find('.')); };
+    for (std::size_t i = 0; i < instances_.size(); ++i) {
+      const bool is_shared = std::ranges::any_of(given, [&](const stream::SourceValue& other) {
+        return other.argument != given[i].argument &&
+               variable(other.name) == variable(given[i].name);
+      });
+      if (is_shared) own_.values[i].name.insert(0, instances_[i] + "_");
+    }
+  }
+
   /// Each block gets a binding of our choice, so the shader's own may be missing or repeated.
   void add_blocks(GLenum blocks, GLenum variables) {
     const bool is_storage = blocks == GL_SHADER_STORAGE_BLOCK;
@@ -152,10 +173,12 @@ class ShaderReader {
           in_order.emplace(member[GL_OFFSET], &member);
       }
       for (const auto& [offset, member] : in_order) add_member(*member, name + ".", is_storage);
+      // The driver's least size is padded, which would add to the length() of a short array.
+      const bool is_open_ended = !in_order.empty() && own_.values.back().length == 0;
       own_.arguments.push_back({!is_storage          ? ArgumentKind::constant
                                 : is_read_only(name) ? ArgumentKind::read
                                                      : ArgumentKind::written,
-                                block[GL_BUFFER_DATA_SIZE]});
+                                is_open_ended ? 0 : block[GL_BUFFER_DATA_SIZE]});
     }
   }
 
@@ -199,6 +222,7 @@ class ShaderReader {
       value.stride = member[GL_TOP_LEVEL_ARRAY_STRIDE];
     }
     value.name = name;
+    instances_.push_back(instance_of(block_prefix.substr(0, block_prefix.size() - 1)));
     own_.values.push_back(std::move(value));
   }
 
@@ -213,6 +237,13 @@ class ShaderReader {
     program_->slots.push_back({Slot::Kind::uniform, uniform[GL_LOCATION],
                                bytes == 8 ? 'd' : to_string(type.number).front(), type.size,
                                type.is_matrix, static_cast<int>(value.length)});
+    const std::array<std::string_view, 2> initialised{value.name, "="};
+    const auto first_use = std::ranges::find(words_, initialised[0]);
+    if (value.length == 1 && !type.is_matrix && first_use != words_.end() &&
+        first_use == std::ranges::search(words_, initialised).begin()) {
+      value.initial.resize(type.size);
+      gl_.GetUniformdv(name_, uniform[GL_LOCATION], value.initial.data());
+    }
     own_.arguments.emplace_back();
     own_.values.push_back(std::move(value));
   }
@@ -223,6 +254,7 @@ class ShaderReader {
   std::unique_ptr<ComputeProgram> program_;
   GLuint name_ = 0;
   stream::OwnProgram own_;
+  std::vector<std::string> instances_;  ///< For each value that is a block's member.
 };
 
 }  // namespace

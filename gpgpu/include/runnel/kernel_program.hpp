@@ -108,8 +108,9 @@ struct KernelProgram {
 /// Of the kernels and reduce functions.
 [[nodiscard]] std::vector<std::string> function_names(const KernelSource& source);
 /// What a back end compiles for streams that have the output's shape, in the user's own names and
-/// with the user's comments. Each kernel, and the reduction, is a whole source.
-[[nodiscard]] std::string emit_source(const KernelProgram& program, Backend backend);
+/// with the user's comments. Each kernel, and the reduction, is a whole source. Outputs have so
+/// many `axes`, or by default as many as the kernel asks about.
+[[nodiscard]] std::string emit_source(const KernelProgram& program, Backend backend, int axes = 0);
 
 /// Elements that stay on a context's device between jobs. It is a handle, and never changes.
 class KernelStream {

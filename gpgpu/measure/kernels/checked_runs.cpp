@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <filesystem>
 #include <numeric>
+#include <set>
 
 #include "core/stopwatch.hpp"
 #include "measure/kernels/size_sweep.hpp"
@@ -19,6 +20,16 @@ namespace {
 
 double bytes_in(const Array& array) {
   return static_cast<double>(array.size()) * element_size(array.type());
+}
+
+/// One value, with those axes, for each element of a domain.
+Array repeated(const Array& value, Extents domain, const Extents& axes) {
+  domain.insert(domain.end(), axes.begin(), axes.end());
+  const Array all = zeros(value.type(), domain);
+  for (std::int64_t place = 0; place < all.size(); ++place) {
+    std::ignore = set_value(all, place, value_at(value, place % value.size()));
+  }
+  return all;
 }
 
 /// A job that stays on a device between runs.
@@ -137,8 +148,8 @@ CheckedRuns::CheckedRuns(const KernelWorkload& workload, std::span<const Backend
         if (!unexpected && !workload.expected.contains(output.name_of(field))) unexpected = rival;
       }
     }
-    for (const Backend backend : backends) {
-      if (program.own_backend.value_or(backend) != backend) continue;
+    for (const Backend backend :
+         program.own_backend ? std::span(&*program.own_backend, 1) : backends) {
       entries_.push_back({{title_of(workload, program), backend}});
       rival_of.push_back(rival);
     }
@@ -147,6 +158,7 @@ CheckedRuns::CheckedRuns(const KernelWorkload& workload, std::span<const Backend
     Entry unlisted{{.backend = Backend::cpu}};
     if (const std::optional<KernelRun> run = run_once(unlisted, *unexpected))
       take_as_reference(*run);
+    std::erase_if(reference_, [&](auto& held) { return workload.expected.contains(held.first); });
   }
 
   // The cpu goes first, and then what is in Runnel's language.
@@ -158,9 +170,15 @@ CheckedRuns::CheckedRuns(const KernelWorkload& workload, std::span<const Backend
                                                       : 1;
   });
   std::size_t first = entries_.size();
+  std::set<std::string> met;  // The results that have been compared.
   for (double done = 0; const std::size_t i : order) {
     report_progress(monitor, "checking", done++ / static_cast<double>(order.size()));
     Entry& entry = entries_[i];
+    if (std::ranges::count(backends, entry.backend) == 0) {
+      entry.refusal = fmt::format("it runs only on {}", to_string(entry.backend));
+      entry.failure = std::make_exception_ptr(DeviceError(entry.file + ": " + entry.refusal));
+      continue;
+    }
     std::optional<KernelRun> run = run_once(entry, rival_of[i]);
     if (!run) continue;
     for (const KernelResult& result : run->results) {
@@ -176,20 +194,29 @@ CheckedRuns::CheckedRuns(const KernelWorkload& workload, std::span<const Backend
     }
     entry.difference = judge(*run);
     if (size_ == 0) count_work(entry, *run);
-    const bool has_reference = std::ranges::any_of(
-        reference_, [&](const auto& held) { return !workload.expected.contains(held.first); });
-    if (!has_reference && (workload.expected.empty() || unexpected)) {
-      take_as_reference(*run);
-      entry.is_reference = entry.difference.compared == 0;
+    for (const KernelResult& result : run->results) {
+      if (is_held(result)) met.insert(result.name);
+      if (result.is_changed) entry.unchecked.push_back(result.name);
     }
+    take_as_reference(*run);
     if (i < first) std::tie(first, first_run_) = std::pair(i, std::move(run));
+  }
+  std::erase_if(reference_, [&](const auto& held) { return !met.contains(held.first); });
+  for (Entry& entry : entries_) {
+    const bool is_met =
+        std::erase_if(entry.unchecked, [&](auto& name) { return met.contains(name); });
+    entry.is_reference = is_met && entry.difference.compared == 0;
   }
 }
 
 void CheckedRuns::take_as_reference(const KernelRun& run) {
-  for (const KernelResult& result : run.results) {
-    if (!workload_.expected.contains(result.name)) reference_[result.name] = result;
-  }
+  for (const KernelResult& result : run.results) reference_.emplace(result.name, result);
+}
+
+/// That two sources have both left an input alone is no agreement.
+bool CheckedRuns::is_held(const KernelResult& result) const {
+  const auto expected = reference_.find(result.name);
+  return expected != reference_.end() && (result.is_changed || expected->second.is_changed);
 }
 
 std::optional<KernelRun> CheckedRuns::run_once(Entry& entry, std::size_t rival) {
@@ -237,6 +264,16 @@ void CheckedRuns::take_missing_shapes(const KernelProgram& program, KernelJob& j
   if (!job.shape || model->kernels.empty()) job.shape = shapes.domains.back();
   for (std::size_t i = 0; i < program.inputs.size(); ++i) {
     const KernelParameter& buffer = program.inputs[i];
+    // A single value serves every element of a kernel's `in`, but a source reads a whole buffer.
+    const auto input = std::ranges::find(model->inputs, buffer.name, &KernelParameter::name);
+    if (input != model->inputs.end() && input->role == KernelParameter::Role::input &&
+        buffer.role == KernelParameter::Role::buffer) {
+      for (std::size_t field = 0; field < job.inputs[i].arrays.size(); ++field) {
+        Array& array = job.inputs[i].arrays[field];
+        if (array.size() == buffer.type.fields[field].words)
+          array = repeated(array, shapes.domains.front(), buffer.type.fields[field].axes);
+      }
+    }
     const auto output = std::ranges::find(model->outputs, buffer.name, &KernelParameter::name);
     if (output == model->outputs.end() || !job.inputs[i].arrays.empty() ||
         output->type.fields.size() != buffer.type.fields.size()) {
@@ -274,11 +311,9 @@ void CheckedRuns::count_work(const Entry& entry, const KernelRun& run) {
 Difference CheckedRuns::judge(const KernelRun& run) const {
   Difference difference;
   for (const KernelResult& result : run.results) {
-    const auto expected = reference_.find(result.name);
-    // That two sources have both left an input alone is no agreement.
-    if (expected == reference_.end() || (!result.is_changed && !expected->second.is_changed))
-      continue;
-    hold_to(result, expected->second.array, {workload_.relative, workload_.absolute}, difference);
+    if (!is_held(result)) continue;
+    hold_to(result, reference_.at(result.name).array, {workload_.relative, workload_.absolute},
+            difference);
   }
   return difference;
 }

@@ -14,7 +14,8 @@ class CheckedRuns {
   struct Entry : Attempt {
     std::optional<CompiledProgram> compiled;
     const KernelJob* job = nullptr;
-    std::string type;  ///< Of its first result.
+    std::string type;                    ///< Of its first result.
+    std::vector<std::string> unchecked;  ///< Its results that nothing else has.
   };
 
   /// `size` is that of a sweep, or 0. Unless `may_add_cpu` is false, the cpu gives the reference
@@ -40,6 +41,7 @@ class CheckedRuns {
   [[nodiscard]] const KernelJob& job_of(std::size_t rival, const KernelProgram& program);
   void take_missing_shapes(const KernelProgram& program, KernelJob& job);
   void take_as_reference(const KernelRun& run);
+  [[nodiscard]] bool is_held(const KernelResult& result) const;
   void count_work(const Entry& entry, const KernelRun& run);
 
   const KernelWorkload& workload_;

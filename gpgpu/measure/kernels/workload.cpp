@@ -1,10 +1,9 @@
 #include "measure/kernels/workload.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <filesystem>
-#include <set>
 
 #include "measure/bench/timing.hpp"
 #include "measure/kernels/checked_runs.hpp"
@@ -43,33 +42,47 @@ CheckedRuns run_all(Testbed& testbed, const KernelWorkload& workload, Backend on
           monitor};
 }
 
+/// What is expected, and what the first file in Runnel's language ends with, every rival must give.
+void require_outputs(const KernelWorkload& workload, const KernelProgram& rival) {
+  const auto require = [&](const std::string& name, std::string_view why) {
+    for (const KernelParameter& output : rival.outputs) {
+      for (const StreamField& field : output.type.fields) {
+        if (output.name_of(field) == name) return;
+      }
+    }
+    throw InputError(fmt::format("{} has no output '{}' {}", rival.source.file, name, why));
+  };
+  for (const auto& [name, expected] : workload.expected) require(name, "to expect anything of");
+  const auto model =
+      std::ranges::find(workload.rivals, std::optional<Backend>(), &KernelProgram::own_backend);
+  if (model == workload.rivals.end()) return;
+  for (const KernelParameter& output :
+       model->reduction.empty() ? model->kernels.back().parameters : model->outputs) {
+    if (!output.is_output()) continue;
+    for (const StreamField& field : output.type.fields)
+      require(output.name_of(field), "to compare with that of " + model->source.file);
+  }
+}
+
 /// Refuses what would otherwise pass unchecked.
-void refuse_unchecked(CheckedRuns& runs, const KernelWorkload& workload, Backend only) {
+void refuse_unchecked(CheckedRuns& runs, const KernelWorkload& workload) {
   const std::vector<Attempt> attempts = runs.attempts();
-  if (attempts.empty())
-    throw UnsupportedError(fmt::format("none of these files runs on {}", to_string(only)));
   throw_mistakes(attempts);
-  std::set<std::string> results;
   for (const CheckedRuns::Entry& entry : runs.entries()) {
-    if (!entry.compiled) continue;
-    for (const KernelParameter& output : entry.compiled->program().outputs) {
-      for (const StreamField& field : output.type.fields) results.insert(output.name_of(field));
+    const auto has_it_run = [&](const Attempt& other) {
+      return other.file == entry.file && (has_run(other) || !other.difference.fault.empty());
+    };
+    if (threw<UnsupportedError>(entry) && std::ranges::none_of(attempts, has_it_run))
+      std::rethrow_exception(entry.failure);
+    if (!has_run(entry)) continue;
+    require_outputs(workload, entry.compiled->program());
+    if (std::ranges::count_if(attempts, has_run) > 1 && !entry.is_reference &&
+        entry.difference.compared == 0 && entry.difference.fault.empty() &&
+        entry.compiled->program().own_backend) {
+      throw InputError(fmt::format(
+          "{} writes no buffer whose name the others' outputs have, so it cannot be checked",
+          entry.file));
     }
-  }
-  for (const auto& [name, expected] : workload.expected) {
-    if (!results.empty() && !results.contains(name))
-      throw InputError(fmt::format("there is no output '{}' to expect anything of", name));
-  }
-  const bool has_standard =
-      !workload.expected.empty() || std::ranges::count_if(attempts, has_run) > 1;
-  for (const CheckedRuns::Entry& entry : runs.entries()) {
-    if (!has_run(entry) || !has_standard || entry.is_reference || entry.difference.compared > 0 ||
-        !entry.difference.fault.empty() || !entry.compiled->program().own_backend) {
-      continue;
-    }
-    throw InputError(fmt::format(
-        "{} writes no buffer whose name the others' outputs have, so it cannot be checked",
-        entry.file));
   }
 }
 
@@ -98,17 +111,23 @@ KernelComparison compare_kernel(const KernelWorkload& workload, std::span<const 
 
 void require_a_run(std::span<const Attempt> attempts) {
   throw_mistakes(attempts);
-  if (std::ranges::none_of(attempts, has_run)) std::rethrow_exception(attempts.back().failure);
+  if (std::ranges::any_of(attempts, has_run)) return;
+  const auto declined = std::ranges::find_if(attempts, threw<UnsupportedError>);
+  std::rethrow_exception((declined != attempts.end() ? *declined : attempts.back()).failure);
 }
 
 VerifyReport verify(const ContextOptions& context, const KernelWorkload& workload,
                     const VerifyOptions& options) {
+  const Backend only = options.selection.backend;
+  for (const Backend required : options.required) {
+    if (only == Backend::automatic || only == required) continue;
+    throw InputError(
+        fmt::format("{} is required, but only {} is to run", to_string(required), to_string(only)));
+  }
   Testbed testbed(builtin_registry(), context);
   require_backends(testbed, options.required);
   CheckedRuns runs = run_all(testbed, workload, options.selection.backend, 0, options.monitor);
-  refuse_unchecked(runs, workload, options.selection.backend);
-  const bool has_company = std::ranges::any_of(
-      runs.entries(), [](const Attempt& each) { return each.difference.compared > 0; });
+  refuse_unchecked(runs, workload);
 
   VerifyReport report{options.seed};
   for (const CheckedRuns::Entry& entry : runs.entries()) {
@@ -127,9 +146,11 @@ VerifyReport verify(const ContextOptions& context, const KernelWorkload& workloa
         throw DeviceError(
             fmt::format("{} is required: {}", to_string(entry.backend), entry.refusal));
       if (is_required) result.status = Status::fail;
-    } else if (entry.difference.compared > 0 || (entry.is_reference && has_company)) {
+    } else if (entry.difference.compared > 0 || entry.is_reference) {
       result.status = Status::pass;
       if (entry.is_reference) result.reason = "the reference";
+      if (!entry.unchecked.empty())
+        result.reason = fmt::format("but nothing else has {}", fmt::join(entry.unchecked, " or "));
     } else {
       result.reason = "there is nothing to compare it with; give what is expected, or a rival";
     }
@@ -147,7 +168,7 @@ BenchReport bench(const ContextOptions& context, const KernelWorkload& workload,
   for (const std::int64_t size :
        options.sizes.empty() ? std::vector<std::int64_t>{0} : options.sizes) {
     CheckedRuns runs = run_all(testbed, workload, options.selection.backend, size, options.monitor);
-    refuse_unchecked(runs, workload, options.selection.backend);
+    refuse_unchecked(runs, workload);
     const auto compared = std::ranges::max(runs.entries(), {}, [](const Attempt& each) {
                             return each.difference.compared;
                           }).difference.compared;

@@ -59,7 +59,7 @@ struct KernelComparison {
                                               std::span<const Backend> backends,
                                               const std::function<Context&(Backend)>& context_of,
                                               const Monitor& monitor);
-/// Throws the first mistake that a back end found, or else the last refusal if none ran.
+/// Throws the first mistake that a back end found, or else the first refusal if none ran.
 void require_a_run(std::span<const Attempt> attempts);
 
 // Of a selection, these take only the back end.

@@ -130,6 +130,8 @@ class Scanner {
         long_symbols, [&](std::string_view spelling) { return rest_.starts_with(spelling); });
     Token token = take(TokenKind::symbol, found == long_symbols.end() ? 1 : found->size());
     const char first = token.text.front();
+    if (first == '#' && rest_.starts_with("version"))
+      refuse(token, "kernels have no preprocessor, and a whole shader's file must end in .comp");
     if (first == '#') refuse(token, "kernels have no preprocessor: use a const or a function");
     if (token.is_any({"::", "->"})) refuse(token, "'{}' is C++, not GLSL", token.text);
     if (first < ' ' || first > '~') {
