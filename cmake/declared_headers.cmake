@@ -39,7 +39,7 @@ runnel_declare_headers(runnel_gui_logic
 
 runnel_declare_headers(runnel-mpi
   # The schedule, and the solver's home for a matrix
-  paths/query paths/tiles/resident paths/tiles/schedule paths/tiles/sparse_plan
+  paths/query paths/tiles/resident paths/tiles/schedule paths/tiles/sparse_plan graph/links
   paths/tiles/tile_kernels paths/bands/band paths/bands/cap paths/bands/passes paths/bands/totals
   paths/numbers/numbers paths/numbers/proof paths/numbers/types
   graph/decimals graph/graph_data graph/value_range

@@ -9,6 +9,7 @@ set(RUNNEL_JOINED_FOLDERS
   "gpgpu/(mat4|match)"
   "gpgpu/paths"
   "gpgpu/paths/(bands|outputs)"
+  "gpgpu/paths/(hierarchy|rows)"
   "gpgpu/paths/search"
   "gpgpu/cpu"
   "gpgpu/gl"

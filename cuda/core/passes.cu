@@ -46,8 +46,10 @@ struct PassOperands {
   FUNCTION static void sync_block() { __syncthreads(); }
   FUNCTION static double divide(double dividend, double divisor) { return dividend / divisor; }
   FUNCTION static bool is_nan(double value) { return isnan(value); }
+  FUNCTION static int min_of_halves(int a, int b) { return static_cast<int>(__vminu2(a, b)); }
   // NOLINTBEGIN(readability-identifier-naming): these are GLSL's.
   FUNCTION static float intBitsToFloat(int bits) { return __int_as_float(bits); }
+  FUNCTION static int floatBitsToInt(float value) { return __float_as_int(value); }
   FUNCTION static uint2 unpackDouble2x32(double value) { return std::bit_cast<uint2>(value); }
   // NOLINTEND(readability-identifier-naming)
 
@@ -85,6 +87,9 @@ struct PassOperands {
   }
   FUNCTION int atomic_min(int operand, int row, int column, int value) const {
     return atomicMin(&entry<int>(operand, row, column), value);
+  }
+  FUNCTION int atomic_add(int operand, int row, int column, int value) const {
+    return atomicAdd(&entry<int>(operand, row, column), value);
   }
 
   Matrix operands[Pass::most_operands];
@@ -128,6 +133,9 @@ void launch_code(const Pass& pass, cudaStream_t stream) {
 struct Convert : PassOperands {
 #include "paths/passes/convert.glsl"
 };
+struct Descend : PassOperands {
+#include "paths/passes/descend.glsl"
+};
 struct Fill : PassOperands {
 #include "paths/passes/fill.glsl"
 };
@@ -139,6 +147,9 @@ struct Prune : PassOperands {
 };
 struct Reduce : PassOperands {
 #include "paths/passes/reduce.glsl"
+};
+struct RelaxArcs : PassOperands {
+#include "paths/passes/relax_arcs.glsl"
 };
 struct Trace : PassOperands {
 #include "paths/passes/trace.glsl"
@@ -169,10 +180,12 @@ void launch_pass(const Pass& pass, cudaStream_t stream) {
   using namespace passes;
   static const std::map<std::string_view, void (*)(const Pass&, cudaStream_t)> launchers{
       {"paths/passes/convert.glsl", launch_code<Convert>},
+      {"paths/passes/descend.glsl", launch_code<Descend>},
       {"paths/passes/fill.glsl", launch_code<Fill>},
       {"paths/passes/mirror.glsl", launch_code<Mirror>},
       {"paths/passes/prune.glsl", launch_code<Prune>},
       {"paths/passes/reduce.glsl", launch_code<Reduce>},
+      {"paths/passes/relax_arcs.glsl", launch_code<RelaxArcs>},
       {"paths/passes/trace.glsl", launch_code<Trace>},
       {"stream/passes/copy_field.glsl", launch_code<CopyField>},
       {"match/passes/encode.glsl", launch_code<MatchEncode>},

@@ -1,188 +1,148 @@
-// A tile that held vertices of two halves would join them again. So each half gives up its odd
-// vertices, those nearest the cut, to the separator: a vertex may always be put off until later.
 #include "graph/dissection.hpp"
 
-#include <dlfcn.h>
-#include <metis.h>
-
 #include <algorithm>
-#include <array>
-#include <limits>
-#include <mutex>
+#include <cmath>
 #include <numeric>
-#include <string>
+#include <utility>
 
-#include "core/host_memory.hpp"
-#include "runnel/error.hpp"
-#include "runnel/monitor.hpp"
+#include "core/parallel.hpp"
+#include "graph/separator.hpp"
 
 namespace runnel::detail::apsp {
 namespace {
 
-using Vertices = std::vector<std::int32_t>;
+constexpr int low_degree = 5;
+constexpr int leaf_size = 8;
 
-/// The values that METIS gives to the two halves and the separator.
-constexpr int separator_side = 2;
-constexpr std::int32_t no_place = std::numeric_limits<std::int32_t>::max();
+/// Some vertices that are yet to be ordered.
+struct Part {
+  Links links;
+  Vertices vertices;       ///< The graph's own numbers for them.
+  std::int64_t first = 0;  ///< Their place in the order.
+};
 
-/// METIS seeds and draws from rand(), whose sequence belongs to the host program, on any of its
-/// threads. So the library that we link is loaded a second time, with a C library of its own.
-auto* load_private_metis() {
-  Dl_info linked{};
-  dladdr(reinterpret_cast<void*>(&METIS_ComputeVertexSeparator), &linked);
-  void* const library = dlmopen(LM_ID_NEWLM, linked.dli_fname, RTLD_NOW);
-  if (library == nullptr) {
-    throw MemoryError(std::string("METIS could not be loaded: ") + dlerror(),
-                      {{"method", "dense"}, {"method", "dijkstra"}});
+/// Eliminates vertices of low degree, of which no two are neighbours, and joins the neighbours of
+/// each. That adds few links, and a few rounds leave a road network a fifth of its size to dissect.
+Part thinned(Part part, std::int32_t most_degree, Vertices& order) {
+  enum class Fate : std::uint8_t { open, stays, goes };
+  const Links& links = part.links;
+  std::vector<Fate> fates(links.vertex_count());
+  for (std::int32_t degree = std::min(most_degree, 2); degree <= most_degree; ++degree) {
+    for (std::int32_t vertex = 0; vertex < links.vertex_count(); ++vertex) {
+      if (fates[vertex] != Fate::open || links.degree(vertex) > degree) continue;
+      fates[vertex] = Fate::goes;
+      for (const std::int32_t other : links.of(vertex)) fates[other] = Fate::stays;
+    }
   }
-  return reinterpret_cast<decltype(METIS_ComputeVertexSeparator)*>(
-      dlsym(library, "METIS_ComputeVertexSeparator"));
-}
-
-std::vector<idx_t> sides_of(const Links& links) {
-  idx_t count = links.vertex_count();
-  std::vector<idx_t> sides(count);
-  if (links.ends.empty()) {
-    std::fill(sides.begin() + count / 2, sides.end(), 1);
-    return sides;
+  if (std::ranges::count(fates, Fate::goes) == 0) return part;
+  Part rest{.first = part.first};
+  Vertices places(fates.size());
+  for (std::size_t vertex = 0; vertex < fates.size(); ++vertex) {
+    places[vertex] = static_cast<std::int32_t>(rest.vertices.size());
+    if (fates[vertex] == Fate::goes) {
+      order[rest.first++] = part.vertices[vertex];
+    } else {
+      rest.vertices.push_back(part.vertices[vertex]);
+    }
   }
-  std::vector<idx_t> starts(links.starts.begin(), links.starts.end());
-  std::vector<idx_t> ends(links.ends.begin(), links.ends.end());
-  std::array<idx_t, METIS_NOPTIONS> options{};
-  METIS_SetDefaultOptions(options.data());
-  options[METIS_OPTION_SEED] = 1;
-
-  // METIS keeps its random numbers in a global, and one graph must always give one order.
-  static std::mutex mutex;
-  const std::scoped_lock lock(mutex);
-  static auto* const find_separator = load_private_metis();
-  idx_t separator_size = 0;
-  if (find_separator(&count, starts.data(), ends.data(), nullptr, options.data(), &separator_size,
-                     sides.data()) != METIS_OK) {
-    throw MemoryError("METIS could not order the graph");
-  }
-  return sides;
-}
-
-/// The vertices of each side, the nearest to the separator first.
-std::array<Vertices, 3> by_nearness(const Links& links, const std::vector<idx_t>& sides) {
-  Vertices visited;
-  std::vector<bool> seen(sides.size());
-  const auto visit = [&](std::int32_t vertex) {
-    if (!seen[vertex]) visited.push_back(vertex);
-    seen[vertex] = true;
-  };
+  rest.links.ends.reserve(links.ends.size());
+  Vertices last_row(fates.size(), -1);
   for (std::int32_t vertex = 0; vertex < links.vertex_count(); ++vertex) {
-    if (sides[vertex] == separator_side) visit(vertex);
+    if (fates[vertex] == Fate::goes) continue;
+    last_row[vertex] = vertex;
+    const auto join = [&](std::int32_t other) {
+      if (std::exchange(last_row[other], vertex) != vertex)
+        rest.links.ends.push_back(places[other]);
+    };
+    for (const std::int32_t other : links.of(vertex)) {
+      fates[other] == Fate::goes ? void(std::ranges::for_each(links.of(other), join)) : join(other);
+    }
+    rest.links.end_row();
   }
-  std::array<Vertices, 3> parts;
-  for (std::int32_t next = 0, apart = 0; next < links.vertex_count(); ++next) {
-    while (next == std::ssize(visited)) visit(apart++);  // Another component.
-    const std::int32_t vertex = visited[next];
-    parts.at(sides[vertex]).push_back(vertex);
-    std::ranges::for_each(links.of(vertex), visit);
+  return rest;
+}
+
+/// Puts the separator last, and returns the components that it leaves. Each is numbered breadth
+/// first, which keeps neighbours near each other in memory.
+std::vector<Part> parts_left(const Part& part, Sides sides, Vertices& order) {
+  Vertices listed;
+  std::int64_t last = part.first + std::ssize(sides);
+  for (std::int32_t vertex = 0; vertex < std::ssize(sides); ++vertex) {
+    if (sides[vertex] == separator_side) order[--last] = part.vertices[vertex];
+  }
+  std::vector<Part> parts;
+  Vertices places(sides.size(), -1);
+  std::int64_t first = part.first;
+  for (std::int32_t start = 0; start < std::ssize(sides); ++start) {
+    listed.clear();
+    const auto reach = [&](std::int32_t vertex) {
+      if (std::exchange(sides[vertex], separator_side) != separator_side) listed.push_back(vertex);
+    };
+    reach(start);
+    for (std::size_t next = 0; next < listed.size(); ++next) {
+      std::ranges::for_each(part.links.of(listed[next]), reach);
+    }
+    const auto own_number = [&](std::int32_t vertex) { return part.vertices[vertex]; };
+    if (std::ssize(listed) <= leaf_size) {
+      std::ranges::sort(listed, {}, [&](std::int32_t vertex) {
+        return std::pair(part.links.degree(vertex), vertex);
+      });
+      std::ranges::transform(listed, order.begin() + first, own_number);
+    } else {
+      Part& next = parts.emplace_back(Part{links_among(part.links, listed, places), listed, first});
+      std::ranges::transform(listed, next.vertices.begin(), own_number);
+    }
+    first += std::ssize(listed);
   }
   return parts;
 }
 
-class Dissector {
- public:
-  Dissector(const Links& links, std::int64_t tile, const Monitor& monitor)
-      : links_(links),
-        tile_(tile),
-        monitor_(monitor),
-        places_(links.vertex_count(), no_place),
-        local_(links.vertex_count(), -1) {}
-
-  // NOLINTNEXTLINE(misc-no-recursion)
-  void dissect(Vertices vertices) {
-    report_progress(monitor_, "ordering", 1.0 * std::ssize(order_) / (links_.vertex_count() + 1));
-    if (std::ssize(vertices) <= tile_) return place(vertices);
-    const Links among = links_among(vertices);
-    std::array<Vertices, 3> parts = by_nearness(among, sides_of(among));
-    for (Vertices& part : parts) {
-      if (part.size() == vertices.size()) return place(vertices);
-      for (std::int32_t& vertex : part) vertex = vertices[vertex];
-    }
-    for (Vertices& half : std::span(parts).first(separator_side)) {
-      const auto odd = std::ssize(half) % tile_;
-      dissect({half.begin() + odd, half.end()});
-      half.resize(odd);
-    }
-    for (Vertices& part : parts) place(part);
-  }
-
-  [[nodiscard]] Vertices order() && { return std::move(order_); }
-
- private:
-  Links links_among(const Vertices& vertices) {
-    for (std::int32_t i = 0; i < std::ssize(vertices); ++i) local_[vertices[i]] = i;
-    Links among;
-    for (const std::int32_t vertex : vertices) {
-      for (const std::int32_t other : links_.of(vertex)) {
-        if (local_[other] >= 0) among.ends.push_back(local_[other]);
-      }
-      among.starts.push_back(static_cast<std::int32_t>(among.ends.size()));
-    }
-    for (const std::int32_t vertex : vertices) local_[vertex] = -1;
-    return among;
-  }
-
-  /// In the order of their earliest neighbours, so that those which one tile meets lie together.
-  void place(const Vertices& vertices) {
-    std::vector<std::pair<std::int32_t, std::int32_t>> sorted;
-    for (const std::int32_t vertex : vertices) {
-      std::int32_t earliest = no_place;
-      for (const std::int32_t other : links_.of(vertex)) {
-        earliest = std::min(earliest, places_[other]);
-      }
-      sorted.emplace_back(earliest, vertex);
-    }
-    std::ranges::stable_sort(sorted, {}, [](const auto& pair) { return pair.first; });
-    for (const auto& [earliest, vertex] : sorted) {
-      places_[vertex] = static_cast<std::int32_t>(order_.size());
-      order_.push_back(vertex);
-    }
-  }
-
-  const Links& links_;
-  std::int64_t tile_;
-  const Monitor& monitor_;
-  Vertices order_;
-  Vertices places_;
-  Vertices local_;
-};
-
 }  // namespace
 
-Links links_of(std::int64_t vertex_count, std::span<const Edge> arcs) {
-  if (std::ssize(arcs) >= std::int64_t{1} << 30) {
-    throw UnsupportedError("the sparse method takes fewer than 2^30 arcs", {{"method", "dense"}});
+std::optional<Vertices> dissection_order(const Links& links, double most_triangles, int threads,
+                                         const Monitor& monitor) {
+  Vertices order(links.vertex_count());
+  std::iota(order.begin(), order.end(), 0);
+  Part core{links, order};
+  for (std::int32_t degree = 2; degree <= low_degree;) {
+    report_progress(monitor, "ordering", 0);
+    const auto before = static_cast<double>(core.vertices.size());
+    core = thinned(std::move(core), degree, order);
+    if (static_cast<double>(core.vertices.size()) >= (degree < low_degree ? 0.8 : 0.95) * before)
+      ++degree;
   }
-  std::vector<Vertices> neighbours(vertex_count);
-  for (const Edge& arc : arcs) {
-    if (arc.source == arc.target) continue;
-    neighbours[arc.source].push_back(arc.target);
-    neighbours[arc.target].push_back(arc.source);
-  }
-  Links links;
-  for (Vertices& some : neighbours) {
-    std::ranges::sort(some);
-    links.ends.insert(links.ends.end(), some.begin(), std::ranges::unique(some).begin());
-    links.starts.push_back(static_cast<std::int32_t>(links.ends.size()));
-  }
-  return links;
-}
+  // In a small world, a separator is about as large as a search's widest level.
+  const double width = outline_of(core.links).width;
+  if (width > core.links.vertex_count() / 4.0 && std::pow(width / 2, 3) / 6 > most_triangles)
+    return std::nullopt;
 
-Vertices dissection_order(const Links& links, std::int64_t tile, const Monitor& monitor) {
-  // METIS ends the process when an allocation fails. All of its coarser graphs fit in this.
-  require_host_memory("ordering the graph",
-                      256.0 * links.vertex_count() + 96.0 * std::ssize(links.ends));
-  Vertices all(links.vertex_count());
-  std::iota(all.begin(), all.end(), 0);
-  Dissector dissector(links, tile, monitor);
-  dissector.dissect(std::move(all));
-  return std::move(dissector).order();
+  // The parts of one depth are dissected side by side.
+  const double depths = std::log2(2.0 + static_cast<double>(core.vertices.size()));
+  std::vector<Part> parts = parts_left(core, Sides(core.vertices.size()), order);
+  double triangles = 0;
+  for (int depth = 0; !parts.empty(); ++depth) {
+    report_progress(monitor, "ordering", std::min(depth / depths, 1.0));
+    std::vector<std::vector<Part>> smaller(parts.size());
+    std::vector<double> separators(parts.size());
+    const std::int64_t grain = 1 + std::ssize(parts) / 256;
+    parallel_for(threads, std::ssize(parts), grain, [&](std::int64_t i, std::int64_t last) {
+      for (; i < last; ++i) {
+        const Part part = std::move(parts[i]);
+        Sides sides = separate(part.links, monitor);
+        // What cannot be cut is as good as a clique.
+        if (std::ranges::count(sides, 0) == 0 || std::ranges::count(sides, 1) == 0) {
+          std::ranges::fill(sides, separator_side);
+        }
+        separators[i] = static_cast<double>(std::ranges::count(sides, separator_side));
+        smaller[i] = parts_left(part, std::move(sides), order);
+      }
+    });
+    for (const double size : separators) triangles += size * (size - 1) * (size - 2) / 6;
+    if (triangles > most_triangles) return std::nullopt;
+    parts.clear();
+    for (std::vector<Part>& some : smaller) std::ranges::move(some, std::back_inserter(parts));
+  }
+  return order;
 }
 
 }  // namespace runnel::detail::apsp

@@ -302,6 +302,12 @@ Graph::Graph(Matrix weights, GraphOptions options) {
   data_ = std::make_shared<const GraphData>(std::move(graph));
 }
 
+Graph Graph::with(std::shared_ptr<const detail::Prepared> prepared) const {
+  Graph graph(data_);
+  graph.prepared_ = std::move(prepared);
+  return graph;
+}
+
 std::int64_t Graph::vertex_count() const noexcept {
   return data_->vertex_count;
 }

@@ -4,11 +4,8 @@
 #include <algorithm>
 #include <cmath>
 #include <utility>
-#include <vector>
 
 #include "core/placement.hpp"
-#include "graph/dissection.hpp"
-#include "graph/graph_data.hpp"
 #include "paths/numbers/types.hpp"
 #include "paths/tiles/streamed.hpp"
 
@@ -42,7 +39,8 @@ Speed speed_over_a_bus(const Capabilities& able, ElementType type, int threads) 
       .crossing_entries = able.runs_passes ? crossing : bus_entries,
       .reordered_entries = able.runs_passes ? able.relaxations / 150 : reordered_a_core * threads,
       .gap = gpu_grain.gap,
-      .bus_entries = bus_entries};
+      .bus_entries = bus_entries,
+      .lane_arcs = able.runs_passes ? able.relaxations / (type == ElementType::f64 ? 30 : 10) : 0};
 }
 
 double seconds_for(const Speed& speed, const Workload& work, const SparsePlan::Cost& cost) {
@@ -51,29 +49,6 @@ double seconds_for(const Speed& speed, const Workload& work, const SparsePlan::C
          (work.sent_entries + work.fetched_entries) / speed.crossing_entries +
          cost.relaxations / speed.relaxations + cost.copied_entries / speed.copied_entries +
          cost.launches / speed.launches;
-}
-
-/// The most junctions that a search meets at one depth. Each level separates the graph.
-std::int64_t widest_level(const Graph& graph) {
-  const Links links = links_of(graph.vertex_count(), arcs_of(graph));
-  std::vector<bool> seen(graph.vertex_count());
-  std::int64_t widest = 0;
-  for (std::int32_t start = 0; start < graph.vertex_count(); ++start) {
-    if (seen[start]) continue;
-    seen[start] = true;
-    for (std::vector<std::int32_t> level{start}; !level.empty();) {
-      std::int64_t junctions = 0;
-      for (const std::int32_t vertex : std::exchange(level, {})) {
-        if (links.of(vertex).size() > 2) ++junctions;
-        for (const std::int32_t other : links.of(vertex)) {
-          if (!seen[other]) level.push_back(other);
-          seen[other] = true;
-        }
-      }
-      widest = std::max(widest, junctions);
-    }
-  }
-  return widest;
 }
 
 double share_of(Symmetry symmetry) {
@@ -88,7 +63,8 @@ Speed cpu_speed(ElementType type, int threads) {
           .launches = 1.6e6 / threads,
           .handled_entries = handled_on_host(type, threads),
           .reordered_entries = reordered_a_core * threads,
-          .gap = cpu_grain.gap};
+          .gap = cpu_grain.gap,
+          .lane_arcs = threads * (type == ElementType::f64 ? 10e9 : 25e9)};
 }
 
 Speed gpu_speed(Engine& engine, Device& device, ElementType type) {
@@ -105,6 +81,7 @@ Speed gpu_speed(Engine& engine, Device& device, ElementType type) {
       (type == ElementType::f64 && tuned.supports(type) && !info.software)) {
     speed.relaxations = engine.relaxation_rate(tuned, type);
   }
+  speed.lane_arcs = std::min(speed.lane_arcs, speed.relaxations / 3);
   speed.room = entries_with_room(engine, device, type);
   return speed;
 }
@@ -131,23 +108,6 @@ double dense_seconds(const Speed& speed, const Workload& work) {
 
 double sparse_seconds(const Speed& speed, const Workload& work, const SparsePlan& plan) {
   return seconds_for(speed, work, plan.cost(speed.gap, work.symmetry)) +
-         work.fetched_entries / speed.reordered_entries;
-}
-
-double planning_seconds(std::int64_t vertices, std::int64_t arcs) {
-  const double levels = std::log2(1 + static_cast<double>(vertices) / cpu_grain.pivot);
-  return levels * (0.3e-6 * static_cast<double>(vertices) + 0.06e-6 * static_cast<double>(arcs));
-}
-
-double hoped_border(const Graph& graph) {
-  const auto level = static_cast<double>(widest_level(graph));
-  // The borders of roads are much narrower than a level. Those of a small world are not.
-  return std::max(32.0, level < static_cast<double>(graph.vertex_count()) / 8 ? level / 8 : level);
-}
-
-double hoped_sparse_seconds(const Speed& speed, const Workload& work, double border) {
-  const auto n = static_cast<double>(work.vertices);
-  return seconds_for(speed, work, {n * n * border * share_of(work.symmetry), n * n / 2, 0}) +
          work.fetched_entries / speed.reordered_entries;
 }
 

@@ -7,6 +7,7 @@
 
 #include "core/engine.hpp"
 #include "graph/value_range.hpp"
+#include "paths/hierarchy/hierarchy.hpp"
 #include "paths/tiles/sparse_plan.hpp"
 
 namespace runnel::detail::apsp {
@@ -22,6 +23,7 @@ struct Speed {
   std::int64_t gap = 0;                ///< See Grain.
   double bus_entries = 0;              ///< Sent or fetched.
   double room = infinity;              ///< The entries that the processor can hold.
+  double lane_arcs = 0;  ///< Arcs followed for one source each, by a method that makes rows.
 };
 
 [[nodiscard]] Speed cpu_speed(ElementType type, int threads);
@@ -30,22 +32,47 @@ struct Speed {
 /// As fast as any GPU, for deciding whether to start one and see.
 [[nodiscard]] Speed best_gpu_speed(ElementType type, int threads);
 
-/// A solve by tiles, and how many of its entries the host must write or read.
+/// A table of a graph, and how many of its entries the host must write or read.
 struct Workload {
+  const Table* table = nullptr;
   std::int64_t vertices = 0;
+  double arcs = 0;
+  double rows = 0;
+  double columns = 0;
   Symmetry symmetry = Symmetry::none;
   double sent_entries = 0;
   double fetched_entries = 0;
+  int threads = 1;
+  bool is_summed = false;  ///< Whether only a summary is wanted.
+  bool is_named = false;   ///< Whether the method is.
 };
 
 [[nodiscard]] double dense_seconds(const Speed& speed, const Workload& work);
 [[nodiscard]] double sparse_seconds(const Speed& speed, const Workload& work,
                                     const SparsePlan& plan);
 
-/// Making a plan.
-[[nodiscard]] double planning_seconds(std::int64_t vertices, std::int64_t arcs);
-/// A hopeful guess at the width of its borders, from a breadth-first search, and at solving by it.
-[[nodiscard]] double hoped_border(const Graph& graph);
-[[nodiscard]] double hoped_sparse_seconds(const Speed& speed, const Workload& work, double border);
+/// One pass over a graph that copies or sorts its arcs.
+[[nodiscard]] double reading_seconds(const Graph& graph);
+[[nodiscard]] double ordering_seconds(const Graph& graph, int threads);
+[[nodiscard]] double weighing_seconds(double triangles, const Workload& work);
+
+/// What a hierarchy has to do for one source.
+struct SweepWork {
+  double steps = 0;
+  double arcs = 0;
+  double height = 0;
+  double climbed_arcs = 0;
+  double weighing_seconds = 0;  ///< Once, before any.
+};
+[[nodiscard]] SweepWork sweep_work(const Hierarchy& hierarchy, const Workload& work);
+[[nodiscard]] SweepWork sweep_work(const Contraction& contraction, const Workload& work);
+/// If the graph turns out to be like a road network.
+[[nodiscard]] SweepWork hoped_sweep_work(const Workload& work);
+[[nodiscard]] double sweep_seconds(const Speed& speed, const Workload& work,
+                                   const SweepWork& sweep);
+
+/// `depth` is that of a breadth-first search.
+[[nodiscard]] double relaxation_seconds(const Speed& speed, const Workload& work,
+                                        const Graph& graph, int depth);
 
 }  // namespace runnel::detail::apsp

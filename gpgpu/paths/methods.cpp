@@ -6,7 +6,10 @@
 #include <variant>
 
 #include "core/stopwatch.hpp"
+#include "paths/hierarchy/prepared.hpp"
 #include "paths/plan.hpp"
+#include "paths/rows/relaxation.hpp"
+#include "paths/rows/row_solver.hpp"
 #include "paths/search/cost.hpp"
 #include "paths/search/table.hpp"
 #include "paths/tiles/resident.hpp"
@@ -19,7 +22,7 @@ using search::PairSearch;
 using search::TableSearch;
 using search::TableShape;
 
-/// The dense and sparse methods, which hold every distance and so have any table at once.
+/// The methods by tiles, which hold every distance and so have any table at once.
 class MatrixSolver final : public Solver {
  public:
   MatrixSolver(Numbers& numbers, std::shared_ptr<MatrixHome> home, RunRecord run)
@@ -40,10 +43,12 @@ class MatrixSolver final : public Solver {
   std::shared_ptr<MatrixHome> home_;
 };
 
-/// A search from each source, or from each target.
+/// A search from each source, or from each target. Where all weights are equal, the breadth-first
+/// searches are the host's Bellman-Ford too, with a bit for a source.
 class SearchSolver final : public Solver {
  public:
-  SearchSolver(Numbers& numbers, const Table& table, Rows rows) : numbers_(numbers), table_(table) {
+  SearchSolver(Numbers& numbers, const Table& table, Rows rows, Method method = Method::dijkstra)
+      : numbers_(numbers), table_(table), method_(method) {
     if (table.pairs != nullptr) {
       shape_.emplace<search::PairGroups>(*table.pairs);
     } else {
@@ -64,6 +69,7 @@ class SearchSolver final : public Solver {
   void start(std::string reason) {
     run_.method_reason = std::move(reason);
     visit([&](const auto& search) { note(search); });
+    if (method_ == Method::bellman_ford) rows_->go_breadth_first();
   }
 
   void yield(const Table& table, const BandTaker& take) override {
@@ -77,6 +83,13 @@ class SearchSolver final : public Solver {
     other.yield(take);
     other_seconds_ = other.record().seconds.upload + other.record().seconds.compute;
     run_.seconds.compute += other_seconds_;
+  }
+
+  bool list(const ReachedTaker& take) override {
+    if (!rows_ || method_ != Method::dijkstra) return false;
+    rows_->list(take);
+    note(*rows_);
+    return true;
   }
 
   bool total(Totals& totals) override {
@@ -101,6 +114,7 @@ class SearchSolver final : public Solver {
   void note(const Search& search) {
     std::string reason = std::move(run_.method_reason);
     run_ = search.record();
+    run_.method = to_string(method_);
     run_.seconds.compute += other_seconds_;
     run_.method_reason = std::move(reason);
     is_float64_ = search.is_float64();
@@ -108,6 +122,7 @@ class SearchSolver final : public Solver {
 
   Numbers& numbers_;
   const Table& table_;
+  Method method_;
   std::variant<std::monostate, TableShape, search::PairGroups> shape_;
   std::optional<TableSearch> rows_;
   std::optional<PairSearch> pairs_;
@@ -132,37 +147,20 @@ bool may_search(Engine& engine, const JobOptions& job, Method method) {
   return true;
 }
 
-/// Null, with the reason, where searching is the better way.
-std::unique_ptr<Solver> start_by_tiles(Numbers& numbers, Method method, double search_seconds,
-                                       double entries, Use use, std::string& reason) {
-  const Stopwatch watch;
-  // The rungs of the ladder are there to be compared on the dense method.
-  const std::string& variant = numbers.job().variant;
-  if (method == Method::automatic && !variant.empty() && variant != tuned_variant)
-    method = Method::dense;
-  MethodChoice choice =
-      choose_method(numbers, method, search_seconds, use.is_fetched ? entries : 0);
-  reason = choice.reason;
-  if (choice.method == Method::dijkstra) return nullptr;
+std::unique_ptr<Solver> start_by_tiles(Numbers& numbers, const MethodChoice& choice,
+                                       double kept_entries, RunRecord run) {
+  run.method = to_string(choice.method);
+  auto home = std::make_shared<ResidentMatrix>(
+      ResidentMatrix::Options{choice.plan, choice.gpu != nullptr ? infinity : 0, kept_entries});
+  return std::make_unique<MatrixSolver>(numbers, std::move(home), std::move(run));
+}
 
-  const PhaseSeconds choosing{.setup = watch.seconds()};
-  const auto start = [&] {
-    auto home = std::make_shared<ResidentMatrix>(ResidentMatrix::Options{
-        choice.plan, choice.on_gpu ? infinity : 0, use.rows == Rows::kept ? entries : 0});
-    return std::make_unique<MatrixSolver>(numbers, std::move(home),
-                                          RunRecord{.method = choice.plan ? "sparse" : "dense",
-                                                    .seconds = choosing,
-                                                    .method_reason = reason});
-  };
-  try {
-    return start();
-  } catch (const MemoryError&) {
-    // The type proved wider than expected, and only the dense method can stream its matrix.
-    if (!choice.plan || method != Method::automatic || !choice.on_gpu) throw;
-  }
-  choice.plan = nullptr;
-  reason = "the sparse method's matrix does not fit on the device";
-  return start();
+RowMethod row_method(Numbers& numbers, const MethodChoice& choice) {
+  Device& device = choice.gpu != nullptr ? *choice.gpu : numbers.engine().host();
+  if (choice.method == Method::bellman_ford) return relaxation_method(numbers, device);
+  return hierarchy_method(numbers, device,
+                          choice.contraction ? choice.contraction->weighed(numbers)
+                                             : numbers.prepared()->hierarchy->whole);
 }
 
 }  // namespace
@@ -195,24 +193,47 @@ std::unique_ptr<Solver> start_method(Numbers& numbers, const Table& table, Use u
   if (may_search(numbers.engine(), numbers.job(), method)) {
     searches = std::make_unique<SearchSolver>(numbers, table, use.rows);
   }
-  std::string reason;
-  if (method != Method::dijkstra) {
-    const double search_seconds = searches ? searches->expected_seconds() : infinity;
-    // The type may prove wider than expected, and a driver may take the room that there was.
+  if (method == Method::dijkstra) return searches->start(""), std::move(searches);
+
+  // The rungs of the ladder are there to be compared on the dense method.
+  const std::string& variant = numbers.job().variant;
+  const bool is_rung = method == Method::automatic && !variant.empty() && variant != tuned_variant;
+  const Stopwatch watch;
+  std::function<double()> search_seconds;
+  if (searches) search_seconds = [&] { return searches->expected_seconds(); };
+  auto [choices, reason] =
+      choose_method(numbers, is_rung ? Method::dense : method, table, use, search_seconds);
+
+  // A type may prove wider than expected, and a driver may take the room that there was.
+  std::exception_ptr refusal;
+  for (const MethodChoice& choice : choices) {
+    if (refusal && choice.seconds == infinity) break;
+    const bool has_bits = choice.method == Method::bellman_ford && choice.gpu == nullptr &&
+                          table.pairs == nullptr && search::common_weight(numbers.graph());
     try {
-      if (auto tiles =
-              start_by_tiles(numbers, method, search_seconds, 1.0 * rows * columns, use, reason))
-        return tiles;
+      if (has_bits)
+        searches = std::make_unique<SearchSolver>(numbers, table, use.rows, Method::bellman_ford);
+      if (has_bits || choice.method == Method::dijkstra)
+        return searches->start(reason), std::move(searches);
+      if (choice.method == Method::dense || choice.plan) {
+        return start_by_tiles(numbers, choice, use.rows == Rows::kept ? 1.0 * rows * columns : 0,
+                              {.seconds = {.setup = watch.seconds()}, .method_reason = reason});
+      }
+      RowMethod by_rows = row_method(numbers, choice);
+      return start_by_rows(numbers, table, use, std::move(by_rows),
+                           {.seconds = {.setup = watch.seconds()}, .method_reason = reason});
     } catch (const MemoryError&) {
-      if (search_seconds == infinity) throw;
-      reason = no_room_reason;
+      if (!refusal) refusal = std::current_exception();
     } catch (const std::bad_alloc&) {
-      if (search_seconds == infinity) throw;
-      reason = no_room_reason;
+      if (!refusal) refusal = std::current_exception();
+    }
+    if (method == Method::automatic) {
+      reason = choice.method == Method::dense
+                   ? no_room_reason
+                   : fmt::format("the {} method does not fit in memory", to_string(choice.method));
     }
   }
-  searches->start(std::move(reason));
-  return searches;
+  std::rethrow_exception(refusal);
 }
 
 }  // namespace runnel::detail::apsp

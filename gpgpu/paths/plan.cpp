@@ -8,20 +8,13 @@
 
 #include "paths/bands/cap.hpp"
 #include "paths/cost_model.hpp"
+#include "paths/hierarchy/prepared.hpp"
 #include "paths/numbers/types.hpp"
-#include "paths/tiles/resident.hpp"
 #include "paths/tiles/streamed.hpp"
 #include "runnel/error.hpp"
 
 namespace runnel::detail::apsp {
 namespace {
-
-/// A method on a processor.
-struct CostEstimate {
-  Method method = Method::dijkstra;
-  bool on_gpu = false;
-  double seconds = infinity;
-};
 
 /// Whole numbers start in the narrowest type, but long roads with heavy edges do not stay there.
 ElementType likely_type(const GraphData& graph, Precision precision) {
@@ -36,145 +29,214 @@ ElementType likely_type(const GraphData& graph, Precision precision) {
   return likely != types.end() ? *likely : types.back();
 }
 
-/// Compares estimates, and spends on ordering the graph or on starting a GPU only where that might
+Workload workload_of(Numbers& numbers, const Table& table, Use use) {
+  const GraphData& graph = numbers.split().data();
+  const auto count = [&](const auto& listed) {
+    // Pairs are a table of their ends, which seldom repeat.
+    const std::int64_t n = numbers.graph().vertex_count();
+    return static_cast<double>(table.pairs != nullptr ? std::min(std::ssize(*table.pairs), n)
+                                                      : (listed ? std::ssize(*listed) : n));
+  };
+  Workload work{.table = &table,
+                .vertices = graph.vertex_count,
+                .arcs = static_cast<double>(graph.weights.count),
+                .rows = count(table.paths.sources),
+                .columns = count(table.paths.targets),
+                .sent_entries = graph.matrix ? std::pow(graph.vertex_count, 2) : 0,
+                .threads = numbers.engine().threads(),
+                .is_summed = use.rows == Rows::summarized && table.pairs == nullptr,
+                .is_named = table.paths.method != Method::automatic};
+  if (use.is_fetched)
+    work.fetched_entries = work.rows * (table.pairs != nullptr ? 1 : work.columns);
+  return work;
+}
+
+/// Compares estimates, and spends on studying the graph or on starting a GPU only where that might
 /// pay. Where it spends on both, they go on at once.
 class MethodChooser {
  public:
-  MethodChooser(Numbers& numbers, Method method, double fetched_entries)
+  MethodChooser(Numbers& numbers, Method method, const Table& table, Use use)
       : numbers_(numbers),
         engine_(numbers.engine()),
         graph_(numbers.split()),
         method_(method),
         type_(likely_type(graph_.data(), numbers.job().precision)),
-        best_gpu_(best_gpu_speed(type_, engine_.threads())),
-        work_{.vertices = graph_.vertex_count(), .fetched_entries = fetched_entries} {}
+        named_(engine_.options().backend),
+        names_gpu_(!engine_.may_use(engine_.host().info().backend)),
+        first_speed_(names_gpu_ ? best_gpu_speed(type_, engine_.threads())
+                                : cpu_speed(type_, engine_.threads())),
+        work_(workload_of(numbers, table, use)) {}
 
-  [[nodiscard]] MethodChoice choose(double search_seconds) {
-    estimates_.push_back({Method::dijkstra, false, search_seconds});
-    const double bytes = resident_entries(work_.vertices) * element_size(type_);
-    if (search_seconds == infinity || bytes <= 0.9 * static_cast<double>(available_host_bytes())) {
-      gather_all();
+  [[nodiscard]] MethodChoices choose(const std::function<double()>& search_seconds) {
+    if (const Prepared* prepared = numbers_.prepared();
+        prepared && may_be(Method::sparse) && makes_rows()) {
+      sweep_ = sweep_work(prepared->hierarchy->whole, work_);
     }
-    const CostEstimate chosen = best();
-    return {chosen.method, chosen.on_gpu, chosen.method == Method::sparse ? plan_ : nullptr,
-            reason()};
+    // A prepared graph is often answered before a search could be made ready.
+    const bool is_soon_done =
+        sweep_ && sweep_seconds(first_speed_, work_, *sweep_) < reading_seconds(graph_) * 4;
+    if (search_seconds && !is_soon_done) estimates_.push_back({.seconds = search_seconds()});
+    if (!is_soon_done) study_graph();
+
+    Device* const device = names_gpu_ ? &engine_.device(named_) : nullptr;
+    std::ranges::copy(
+        estimates_at(device ? gpu_speed(engine_, *device, type_) : first_speed_, device),
+        std::back_inserter(estimates_));
+    if (named_ == Backend::automatic) gather_from_gpu();
+    std::ranges::stable_sort(estimates_, {}, &MethodChoice::seconds);
+    return {estimates_, method_ == Method::automatic ? reason() : ""};
   }
 
  private:
+  [[nodiscard]] bool may_be(Method method) const {
+    return method_ == Method::automatic || method_ == method;
+  }
+
+  /// The methods that hold no matrix are passes, and have no rungs.
+  [[nodiscard]] bool makes_rows() const {
+    const std::string& variant = numbers_.job().variant;
+    return (variant.empty() || variant == tuned_variant) &&
+           (!names_gpu_ || engine_.registry().find(bands_job, named_, tuned_variant) != nullptr);
+  }
+
   [[nodiscard]] std::string reason() const {
-    if (method_ != Method::automatic) return {};
-    std::vector<CostEstimate> estimates = estimates_;
-    std::erase_if(estimates,
-                  [](const CostEstimate& estimate) { return estimate.seconds == infinity; });
-    std::ranges::stable_sort(estimates, {}, &CostEstimate::seconds);
     std::string text = "expected to take";
     const char* before = " ";
-    for (const CostEstimate& estimate : estimates) {
+    for (const MethodChoice& estimate : estimates_) {
+      if (estimate.seconds == infinity) break;
       text += fmt::format(
           "{}{:.{}f} s by {}{}", before, estimate.seconds,
           std::clamp(1 - static_cast<int>(std::floor(std::log10(estimate.seconds + 1e-6))), 0, 6),
-          to_string(estimate.method), estimate.on_gpu ? " on the GPU" : "");
-      before = &estimate == estimates.data() ? ", against " : " and ";
+          to_string(estimate.method), estimate.gpu != nullptr ? " on the GPU" : "");
+      before = &estimate == estimates_.data() ? ", against " : " and ";
     }
-    return estimates.size() == 1 && estimates.front().method == Method::dijkstra ? no_room_reason
-                                                                                 : text;
+    const bool has_no_rival = estimates_.size() == 1 || estimates_[1].seconds == infinity;
+    return has_no_rival && estimates_.front().method == Method::dijkstra ? no_room_reason : text;
   }
 
-  [[nodiscard]] CostEstimate best() const {
-    return std::ranges::min(estimates_, {}, &CostEstimate::seconds);
+  /// Of what is known so far, and what could be done at this speed.
+  [[nodiscard]] double best_seconds(const Speed& speed) {
+    std::vector<MethodChoice> all = estimates_at(speed, nullptr);
+    all.insert(all.end(), estimates_.begin(), estimates_.end());
+    return all.empty() ? infinity : std::ranges::min(all, {}, &MethodChoice::seconds).seconds;
   }
 
-  [[nodiscard]] bool holds_matrix(const Speed& speed) const {
-    return resident_entries(work_.vertices) <= speed.room;
+  [[nodiscard]] bool holds_matrix(const Speed& speed, bool may_stream) {
+    const double entries = resident_entries(work_.vertices);
+    constexpr double surely_there = 1 << 18;
+    if (entries <= surely_there && speed.room >= surely_there) return true;
+    if (!host_room_)
+      host_room_ = 0.9 * static_cast<double>(available_host_bytes()) / element_size(type_);
+    const bool is_on_host = speed.bus_entries == 0;
+    return (!is_on_host && entries <= speed.room) ||
+           ((is_on_host || may_stream) && entries <= *host_room_);
   }
 
-  void require_host_matrix() const {
-    const auto n = static_cast<double>(work_.vertices);
-    require_memory(fmt::format("a matrix of {} vertices", work_.vertices), "on the host",
-                   n * n * element_size(numbers_.types().front()), available_host_bytes(),
-                   alternatives_past_host());
-  }
-
-  void gather_all() {
-    const Backend named = engine_.options().backend;
-    const auto gpu_speed_there = [&] { return gpu_speed(engine_, engine_.device(named), type_); };
-    const bool names_gpu = !engine_.may_use(engine_.host().info().backend);
-    try {
-      require_host_matrix();
-    } catch (const MemoryError&) {
-      if (!names_gpu || !holds_matrix(gpu_speed_there())) throw;
+  /// What has no room comes last, and is refused with its figures if it comes to that.
+  [[nodiscard]] std::vector<MethodChoice> estimates_at(const Speed& speed, Device* gpu) {
+    std::vector<MethodChoice> estimates;
+    if (may_be(Method::dense)) {
+      estimates.push_back({Method::dense,
+                           gpu,
+                           {},
+                           {},
+                           holds_matrix(speed, true) ? dense_seconds(speed, work_) : infinity});
     }
-    if (has_symmetric_arcs(graph_)) work_.symmetry = Symmetry::symmetric;
-    if (graph_.data().matrix) work_.sent_entries = std::pow(work_.vertices, 2);
-
-    if (names_gpu) {
-      // An order that pays on the fastest GPU pays on any.
-      if (is_worth_planning(best_gpu_)) {
-        engine_.start_gpu();
-        make_plan(true);
-      }
-      return gather(gpu_speed_there(), true);
+    if (plan_) {
+      estimates.push_back(
+          {Method::sparse,
+           gpu,
+           {},
+           plan_,
+           holds_matrix(speed, false) ? sparse_seconds(speed, work_, *plan_) : infinity});
     }
-    const Speed cpu = cpu_speed(type_, engine_.threads());
-    if (named == Backend::automatic && is_worth_planning(cpu)) start_gpu_if_it_may_pay(cpu);
-    gather(cpu, false);
-    if (named == Backend::automatic) gather_from_gpu();
-  }
-
-  [[nodiscard]] std::vector<CostEstimate> estimates_at(const Speed& speed, bool on_gpu) const {
-    std::vector<CostEstimate> estimates;
-    if (method_ != Method::sparse) {
-      estimates.push_back({Method::dense, on_gpu, dense_seconds(speed, work_)});
+    if (sweep_ && speed.lane_arcs > 0) {
+      estimates.push_back(
+          {Method::sparse, gpu, contraction_, {}, sweep_seconds(speed, work_, *sweep_)});
     }
-    if (plan_ && (holds_matrix(speed) || method_ == Method::sparse)) {
-      estimates.push_back({Method::sparse, on_gpu, sparse_seconds(speed, work_, *plan_)});
+    if (depth_ && speed.lane_arcs > 0) {
+      estimates.push_back(
+          {Method::bellman_ford, gpu, {}, {}, relaxation_seconds(speed, work_, graph_, *depth_)});
     }
     return estimates;
   }
 
-  [[nodiscard]] double hoped_seconds(const Speed& speed) {
-    if (!border_) border_ = hoped_border(graph_);
-    return hoped_sparse_seconds(speed, work_, *border_);
-  }
-
-  /// An order that proves useless may add under half to the time.
-  [[nodiscard]] bool is_worth_planning(const Speed& speed) {
-    if (method_ != Method::automatic) return method_ == Method::sparse;
-    const double rival = std::min(best().seconds, dense_seconds(speed, work_));
-    const double planning = planning_seconds(work_.vertices, graph_.data().weights.count);
-    return work_.vertices > gpu_grain.pivot && holds_matrix(speed) && planning < 0.4 * rival &&
-           planning + hoped_seconds(speed) < 0.8 * rival;
-  }
-
-  void make_plan(bool on_gpu) {
-    const std::int64_t pivot = on_gpu ? gpu_pivot(work_.vertices) : cpu_grain.pivot;
-    try {
-      plan_ = std::make_shared<SparsePlan>(graph_, pivot, numbers_.job().monitor);
-    } catch (const MemoryError&) {
-      if (method_ == Method::sparse) throw;
+  /// Finds what the estimates rest on, each only if it takes a small part of the best time so far.
+  void study_graph() {
+    const double reading = reading_seconds(graph_);
+    if (holds_matrix(first_speed_, true) && best_seconds(first_speed_) > 4 * reading) {
+      if (has_symmetric_arcs(graph_)) work_.symmetry = Symmetry::symmetric;
     }
+    if (names_gpu_) engine_.start_gpu();
+    if (method_ == Method::dense) return;
+    if (!makes_rows()) return plan_tiles();
+    const bool is_dense = work_.arcs > 1.0 * work_.vertices * work_.vertices / 16;
+    if (method_ == Method::automatic && (is_dense || best_seconds(first_speed_) < 8 * reading))
+      return;
+    try {
+      const Links links = links_of(graph_);
+      if (may_be(Method::bellman_ford)) depth_ = outline_of(links).depth;
+      if (may_be(Method::sparse) && !sweep_) contract_if_it_pays(links);
+    } catch (const MemoryError&) {
+      if (method_ != Method::automatic) throw;
+    }
+    if (!sweep_ && method_ == Method::sparse) plan_tiles();
   }
 
-  void gather(const Speed& speed, bool on_gpu) {
-    if (!plan_ && is_worth_planning(speed)) make_plan(on_gpu);
-    std::ranges::copy(estimates_at(speed, on_gpu), std::back_inserter(estimates_));
+  void contract_if_it_pays(const Links& links) {
+    const int threads = engine_.threads();
+    const Prepared* const model = numbers_.given().prepared();
+    const double ordering = model != nullptr ? 0 : ordering_seconds(graph_, threads);
+    // An order that is named has only tiles to beat, and they gain little on wide separators.
+    const double rival = method_ == Method::automatic ? best_seconds(first_speed_)
+                         : holds_matrix(first_speed_, false)
+                             ? std::max(dense_seconds(first_speed_, work_) / 2, 1.0)
+                             : infinity;
+    const SweepWork hoped = hoped_sweep_work(work_);
+    const double least = ordering + sweep_seconds(first_speed_, work_, hoped);
+    if (method_ == Method::automatic && least > rival) return;
+    if (named_ == Backend::automatic &&
+        sweep_seconds(first_speed_, work_, hoped) >
+            gpu_start_seconds + sweep_seconds(best_gpu_speed(type_, threads), work_, hoped) -
+                ordering / 2) {
+      engine_.start_gpu();
+    }
+    std::optional<Contraction> found =
+        Contraction::of(numbers_, links, rival / weighing_seconds(1, work_), model);
+    if (!found) return;
+    contraction_ = std::make_shared<const Contraction>(std::move(*found));
+    sweep_ = sweep_work(*contraction_, work_);
   }
 
-  void start_gpu_if_it_may_pay(const Speed& cpu) {
-    const double gain = std::min(hoped_seconds(cpu), best().seconds) - hoped_seconds(best_gpu_);
-    if (gain > gpu_start_seconds) engine_.start_gpu();
+  void plan_tiles() {
+    if (method_ == Method::bellman_ford) {
+      throw UnsupportedError(
+          "the bellman-ford method has no variants, and runs on cuda, gl-compute and cpu",
+          {{"backend", "auto"}, {"method", "auto"}});
+    }
+    // An order that proves useless may add under half to the time.
+    const double rival = best_seconds(first_speed_);
+    if (method_ == Method::automatic &&
+        (work_.vertices <= gpu_grain.pivot || ordering_seconds(graph_, 1) > 4 * rival ||
+         work_.arcs > 1.0 * work_.vertices * work_.vertices / 16)) {
+      return;
+    }
+    plan_ = std::make_shared<SparsePlan>(
+        graph_, names_gpu_ ? gpu_pivot(work_.vertices) : cpu_grain.pivot, numbers_.job().monitor);
   }
 
   void gather_from_gpu() {
-    const std::vector<CostEstimate> hopes = estimates_at(best_gpu_, true);
-    const double hope = std::ranges::min(hopes, {}, &CostEstimate::seconds).seconds;
+    const double best = std::ranges::min(estimates_, {}, &MethodChoice::seconds).seconds;
+    const double hope = best_seconds(best_gpu_speed(type_, engine_.threads()));
     for (const BackendEntry& entry : engine_.registry().backends) {
       if (entry.role != BackendRole::gpu) continue;
-      if (hope + gpu_delay_seconds(engine_, entry.backend) >= best().seconds) continue;
+      if (hope + gpu_delay_seconds(engine_, entry.backend) >= best) continue;
       try {
         Device& device = engine_.device(entry.backend);
         if (device.info().software) continue;
-        return gather(gpu_speed(engine_, device, type_), true);
+        std::ranges::copy(estimates_at(gpu_speed(engine_, device, type_), &device),
+                          std::back_inserter(estimates_));
+        return;
       } catch (const DeviceError&) {
         continue;  // This machine has no such device.
       } catch (const MemoryError&) {
@@ -188,18 +250,23 @@ class MethodChooser {
   const Graph& graph_;
   Method method_;
   ElementType type_;
-  Speed best_gpu_;
+  Backend named_;
+  bool names_gpu_;
+  Speed first_speed_;  ///< The host's, or the best that the GPU which is named could have.
   Workload work_;
-  std::optional<double> border_;
+  std::optional<double> host_room_;
+  std::optional<int> depth_;
+  std::optional<SweepWork> sweep_;
+  std::shared_ptr<const Contraction> contraction_;
   std::shared_ptr<const SparsePlan> plan_;
-  std::vector<CostEstimate> estimates_;
+  std::vector<MethodChoice> estimates_;
 };
 
 }  // namespace
 
-MethodChoice choose_method(Numbers& numbers, Method method, double search_seconds,
-                           double fetched_entries) {
-  return MethodChooser(numbers, method, fetched_entries).choose(search_seconds);
+MethodChoices choose_method(Numbers& numbers, Method method, const Table& table, Use use,
+                            const std::function<double()>& search_seconds) {
+  return MethodChooser(numbers, method, table, use).choose(search_seconds);
 }
 
 }  // namespace runnel::detail::apsp

@@ -1,10 +1,13 @@
 // The choice of a method and a device, by one cost model.
 #pragma once
 
+#include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 
-#include "paths/numbers/numbers.hpp"
+#include "paths/hierarchy/hierarchy.hpp"
+#include "paths/numbers/solver.hpp"
 #include "paths/tiles/sparse_plan.hpp"
 
 namespace runnel::detail::apsp {
@@ -13,15 +16,21 @@ inline constexpr const char* no_room_reason = "the matrix does not fit in memory
 
 struct MethodChoice {
   Method method = Method::dijkstra;
-  bool on_gpu = false;
-  std::shared_ptr<const SparsePlan> plan;  ///< For the sparse method.
-  std::string reason;                      ///< For RunRecord::method_reason.
+  Device* gpu = nullptr;  ///< Null for the host.
+  // The sparse method has one of these two, unless the graph has been prepared.
+  std::shared_ptr<const Contraction> contraction;
+  std::shared_ptr<const SparsePlan> plan;
+  double seconds = infinity;
 };
 
-/// The device for `method`, or with Method::automatic the cheapest method too. Searching would take
-/// `search_seconds`, which is infinity where it is ruled out. The host is to read
-/// `fetched_entries`.
-[[nodiscard]] MethodChoice choose_method(Numbers& numbers, Method method, double search_seconds,
-                                         double fetched_entries);
+struct MethodChoices {
+  std::vector<MethodChoice> best_first;  ///< There is at least one.
+  std::string reason;                    ///< For RunRecord::method_reason.
+};
+
+/// The ways to do a table by `method`, or by any with Method::automatic. `search_seconds` tells how
+/// long searching would take, and is empty where that is ruled out.
+[[nodiscard]] MethodChoices choose_method(Numbers& numbers, Method method, const Table& table,
+                                          Use use, const std::function<double()>& search_seconds);
 
 }  // namespace runnel::detail::apsp

@@ -9,6 +9,7 @@
 #include <cmath>
 
 #include "core/stopwatch.hpp"
+#include "paths/hierarchy/prepared.hpp"
 #include "paths/methods.hpp"
 #include "paths/numbers/types.hpp"
 #include "paths/outputs/outputs.hpp"
@@ -45,6 +46,7 @@ void check_query(const Graph& graph, const PathQuery& query) {
     }
     if (query.predecessors || query.take_predecessors)
       throw InputError("pairs have no predecessors");
+    if (query.take_reached) throw InputError("pairs are a list already");
     std::ranges::for_each(*query.pairs, check_pair);
     extents = {std::ssize(*query.pairs), 1};
   }
@@ -91,6 +93,29 @@ std::optional<std::int64_t> row_of_route(const Table& table, std::int64_t source
   return found - table.paths.sources->begin();
 }
 
+/// Whether a prepared hierarchy may give a route on the host.
+bool is_at_hand(const Numbers& numbers, Method method) {
+  Engine& engine = numbers.engine();
+  return numbers.prepared() != nullptr &&
+         (method == Method::automatic || method == Method::sparse) &&
+         numbers.job().variant.empty() && engine.may_use(engine.host().info().backend);
+}
+
+PathAnswer prepared_route(Numbers& numbers, VertexPair ends) {
+  const Stopwatch watch;
+  PathAnswer answer{.route = numbers.prepared()->hierarchy->route(numbers, ends)};
+  Device& host = numbers.engine().host();
+  answer.is_float64 = answer.route->is_float64;
+  answer.run = {.device = host.info(),
+                .variant = tuned_variant,
+                .method = "sparse",
+                .type = "f64",
+                .timer = std::string(host.queue().timer()),
+                .seconds = {.compute = watch.seconds()},
+                .decimal_places = numbers.scale().places()};
+  return answer;
+}
+
 PathAnswer answer_in_units(Numbers& numbers, const PathQuery& query, MatrixHome* home) {
   const bool traces = query.predecessors || query.take_predecessors;
   const bool wants_rows = query.keep_distances || query.distances || query.take_rows;
@@ -110,16 +135,25 @@ PathAnswer answer_in_units(Numbers& numbers, const PathQuery& query, MatrixHome*
     of_asked.push_back(totals_output(numbers, query, totals, answer));
   }
   if (wants_rows) of_asked.push_back(distances_output(numbers, query, caller_seconds, answer));
+  if (query.take_reached) of_asked.push_back(reached_output(numbers, query, caller_seconds));
   if (traces) of_whole_rows.push_back(predecessors_output(numbers, query, caller_seconds));
   if (query.route && !traces && of_asked.empty()) {
+    if (is_at_hand(numbers, query.paths.method)) return prepared_route(numbers, *query.route);
     table = {{query.paths.method, std::vector{query.route->source}, {}, query.paths.max_distance}};
   }
   const bool is_one_route = query.route && table.paths.sources && table.paths.sources->size() == 1;
   Use use{.rows = Rows::summarized};
-  if (wants_rows || traces || is_one_route || query.vertex_stats) use.rows = Rows::streamed;
+  if (wants_rows || traces || is_one_route || query.vertex_stats || query.take_reached)
+    use.rows = Rows::streamed;
+  // The statistics of negative fractions need the offsets of a band.
+  if (use.rows == Rows::streamed && query.paths.max_distance && !wants_rows && !traces &&
+      !query.route && !query.pairs &&
+      (!query.vertex_stats || numbers.weights().whole || numbers.weights().lowest >= 0)) {
+    use.rows = Rows::listed;
+  }
   if (query.keep_distances) use.rows = Rows::kept;
   use.is_fetched = query.keep_distances || query.take_rows || query.take_predecessors ||
-                   (query.distances && query.distances->place().is_host());
+                   query.take_reached || (query.distances && query.distances->place().is_host());
 
   const std::unique_ptr<Solver> solver = start_method(numbers, table, use, home);
   const Stopwatch watch;
@@ -136,7 +170,13 @@ PathAnswer answer_in_units(Numbers& numbers, const PathQuery& query, MatrixHome*
                     [&](const Band& band) { output->take(band); });
     }
   }
-  if (!is_totalled) {
+  const bool is_listed = use.rows == Rows::listed && solver->list([&](const ReachedRows& rows) {
+    for (const auto& output : of_asked) output->take_listed(rows);
+  });
+  if (is_listed) {
+    const Band whole = numbers.band(table);
+    totals.pairs = whole.rows.count * whole.columns.count - whole.diagonal_entries();
+  } else if (!is_totalled) {
     solver->yield(table, [&](const Band& band) {
       Band asked = band;
       if (lengthens_rows && !of_asked.empty()) asked.columns = band.columns.picked(*targets);
@@ -183,6 +223,7 @@ std::string_view to_string(Method method) {
     case Method::automatic: return "auto";
     case Method::dense: return "dense";
     case Method::sparse: return "sparse";
+    case Method::bellman_ford: return "bellman-ford";
     case Method::dijkstra: break;
   }
   return "dijkstra";

@@ -7,8 +7,8 @@
 
 #include "core/pieces.hpp"
 #include "runnel/error.hpp"
-#include "stream/operand.hpp"
 #include "stream/source_words.hpp"
+#include "stream/storage.hpp"
 
 namespace runnel::detail::stream {
 namespace {

@@ -215,7 +215,8 @@ std::vector<Parameter> apsp_parameters(ApspRequest& request) {
   };
   const std::vector<Parameter> solving_flags = {
       choice("--method", "auto takes the one expected to finish first", request.method,
-             named({Method::automatic, Method::dense, Method::sparse, Method::dijkstra})),
+             named({Method::automatic, Method::dense, Method::sparse, Method::dijkstra,
+                    Method::bellman_ford})),
       precision_flag(request.precision),
       memory_flag(request.memory_bytes),
       switch_flag("--verify", "Check the distances by an independent method", request.verify),

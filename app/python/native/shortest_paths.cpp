@@ -20,11 +20,11 @@ nb::dict find_distances(const ContextOptions& options, const Graph& graph, std::
                         const Vertices& sources, const Vertices& targets,
                         std::optional<double> max_distance) {
   constexpr std::int32_t scipy_no_predecessor = -9999;
-  const PathQuery query{
-      .paths = {named(method, Method::dijkstra), listed(sources), listed(targets), max_distance},
-      .distances = distances,
-      .predecessors = predecessors,
-      .no_predecessor = scipy_no_predecessor};
+  const PathQuery query{.paths = {named(method, Method::bellman_ford), listed(sources),
+                                  listed(targets), max_distance},
+                        .distances = distances,
+                        .predecessors = predecessors,
+                        .no_predecessor = scipy_no_predecessor};
   RunRecord run;
   run_task(options, [&](Context& context, const Monitor& monitor) {
     run = solve_paths(context, graph, query, {.monitor = monitor}).run;

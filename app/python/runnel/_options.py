@@ -12,7 +12,7 @@ from runnel._errors import InputError, alternatives
 from runnel._native import ContextOptions
 
 Backend = Literal["auto", "cuda", "gl-compute", "gl-fragment", "cpu"]
-Method = Literal["auto", "dense", "sparse", "dijkstra"]
+Method = Literal["auto", "dense", "sparse", "dijkstra", "bellman-ford"]
 
 METHODS = get_args(Method)
 _BACKENDS = get_args(Backend)

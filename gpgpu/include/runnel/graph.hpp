@@ -13,7 +13,8 @@ namespace runnel {
 
 namespace detail {
 struct GraphData;
-}
+struct Prepared;
+}  // namespace detail
 
 /// Vertices are numbered from 0. An infinite weight is no edge.
 struct Edge {
@@ -80,10 +81,16 @@ class Graph {
   /// The edges that leave `vertex`, duplicates merged, in order of target.
   [[nodiscard]] std::vector<Edge> edges_from(std::int64_t vertex) const;
 
+  /// Whether it has a hierarchy; see prepare().
+  [[nodiscard]] bool is_prepared() const noexcept { return prepared_ != nullptr; }
+
   [[nodiscard]] const detail::GraphData& data() const noexcept { return *data_; }
+  [[nodiscard]] const detail::Prepared* prepared() const noexcept { return prepared_.get(); }
+  [[nodiscard]] Graph with(std::shared_ptr<const detail::Prepared> prepared) const;
 
  private:
   std::shared_ptr<const detail::GraphData> data_;
+  std::shared_ptr<const detail::Prepared> prepared_;
 };
 
 }  // namespace runnel

@@ -31,7 +31,7 @@ struct PhaseSeconds {
 struct RunRecord {
   DeviceInfo device;
   std::string variant;
-  std::string method;      ///< For shortest paths: "dense", "sparse" or "dijkstra".
+  std::string method;      ///< For shortest paths: the name of a Method.
   std::string type;        ///< The type: "u8", "u16", "i32", "f32" or "f64".
   bool symmetric = false;  ///< Whether only half the matrix had to be computed.
   std::string timer;       ///< What measured `seconds.compute`.

@@ -19,12 +19,13 @@ namespace runnel {
 enum class Method {
   automatic,  ///< Whichever is expected to finish first, of those that the back end has.
   dense,      ///< Blocked Floyd-Warshall over every tile.
-  sparse,     ///< The same in nested-dissection order, over only the tiles that can matter.
+  sparse,     ///< Sweeps down a contraction hierarchy, which suits roads and meshes.
   /// A search from each source, on the cpu. Its memory is that of the graph and the answer.
   dijkstra,
+  bellman_ford,  ///< Every edge is relaxed for many sources at once, which suits small worlds.
 };
 
-/// "auto", "dense", "sparse" or "dijkstra".
+/// "auto", "dense", "sparse", "dijkstra" or "bellman-ford".
 [[nodiscard]] std::string_view to_string(Method method);
 
 /// Which distances are wanted, and how to find them.
@@ -72,6 +73,18 @@ struct Route {
 /// Takes consecutive rows of the distances, the first of which is row `first` of the whole.
 using RowTaker = std::function<void(std::int64_t first, const Matrix& rows)>;
 
+/// Some consecutive rows, as their pairs of distinct vertices that have a distance.
+struct ReachedRows {
+  std::int64_t first_row = 0;
+  std::vector<std::int64_t> starts{0};  ///< Of each row's entries, and one more for the end.
+  std::vector<std::int32_t> columns;    ///< In ascending order within a row.
+  std::vector<double> distances;
+  bool is_float64 = false;
+
+  [[nodiscard]] std::int64_t rows() const { return std::ssize(starts) - 1; }
+};
+using ReachedTaker = std::function<void(const ReachedRows& rows)>;
+
 /// Which distances are meant, and all that is wanted of them. Each output is made where the
 /// distances lie, so only what is asked for leaves a GPU.
 struct PathQuery {
@@ -90,6 +103,9 @@ struct PathQuery {
   /// Is called on this thread with every row in order, and at least once. The rows need not fit in
   /// memory together. All parts agree in is_float64().
   RowTaker take_rows;
+  /// The same for only the pairs within reach. With a small `max_distance`, and no output that has
+  /// whole rows, the work is then in proportion to those.
+  ReachedTaker take_reached;
 
   /// Both get a row of i32 for each source: the vertex before each of the graph's on a shortest
   /// path. Of several such paths it is one with the fewest edges, and then the lowest vertex.
@@ -114,6 +130,12 @@ struct PathAnswer {
 /// nearest to the true sum. Negative weights work, and a negative cycle throws NegativeCycleError.
 [[nodiscard]] PathAnswer solve_paths(Context& context, const Graph& graph, const PathQuery& query,
                                      const JobOptions& options = {});
+
+/// The same graph with its hierarchy, so that later queries need not make one. If `order` has been
+/// prepared, its order is taken, and the two may differ only in their weights. Throws
+/// NegativeCycleError, and MemoryError for a graph with no small separators.
+[[nodiscard]] Graph prepare(Context& context, const Graph& graph, const Monitor& monitor = {},
+                            const Graph* order = nullptr);
 
 // The usual queries have short forms.
 

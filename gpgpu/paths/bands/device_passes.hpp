@@ -9,6 +9,9 @@
 namespace runnel::detail::apsp {
 
 #include "paths/passes/arguments.glsl"
+#define CONSTANT inline constexpr
+#include "paths/passes/lane_arguments.glsl"
+#undef CONSTANT
 
 /// A short list on a current device, as one row. Without values, it stands for an operand that is
 /// left out.
@@ -33,16 +36,18 @@ class DeviceList {
     return values;
   }
 
+  [[nodiscard]] View view() const { return buffer_ ? buffer_->view() : View(); }
   // NOLINTNEXTLINE(google-explicit-constructor)
-  operator Pass::Operand() const { return {buffer_ ? buffer_->view() : View(), type_}; }
+  operator Pass::Operand() const { return {view(), type_}; }
 
  private:
   std::unique_ptr<Buffer> buffer_;
   ElementType type_ = ElementType::i32;
 };
 
-inline void launch(Device& device, std::string_view file, std::int64_t blocks,
-                   std::vector<Pass::Operand> operands, const BandArguments& arguments) {
+template <typename Arguments = BandArguments>
+void launch(Device& device, std::string_view file, std::int64_t blocks,
+            std::vector<Pass::Operand> operands, const Arguments& arguments) {
   device.queue().launch(
       {file, blocks, std::move(operands), std::as_bytes(std::span(&arguments, 1))});
 }

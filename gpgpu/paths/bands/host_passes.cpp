@@ -72,6 +72,17 @@ void reduce_row(Totals& totals, const Band& band, std::int64_t i, const Reduce& 
                                     band.columns.count, static_cast<T>(band.stored.none))});
     });
   }
+  if (what.detail == Detail::sum && band.has_diagonal && band.least == 0 &&
+      band.stored.device != nullptr && band.is_in_order() && band.columns.offsets.empty() &&
+      band.columns.keys.empty()) {
+    return visit_type(band.stored.type, [&]<typename T>(T) {
+      const std::span<const T> row(band.stored.row<T>(band.rows.place(i)) + band.columns.first,
+                                   band.columns.count);
+      const auto own = std::min<std::size_t>(band.rows.key(i) - band.columns.first, row.size());
+      totals.add(row.first(own), band.limit);
+      totals.add(row.subspan(std::min(own + 1, row.size())), band.limit);
+    });
+  }
   values.resize(band.columns.count);
   band.read(i, 0, values, infinity);
   if (what.detail == Detail::weights) {

@@ -40,6 +40,11 @@ struct Totals {
 
   [[nodiscard]] bool is_exact() const;
   void add(std::span<const double> distances);
+  /// Adds the entries that are under their type's cap, and within the limit. None is negative.
+  template <typename T>
+  void add(std::span<const T> entries, double limit);
+  /// Adds so many whole distances.
+  void add(std::int64_t count, double least, double greatest, std::int64_t their_sum);
   /// Adds a finite distance `count` > 0 times.
   void add(double distance, std::int64_t count);
   void merge(const Totals& other);

@@ -31,7 +31,7 @@ Numbers::Numbers(Passes& passes, const Graph& graph, const JobOptions& job, cons
       given_(graph),
       job_(job),
       scale_(scale),
-      graph_(to_units(graph, scale, limit)),
+      graph_(prepared() != nullptr && !limit ? prepared()->graph : to_units(graph, scale, limit)),
       types_(types.empty() ? allowed_types(weights(), 1.0 * graph.vertex_count(), job.precision)
                            : std::move(types)),
       is_exact_(must_be_exact(weights(), job.precision)),
@@ -41,6 +41,14 @@ Numbers::Numbers(Passes& passes, const Graph& graph, const JobOptions& job, cons
       value_limit_(result_limit(ElementType::f64, is_exact_)) {
   // The limit is rounded as the distances are, so that an edge of 0.1 lies within 0.1.
   if (std::abs(limit_) < cap<float>) limit_ = rounded(limit_);
+  if (prepared() == nullptr) return;
+  split_ = prepared()->split;
+  reweight(prepared()->potentials);
+}
+
+const Prepared* Numbers::prepared() const {
+  const Prepared* const kept = given_.prepared();
+  return kept != nullptr && kept->places == scale_.places() ? kept : nullptr;
 }
 
 std::optional<Backend> Numbers::backend_of_weights() const {
@@ -76,7 +84,12 @@ void Numbers::reweight() {
     readable_graph();
     potentials_ = find_potentials(split(), job_.monitor);
   }
-  spread_ = -std::ranges::min(potentials_);
+  reweight(std::move(potentials_));
+}
+
+void Numbers::reweight(std::vector<double> potentials) {
+  potentials_ = std::move(potentials);
+  if (!potentials_.empty()) spread_ = -std::ranges::min(potentials_);
   check_magnitude(spread_);
 }
 
@@ -216,6 +229,7 @@ Band Numbers::band(const Table& table, std::span<const std::int32_t> places) con
   };
   Band band;
   band.limit = limit_;
+  if (spread_ == 0) band.least = 0;
   band.scale = scale_;
   band.has_diagonal = true;
   if (table.pairs != nullptr) {
@@ -245,6 +259,17 @@ Band Numbers::band(const Table& table, std::span<const std::int32_t> places) con
     if (is_moved || targets) band.columns.places.push_back(place(arrival));
     if (spread_ > 0) band.columns.offsets.push_back(potential(arrival));
   }
+  return band;
+}
+
+Band Numbers::band(std::span<const VertexPair> pairs, std::vector<double> distances) const {
+  ValueRange range;
+  range.add(distances);
+  Band band(Matrix(std::ssize(pairs), 1, std::move(distances)));
+  for (const auto [source, target] : pairs) band.rows.keys.push_back(source == target ? 0 : -1);
+  band.has_diagonal = true;
+  band.is_float64 = is_float64(range.magnitude());
+  band.scale = scale_;
   return band;
 }
 

@@ -14,6 +14,23 @@
 #include "paths/bands/passes.hpp"
 #include "runnel/shortest_paths.hpp"
 
+namespace runnel::detail {
+namespace apsp {
+class PreparedHierarchy;
+}
+
+/// What a prepared graph keeps, so that a question about it takes no pass over its edges.
+struct Prepared {
+  // As Numbers has them.
+  int places = 0;
+  Graph graph;
+  Graph split;
+  std::vector<double> potentials;
+  std::shared_ptr<const apsp::PreparedHierarchy> hierarchy;
+};
+
+}  // namespace runnel::detail
+
 namespace runnel::detail::apsp {
 
 /// The distances that a method is to yield: those of `paths`, or one column for the pairs.
@@ -34,6 +51,9 @@ class Numbers {
   [[nodiscard]] const JobOptions& job() const { return job_; }
   [[nodiscard]] const Scale& scale() const { return scale_; }
 
+  [[nodiscard]] const Graph& given() const { return given_; }
+  /// Null unless the graph was prepared, and in this job's units.
+  [[nodiscard]] const Prepared* prepared() const;
   /// In whole units, as are the weights and the limit. Its edges may lie on a device.
   [[nodiscard]] const Graph& graph() const { return graph_; }
   [[nodiscard]] const Weights& weights() const { return graph_.data().weights; }
@@ -47,6 +67,8 @@ class Numbers {
 
   /// Finds the potentials, the first time. Throws NegativeCycleError.
   void reweight();
+  /// The same for potentials that were found before.
+  void reweight(std::vector<double> potentials);
   /// For each vertex of the split graph; empty if no weight is negative.
   [[nodiscard]] const std::vector<double>& potentials() const { return potentials_; }
   /// How far the potentials can move a distance.
@@ -77,6 +99,8 @@ class Numbers {
   /// How to read the table from a matrix of reduced distances, which the caller supplies. Vertex v
   /// of the split graph has the row and column places[v], or v if `places` is empty.
   [[nodiscard]] Band band(const Table& table, std::span<const std::int32_t> places = {}) const;
+  /// The one column of some pairs' finished distances.
+  [[nodiscard]] Band band(std::span<const VertexPair> pairs, std::vector<double> distances) const;
 
   // Searches add in float64 whatever the precision. These make their results what a type promises:
   // exact or refused for whole numbers, and rounded to the type for others.
@@ -89,6 +113,11 @@ class Numbers {
     if (value > limit_ || length == infinity) return infinity;
     if (length >= length_limit_ || std::abs(value) >= value_limit_) refuse(length);
     return value;
+  }
+  /// The same between two vertices of the split graph.
+  [[nodiscard]] double distance(double length, VertexPair ends) const {
+    return distance(length,
+                    potentials_.empty() ? 0 : potentials_[ends.target] - potentials_[ends.source]);
   }
   /// Whether distances of up to this magnitude are sure not to outgrow the units of decimals.
   [[nodiscard]] bool units_hold(double magnitude) const {

@@ -3,6 +3,7 @@
 
 #include <memory>
 #include <optional>
+#include <stdexcept>
 #include <vector>
 
 #include "paths/numbers/numbers.hpp"
@@ -18,6 +19,10 @@ class Output {
 
   /// Bands come in the order of their rows.
   virtual void take(const Band& band) = 0;
+  /// In place of bands, for totals and for the pairs within reach. They are in whole units.
+  virtual void take_listed(const ReachedRows& /*rows*/) {
+    throw std::logic_error("it takes bands");
+  }
 };
 
 // Each writes to `answer` or `totals` as it goes. Its arguments must outlive it. The time
@@ -29,6 +34,9 @@ class Output {
 /// The distances themselves: kept, written to an array, or given to a function.
 [[nodiscard]] std::unique_ptr<Output> distances_output(Numbers& numbers, const PathQuery& query,
                                                        double& caller_seconds, PathAnswer& answer);
+
+[[nodiscard]] std::unique_ptr<Output> reached_output(Numbers& numbers, const PathQuery& query,
+                                                     double& caller_seconds);
 
 // These two need rows that run to every vertex.
 

@@ -133,6 +133,9 @@ class PredecessorsOutput final : public Output {
         n_(numbers.graph().vertex_count()) {
     if (query.predecessors) array_ = passes_.borrow(*query.predecessors);
   }
+  ~PredecessorsOutput() override {
+    if (device_ != nullptr) destroy_on(*device_, edges_);
+  }
 
   void take(const Band& band) override {
     if (band.rows.count == 0) return deliver(band, room_for(band, numbers_.engine().host()));
@@ -214,14 +217,15 @@ class PredecessorsOutput final : public Output {
     const std::int64_t allowed = numbers_.engine().options().memory_bytes;
     if (allowed > 0 && allowed < 4 * n_ * n_ * element_size(distances.type)) return {};
     const bool prunes = is_worth_pruning(numbers_.graph()) && band.columns.places.empty() &&
-                        distances.buffer->side() >= n_;
+                        distances.buffer->side() >= n_ && distances.view.rows == n_ &&
+                        !query_.paths.sources && numbers_.graph().terminals().empty();
     return prunes ? pruned_edges(numbers_, distances) : listed_edges(numbers_, distances);
   }
 
   /// Takes from `rest` the rows that it has traced.
   void trace_on_device(Band& rest) {
     const Band band = rest;
-    Device& device = *band.stored.device;
+    Device& device = *(device_ = band.stored.device);
     const DeviceScope scope(device);
     const auto unless_full = [](const auto& work) {
       try {
@@ -230,8 +234,12 @@ class PredecessorsOutput final : public Output {
         throw DeviceIsFull();
       }
     };
-    const std::optional<DeviceEdges> edges = unless_full([&] { return edges_for(band); });
-    if (!edges) return;
+    if (band.first_row == 0) {
+      if (auto found = unless_full([&] { return edges_for(band); }))
+        edges_ = std::make_unique<DeviceEdges>(std::move(*found));
+    }
+    const DeviceEdges* const edges = edges_.get();
+    if (edges == nullptr) return;
     constexpr std::int64_t cost_of_an_edge = 64;  // In relaxations.
     const std::int64_t step = std::max<std::int64_t>(
         1, std::min({passes_.slice_rows(4 * n_),
@@ -292,6 +300,8 @@ class PredecessorsOutput final : public Output {
   double& caller_seconds_;
   std::int64_t n_;
   std::optional<StoredMatrix> array_;
+  Device* device_ = nullptr;
+  std::unique_ptr<DeviceEdges> edges_;  ///< On that device, for all the bands.
 };
 
 }  // namespace

@@ -92,7 +92,7 @@ Network::Network(apsp::Numbers& numbers, const NetworkOptions& options) {
   const Graph& graph = numbers.graph();
   const Graph& split = numbers.split();
   potential = numbers.potentials();
-  const bool rounds = numbers.rounds() && potential.empty();
+  const bool rounds = options.may_round && numbers.rounds() && potential.empty();
   const auto reduce = [&](const Edge& arc) {
     return rounds ? static_cast<float>(arc.weight) : numbers.reduced(arc);
   };

@@ -15,6 +15,7 @@ using Node = std::int32_t;
 struct NetworkOptions {
   bool backward = false;  ///< Turn every arc round, to search from the targets.
   bool renumber = false;  ///< Give neighbours nearby numbers, which costs a few searches.
+  bool may_round = true;  ///< Round the weights to float32, if the job's distances are.
 };
 
 /// Arcs in compressed rows, with no negative weights, no loops and no terminals.

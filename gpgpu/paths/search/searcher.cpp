@@ -116,20 +116,25 @@ double Searcher::loose_bound() const {
   return std::max(network_.spread, std::min(longest + network_.spread, numbers_.limit()));
 }
 
+double Searcher::tight_bound() const {
+  return std::min(loose_bound(), tight_length_bound(network_, monitor_) + network_.spread);
+}
+
 /// A shortest path crosses the strongly connected component of a hub at most once, and is no longer
 /// there than the way through the hub. Elsewhere it leaves each node at most once.
-double Searcher::tight_bound() const {
-  if (network_.node_count() == 0) return 0;
+double tight_length_bound(const Network& network, const Monitor& monitor) {
+  if (network.node_count() == 0) return 0;
   const auto degree = [&](Node node) {
-    return network_.first_arc[node + 1] - network_.first_arc[node];
+    return network.first_arc[node + 1] - network.first_arc[node];
   };
   Node hub = 0;
-  for (Node node = 0; node < network_.node_count(); ++node) {
+  for (Node node = 0; node < network.node_count(); ++node) {
     if (degree(node) > degree(hub)) hub = node;
   }
-  const Network reversed = network_.reversed();
-  Dijkstra outward(network_, bucket_width_, monitor_);
-  Dijkstra inward(reversed, bucket_width_, monitor_);
+  const double bucket_width = bucket_width_for(network);
+  const Network reversed = network.reversed();
+  Dijkstra outward(network, bucket_width, monitor);
+  Dijkstra inward(reversed, bucket_width, monitor);
   outward.search(hub, {}, apsp::infinity);
   inward.search(hub, {}, apsp::infinity);
 
@@ -137,16 +142,16 @@ double Searcher::tight_bound() const {
   double from_hub = 0;
   double way_out = 0;
   double elsewhere = 0;
-  for (Node node = 0; node < network_.node_count(); ++node) {
+  for (Node node = 0; node < network.node_count(); ++node) {
     if (std::max(inward.length(node), outward.length(node)) < apsp::infinity) {
       to_hub = std::max(to_hub, inward.length(node));
       from_hub = std::max(from_hub, outward.length(node));
-      way_out = std::max(way_out, heaviest_arc_from(network_, node));
+      way_out = std::max(way_out, heaviest_arc_from(network, node));
     } else {
-      elsewhere += heaviest_arc_from(network_, node);
+      elsewhere += heaviest_arc_from(network, node);
     }
   }
-  return std::min(loose_bound(), to_hub + from_hub + way_out + elsewhere + network_.spread);
+  return to_hub + from_hub + way_out + elsewhere;
 }
 
 RunRecord Searcher::record(Algorithm algorithm, double magnitude) const {

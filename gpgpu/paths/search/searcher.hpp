@@ -76,6 +76,9 @@ class Searcher {
   PhaseSeconds seconds_;
 };
 
+/// No shortest path in the network is longer. It costs two searches.
+[[nodiscard]] double tight_length_bound(const Network& network, const Monitor& monitor);
+
 /// The least memory that searching a graph takes, without the answer.
 [[nodiscard]] double bytes_to_search(const Graph& graph);
 

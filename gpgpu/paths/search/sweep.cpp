@@ -213,6 +213,28 @@ apsp::Totals Sweep::total(Algorithm algorithm, Stretch progress) {
   return totals;
 }
 
+ReachedRows Sweep::list(std::int64_t first, std::int64_t count, Stretch progress) {
+  if (first == 0) std::ranges::sort(origins_, {}, &Origin::index);
+  std::vector<std::vector<std::pair<std::int32_t, double>>> found(count);
+  searcher_.run(Algorithm::dijkstra, origins_.empty() ? 0 : count, progress,
+                [&](Worker& worker, std::int64_t i) {
+                  search_one(worker, origins_[first + i], [&](Node goal, double distance) {
+                    for (const std::int64_t place : places_of(goal))
+                      found[i].emplace_back(place, distance);
+                  });
+                  std::ranges::sort(found[i]);
+                });
+  ReachedRows rows{first};
+  for (const auto& row : found) {
+    for (const auto& [column, distance] : row) {
+      rows.columns.push_back(column);
+      rows.distances.push_back(distance);
+    }
+    rows.starts.push_back(std::ssize(rows.columns));
+  }
+  return rows;
+}
+
 /// The searches of a batch that arrive at a node together are those equally far from it. A search
 /// from that node shows how many they are, as far as the way back is like the way there.
 double Sweep::sharing_seen_by(const Dijkstra& search, std::int64_t block) const {

@@ -38,6 +38,8 @@ class Sweep {
               Stretch progress);
   /// Leaves out the pairs of a vertex with itself.
   [[nodiscard]] apsp::Totals total(Algorithm algorithm, Stretch progress);
+  /// Of some consecutive origins, by Dijkstra's searches.
+  [[nodiscard]] ReachedRows list(std::int64_t first, std::int64_t count, Stretch progress);
   [[nodiscard]] std::int64_t self_pairs() const;
 
  private:

@@ -33,7 +33,7 @@ TableShape::TableShape(const Graph& graph, const PathOptions& paths, Rows rows_u
     block_rows = std::clamp<std::int64_t>(block_entries / width, 1, block_rows);
   }
   const std::int64_t backward_searches = ceil_div(rows, block_rows) * columns;
-  backward = 3 * backward_searches < 2 * rows;
+  backward = use != Rows::listed && 3 * backward_searches < 2 * rows;
   searches = backward ? backward_searches : rows;
   if (use == Rows::streamed && !backward) {
     // A block need only be large enough to keep the threads busy.
@@ -73,12 +73,13 @@ void TableSearch::estimate() {
   const std::int64_t searches_a_block = shape_.backward ? shape_.columns : shape_.block_rows;
   const Forecast forecast = whole.forecast(searches_a_block);
   magnitude_ = forecast.magnitude;
+  answers_ = forecast.answers;
   likely_magnitude_ = std::min(searcher_.loose_bound(),
                                forecast.sampled ? 1.4 * forecast.magnitude : apsp::infinity);
 
   const auto searches = static_cast<double>(shape_.searches);
   const double nodes = searcher_.network().node_count();
-  const bool stores = shape_.use != Rows::summarized;
+  const bool stores = shape_.use == Rows::kept || shape_.use == Rows::streamed;
   const double bytes = static_cast<double>(shape_.rows) * static_cast<double>(shape_.columns) *
                        element_size(searcher_.numbers().storage(likely_magnitude_));
   const auto team = [&](Algorithm algorithm) {
@@ -89,7 +90,8 @@ void TableSearch::estimate() {
   seconds_ = (searches * dijkstra_seconds(forecast.effort, nodes) +
               (stores ? storing_seconds(bytes, 0) : 0)) /
              team(Algorithm::dijkstra);
-  if (!step || searcher_.threads(Algorithm::breadth_first) == 0) return;
+  if (!step || shape_.use == Rows::listed || searcher_.threads(Algorithm::breadth_first) == 0)
+    return;
   const auto width = static_cast<double>(whole.batch_width(searches_a_block));
   const double in_batches =
       (searches * breadth_first_seconds(forecast.effort, width, forecast.sharing, nodes) +
@@ -165,6 +167,24 @@ apsp::Totals TableSearch::total() {
   return totals;
 }
 
+void TableSearch::list(const ReachedTaker& take) {
+  const bool is_float64 = will_need_float64();
+  const auto step =
+      static_cast<std::int64_t>(std::clamp((1 << 21) / (answers_ + 1), 64.0, 65536.0));
+  Sweep sweep = sweep_for(0);
+  for (std::int64_t first = 0; first < std::max<std::int64_t>(shape_.rows, 1); first += step) {
+    const std::int64_t count = std::min(step, shape_.rows - first);
+    const auto share = [&](std::int64_t row) {
+      return 1.0 * row / std::max<std::int64_t>(shape_.rows, 1);
+    };
+    ReachedRows rows = sweep.list(first, count, {share(first), share(first + count)});
+    for (const double distance : rows.distances)
+      magnitude_ = std::max(magnitude_, std::abs(distance));
+    rows.is_float64 = is_float64;
+    take(rows);
+  }
+}
+
 PairGroups::PairGroups(std::span<const VertexPair> listed) : pairs(listed) {
   for (const auto end : {&VertexPair::source, &VertexPair::target}) {
     const auto end_of = [&](std::int64_t index) { return pairs[index].*end; };
@@ -237,13 +257,7 @@ void PairSearch::yield(const apsp::BandTaker& take) {
   apsp::ValueRange range;
   range.add(distances_);
   magnitude_ = range.magnitude();
-  apsp::Band band(Matrix(std::ssize(groups_.pairs), 1, std::move(distances_)));
-  for (const VertexPair& pair : groups_.pairs)
-    band.rows.keys.push_back(pair.source == pair.target ? 0 : -1);
-  band.has_diagonal = true;
-  band.is_float64 = is_float64();
-  band.scale = searcher_.numbers().scale();
-  take(band);
+  take(searcher_.numbers().band(groups_.pairs, std::move(distances_)));
 }
 
 bool PairSearch::is_float64() const {

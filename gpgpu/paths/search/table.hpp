@@ -7,14 +7,14 @@
 #include <span>
 #include <vector>
 
+#include "paths/numbers/solver.hpp"
 #include "paths/search/searcher.hpp"
 #include "paths/search/sweep.hpp"
 #include "runnel/shortest_paths.hpp"
 
 namespace runnel::detail::search {
 
-/// What becomes of the rows.
-enum class Rows { kept, streamed, summarized };
+using apsp::Rows;
 
 /// How a table is cut up, and from which side it is searched.
 struct TableShape {
@@ -38,10 +38,16 @@ class TableSearch {
   /// How long the answer is expected to take from here.
   [[nodiscard]] double seconds() const { return seconds_; }
 
+  /// For equal weights, whatever was expected of it.
+  void go_breadth_first() {
+    if (searcher_.threads(Algorithm::breadth_first) > 0) algorithm_ = Algorithm::breadth_first;
+  }
+
   /// A band for each block of rows.
   void yield(const apsp::BandTaker& take);
-  /// Stores no rows.
+  // These two store no rows.
   [[nodiscard]] apsp::Totals total();
+  void list(const ReachedTaker& take);
 
   [[nodiscard]] bool is_float64() const { return searcher_.numbers().is_float64(magnitude_); }
   [[nodiscard]] RunRecord record() const { return searcher_.record(algorithm_, magnitude_); }
@@ -62,6 +68,7 @@ class TableSearch {
   std::vector<std::int64_t> targets_;
   Algorithm algorithm_ = Algorithm::dijkstra;
   double seconds_ = 0;
+  double answers_ = 0;  ///< That a search is expected to have.
   double likely_magnitude_ = 0;
   double magnitude_ = 0;
 };

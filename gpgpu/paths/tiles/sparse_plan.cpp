@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "graph/dissection.hpp"
-#include "graph/graph_data.hpp"
 #include "runnel/monitor.hpp"
 
 namespace runnel::detail::apsp {
@@ -39,8 +37,8 @@ double vertices_in(const Runs& runs) {
 SparsePlan::SparsePlan(const Graph& graph, std::int64_t pivot_size, const Monitor& monitor)
     : pivot_size_(pivot_size), places_(graph.vertex_count()) {
   const std::int64_t n = graph.vertex_count();
-  const Links links = links_of(n, arcs_of(graph));
-  order_ = dissection_order(links, pivot_size, monitor);
+  const Links links = links_of(graph);
+  order_ = tile_order(links, pivot_size, monitor);
   for (std::int32_t place = 0; place < n; ++place) places_[order_[place]] = place;
 
   // What is left of a pivot's border belongs to the border of the first pivot in it.

@@ -1,4 +1,6 @@
-// Floyd-Warshall in two sweeps, for a graph whose vertices are in nested-dissection order.
+// Floyd-Warshall in two sweeps, for a graph whose vertices are in nested-dissection order. It is
+// the sparse method where a hierarchy will not do: on a device that runs no passes, on the rungs of
+// the ladder, and for separators so wide that their triangles are better taken as dense products.
 //
 // The vertices are cut into pivots. The border of a pivot is the later vertices that it reaches, or
 // is reached from, through earlier ones alone. On a road network that is a few hundred at most.
@@ -14,6 +16,7 @@
 #include <span>
 #include <vector>
 
+#include "graph/links.hpp"
 #include "paths/tiles/schedule.hpp"
 #include "runnel/graph.hpp"
 
@@ -51,6 +54,9 @@ inline constexpr Grain gpu_grain{.pivot = 256, .gap = 64};
 [[nodiscard]] constexpr std::int64_t gpu_pivot(std::int64_t vertices) {
   return gpu_grain.pivot * (vertices < 16'000 ? 1 : (vertices < 32'000 ? 2 : 4));
 }
+
+/// A nested dissection in which each half is a whole number of tiles.
+[[nodiscard]] Vertices tile_order(const Links& links, std::int64_t tile, const Monitor& monitor);
 
 class SparsePlan {
  public:

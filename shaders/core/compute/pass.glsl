@@ -113,7 +113,7 @@ void store(int operand, int row, int column, double value) {
   operands[operand].words[2 * index + 1] = halves.y;
 }
 
-// These three are for operands of i32.
+// These four are for operands of i32, or for the bits of f32.
 int load_int(int operand, int row, int column) {
   return operands[operand].words[index_of(operand, row, column)];
 }
@@ -124,6 +124,15 @@ void store_int(int operand, int row, int column, int value) {
 
 int atomic_min(int operand, int row, int column, int value) {
   return atomicMin(operands[operand].words[index_of(operand, row, column)], value);
+}
+
+int atomic_add(int operand, int row, int column, int value) {
+  return atomicAdd(operands[operand].words[index_of(operand, row, column)], value);
+}
+
+// Each holds two unsigned numbers of 16 bits.
+int min_of_halves(int a, int b) {
+  return min(a & 0xffff, b & 0xffff) | int(min(uint(a), uint(b)) & 0xffff0000u);
 }
 
 void run();
