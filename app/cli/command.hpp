@@ -66,6 +66,7 @@ template <typename Request>
 }
 
 [[nodiscard]] Command apsp_command();
+[[nodiscard]] Command prepare_command();
 [[nodiscard]] Command minplus_command();
 [[nodiscard]] Command match_command();
 [[nodiscard]] Command mat4_command();

@@ -26,9 +26,9 @@ Program runnel_program(CommonOptions& options) {
       .summary =
           "Runnel runs exact all-pairs shortest paths, 4x4 products and your own stream kernels\n"
           "on a GPU or a CPU.",
-      .commands = {apsp_command(), minplus_command(), match_command(), mat4_command(),
-                   kernel_command(), generate_command(), devices_command(), verify_command(),
-                   bench_command(), gui_command(std::make_shared<GuiRequest>())},
+      .commands = {apsp_command(), prepare_command(), minplus_command(), match_command(),
+                   mat4_command(), kernel_command(), generate_command(), devices_command(),
+                   verify_command(), bench_command(), gui_command(std::make_shared<GuiRequest>())},
       .common = common_parameters(options),
   };
 }
@@ -105,7 +105,7 @@ std::vector<Parameter> reading_flags(ReadOptions& options) {
   const Parameter format =
       choice("--format", "The graph's format; by default told from the file", options.format,
              named({automatic, edges, edges_bin, dense_u8, mtx, dimacs, metis, tntp, graphml,
-                    matrix, networkx, pajek, gml, npz}));
+                    matrix, networkx, pajek, gml, npz, prepared}));
   const std::vector<Parameter> graph_flags = {
       format,
       direction_flag("--undirected", "Add the reverse of every edge", Direction::undirected,

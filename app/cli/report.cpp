@@ -71,9 +71,10 @@ std::string run_text(const RunRecord& run, const FileSeconds& seconds,
   return text;
 }
 
-std::string wrong_result_text(const RunRecord& run, std::string_view fault) {
-  return fmt::format("runnel: wrong result from {}, variant {}, type {}: {}\n",
-                     to_string(run.device.backend), run.variant, run.type, printable(fault));
+void throw_wrong_result(const RunRecord& run, std::string_view fault) {
+  throw common::WrongResult(fmt::format("wrong result from {}, variant {}, type {}: {}",
+                                        to_string(run.device.backend), run.variant, run.type,
+                                        printable(fault)));
 }
 
 void add_run_members(Json::Members& members, const RunRecord& run, const FileSeconds& seconds) {

@@ -28,8 +28,8 @@ struct FileSeconds {
                                    std::string_view output_path);
 void add_run_members(Json::Members& members, const RunRecord& run, const FileSeconds& seconds);
 
-/// The line for stderr when --verify finds a fault.
-[[nodiscard]] std::string wrong_result_text(const RunRecord& run, std::string_view fault);
+/// For when --verify finds a fault.
+[[noreturn]] void throw_wrong_result(const RunRecord& run, std::string_view fault);
 
 /// Whether text on stdout would end up inside this output. A terminal or /dev/null keeps nothing.
 [[nodiscard]] bool is_stdout(const std::string& path);

@@ -30,6 +30,7 @@ bool is_one_of(const std::exception& exception) {
 ExitCode exit_code(const std::exception& exception) {
   if (is_one_of<InputError, UnsupportedError>(exception)) return ExitCode::bad_request;
   if (is_one_of<NegativeCycleError>(exception)) return ExitCode::negative_cycle;
+  if (is_one_of<WrongResult>(exception)) return ExitCode::wrong_result;
   if (is_one_of<Cancelled>(exception)) return ExitCode::interrupted;
   // Besides the device, memory and output errors, this covers what the system itself refuses.
   return ExitCode::no_resource;

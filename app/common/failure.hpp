@@ -1,7 +1,7 @@
 // How a run ends early: exceptions and signals become messages and exit codes.
 #pragma once
 
-#include <exception>
+#include <stdexcept>
 #include <stop_token>
 #include <string>
 
@@ -14,6 +14,11 @@ enum class ExitCode {
   no_resource = 3,  ///< No such device, not enough memory, or the output cannot be written.
   negative_cycle = 4,
   interrupted = 130,
+};
+
+/// What --verify throws.
+struct WrongResult : std::runtime_error {
+  using std::runtime_error::runtime_error;
 };
 
 struct Failure {

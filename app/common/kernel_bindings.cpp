@@ -147,7 +147,7 @@ Array load_field(const KernelParameter& parameter, const StreamField& field,
     const std::optional<int> channels = field.axes.empty() && parameter.rank == 3
                                             ? std::nullopt
                                             : std::optional(field.axes.empty() ? 0 : field.words);
-    const Array image = read_image(text, field.word_type, channels, values.monitor);
+    Array image = read_image(text, field.word_type, channels, values.monitor);
     if (channels || image.extents().size() == 3) return image;
     return {image.data(), image.type(), {image.extents()[0], image.extents()[1], 1},
             {},           {},           image.owner()};

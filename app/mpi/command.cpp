@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <memory>
+#include <numeric>
 #include <utility>
 
 #include "cli/apsp/command.hpp"
@@ -37,10 +38,45 @@ void write_rows(SharedOutput& output, std::int64_t first, const Matrix& rows, in
 
 /// This rank's work on one core, roughly.
 double cpu_seconds(const detail::apsp::Weights& weights, std::int64_t vertices, Precision precision,
-                   int ranks) {
+                   int ranks, bool by_sources) {
+  constexpr double tile_steps_an_arc = 32;
   const auto n = static_cast<double>(vertices);
   const auto types = allowed_types(to_units(weights, scale_for(weights, precision)), n, precision);
-  return detail::apsp::cpu_seconds_for(n * n * n / ranks, types.front());
+  const double row = by_sources ? tile_steps_an_arc * static_cast<double>(weights.count) : n * n;
+  return detail::apsp::cpu_seconds_for(n * row / ranks, types.front());
+}
+
+/// Each rank answers for a run of sources by itself, and the answers are pooled. `query` is about
+/// them all, and every rank calls `on_solved` before it takes a row.
+PathAnswer solve_by_sources(Cluster& cluster, Context& context, const Graph& graph,
+                            PathQuery& query, const JobOptions& job,
+                            const std::function<void(bool)>& on_solved) {
+  const Team& world = cluster.world();
+  const std::int64_t first = graph.vertex_count() * world.rank / world.size;
+  std::vector<std::int64_t>& sources =
+      query.paths.sources.emplace(graph.vertex_count() * (world.rank + 1) / world.size - first);
+  std::iota(sources.begin(), sources.end(), first);
+  const auto any_rank = [&](bool own) {
+    return std::ranges::count(cluster.gather(world, int{own}), 1) > 0;
+  };
+  if (query.take_rows) {
+    query.take_rows = [&, take = query.take_rows](std::int64_t row, const Matrix& rows) {
+      if (row == 0) on_solved(any_rank(rows.is_float64()));
+      take(first + row, rows);
+    };
+  }
+  detail::apsp::Totals own;
+  PathAnswer answer = answer_query(context.engine(), graph, query, job, nullptr, &own);
+  const int places = answer.run.decimal_places;
+  if (std::ranges::count(cluster.gather(world, places), places) != world.size) {
+    throw UnsupportedError("the distances from some sources are too long to be added as decimals",
+                           {{"method", "dense"}});
+  }
+  answer.is_float64 = any_rank(answer.is_float64);
+  answer.summary = pool(cluster, own)
+                       .summary(places > 0 ? scale_for(graph.data().weights, job.precision)
+                                           : detail::apsp::Scale());
+  return answer;
 }
 
 void run_apsp(Cluster& cluster, const Request& request, cli::CommonOptions common,
@@ -55,7 +91,8 @@ void run_apsp(Cluster& cluster, const Request& request, cli::CommonOptions commo
   const GraphFile file = cli::read_input(apsp, threads, {});
   const cli::Question question = cli::ask(apsp, common, file, {});
   const std::optional<MatrixFormat> format = output_format(apsp, file);
-  check_ranks_agree(cluster, request, format, file.graph);
+  const bool by_sources = shares_sources(request, common, file.graph);
+  check_ranks_agree(cluster, request, format, file.graph, by_sources);
   cli::FileSeconds seconds{.read = watch.lap()};
 
   std::optional<SharedOutput> output;
@@ -76,13 +113,14 @@ void run_apsp(Cluster& cluster, const Request& request, cli::CommonOptions commo
   const double rehearsal_seconds = watch.lap();
 
   const std::int64_t vertices = file.graph.vertex_count() + std::ssize(file.graph.terminals());
-  const Layout layout = lay_out(cluster, request, vertices);
-  Context context(
-      choose_device(cli::with_memory(common.context, apsp.memory_bytes), cluster.node().rank,
-                    cpu_seconds(weights, vertices, apsp.precision, cluster.world().size)));
+  std::optional<Layout> layout;
+  if (!by_sources) layout = lay_out(cluster, request, vertices);
+  Context context(choose_device(
+      cli::with_memory(common.context, apsp.memory_bytes), cluster.node().rank,
+      cpu_seconds(weights, vertices, apsp.precision, cluster.world().size, by_sources)));
   const double choosing_seconds = watch.lap();
-  SharedMatrix shared(cluster, layout, open_output);
-  PathQuery query{.paths = {.max_distance = apsp.max_distance}, .summary = true};
+  PathQuery query{.paths = {.method = apsp.method, .max_distance = apsp.max_distance},
+                  .summary = true};
   if (format) {
     query.take_rows = [&](std::int64_t first, const Matrix& rows) {
       const detail::Stopwatch writing;
@@ -90,11 +128,18 @@ void run_apsp(Cluster& cluster, const Request& request, cli::CommonOptions commo
       seconds.write += writing.seconds();
     };
   }
-  cli::ApspAnswer answer{detail::apsp::answer_query(
-      context.engine(), file.graph, query, {.precision = apsp.precision, .variant = common.variant},
-      &shared)};
+  const JobOptions job{.precision = apsp.precision, .variant = common.variant};
+  std::optional<SharedMatrix> shared;
+  if (layout) shared.emplace(cluster, *layout, open_output);
+  cli::ApspAnswer answer{
+      shared ? detail::apsp::answer_query(context.engine(), file.graph, query, job, &*shared)
+             : solve_by_sources(cluster, context, file.graph, query, job, open_output)};
   answer.run.seconds.setup += choosing_seconds;
-  const RanksReport ranks(cluster, layout, answer.run, shared, threads);
+  const RanksReport ranks(
+      cluster, layout, answer.run,
+      shared ? shared->matrix().buffer->shape()
+             : detail::Shape{std::ssize(query.paths.sources.value()), file.graph.vertex_count()},
+      shared ? shared->effort() : Effort{.relaxing = answer.run.seconds.compute}, threads);
   if (output) {
     watch.lap();
     output->close();
@@ -121,7 +166,7 @@ cli::Command apsp_command(std::optional<Cluster>& cluster) {
   return {
       .name = "apsp",
       .summary =
-          "Find the distances between all pairs of vertices, with the matrix spread over ranks",
+          "Find the distances between all pairs of vertices, with the work spread over ranks",
       .parameters = parameters_of(*request),
       .examples = {{"apsp roads.gr -o distances.npy", "Save the matrix for NumPy"},
                    {"apsp weights.npy --backend cuda --json",

@@ -11,8 +11,9 @@
 
 namespace runnel::mpi {
 
-RanksReport::RanksReport(Cluster& cluster, const Layout& layout, const RunRecord& run,
-                         const SharedMatrix& shared, int threads)
+RanksReport::RanksReport(Cluster& cluster, const std::optional<Layout>& layout,
+                         const RunRecord& run, detail::Shape share, const Effort& effort,
+                         int threads)
     : layout_(layout),
       ranks_(cluster.gather(cluster.world(), Rank{.host = ShortText(host_name()),
                                                   .device = ShortText(run.device.name),
@@ -21,8 +22,8 @@ RanksReport::RanksReport(Cluster& cluster, const Layout& layout, const RunRecord
                                                   .device_index = run.device.index,
                                                   .threads = threads,
                                                   .is_first_in_node = cluster.node().rank == 0,
-                                                  .share = shared.matrix().buffer->shape(),
-                                                  .effort = shared.effort()})) {}
+                                                  .share = share,
+                                                  .effort = effort})) {}
 
 std::string RanksReport::text() const {
   std::map<std::string, int> kinds;
@@ -35,18 +36,20 @@ std::string RanksReport::text() const {
   const auto nodes = std::ranges::count(ranks_, true, &Rank::is_first_in_node);
   std::string places = counted(nodes, "node", "nodes");
   for (const auto& [kind, count] : kinds) places += fmt::format(", {} on {}", count, kind);
+  if (!layout_) return cli::summary_line("Ranks", places + "; they shared out the sources");
   return cli::summary_line("Ranks", places) +
          cli::summary_line(
              "Grid", fmt::format("{} x {}, blocks of {}; no rank waited over {} for panels",
-                                 layout_.rows.owners, layout_.columns.owners, layout_.rows.block,
+                                 layout_->rows.owners, layout_->columns.owners, layout_->rows.block,
                                  duration(longest_wait)));
 }
 
 void RanksReport::add_members(cli::Json::Members& members) const {
   using cli::Json;
   const auto rounded = [](double seconds) { return std::round(seconds * 1e6) / 1e6; };
-  members.emplace_back("grid", Json::array({layout_.rows.owners, layout_.columns.owners}));
-  members.emplace_back("block", layout_.rows.block);
+  members.emplace_back(
+      "grid", layout_ ? Json::array({layout_->rows.owners, layout_->columns.owners}) : Json());
+  members.emplace_back("block", layout_ ? Json(layout_->rows.block) : Json());
   members.emplace_back(
       "ranks", Json::array(ranks_, [&](const Rank& rank) {
         const Effort& effort = rank.effort;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -12,9 +13,9 @@ namespace runnel::mpi {
 /// What the ranks did, to follow the summary that `runnel apsp` would give.
 class RanksReport {
  public:
-  /// All ranks call it.
-  RanksReport(Cluster& cluster, const Layout& layout, const RunRecord& run,
-              const SharedMatrix& shared, int threads);
+  /// All ranks call it. There is no layout where they shared out the sources.
+  RanksReport(Cluster& cluster, const std::optional<Layout>& layout, const RunRecord& run,
+              detail::Shape share, const Effort& effort, int threads);
 
   [[nodiscard]] std::string text() const;
   void add_members(cli::Json::Members& members) const;
@@ -32,7 +33,7 @@ class RanksReport {
     Effort effort;
   };
 
-  Layout layout_;
+  std::optional<Layout> layout_;
   std::vector<Rank> ranks_;
 };
 

@@ -119,17 +119,13 @@ std::vector<cli::Parameter> parameters_of(Request& request) {
       parameter.value_names = {"npy|bin"};
       parameter.store = only_with({"npy", "bin"}, parameter, "runnel-mpi writes only npy and bin");
     } else if (name == "--method") {
-      parameter.help.clear();
-      parameter.store =
-          only_with({"auto", "dense"}, parameter, "runnel-mpi has only the dense method");
+      parameter.help = "dense shares out the matrix, and the others share out the sources";
     } else if (std::ranges::count(taken, name) == 0 &&
                std::ranges::count(reading, name, &cli::Parameter::name) == 0) {
       parameter.help.clear();
       parameter.store = [name](Words) {
-        throw UnsupportedError(
-            fmt::format("runnel-mpi solves the whole matrix by the dense method, and has no {}; "
-                        "'runnel apsp' has",
-                        name));
+        throw UnsupportedError(fmt::format(
+            "runnel-mpi solves the whole matrix, and has no {}; 'runnel apsp' has", name));
       };
     }
   }
@@ -143,6 +139,10 @@ void check_request(const Request& request, int ranks) {
   if (places != 0 && places != ranks) {
     throw InputError(fmt::format("--grid {}x{} is for {} ranks, and this job has {}",
                                  request.grid[0], request.grid[1], places, ranks));
+  }
+  if (request.lays_out_matrix() && apsp.method != Method::automatic &&
+      apsp.method != Method::dense) {
+    throw InputError("--grid and --block lay out the matrix, which only the dense method holds");
   }
   std::error_code missing;  // The reader has the words for that.
   if (apsp.graph_path == "-" || apsp.graph_path == "/dev/stdin" ||
@@ -176,10 +176,10 @@ std::optional<MatrixFormat> output_format(const cli::ApspRequest& request, const
 }
 
 void check_ranks_agree(Cluster& cluster, const Request& request, std::optional<MatrixFormat> format,
-                       const Graph& graph) {
+                       const Graph& graph, bool shares_sources) {
   Fingerprint flags;
-  flags.add(request.grid[0], request.block, request.apsp.precision,
-            request.apsp.max_distance.value_or(detail::apsp::infinity),
+  flags.add(request.grid[0], request.block, request.apsp.precision, request.apsp.method,
+            shares_sources, request.apsp.max_distance.value_or(detail::apsp::infinity),
             format.value_or(MatrixFormat::automatic));
   flags.add_all(std::vector(request.apsp.output_path.begin(), request.apsp.output_path.end()));
   const std::array own{fingerprint_of(graph.data()), flags.value()};
@@ -189,9 +189,20 @@ void check_ranks_agree(Cluster& cluster, const Request& request, std::optional<M
   }
   if (own[1] != first[1]) {
     throw InputError(
-        "-o, --precision, --max-distance, --grid and --block must be the same as rank 0's");
+        "-o, --method, --precision, --max-distance, --grid and --block must be the same as rank "
+        "0's");
   }
   cluster.barrier();
+}
+
+bool shares_sources(const Request& request, const cli::CommonOptions& common, const Graph& graph) {
+  if (request.apsp.method != Method::automatic) return request.apsp.method != Method::dense;
+  // Relaxing the arcs about eight times, at a tenth of the speed of tiles, beats them from here on.
+  constexpr std::int64_t entries_an_arc = 256;
+  const std::int64_t n = graph.vertex_count();
+  return !request.lays_out_matrix() && common.variant.empty() &&
+         common.context.backend != Backend::gl_fragment &&
+         graph.data().weights.count < n * n / entries_an_arc;
 }
 
 Layout lay_out(Cluster& cluster, const Request& request, std::int64_t vertices) {

@@ -16,6 +16,8 @@ struct Request {
   cli::ApspRequest apsp;
   std::array<int, 2> grid{};  ///< Rows and columns; 0 unless they were given.
   std::int64_t block = 0;
+
+  [[nodiscard]] bool lays_out_matrix() const { return grid[0] > 0 || block > 0; }
 };
 
 /// Those of `runnel apsp`, some of which only refuse, and two more. They store into `request`.
@@ -28,9 +30,13 @@ void check_request(const Request& request, int ranks);
 [[nodiscard]] std::optional<MatrixFormat> output_format(const cli::ApspRequest& request,
                                                         const GraphFile& input);
 
+/// Whether each rank takes some sources, and not a share of the matrix.
+[[nodiscard]] bool shares_sources(const Request& request, const cli::CommonOptions& common,
+                                  const Graph& graph);
+
 /// Throws InputError on a rank whose graph or question is not rank 0's. All ranks call it.
 void check_ranks_agree(Cluster& cluster, const Request& request, std::optional<MatrixFormat> format,
-                       const Graph& graph);
+                       const Graph& graph, bool shares_sources);
 
 /// All ranks call it.
 [[nodiscard]] Layout lay_out(Cluster& cluster, const Request& request, std::int64_t vertices);

@@ -122,9 +122,9 @@ void SharedMatrix::deal(Numbers& numbers, apsp::Band band, const apsp::BandTaker
   }
 }
 
-apsp::Totals SharedMatrix::pooled(const apsp::Totals& own) {
+apsp::Totals pool(Cluster& cluster, const apsp::Totals& own) {
   apsp::Totals all;
-  for (const apsp::Totals& part : cluster_.gather(cluster_.world(), own)) all.merge(part);
+  for (const apsp::Totals& part : cluster.gather(cluster.world(), own)) all.merge(part);
   return all;
 }
 

@@ -8,6 +8,9 @@
 
 namespace runnel::mpi {
 
+/// The totals of all ranks together.
+[[nodiscard]] detail::apsp::Totals pool(Cluster& cluster, const detail::apsp::Totals& own);
+
 /// The ranks as the home of the matrix. Each holds a share, and is dealt some whole rows of the
 /// result. They pool all that the proof rests on, so they all take the same steps.
 class SharedMatrix final : public detail::apsp::ResidentMatrix {
@@ -33,7 +36,9 @@ class SharedMatrix final : public detail::apsp::ResidentMatrix {
   void begin_answer(bool is_float64) override { on_solved_(is_float64); }
   void deal(Numbers& numbers, detail::apsp::Band band,
             const detail::apsp::BandTaker& take) override;
-  detail::apsp::Totals pooled(const detail::apsp::Totals& own) override;
+  detail::apsp::Totals pooled(const detail::apsp::Totals& own) override {
+    return pool(cluster_, own);
+  }
 
   Cluster& cluster_;
   const Layout& layout_;

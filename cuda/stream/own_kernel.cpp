@@ -281,6 +281,7 @@ class KernelReader {
     const auto found = kernels.find(plain.substr(plain.rfind(':') + 1));
     if (found == kernels.end()) {
       std::vector<Remedy> remedies;
+      remedies.reserve(kernels.size());
       for (const auto& [other, declaration] : kernels)
         remedies.push_back({"kernel", std::string(other)});
       fail(is_named ? fmt::format("there is no kernel '{}'", name) : "there are several kernels",
@@ -398,6 +399,7 @@ class KernelReader {
                       name, type));
     }
     std::vector<std::string> expressions;
+    expressions.reserve(members.size());
     for (const std::string& member : members) {
       expressions.push_back(
           fmt::format("&rn_describe<decltype({0}::{1}), __INTADDR__(&(({0}*)0)->{1}), sizeof({0})>",

@@ -275,6 +275,17 @@ Graph detail::counted_as(std::int64_t edge_count, std::int64_t vertex_count,
   return Graph(std::make_shared<const GraphData>(std::move(graph)));
 }
 
+Graph detail::with_arcs(const GraphData& model, std::vector<Edge> arcs, Duplicates rule,
+                        bool are_float32) {
+  const auto graph = std::make_shared<GraphData>(
+      from_edges(model.vertex_count, std::move(arcs),
+                 {true, rule, model.labels, model.first_label, model.terminals}));
+  graph->edge_count = model.edge_count;
+  graph->weights.float32 = are_float32;
+  graph->directed = model.directed || !has_symmetric_arcs(Graph(graph));
+  return Graph(graph);
+}
+
 Graph::Graph(Matrix weights, GraphOptions options) {
   if (options.entries != EntryRule::plain && weights.source() != nullptr) {
     weights = detail::changed_matrix(weights, weights.is_float64(),

@@ -54,6 +54,11 @@ void apply(EntryRule rule, std::span<double> entries);
 [[nodiscard]] Graph counted_as(std::int64_t edge_count, std::int64_t vertex_count,
                                std::vector<Edge> edges, GraphOptions options);
 
+/// A graph with the vertices and the edge_count() of `model`. It is undirected if that is, and each
+/// arc has a reverse of the same weight.
+[[nodiscard]] Graph with_arcs(const GraphData& model, std::vector<Edge> arcs, Duplicates rule,
+                              bool are_float32 = false);
+
 /// Whether each arc has a reverse of the same weight. A directed matrix is not looked into.
 [[nodiscard]] bool has_symmetric_arcs(const Graph& graph);
 

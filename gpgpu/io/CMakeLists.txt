@@ -5,8 +5,9 @@ target_sources(runnel PRIVATE
   descriptors/match_files.cpp
   graphs/assemble.cpp graphs/attributed_graph.cpp graphs/dimacs.cpp
   graphs/edge_list.cpp graphs/raw_binary.cpp graphs/foreign.cpp graphs/gml.cpp
-  graphs/graph_writer.cpp graphs/graphml.cpp graphs/metis.cpp graphs/mtx.cpp graphs/networkx.cpp
-  graphs/npz.cpp graphs/pajek.cpp graphs/positions.cpp graphs/preview.cpp graphs/read.cpp
+  graphs/graph_writer.cpp graphs/graphml.cpp graphs/links.cpp graphs/metis.cpp graphs/mtx.cpp
+  graphs/networkx.cpp graphs/npz.cpp graphs/pajek.cpp graphs/positions.cpp
+  graphs/prepared_file.cpp graphs/preview.cpp graphs/read.cpp
   graphs/text_matrix.cpp graphs/tntp.cpp graphs/vertex_labels.cpp graphs/vertex_lists.cpp
   results/array.cpp results/matrix_writers.cpp results/label_files.cpp
   results/output_file.cpp results/output_set.cpp results/path_writer.cpp results/png.cpp results/row_writer.cpp

@@ -116,7 +116,8 @@ PathAnswer prepared_route(Numbers& numbers, VertexPair ends) {
   return answer;
 }
 
-PathAnswer answer_in_units(Numbers& numbers, const PathQuery& query, MatrixHome* home) {
+PathAnswer answer_in_units(Numbers& numbers, const PathQuery& query, MatrixHome* home,
+                           Totals* own) {
   const bool traces = query.predecessors || query.take_predecessors;
   const bool wants_rows = query.keep_distances || query.distances || query.take_rows;
   const auto& [sources, targets] = std::tie(query.paths.sources, query.paths.targets);
@@ -186,6 +187,7 @@ PathAnswer answer_in_units(Numbers& numbers, const PathQuery& query, MatrixHome*
   }
   answer.is_float64 = solver->is_float64();
   numbers.passes().finish();
+  if (own != nullptr) *own = totals;
   if (query.summary)
     answer.summary = (home ? home->pooled(totals) : totals).summary(numbers.scale());
 
@@ -199,7 +201,7 @@ PathAnswer answer_in_units(Numbers& numbers, const PathQuery& query, MatrixHome*
 }  // namespace
 
 PathAnswer answer_query(Engine& engine, const Graph& graph, const PathQuery& query,
-                        const JobOptions& job, MatrixHome* home) {
+                        const JobOptions& job, MatrixHome* home, Totals* totals) {
   check_query(graph, query);
   JobOptions options = job;
   if (query.distances && job.precision == Precision::automatic) {
@@ -210,7 +212,7 @@ PathAnswer answer_query(Engine& engine, const Graph& graph, const PathQuery& que
   PathAnswer answer = in_whole_units(weights, options.precision, [&](const Scale& scale) {
     Numbers numbers(passes, graph, options, scale, query.paths.max_distance,
                     home != nullptr ? home->types() : std::vector<ElementType>());
-    return answer_in_units(numbers, query, home);
+    return answer_in_units(numbers, query, home, totals);
   });
   answer.lost_digits = lost_digits(weights, answer.run);
   return answer;

@@ -213,6 +213,7 @@ std::string emit_source(const KernelProgram& program, Backend backend, int axes)
   if (program.own_backend) throw InputError(source.file + " is a back end's own source already");
   const KernelFile file(source.text, source.file);
   std::vector<std::string> sources;
+  sources.reserve(program.kernels.size());
   for (const KernelStage& stage : program.kernels) {
     sources.push_back(emit_kernel(file, file.find(stage.name, false), backend, axes));
   }

@@ -38,7 +38,9 @@ StatedLaunch stated_launch(std::string_view text, const SizeNamed& size_named) {
   const SourceWords words = source_words(text.substr(0, text.find_first_of(".\r\n")));
   auto next = words.begin();
   const auto accept = [&](std::string_view word) {
-    return next != words.end() && *next == word && (++next, true);
+    if (next == words.end() || *next != word) return false;
+    ++next;
+    return true;
   };
   bool is_known = true;
   const auto size = [&] {

@@ -379,10 +379,10 @@ void ParameterText::add_array_functions() {
     if (is_gather) at = fmt::format("min(max({}, 0), {} - 1)", at, size);
     // NVIDIA's GL refuses an index that it knows to be negative, even one that is never reached.
     if (!is_gather && !text_.cpp() && parameter_.rank == 1) at = fmt::format("max({}, 0)", at);
-    address = !is_packed ? fmt::format("{} + {} * {}.{}", address, at, stride, component(axis))
-              : axis == 0
-                  ? at
-                  : fmt::format("{} * {} + {}", axis > 1 ? "(" + address + ")" : address, size, at);
+    if (is_packed && axis > 1) address = fmt::format("({})", address);
+    address = !is_packed  ? fmt::format("{} + {} * {}.{}", address, at, stride, component(axis))
+              : axis == 0 ? at
+                          : fmt::format("{} * {} + {}", address, size, at);
   }
   text_.define_by_axis(parameter_.name + ".extent", sizes, 1);
 

@@ -38,6 +38,7 @@ class PassWriter {
 
   WrittenPass write() && {
     std::vector<std::string> names;
+    names.reserve(kernel_.parameters.size());
     for (const KernelParameter& parameter : kernel_.parameters) {
       names.push_back(text_.names.claim(parameter.name));
     }
@@ -206,8 +207,8 @@ class PassWriter {
     if (text_.names.uses("place")) {
       std::string place = clamped_[0];
       for (std::size_t axis = 1; axis < rank_; ++axis) {
-        place = fmt::format("{} * {} + {}", axis > 1 ? "(" + place + ")" : place, extents_[axis],
-                            clamped_[axis]);
+        if (axis > 1) place = fmt::format("({})", place);
+        place = fmt::format("{} * {} + {}", place, extents_[axis], clamped_[axis]);
       }
       text_.define(text_.say("int $place()"), fmt::format("  return {};\n", place));
     }
@@ -312,6 +313,7 @@ class PassWriter {
     const ProgramSource& source = text_.pass.source;
     const bool is_host = text_.limits.dialect == Dialect::host;
     std::vector<std::string> values;
+    values.reserve(source.arguments.size());
     for (const ProgramArgument& argument : source.arguments) {
       values.push_back(!is_host ? argument.name
                                 : text_.say("*static_cast<decltype($Thread::{})*>($arguments[{}])",

@@ -1,50 +1,31 @@
-// METIS draws from rand(), which belongs to the host program.
 #include "graph/dissection.hpp"
 
 #include <gtest/gtest.h>
 
 #include <algorithm>
-#include <cstdlib>
-#include <thread>
+#include <numeric>
+
+#include "generate/generate.hpp"
+#include "paths/hierarchy/elimination_tree.hpp"
 
 namespace runnel::detail::apsp {
 namespace {
 
-std::vector<std::int32_t> order_of_a_grid() {
-  constexpr int width = 60;
-  std::vector<Edge> arcs;
-  for (int vertex = width; vertex < width * width; ++vertex) {
-    arcs.push_back({vertex, vertex - width, 1});
-    if (vertex % width > 0) arcs.push_back({vertex, vertex - 1, 1});
-  }
-  return dissection_order(links_of(width * width, arcs), 32, {});
+TEST(Dissection, OrdersEveryVertexOnceAndAlikeOnAnyThreads) {
+  const Links links = links_of(road_network({.vertices = 30'000}).graph);
+  Vertices order = dissection_order(links, 1e300, 1, {}).value();
+  EXPECT_EQ(dissection_order(links, 1e300, 5, {}), order);
+  // A planar graph's separators grow as the root of its size.
+  EXPECT_LT(EliminationTree::of(links, order).height, 3 * 173);
+  std::ranges::sort(order);
+  Vertices all(30'000);
+  std::iota(all.begin(), all.end(), 0);
+  EXPECT_EQ(order, all);
 }
 
-TEST(Dissection, LeavesTheHostsRandomNumbersAlone) {
-  std::srand(77);
-  const int first = std::rand();
-  const int second = std::rand();
-  std::srand(77);
-  ASSERT_EQ(std::rand(), first);
-  std::ignore = order_of_a_grid();
-  EXPECT_EQ(std::rand(), second);
-}
-
-TEST(Dissection, AndAnotherThreadsRandomNumbersDoNotMeet) {
-  const std::vector<std::int32_t> alone = order_of_a_grid();
-  std::vector<int> drawn;
-  std::srand(77);
-  {
-    const std::jthread host([&](const std::stop_token& stop) {
-      while (drawn.empty() || !stop.stop_requested()) {
-        drawn.push_back(std::rand());
-        std::this_thread::sleep_for(std::chrono::microseconds(20));
-      }
-    });
-    EXPECT_EQ(order_of_a_grid(), alone);
-  }
-  std::srand(77);
-  EXPECT_TRUE(std::ranges::all_of(drawn, [](int number) { return number == std::rand(); }));
+TEST(Dissection, GivesUpOnASmallWorld) {
+  const Links links = links_of(scale_free_graph({.vertices = 20'000, .edges_per_vertex = 8}));
+  EXPECT_FALSE(dissection_order(links, 1e9, 2, {}));
 }
 
 }  // namespace

@@ -85,7 +85,7 @@ def test_a_mistake_is_placed_and_then_mended(start_app):
     assert "Line 3" not in frame
     assert TIMES in frame
     assert "The outputs agree exactly" in frame
-    assert "no kernels of yours" in frame
+    assert "kernels from the command line" in frame
     assert tooltip_over_the_output(window) == [row, column, height + 7]
 
     window.press("Escape", "ctrl+s")

@@ -31,10 +31,12 @@ def random_graph(n, heaviest=1000, tilt=0):
     return write_edges(n, sources, targets, weights)
 
 
-def compare(shared, each_rank, output="npy"):
+def compare(shared, each_rank, output="npy", method="dense"):
     """Runs a rank for each set of flags, and `runnel apsp`. Gives both summaries."""
     alone = run_json("apsp", *shared, *CPU, "--method", "dense", "-o", f"alone.{output}")
-    spread = run_ranks([rank(*shared, *own, "-o", f"spread.{output}") for own in each_rank])
+    spread = run_ranks(
+        [rank(*shared, *own, "--method", method, "-o", f"spread.{output}") for own in each_rank]
+    )
     assert {key: spread[key] for key in FACTS} == {key: alone[key] for key in FACTS}
     for path in Path().glob("alone.*"):
         assert Path(path.name.replace("alone", "spread")).read_bytes() == path.read_bytes()
@@ -53,6 +55,31 @@ def test_each_back_end_gives_the_single_device_result(backend, ranks):
     spread, _ = compare([random_graph(331, tilt=500)], [("--backend", backend)] * ranks)
     assert [entry["backend"] for entry in spread["ranks"]] == [backend] * ranks
     assert sum(entry["rows"] * entry["columns"] for entry in spread["ranks"]) == 331 * 331
+
+
+@pytest.mark.parametrize("method", ["sparse", "bellman-ford"])
+def test_ranks_share_out_the_sources(backend, method):
+    if backend == "gl-fragment":
+        pytest.skip("gl-fragment has only the methods by tiles")
+    own = [CPU, ("--backend", backend), CPU]
+    spread, _ = compare([random_graph(200, tilt=500)], own, method=method)
+    assert (spread["method"], spread["grid"]) == (method, None)
+    assert [(entry["rows"], entry["backend"]) for entry in spread["ranks"]] == [
+        (66, "cpu"),
+        (67, backend),
+        (67, "cpu"),
+    ]
+
+
+def test_one_ranks_long_distances_make_the_whole_file_float64():
+    compare([write_edges(3, [2, 0], [0, 1], [2**24, 1])], [CPU] * 4, method="sparse")
+    assert np.load("spread.npy")[2, 1] == 2**24 + 1
+
+
+def test_auto_holds_no_matrix_for_a_sparse_graph():
+    spread, _ = compare([random_graph(1500)], [CPU] * 2, "bin", "auto")
+    assert spread["grid"] is None
+    assert spread["method"] != "dense"
 
 
 @pytest.mark.parametrize("heaviest", [99, 10**8, 10**13])

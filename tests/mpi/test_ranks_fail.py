@@ -54,7 +54,7 @@ def hidden_files():
         (2, ["-o", "out.csv"], "only .npy"),
         (2, ["out.npy", "-o", "out.npy"], "would replace the input"),
         (2, ["--sources", "list.txt"], "has no --sources"),
-        (2, ["--method", "sparse"], "only the dense method"),
+        (2, ["--method", "sparse", "--block", "64"], "only the dense method holds"),
         (2, ["--grid", "2x2"], "is for 4 ranks"),
         (2, ["--block", "100"], "multiple of 64"),
     ],

@@ -73,7 +73,8 @@ TEST_P(Queries, GiveWhatSearchesGiveToTheBit) {
   for (PathQuery query : {PathQuery(), some, PathQuery{.paths = {.max_distance = 1.5}}}) {
     query.paths.method = Method::dijkstra;
     const AllOutputs expected(searcher_, graph, query);
-    for (const Method method : {Method::dense, Method::sparse}) {
+    for (const Method method : {Method::dense, Method::sparse, Method::bellman_ford}) {
+      if (method == Method::bellman_ford && GetParam() == Backend::gl_fragment) continue;
       query.paths.method = method;
       const AllOutputs found(context(), graph, query);
       EXPECT_EQ(found.answer.run.device.backend, GetParam());

@@ -1,4 +1,4 @@
-// The sparse method and the choice of method, against the plain reference.
+// The sparse method, by a hierarchy or by tiles, against the plain reference.
 #include <gtest/gtest.h>
 
 #include <algorithm>
@@ -8,7 +8,6 @@
 #include "generate/generate.hpp"
 #include "graph/graph_data.hpp"
 #include "on_backend.hpp"
-#include "paths/plan.hpp"
 #include "paths/reference.hpp"
 #include "paths/tiles/sparse_plan.hpp"
 
@@ -68,8 +67,9 @@ TEST_P(SparseMethod, SolvesRoadsAroundEveryPivotSize) {
   expect_right(Graph(0, {}));
 }
 
-TEST_P(SparseMethod, MirrorsAnUndirectedGraph) {
-  EXPECT_TRUE(expect_right(road_network({.vertices = 601, .directed = false}).graph).symmetric);
+TEST_P(SparseMethod, MirrorsTheTilesOfAnUndirectedGraph) {
+  EXPECT_EQ(expect_right(road_network({.vertices = 601, .directed = false}).graph).symmetric,
+            GetParam() == Backend::gl_fragment);
 }
 
 TEST_P(SparseMethod, SolvesGraphsWithNoGoodSeparatorOrNoEdges) {
@@ -141,23 +141,6 @@ TEST(TileMethods, KeepPathsOutOfTerminalsAndGiveOnlyWhatIsAsked) {
     expect_distances(shortest_paths(context, graph, {}, some).distances,
                      {2, 3, {1, infinity, 5, 0, 1, 5}});
   }
-}
-
-TEST(TileMethods, TakeTheCheapestWay) {
-  Context context({.backend = Backend::cpu});
-  const auto chosen = [&](const Graph& graph, double search_seconds) {
-    Passes passes(context.engine(), {});
-    const JobOptions job;
-    Numbers numbers(passes, graph, job, {}, {});
-    const MethodChoice choice = choose_method(numbers, Method::automatic, search_seconds, 0);
-    EXPECT_NE(choice.reason, "");
-    return to_string(choice.method);
-  };
-  const Graph roads = road_network({.vertices = 6000}).graph;
-  EXPECT_EQ(chosen(roads, 100), "sparse");
-  EXPECT_EQ(chosen(roads, 1e-4), "dijkstra");
-  EXPECT_EQ(chosen(complete_graph({.vertices = 500}), 100), "dense");
-  EXPECT_EQ(chosen(Graph(50'000'000, {}), 1e12), "dijkstra");
 }
 
 }  // namespace

@@ -91,7 +91,9 @@ ApspAnswer find_answer(Context& context, const ApspRequest& request, const Commo
     return answer.fault.empty();
   };
 
-  if (!query.pairs && (request.verify || outputs.takes_distances())) {
+  if (outputs.takes_reached() && query.paths.max_distance && !request.verify) {
+    query.take_reached = [&](const ReachedRows& rows) { outputs.take_reached(rows); };
+  } else if (!query.pairs && (request.verify || outputs.takes_distances())) {
     query.take_rows = [&](std::int64_t first, const Matrix& rows) {
       if (verified([&] { return checker.check_rows(first, rows); }, true)) {
         outputs.take_distances(first, rows);
@@ -153,10 +155,7 @@ ExitCode run_apsp(const ApspRequest& request, const CommonOptions& common, Conso
   const ApspAnswer answer =
       find_answer(context, request, common, file.graph, query, outputs, monitor);
   warn_of_lost_digits(answer, console);
-  if (!answer.fault.empty()) {
-    console.remark(wrong_result_text(answer.run, answer.fault));
-    return ExitCode::wrong_result;
-  }
+  if (!answer.fault.empty()) throw_wrong_result(answer.run, answer.fault);
   outputs.commit();
 
   const ApspReport report{request, file, question, answer, {reading_seconds, outputs.seconds()}};

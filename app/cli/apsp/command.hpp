@@ -33,6 +33,8 @@ struct ApspReport {
   FileSeconds seconds;
 };
 
+/// What was read, and how.
+[[nodiscard]] std::string graph_lines(const ApspRequest& request, const GraphFile& file);
 [[nodiscard]] std::string summary_text(const ApspReport& report);
 /// What is printed even when quiet: the path, and the pairs that go to no file.
 [[nodiscard]] std::string answers_text(const ApspReport& report);

@@ -130,11 +130,9 @@ Question ask(const ApspRequest& request, const CommonOptions& common, const Grap
   }
 
   const Backend backend = common.context.backend;
-  Question question{
-      .paths = {.method = request.method, .max_distance = request.max_distance},
-      .solves_everything = request.method == Method::dense || request.method == Method::sparse ||
-                           (backend != Backend::automatic && backend != Backend::cpu) ||
-                           !common.variant.empty()};
+  const bool may_solve_everything =
+      request.method == Method::dense || backend == Backend::gl_fragment || !common.variant.empty();
+  Question question{.paths = {.method = request.method, .max_distance = request.max_distance}};
   read_lists(request, file, monitor, question);
   if (!request.route_ends.empty()) {
     question.route = {find_route_end(request, graph, request.route_ends[0]),
@@ -143,7 +141,7 @@ Question ask(const ApspRequest& request, const CommonOptions& common, const Grap
         request.output_paths().empty() && !question.is_subset() && question.pairs.empty();
     const bool has_no_summary = common.quiet && !common.json;
     question.is_cut_to_route =
-        wants_only_route && !question.solves_everything &&
+        wants_only_route && !may_solve_everything &&
         (has_no_summary || graph.vertex_count() > most_vertices_beside_route);
     if (question.is_cut_to_route) question.paths.sources.emplace(1, question.route->source);
   }

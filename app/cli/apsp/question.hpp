@@ -66,8 +66,6 @@ struct Question {
   std::optional<VertexPair> route;
   /// Whether the start of the route was made the only source, to answer it at once.
   bool is_cut_to_route = false;
-  /// Whether the method or the back end computes the whole matrix, however little is asked.
-  bool solves_everything = false;
   std::int64_t rows = 0;  ///< The shape of the answer.
   std::int64_t columns = 0;
   std::vector<ListRecord> lists;

@@ -23,14 +23,7 @@ std::string zones_line(const GraphFile& file) {
 }
 
 std::string reading_lines(const ApspReport& report) {
-  const Graph& graph = report.file.graph;
-  const ReadRecord& record = report.file.record;
-  const TitledText columns = columns_text(record);
-  std::string text =
-      summary_line("Read", report.request.input_name() + ", format " + format_text(record)) +
-      (columns.text.empty() ? "" : summary_line(columns.title, columns.text)) +
-      summary_line("Graph", graph_size_text(graph) + ", " + direction_text(graph, record)) +
-      zones_line(report.file);
+  std::string text = graph_lines(report.request, report.file);
   for (const ListRecord& list : report.question.lists) {
     std::string line = fmt::format("{} in {}", grouped(list.entries),
                                    list.path == "-" ? "standard input" : list.path);
@@ -135,6 +128,15 @@ std::string route_lines(const ApspReport& report) {
 }
 
 }  // namespace
+
+std::string graph_lines(const ApspRequest& request, const GraphFile& file) {
+  const TitledText columns = columns_text(file.record);
+  return summary_line("Read", request.input_name() + ", format " + format_text(file.record)) +
+         (columns.text.empty() ? "" : summary_line(columns.title, columns.text)) +
+         summary_line("Graph", graph_size_text(file.graph) + ", " +
+                                   direction_text(file.graph, file.record)) +
+         zones_line(file);
+}
 
 std::string summary_text(const ApspReport& report) {
   const DistanceSummary& summary = report.answer.summary;

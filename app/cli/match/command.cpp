@@ -155,10 +155,7 @@ ExitCode run_match_pair(const MatchRequest& request, const CommonOptions& common
     const auto [checked, fault] =
         detail::match::check_matches(queries.descriptors, train.descriptors, request.options(),
                                      matches, {request.precision, threads, monitor});
-    if (!fault.empty()) {
-      console.remark(wrong_result_text(matches.run, fault));
-      return ExitCode::wrong_result;
-    }
+    if (!fault.empty()) throw_wrong_result(matches.run, fault);
     counts.verified_queries = checked;
   }
 

@@ -44,13 +44,13 @@ class Pairs {
   }
 
   /// Stops, and returns false, as soon as `visit` does.
-  bool for_each(const std::function<bool(FilePair)>& visit) const {
+  void for_each(const std::function<void(FilePair)>& visit) const {
     for (std::size_t queries = 0; listed_.empty() && queries < files_; ++queries) {
       for (std::size_t train = queries + 1; train < files_; ++train) {
-        if (!visit({queries, train})) return false;
+        visit({queries, train});
       }
     }
-    return std::ranges::all_of(listed_, visit);
+    std::ranges::for_each(listed_, visit);
   }
 
  private:
@@ -183,8 +183,8 @@ Json::Members folder_members(const MatchRequest& request, const DescriptorFolder
   return members;
 }
 
-/// Matches every pair and writes it. False, once it has said so, if --verify finds a fault.
-bool match_pairs(const MatchRequest& request, const CommonOptions& common, Console& console,
+/// Matches every pair and writes it.
+void match_pairs(const MatchRequest& request, const CommonOptions& common, Console& console,
                  const Pairs& pairs, const Shelf& shelf, OutputFile& output, MatchFormat format,
                  Tally& tally) {
   const Monitor monitor = console.monitor();
@@ -205,7 +205,7 @@ bool match_pairs(const MatchRequest& request, const CommonOptions& common, Conso
   Matcher matcher(context);
   std::optional<std::size_t> query_file;
   Descriptors queries;
-  return pairs.for_each([&](FilePair pair) {
+  pairs.for_each([&](FilePair pair) {
     detail::Stopwatch watch;
     if (query_file != pair.first) queries = shelf.fetch(pair.first);
     query_file = pair.first;
@@ -221,9 +221,8 @@ bool match_pairs(const MatchRequest& request, const CommonOptions& common, Conso
           detail::match::check_matches(queries, train, request.options(), matches, check);
       tally.counts.verified_queries += checked;
       if (!fault.empty()) {
-        console.remark(wrong_result_text(
-            matches.run, fmt::format("{} and {}, {}", names.query, names.train, fault)));
-        return false;
+        throw_wrong_result(matches.run,
+                           fmt::format("{} and {}, {}", names.query, names.train, fault));
       }
     }
 
@@ -235,7 +234,6 @@ bool match_pairs(const MatchRequest& request, const CommonOptions& common, Conso
     }
     tally.file_seconds.write += watch.lap();
     tally.add(matches);
-    return true;
   });
 }
 
@@ -267,7 +265,6 @@ ExitCode run_match_folder(const MatchRequest& request, const CommonOptions& comm
     const SetOutline& train = shelf.outline(pair.second);
     check_pair(request, queries, train);
     warned = warned || warn_if_binary(request, queries, train, console);
-    return true;
   });
 
   Tally tally{.files = std::ranges::count(used, true), .file_seconds = {.read = reading.seconds()}};
@@ -275,10 +272,8 @@ ExitCode run_match_folder(const MatchRequest& request, const CommonOptions& comm
     if (used[file] && shelf.outline(file).count == 0) ++tally.empty_files;
   }
   OutputSet output;
-  if (!match_pairs(request, common, console, pairs, shelf, output.open(request.output_path), format,
-                   tally)) {
-    return ExitCode::wrong_result;
-  }
+  match_pairs(request, common, console, pairs, shelf, output.open(request.output_path), format,
+              tally);
   output.commit();
 
   return conclude(folder_members(request, folder, tally), summary_text(request, folder, tally),

@@ -280,6 +280,7 @@ bool PreviewDialog::draw_text_rows() {
   const GraphFormat format = preview_.format;
   // A binary file has a format, and no rows.
   const bool is_binary = format == edges_bin || format == dense_u8 || format == npz ||
+                         format == prepared ||
                          (format == matrix && preview_.rows.empty() && !is_refused_);
   if (is_binary) return false;
   bool changed = encoding_row(options.encoding);

@@ -333,7 +333,7 @@ ViewEntry distances_view() {
       .file_types = {{"Graphs",
                       {".csv",    ".tsv",   ".txt",   ".edges", ".dat",     ".mtx",      ".gr",
                        ".dimacs", ".graph", ".metis", ".tntp",  ".graphml", ".edgelist", ".net",
-                       ".gml",    ".npz",   ".co",    ".npy",   ".bin",     ".gz"}}},
+                       ".gml",    ".npz",   ".co",    ".npy",   ".bin",     ".runnel",   ".gz"}}},
       .most_files = 2,
       .shortcuts = with_heat_map_shortcuts({{"F5", "Solve"},
                                             {"Ctrl+G", "Generate a graph"},

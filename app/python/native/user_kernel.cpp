@@ -19,7 +19,7 @@ namespace {
 
 /// Python picks a function by `name`.
 template <typename Work>
-auto with_python_remedies(Work work) try {
+auto with_python_remedies(const Work& work) try {
   return work();
 } catch (const InputError& error) {
   std::vector<Remedy> remedies = error.remedies();
@@ -159,6 +159,7 @@ detail::measure::KernelWorkload workload_of(
     const KernelJob& settings, const std::vector<std::string>& words, const NamedArrays& arrays,
     const NamedArrays& expected, double relative, double absolute) {
   std::vector<KernelProgram> rivals;
+  rivals.reserve(sources.size());
   for (const auto& [text, file, name] : sources) {
     rivals.push_back(with_python_remedies([&, source = source_of(text, file), chosen = name] {
       return choose_program(source, chosen);

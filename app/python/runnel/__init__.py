@@ -18,7 +18,7 @@ from typing import TYPE_CHECKING
 from runnel import _native
 from runnel._csgraph import floyd_warshall, shortest_path
 from runnel._devices import Device, Run, devices
-from runnel._distances import Distances, distances
+from runnel._distances import Distances, Route, distances, route
 from runnel._errors import (
     DeviceError,
     Error,
@@ -53,6 +53,7 @@ __all__ = [
     "NegativeCycleError",
     "OutOfMemoryError",
     "OutputError",
+    "Route",
     "Run",
     "Stream",
     "UnsupportedError",
@@ -66,6 +67,7 @@ __all__ = [
     "read_descriptors",
     "read_graph",
     "read_image",
+    "route",
     "shortest_path",
     "verify",
     "write_colmap_matches",

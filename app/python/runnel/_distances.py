@@ -3,16 +3,15 @@
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal, NamedTuple, overload
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-import runnel
 from runnel import _native
 from runnel._arrays import empty
 from runnel._devices import Run, run_from
-from runnel._errors import Error, InputError
+from runnel._errors import InputError
 from runnel._graph import Graph, Weight, is_networkx, listed
 from runnel._options import METHODS, Backend, Method, context_options, float_dtype, one_of
 
@@ -40,21 +39,9 @@ class Distances:
     def path(self, source: Hashable, target: Hashable) -> list[Hashable] | None:
         """The labels along a shortest path, both ends included; None if the distance is infinite.
 
-        Each call costs one search on the CPU.
+        Each call costs one search on the CPU, or far less if the graph is prepared.
         """
-        if self[source, target] == np.inf:
-            return None
-        graph, shape = self.graph, (1, self.graph.vertex_count)
-        before = np.empty(shape, np.int32)
-        start = graph._vertices([source])
-        options = context_options("cpu")
-        row, tree = _native.Array(np.empty(shape)), _native.Array(before)
-        _native.shortest_paths(options, graph._native, "dijkstra", row, tree, start)
-        labels, vertex = [], graph._vertex(target)
-        while vertex >= 0:
-            labels.append(graph.labels[vertex])
-            vertex = before[0, vertex]
-        return labels[::-1]
+        return None if self[source, target] == np.inf else route(self.graph, source, target).path
 
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
         if copy is None:  # NumPy 1 does not take None.
@@ -80,6 +67,27 @@ class Distances:
             raise KeyError(f"{label!r} is not a {role} of these distances") from None
 
 
+class Route(NamedTuple):
+    """What `route` returns."""
+
+    distance: float
+    """Infinity if there is no path."""
+    path: list[Hashable] | None
+    """The labels along it, both ends included."""
+
+
+def route(graph: object, source: Hashable, target: Hashable, *, weight: Weight = "weight") -> Route:
+    """One shortest path, found on the CPU. To ask for many, `Graph.prepare` the graph first."""
+    own = _as_graph(graph, weight)
+    ends = own._vertex(source), own._vertex(target)
+    with own._naming_cycles():
+        distance, vertices = _native.route(context_options("cpu"), own._native, *ends)
+    if distance is None:
+        return Route(np.inf, None)
+    labels = own.labels
+    return Route(distance, [labels[vertex] for vertex in vertices])
+
+
 def _as_graph(graph: object, weight: Weight) -> Graph:
     if is_networkx(graph):
         return Graph.from_networkx(graph, weight=weight)
@@ -98,12 +106,31 @@ def _labels_of(graph: Graph, vertices: NDArray[np.int64] | None) -> tuple[Hashab
     return labels if vertices is None else tuple(labels[vertex] for vertex in vertices.tolist())
 
 
+@overload
+def distances(
+    graph: object,
+    *,
+    sources: Iterable[Hashable] | None = ...,
+    targets: Iterable[Hashable] | None = ...,
+    max_distance: float | None = ...,
+    sparse: Literal[False] = ...,
+    weight: Weight = ...,
+    method: Method = ...,
+    dtype: DTypeLike = ...,
+    backend: Backend = ...,
+    device: int = ...,
+    threads: int = ...,
+    memory: int | None = ...,
+) -> Distances: ...
+@overload
+def distances(graph: object, *, sparse: bool, **options: Any) -> Any: ...
 def distances(
     graph: object,
     *,
     sources: Iterable[Hashable] | None = None,
     targets: Iterable[Hashable] | None = None,
     max_distance: float | None = None,
+    sparse: bool = False,
     weight: Weight = "weight",
     method: Method = "auto",
     dtype: DTypeLike = np.float64,
@@ -111,7 +138,7 @@ def distances(
     device: int = 0,
     threads: int = 0,
     memory: int | None = None,
-) -> Distances:
+) -> Any:
     """The shortest distances between the vertices of a `Graph` or a NetworkX graph.
 
     Parameters
@@ -120,11 +147,14 @@ def distances(
         The labels of the rows and of the columns, in order. By default, all.
     max_distance
         Farther pairs count as unreachable.
+    sparse
+        Return a SciPy `csr_array` of the pairs of distinct vertices that are within reach, in
+        time and memory that follow their number. A distance of 0 is stored explicitly.
     weight
         For a NetworkX graph, as in `Graph.from_networkx`.
     method
-        "dense" or "sparse" Floyd-Warshall, or "dijkstra", which runs on the CPU and needs no
-        memory for the pairs that are not asked for. "auto" takes the one expected to finish first.
+        "dense" is Floyd-Warshall, "sparse" suits roads, "bellman-ford" suits small worlds, and
+        "dijkstra" searches on the CPU. "auto" takes the one expected to finish first.
     dtype
         float64, or float32, in which fractions are solved faster.
     backend, device, threads
@@ -146,15 +176,19 @@ def distances(
     rows = None if sources is None else own._vertices(listed("sources", sources))
     columns = None if targets is None else own._vertices(listed("targets", targets))
     shape = tuple(own.vertex_count if side is None else side.size for side in (rows, columns))
+    if sparse:
+        from scipy.sparse import csr_array
+
+        with own._naming_cycles():
+            starts, places, values = _native.reached(
+                options, own._native, method, rows, columns, farthest
+            )
+        return csr_array((values.astype(result_type, copy=False), places, starts), shape)
     matrix = empty(shape, result_type)
-    try:
+    with own._naming_cycles():
         run = _native.shortest_paths(
             options, own._native, method, _native.Array(matrix), None, rows, columns, farthest
         )
-    except Error as error:
-        if isinstance(error, runnel.NegativeCycleError):
-            error.cycle = list(_labels_of(own, np.array(error.cycle)))
-        raise
     return Distances(
         matrix=matrix,
         sources=_labels_of(own, rows),

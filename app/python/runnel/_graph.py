@@ -1,16 +1,20 @@
 """Graphs whose vertices have labels."""
 
+import os
 import sys
 import unicodedata
 from collections.abc import Callable, Hashable, Iterable, Iterator
+from contextlib import contextmanager
 from functools import cached_property
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+import runnel
+from runnel import _native
 from runnel._arrays import require_memory, unmasked
-from runnel._errors import InputError
+from runnel._errors import Error, InputError
 from runnel._native import Graph as NativeGraph
 from runnel._native import listed_graph
 from runnel._options import context_options
@@ -59,6 +63,23 @@ def _native_graph(
     )
 
 
+def _both_ways(edges: NDArray[Any]) -> NDArray[Any]:
+    """Each edge, and then its way back unless it is a loop."""
+    links = np.stack([edges, edges], axis=1)
+    links["source"][:, 1], links["target"][:, 1] = edges["target"], edges["source"]
+    is_wanted = np.stack([np.full(len(edges), True), edges["source"] != edges["target"]], axis=1)
+    return np.asarray(links[is_wanted])
+
+
+def _for_both_ways(values: NDArray[np.float64], links: NDArray[Any]) -> NDArray[np.float64]:
+    """A value for each link, if they are one for each two-way edge; otherwise as they are."""
+    is_loop = links["source"] == links["target"]
+    is_first = is_loop | (np.cumsum(~is_loop) % 2 == 1)
+    if len(values) == is_first.sum() and np.array_equal(_both_ways(links[is_first]), links):
+        return values[np.cumsum(is_first) - 1]
+    return values
+
+
 def _weighed_edges(graph: Any, weight: Weight) -> Iterator[tuple[Hashable, Hashable, Any]]:
     if callable(weight):
         for source, neighbours in graph.adjacency():
@@ -88,10 +109,6 @@ class Graph:
     _native: NativeGraph
     _edge_count: int
     _is_from_file = False
-    _weight: str | None = None
-    _direction_column: str | None = None
-    _zone_count = 0
-    _positions = b""
 
     def __init__(self) -> None:
         raise TypeError("make a Graph with read_graph, Graph.from_edges or Graph.from_networkx")
@@ -131,6 +148,9 @@ class Graph:
         arcs["source"], arcs["target"] = graph._vertices(starts), graph._vertices(ends)
         arcs["weight"] = values
         graph._native = _native_graph(graph._labels, arcs, bool(directed), [])
+        graph._native.set_extras(
+            {"_link_bytes": (arcs if directed else _both_ways(arcs)).tobytes()}
+        )
         graph._edge_count = len(arcs)
         return graph
 
@@ -150,7 +170,8 @@ class Graph:
         sources, targets, weights = ([edge[part] for edge in edges] for part in range(3))
         directed = graph.is_directed() or callable(weight)  # A function may favour a direction.
         made = cls.from_edges(sources, targets, weights, directed=directed, labels=graph.nodes)
-        made._weight = weight if isinstance(weight, str) else None
+        if isinstance(weight, str):
+            made._native.set_extras(made._native.extras() | {"_weight": weight})
         return made
 
     @property
@@ -174,22 +195,80 @@ class Graph:
     @property
     def weight(self) -> str | None:
         """The column or attribute that the weights came from, if any."""
-        return self._weight
+        return self._native.weight or None
 
     @property
     def direction_column(self) -> str | None:
         """The column of its file that said which way each link runs, if any."""
-        return self._direction_column
+        return self._native.direction_column or None
 
     @property
     def zones(self) -> tuple[Hashable, ...]:
         """The labels of a TNTP network's zones. Other graphs have none."""
-        return self._labels[: self._zone_count]
+        return self._labels[: self._native.zones]
 
     @property
     def positions(self) -> NDArray[np.float64] | None:
         """The x and y of each vertex, where its file has them."""
-        return np.frombuffer(self._positions).reshape(-1, 2).copy() if self._positions else None
+        positions = self._native.positions()
+        return np.frombuffer(positions).reshape(-1, 2).copy() if positions else None
+
+    @property
+    def links(self) -> list[tuple[Hashable, Hashable]]:
+        """The ends of each edge, in the order given. A two-way edge is two links in a row."""
+        links, labels = np.frombuffer(self._native.links(), _ARC), self._labels
+        return [(labels[source], labels[target]) for source, target, _ in links.tolist()]
+
+    @property
+    def weights(self) -> NDArray[np.float64]:
+        """The weight of each of `links`."""
+        return np.array(np.frombuffer(self._native.links(), _ARC)["weight"])
+
+    @property
+    def columns(self) -> dict[str, NDArray[np.float64]]:
+        """Its file's columns of numbers, with a value or NaN for each of `links`."""
+        columns = self._native.extras()["_column_bytes"]
+        return {name: np.frombuffer(values).copy() for name, values in columns}
+
+    @property
+    def is_prepared(self) -> bool:
+        return self._native.is_prepared
+
+    def prepare(self, *, threads: int = 0) -> "Graph":
+        """The same graph with a contraction hierarchy, from which queries are answered at once.
+
+        It suits roads and meshes. A graph with no small separators raises UnsupportedError.
+        """
+        with self._naming_cycles():
+            return self._like(_native.prepare(context_options("cpu", 0, threads), self._native))
+
+    def with_weights(self, weights: str | ArrayLike, *, threads: int = 0) -> "Graph":
+        """The same network with other weights: one of `columns`, or a number for each of `links`.
+
+        Infinity closes a link. An undirected graph also takes a number for each edge. Zones stay,
+        and a prepared graph stays prepared without being ordered again.
+        """
+        options = context_options("cpu", threads=threads)
+        with self._naming_cycles():
+            if isinstance(weights, str):
+                return self._like(_native.with_column(options, self._native, weights))
+            values = np.ascontiguousarray(_weights(weights), np.float64)
+            if values.ndim != 1:
+                raise InputError(f"weights must be a number for each link, not {values.shape}")
+            if not self.directed:
+                values = _for_both_ways(values, np.frombuffer(self._native.links(), _ARC))
+            return self._like(_native.with_weights(options, self._native, values))
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Writes a .runnel file for `read_graph` and `runnel apsp`, preparing the graph if need be.
+
+        Labels are saved as text.
+        """
+        if not os.fspath(path).lower().endswith(".runnel"):
+            raise InputError(f"{path}: save writes a .runnel file, and its name must say so")
+        if not self._is_from_file and len(set(self._native.labels())) < self.vertex_count:
+            raise InputError("labels must all differ as text to be saved")
+        _native.save_graph(context_options("cpu"), self.prepare()._native, os.fsencode(path))
 
     def __repr__(self) -> str:
         kind = "directed" if self.directed else "undirected"
@@ -199,12 +278,31 @@ class Graph:
 
     def __getstate__(self) -> dict[str, Any]:
         native = self._native.arcs(), self.directed, self._native.terminals()
-        return self.__dict__ | {"_labels": self._labels, "_native": native}
+        own = {"_labels": self._labels, "_native": native, "_is_prepared": self.is_prepared}
+        return self.__dict__ | self._native.extras() | own
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        self.__dict__.update(state)
+        self._labels, self._edge_count = state["_labels"], state["_edge_count"]
+        self._is_from_file = state.get("_is_from_file", False)
         arcs, directed, terminals = state["_native"]
         self._native = _native_graph(self._labels, np.frombuffer(arcs, _ARC), directed, terminals)
+        self._native.set_extras(state)
+        if state.get("_is_prepared"):
+            self._native = self.prepare()._native
+
+    def _like(self, native: NativeGraph) -> "Graph":
+        graph = Graph.__new__(Graph)
+        graph.__dict__.update(self.__dict__, _native=native)
+        return graph
+
+    @contextmanager
+    def _naming_cycles(self) -> Iterator[None]:
+        try:
+            yield
+        except Error as error:
+            if isinstance(error, runnel.NegativeCycleError):
+                error.cycle = [self._labels[vertex] for vertex in np.array(error.cycle).tolist()]
+            raise
 
     @cached_property
     def _labels(self) -> tuple[Hashable, ...]:
@@ -229,14 +327,9 @@ class Graph:
         return np.fromiter(map(self._vertex, labels), np.int64)
 
 
-def graph_from_file(found: dict[str, Any]) -> Graph:
-    """From what the native module's read_graph returns."""
+def graph_from_file(native: NativeGraph) -> Graph:
     graph = Graph.__new__(Graph)
-    graph._native = found["graph"]
-    graph._edge_count = graph._native.edge_count
+    graph._native = native
+    graph._edge_count = native.edge_count
     graph._is_from_file = True
-    graph._weight = found["weight"] or None
-    graph._direction_column = found["direction_column"] or None
-    graph._zone_count = found["zones"]
-    graph._positions = found["positions"]
     return graph

@@ -22,6 +22,7 @@ _Format = Literal[
     "pajek",
     "gml",
     "npz",
+    "prepared",
 ]
 _Duplicates = Literal["min", "last", "sum", "error"]
 _FirstLine = Literal["auto", "counts", "header", "edge"]

@@ -52,8 +52,9 @@ std::string with_loop_probe(std::string_view text, Stage stage) {
       insert(words[i + 1].data() + words[i + 1].size(), " }");
     } else if (word == "{") {
       ++depth;
-    } else if ((word == "}" && --depth == 0) || (word == ";" && depth == 0)) {
-      is_in_main = false;
+    } else if (word == "}" || word == ";") {
+      if (word == "}") --depth;
+      if (depth == 0) is_in_main = false;
     }
   }
   probed.append(copied, text.data() + text.size());

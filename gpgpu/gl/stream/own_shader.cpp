@@ -111,6 +111,7 @@ class ShaderReader {
     GLint count = 0;
     gl_.GetProgramInterfaceiv(name_, interface, GL_ACTIVE_RESOURCES, &count);
     std::vector<Resource> all;
+    all.reserve(count);
     for (GLint index = 0; index < count; ++index) all.emplace_back(gl_, name_, interface, index);
     return all;
   }

@@ -21,6 +21,8 @@ struct Edge {
   std::int32_t source = 0;
   std::int32_t target = 0;
   double weight = 1;
+
+  friend bool operator==(const Edge&, const Edge&) = default;
 };
 
 /// What counts when several edges join the same two vertices. Decimals are summed exactly.

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -32,6 +33,7 @@ enum class GraphFormat {
   pajek,
   gml,
   npz,
+  prepared,
 };
 
 /// "auto", "edges", "edges-bin", "dense-u8", "mtx", "dimacs", and so on.
@@ -82,6 +84,7 @@ struct ReadOptions {
   std::int64_t skip_lines = 0;  ///< Lines at the top of a table that are no part of it.
   /// Further columns of numbers to keep in GraphFile::links, each by name or by number from 1.
   std::vector<std::string> kept_columns;
+  bool keep_links = false;  ///< Fill GraphFile::links, with every column that holds only numbers.
 };
 
 /// How a file was read.
@@ -97,6 +100,7 @@ struct ReadRecord {
   std::string direction_reason;
   std::int64_t skipped_lines = 0;  ///< Titles, comments and empty lines.
   std::string direction_column;    ///< The column that said which way each link runs, if any.
+  Duplicates duplicates = Duplicates::min;
 };
 
 struct LinkColumn {
@@ -109,6 +113,9 @@ struct LinkColumn {
 struct LinkTable {
   std::vector<Edge> links;
   std::vector<LinkColumn> columns;
+
+  /// In any letter case, if no name is exactly so. Throws InputError, listing the columns.
+  [[nodiscard]] const LinkColumn& column(std::string_view name) const;
 };
 
 struct GraphFile {
@@ -116,7 +123,7 @@ struct GraphFile {
   ReadRecord record;
   std::int64_t zones = 0;           ///< In a TNTP file, this many of the first vertices are zones.
   std::vector<Position> positions;  ///< Of each vertex, where the file has them; else empty.
-  LinkTable links;                  ///< Empty unless ReadOptions::kept_columns names some.
+  LinkTable links;                  ///< Empty unless the options ask for it; see links_of().
 };
 
 /// Reads a file or a pipe; "-" is standard input. Throws InputError, as "file:line: cause", for
@@ -125,6 +132,18 @@ struct GraphFile {
 /// written to, the calls that read the graph throw InputError.
 [[nodiscard]] GraphFile read_graph(const std::filesystem::path& path,
                                    const ReadOptions& options = {});
+
+/// Those of its table of links, or without them the graph's arcs, by source and then target.
+[[nodiscard]] std::vector<Edge> links_of(const GraphFile& file);
+
+/// The same network with another weight for each of links_of(), where infinity closes the link. It
+/// keeps its zones. One that was prepared is so again, without being ordered again. An undirected
+/// one becomes directed if the two ways of an edge differ.
+[[nodiscard]] GraphFile with_weights(Context& context, GraphFile file,
+                                     std::span<const double> weights, const Monitor& monitor = {});
+/// The same for one of its columns.
+[[nodiscard]] GraphFile with_weights(Context& context, GraphFile file, std::string_view column,
+                                     const Monitor& monitor = {});
 
 /// The labels of a matrix. A side with none is numbered from 0.
 struct MatrixLabels {

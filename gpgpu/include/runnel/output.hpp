@@ -81,6 +81,9 @@ void discard_unfinished_outputs() noexcept;
 /// Writes the file whole or not at all. Throws as find_destination does.
 void write_text(const std::filesystem::path& path, std::string_view text);
 
+/// Writes a network whose graph has been prepared, for read_graph.
+void write_prepared(OutputFile& file, const GraphFile& network, const Monitor& monitor = {});
+
 // Matrices, a few rows at a time.
 
 /// The format that the extension names, in any letter case, or else `automatic`.

@@ -35,6 +35,9 @@ class PathWriter {
   [[nodiscard]] bool takes_distances() const { return !writers_.empty(); }
   /// Those of pairs come all at once.
   void take_distances(std::int64_t first, const Matrix& rows);
+  /// Whether take_reached() can stand in for take_distances(), as for `long` alone.
+  [[nodiscard]] bool takes_reached() const { return listed_ != nullptr && writers_.size() == 1; }
+  void take_reached(const ReachedRows& rows);
   void take_predecessors(std::int64_t first, const Array& rows);
   void take_statistics(const PathAnswer& answer);
   void commit();
@@ -54,6 +57,8 @@ class PathWriter {
   Monitor monitor_;
   OutputSet files_;
   std::vector<PartWriter> writers_;
+  OutputFile* listed_ = nullptr;
+  std::optional<MatrixLabels> listed_labels_;
   OutputFile* predecessors_ = nullptr;
   OutputFile* statistics_ = nullptr;
   double seconds_ = 0;

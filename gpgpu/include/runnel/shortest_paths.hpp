@@ -132,8 +132,8 @@ struct PathAnswer {
                                      const JobOptions& options = {});
 
 /// The same graph with its hierarchy, so that later queries need not make one. If `order` has been
-/// prepared, its order is taken, and the two may differ only in their weights. Throws
-/// NegativeCycleError, and MemoryError for a graph with no small separators.
+/// prepared, its order is taken where it fits, as it does if only the weights differ. Throws
+/// NegativeCycleError, and UnsupportedError for a graph with no small separators.
 [[nodiscard]] Graph prepare(Context& context, const Graph& graph, const Monitor& monitor = {},
                             const Graph* order = nullptr);
 

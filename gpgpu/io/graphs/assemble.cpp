@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cmath>
 #include <memory>
 #include <span>
 #include <utility>
@@ -52,11 +53,35 @@ GraphOptions settle_options(Findings& findings, const ReadOptions& options) {
         options.direction == Direction::automatic ? "by default" : "as asked";
   }
   if (options.unweighted) findings.record.weighted = false;
+  findings.record.duplicates = options.duplicates;
   return {.directed = directed,
           .duplicates = options.duplicates,
           .labels = std::move(findings.labels),
           .first_label = findings.first_label,
           .terminals = std::move(findings.terminals)};
+}
+
+void drop_columns_of_text(Findings& findings, std::size_t rows) {
+  std::vector<LinkColumn>& back = findings.kept_back;
+  for (auto i = std::ssize(findings.kept) - 1; i >= 0; --i) {
+    if (findings.kept[i].values.size() == rows && (back.empty() || back[i].values.size() == rows))
+      continue;
+    findings.kept.erase(findings.kept.begin() + i);
+    if (!back.empty()) back.erase(back.begin() + i);
+  }
+}
+
+/// For an undirected graph whose file has other numbers for the way back.
+void take_lighter_ways(std::span<Edge> edges, Findings& findings) {
+  if (findings.weights_back.empty()) return;
+  for (const std::size_t place : findings.undirected_edges) {
+    edges[place].weight = std::min(edges[place].weight, findings.weights_back[place]);
+    for (std::size_t i = 0; i < findings.kept.size(); ++i) {
+      double& value = findings.kept[i].values[place];
+      value = std::fmin(value, findings.kept_back[i].values[place]);
+    }
+  }
+  findings.weights_back.clear();
 }
 
 /// The edges in order, each two-way one followed by its way back.
@@ -99,14 +124,12 @@ GraphFile assemble(const InputFile& file, std::int64_t vertex_count, std::vector
   }
   GraphOptions settled = settle_options(findings, options);
   const std::int64_t edge_count = std::ssize(edges);
-  LinkTable links =
-      findings.kept.empty() ? LinkTable() : list_links(edges, findings, settled.directed);
+  drop_columns_of_text(findings, edges.size());
+  if (!settled.directed) take_lighter_ways(edges, findings);
+  const bool keeps_links = options.keep_links || !findings.kept.empty();
+  LinkTable links = keeps_links ? list_links(edges, findings, settled.directed) : LinkTable();
   if (settled.directed && !undirected.empty()) {
-    edges = findings.kept.empty() ? list_links(edges, findings, true).links : links.links;
-  } else if (!findings.weights_back.empty()) {
-    for (const std::size_t place : undirected) {
-      edges[place].weight = std::min(edges[place].weight, findings.weights_back[place]);
-    }
+    edges = keeps_links ? links.links : list_links(edges, findings, true).links;
   }
   try {
     return {.graph = counted_as(edge_count, vertex_count, std::move(edges), std::move(settled)),

@@ -12,6 +12,7 @@
 #include "core/unicode.hpp"
 #include "io/bytes/numbers.hpp"
 #include "io/graphs/readers.hpp"
+#include "io/tables/kept_columns.hpp"
 
 namespace runnel::detail::io {
 namespace {
@@ -167,11 +168,10 @@ std::vector<Edge> read_attributed_edges(const AttributedGraph& graph, const Read
   findings.record = columns.record(graph.format, table.heading());
   findings.record.skipped_lines = graph.skipped_lines;
   findings.direction = graph.direction;
-  findings.kept = columns.start_kept(table.heading());
 
   Lines lines = graph.start;
   WeightParser weights(whitespace);
-  WeightParser kept_values(whitespace, "value");
+  KeptColumns kept(table.heading(), columns, WeightParser(whitespace, "value"));
   std::vector<Edge> edges;
   edges.reserve(graph.edges.elements.size());
   for (const ElementTable::Element& element : graph.edges.elements) {
@@ -183,10 +183,10 @@ std::vector<Edge> read_attributed_edges(const AttributedGraph& graph, const Read
     if (direction == Direction::directed) findings.direction = Direction::directed;
     edges.push_back({vertex_of(element.id, lines), vertex_of(element.target, lines),
                      columns.weight_in(EdgeRow{table, edge}, weights, lines)});
-    columns.keep(EdgeRow{table, edge, true}, findings.kept, kept_values, lines);
+    kept.add(columns, EdgeRow{table, edge, true}, lines);
   }
   weights.finish(lines.file());
-  kept_values.finish(lines.file());
+  findings.kept = std::move(kept).finish(lines.file());
   return edges;
 }
 

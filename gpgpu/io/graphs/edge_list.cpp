@@ -16,6 +16,7 @@
 #include "io/graphs/readers.hpp"
 #include "io/graphs/vertex_labels.hpp"
 #include "io/tables/column_names.hpp"
+#include "io/tables/kept_columns.hpp"
 #include "io/tables/link_directions.hpp"
 
 namespace runnel::detail::io {
@@ -110,13 +111,12 @@ class EdgeListReader {
         columns_(choose_columns()),
         lines_(preamble_.body),
         weights_(table.separator, table.decimal),
-        other_numbers_(table.separator, table.decimal),
+        kept_(preamble_.heading, columns_, weights_),
+        kept_back_(kept_),
         batch_(rows_in_batch, Row{.fields = Fields(table.separator), .line = lines_}) {
-    findings_.kept = columns_.start_kept(preamble_.heading);
     const auto has_twin = [&](std::size_t column) { return directions_.twin_of(column) != column; };
     has_twins_ = (columns_.weight && has_twin(*columns_.weight)) ||
                  std::ranges::any_of(columns_.kept, has_twin);
-    if (has_twins_) findings_.kept_back = findings_.kept;
     back_columns_ = columns_;
     if (columns_.weight) back_columns_.weight = directions_.twin_of(*columns_.weight);
     if (columns_.ignored_weight)
@@ -139,7 +139,8 @@ class EdgeListReader {
     }
     settle_ends();
     weights_.finish(lines_.file());
-    other_numbers_.finish(lines_.file());
+    findings_.kept = std::move(kept_).finish(lines_.file());
+    if (has_twins_) findings_.kept_back = std::move(kept_back_).finish(lines_.file());
     missing_.finish();
     check_header_is_no_edge();
     check_edge_is_no_header();
@@ -244,11 +245,11 @@ class EdgeListReader {
     if (ways.forward && ways.backward) findings_.undirected_edges.push_back(edges_.size());
     edges_.emplace_back().weight =
         ways.forward || ways.backward ? along.weight_in(row.fields, weights_, lines_) : infinity;
-    along.keep(row.fields, findings_.kept, other_numbers_, lines_);
+    kept_.add(along, row.fields, lines_);
     if (has_twins_) {
       findings_.weights_back.push_back(
           ways.backward ? back_columns_.weight_in(row.fields, weights_, lines_) : infinity);
-      back_columns_.keep(row.fields, findings_.kept_back, other_numbers_, lines_);
+      kept_back_.add(back_columns_, row.fields, lines_);
     }
     if (++waiting_rows_ == rows_in_batch) settle_ends();
   }
@@ -305,7 +306,9 @@ class EdgeListReader {
 
   /// Once the first row has turned out to hold counts.
   void forget_first_row() {
-    for (LinkColumn& column : findings_.kept) column.values.erase(column.values.begin());
+    for (LinkColumn& column : findings_.kept) {
+      if (!column.values.empty()) column.values.erase(column.values.begin());
+    }
     for (std::vector<std::size_t>* rows : {&reversed_rows_, &findings_.undirected_edges}) {
       std::erase(*rows, 0);
       for (std::size_t& row : *rows) --row;
@@ -361,7 +364,8 @@ class EdgeListReader {
   std::vector<bool> numeric_;
   Lines lines_;
   WeightParser weights_;
-  WeightParser other_numbers_;
+  KeptColumns kept_;
+  KeptColumns kept_back_;
   MissingEnds missing_;
   std::vector<Row> batch_;
   std::size_t waiting_rows_ = 0;

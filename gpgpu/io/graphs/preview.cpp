@@ -104,7 +104,7 @@ GraphPreview preview_graph_file(const std::filesystem::path& path, const ReadOpt
   const io::InputFile file(path, options.monitor, options.encoding);
   GraphPreview preview{.format = io::format_of(file, options)};
   if (preview.format == edges_bin || preview.format == dense_u8 || preview.format == npz ||
-      io::looks_like_npy(file)) {
+      preview.format == prepared || io::looks_like_npy(file)) {
     return preview;
   }
   io::require_text(file);

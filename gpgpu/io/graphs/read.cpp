@@ -18,6 +18,7 @@ namespace io = detail::io;
 
 /// Gives `automatic` for a table of text, which may yet be edges, a matrix or METIS.
 GraphFormat recognise(const io::InputFile& file, const Monitor& monitor) {
+  if (io::looks_like_prepared(file) || file.extension() == ".runnel") return GraphFormat::prepared;
   if (io::looks_like_npy(file)) return GraphFormat::matrix;
   if (io::looks_like_npz(file)) return GraphFormat::npz;
   if (io::has_dense_u8_size(file) && !io::is_valid_edges_bin(file)) return GraphFormat::dense_u8;
@@ -72,7 +73,7 @@ void check_options_apply(const io::InputFile& file, GraphFormat format,
   }
   if (format == edges) return;
 
-  const bool has_columns = is({tntp, graphml, gml, networkx});
+  const bool has_columns = is({tntp, graphml, gml, networkx, prepared});
   ReadOptions unused = options;
   if (has_columns) unused.weight_column.clear();
   refuse_if(has_edge_list_options(unused),
@@ -92,6 +93,7 @@ GraphFile read_as(const io::InputFile& file, GraphFormat format, const ReadOptio
   check_options_apply(file, format, options);
   if (format == GraphFormat::edges_bin) return io::read_edges_bin(file, options);
   if (format == GraphFormat::dense_u8) return io::read_dense_u8(file, options);
+  if (format == GraphFormat::prepared) return io::read_prepared(file, options);
   if (format == GraphFormat::npz) return io::read_npz(file, options);
   if (format == GraphFormat::matrix && io::looks_like_npy(file)) {
     return io::assemble(file, io::read_npy(file), {.record = {.format = format}}, options);
@@ -147,6 +149,7 @@ std::string_view to_string(GraphFormat format) {
     case GraphFormat::pajek: return "pajek";
     case GraphFormat::gml: return "gml";
     case GraphFormat::npz: return "npz";
+    case GraphFormat::prepared: return "prepared";
     case GraphFormat::automatic: break;
   }
   return "auto";

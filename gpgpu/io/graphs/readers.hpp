@@ -60,6 +60,9 @@ bool next_dimacs_statement(Lines& lines);
 [[nodiscard]] bool looks_like_npz(const InputFile& file);
 [[nodiscard]] GraphFile read_npz(const InputFile& file, const ReadOptions& options);
 
+[[nodiscard]] bool looks_like_prepared(const InputFile& file);
+[[nodiscard]] GraphFile read_prepared(const InputFile& file, const ReadOptions& options);
+
 /// These throw UnsupportedError, with a way on, for a well-known format that has no reader.
 void refuse_foreign_content(const Lines& lines);
 void refuse_foreign_extension(const InputFile& file);
@@ -81,7 +84,7 @@ struct Findings {
   std::vector<std::int64_t> terminals;
   /// Where each edge has its own direction: the places of the undirected ones, in order.
   std::vector<std::size_t> undirected_edges;
-  /// The columns that ReadOptions::kept_columns names, with a value for each edge.
+  /// The columns that are kept, with a value for each edge, or none if they are not numbers.
   std::vector<LinkColumn> kept;
   /// The same for each edge's way back, if that has numbers of its own.
   std::vector<double> weights_back;

@@ -12,6 +12,7 @@
 #include "io/graphs/counted_edges.hpp"
 #include "io/graphs/readers.hpp"
 #include "io/graphs/vertex_labels.hpp"
+#include "io/tables/kept_columns.hpp"
 
 namespace runnel::detail::io {
 namespace {
@@ -281,7 +282,7 @@ std::int64_t read_links(const TntpHead& head, const EdgeColumns& columns,
   Lines lines = head.body();
   LinkSplitter links(heading.line.text());
   WeightParser weights(whitespace);
-  WeightParser kept_values(whitespace, "value");
+  KeptColumns values(heading, columns, WeightParser(whitespace, "value"));
   while (const Fields* link = links.next(lines, heading.width)) {
     const Fields& fields = *link;
     if (fields.size() != heading.width) {
@@ -294,10 +295,10 @@ std::int64_t read_links(const TntpHead& head, const EdgeColumns& columns,
     }
     add(lines, fields[columns.source], fields[columns.target],
         columns.weight_in(fields, weights, lines));
-    columns.keep(fields, kept, kept_values, lines);
+    values.add(columns, fields, lines);
   }
   weights.finish(lines.file());
-  kept_values.finish(lines.file());
+  kept = std::move(values).finish(lines.file());
   return lines.number();
 }
 
@@ -345,7 +346,7 @@ GraphFile read_tntp(const InputFile& file, const ReadOptions& options) {
   const EdgeColumns columns = choose_columns(heading, with_tntp_columns(options, heading));
   const bool own_ids = first_through <= 1 && has_own_ids(heading, columns, nodes);
   VertexLabels labels;
-  std::vector<LinkColumn> kept = columns.start_kept(heading);
+  std::vector<LinkColumn> kept;
   const std::int64_t line_count = read_links(
       head, columns, kept,
       [&](const Lines& lines, std::string_view from, std::string_view to, double weight) {

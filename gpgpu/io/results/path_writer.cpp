@@ -77,6 +77,31 @@ void PathWriter::take_distances(std::int64_t first, const Matrix& rows) {
   if (takes_distances()) seconds_ += watch.seconds();
 }
 
+void PathWriter::take_reached(const ReachedRows& rows) {
+  const detail::Stopwatch watch;
+  if (!listed_labels_) {
+    listed_labels_ = labels_of(graph_, query_.paths);
+    for (auto* side : {&listed_labels_->rows, &listed_labels_->columns}) {
+      for (std::string& label : *side) label = io::label_field(label);
+    }
+    listed_->append(io::long_csv_header);
+  }
+  const MatrixLabels& labels = *listed_labels_;
+  const std::int64_t row_bytes = 24 * (rows.starts.back() / (rows.rows() + 1) + 1);
+  io::write_rows(*listed_, {rows.rows(), row_bytes, threads_, {.stop = monitor_.stop}},
+                 [&](std::int64_t row, std::int64_t last, std::string& text) {
+                   for (; row < last; ++row) {
+                     for (auto entry = rows.starts[row]; entry < rows.starts[row + 1]; ++entry) {
+                       text.append(labels.rows[rows.first_row + row]) += ',';
+                       text.append(labels.columns[rows.columns[entry]]) += ',';
+                       io::append_number(text, rows.distances[entry], rows.is_float64);
+                       text += '\n';
+                     }
+                   }
+                 });
+  seconds_ += watch.seconds();
+}
+
 void PathWriter::take_predecessors(std::int64_t first, const Array& rows) {
   if (predecessors_ == nullptr) return;
   const detail::Stopwatch watch;
@@ -137,6 +162,7 @@ PartWriter PathWriter::start_distances(const std::filesystem::path& path, Matrix
   } else if (!is_npy) {
     return start_pair_lines(file);
   }
+  if (options.format == MatrixFormat::long_csv) listed_ = &file;
   if (!is_npy) return start_matrix(files_, file, shape_, options);
 
   files_.add_labels(file, options.labels, shape_.is_subset);

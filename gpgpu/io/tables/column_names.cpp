@@ -137,6 +137,15 @@ class ColumnChooser {
     }
     for (const std::string& name : options.kept_columns)
       columns.kept.push_back(heading_.find(name, {}));
+    columns.named = columns.kept.size();
+    for (std::size_t column = 0; options.keep_links && column < heading_.width; ++column) {
+      const bool is_open =
+          is_free_[column] || column == columns.weight || column == columns.ignored_weight;
+      if (is_open &&
+          std::ranges::count(std::span(columns.kept).first(columns.named), column) == 0) {
+        columns.kept.push_back(column);
+      }
+    }
     return columns;
   }
 

@@ -63,23 +63,9 @@ struct EdgeColumns {
   std::optional<std::size_t> weight;
   /// What would be the weight, where weights are ignored. Its `inf` still means no edge.
   std::optional<std::size_t> ignored_weight;
-  std::vector<std::size_t> kept;  ///< Those that ReadOptions::kept_columns names.
-
-  /// Empty columns with their names, for keep() to fill.
-  [[nodiscard]] std::vector<LinkColumn> start_kept(const Heading& heading) const {
-    std::vector<LinkColumn> columns;
-    columns.reserve(kept.size());
-    for (const std::size_t column : kept) columns.push_back({.name = heading.name_of(column)});
-    return columns;
-  }
-
-  template <typename Row>
-  void keep(const Row& row, std::vector<LinkColumn>& columns, WeightParser& numbers,
-            const Lines& lines) const {
-    for (std::size_t i = 0; i < kept.size(); ++i) {
-      columns[i].values.push_back(numbers.parse_or_nan(row[kept[i]], lines));
-    }
-  }
+  /// First those that ReadOptions::kept_columns names, and then any that might hold numbers.
+  std::vector<std::size_t> kept;
+  std::size_t named = 0;
 
   template <typename Row>
   [[nodiscard]] double weight_in(const Row& row, WeightParser& weights, const Lines& lines) const {

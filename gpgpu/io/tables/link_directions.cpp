@@ -133,6 +133,13 @@ EdgeColumns LinkDirections::choose_columns() {
     if (twins_[column] != column && names_weight(names_[column])) paired_ = column;
   }
   if (paired_ && stated_ && !is_signed_cost(*paired_)) paired_.reset();
+  // Other signed costs would close other links.
+  const auto closes_others = [&](std::size_t column) {
+    return is_signed_cost(column) && column != paired_;
+  };
+  columns.kept.erase(
+      std::remove_if(columns.kept.begin() + columns.named, columns.kept.end(), closes_others),
+      columns.kept.end());
   return columns;
 }
 

@@ -16,11 +16,11 @@ Vertices inverse_of(const Vertices& order) {
   return places;
 }
 
-[[noreturn]] void throw_misfit() {
+}  // namespace
+
+void throw_misfit() {
   throw InputError("the hierarchy is not that of this graph");
 }
-
-}  // namespace
 
 EliminationTree::EliminationTree(Vertices rank_of_each_vertex, Vertices parent_of_each_rank)
     : ranks(std::move(rank_of_each_vertex)),
@@ -81,11 +81,20 @@ EliminationTree EliminationTree::of(const Links& links, const Vertices& order) {
   return {std::move(ranks), std::move(ranked_parents)};
 }
 
+bool EliminationTree::fits(const Links& links) const {
+  if (links.vertex_count() != size()) return false;
+  for (std::int32_t vertex = 0; vertex < size(); ++vertex) {
+    for (const std::int32_t other : links.of(vertex)) {
+      if (ranks[other] > ranks[vertex] && !is_under(ranks[vertex], ranks[other])) return false;
+    }
+  }
+  return true;
+}
+
 std::optional<Links> contract(const Links& links, const EliminationTree& tree,
                               double most_triangles, const Monitor& monitor) {
   // A shortcut, its weights both ways, and its place in the lists that weighing it needs.
   constexpr double bytes_a_shortcut = 48;
-  if (links.vertex_count() != tree.size()) throw_misfit();
   const Vertices vertices = inverse_of(tree.ranks);
   Links higher;
   Vertices row;
@@ -105,9 +114,8 @@ std::optional<Links> contract(const Links& links, const EliminationTree& tree,
       merged.erase(std::ranges::set_union(row, inherited, merged.begin()).out, merged.end());
       std::swap(row, merged);
     }
-    // A graph that has lost edges keeps the shortcuts to parents. One with new edges may not fit.
+    // A graph that has lost edges keeps the shortcuts to parents.
     const std::int32_t parent = tree.parents[node];
-    if (!row.empty() && (parent < 0 || row.front() < parent)) throw_misfit();
     if (parent >= 0 && (row.empty() || row.front() != parent)) row.insert(row.begin(), parent);
     triangles += 0.5 * static_cast<double>(row.size() * (row.size() - 1));
     if (triangles > most_triangles) return std::nullopt;

@@ -16,6 +16,9 @@
 
 namespace runnel::detail::apsp {
 
+/// For a hierarchy that came from a file.
+[[noreturn]] void throw_misfit();
+
 /// Its nodes are numbered by rank. A subtree's are consecutive, and end with its root, which
 /// follows its largest child.
 struct EliminationTree {
@@ -30,6 +33,9 @@ struct EliminationTree {
     return firsts[root] <= node && node <= root;
   }
 
+  /// Whether every link joins a node to one of its ancestors.
+  [[nodiscard]] bool fits(const Links& links) const;
+
   Vertices ranks;
   Vertices parents;  ///< -1 for a root.
   Vertices firsts;   ///< Of each subtree.
@@ -38,7 +44,7 @@ struct EliminationTree {
 };
 
 /// For each rank, the higher ones that it has a link or a shortcut to, in ascending order. It gives
-/// up past `most_triangles`. Throws MemoryError, and InputError if the tree is not of these links.
+/// up past `most_triangles`. The tree must fit the links. Throws MemoryError.
 [[nodiscard]] std::optional<Links> contract(const Links& links, const EliminationTree& tree,
                                             double most_triangles, const Monitor& monitor);
 

@@ -54,7 +54,7 @@ std::optional<Contraction> Contraction::of(Numbers& numbers, const Links& links,
                                            double most_triangles, const Prepared* model) {
   const Monitor& monitor = numbers.job().monitor;
   Contraction contraction;
-  if (model != nullptr) {
+  if (model != nullptr && model->hierarchy->whole.tree->fits(links)) {
     contraction.tree = model->hierarchy->whole.tree;
   } else {
     const auto order = dissection_order(links, most_triangles, numbers.engine().threads(), monitor);

@@ -27,8 +27,8 @@ struct Contraction {
   std::shared_ptr<const EliminationTree> tree;
   Links shortcuts;
 
-  /// Of the split graph, which is ordered unless there is a `model`. Empty if it would have more
-  /// than `most_triangles`.
+  /// Of the split graph, which is ordered unless `model` has an order that fits. Empty if it would
+  /// have more than `most_triangles`.
   [[nodiscard]] static std::optional<Contraction> of(Numbers& numbers, const Links& links,
                                                      double most_triangles, const Prepared* model);
   [[nodiscard]] Hierarchy weighed(Numbers& numbers) const;

@@ -58,12 +58,50 @@ class LazyRow {
   Vertices waiting_;
 };
 
+std::shared_ptr<const HigherArcs> checked_arcs(HigherArcs arcs, const EliminationTree& tree) {
+  bool fits = arcs.vertex_count() == tree.size() && arcs.starts.front() == 0 &&
+              arcs.starts.back() == std::ssize(arcs.ends) && std::ranges::is_sorted(arcs.starts) &&
+              arcs.weights.size() == arcs.ends.size() &&
+              std::ranges::all_of(arcs.weights, [](double weight) { return weight >= 0; });
+  for (std::int32_t rank = 0; fits && rank < tree.size(); ++rank) {
+    fits = std::ranges::all_of(arcs.of(rank), [&](std::int32_t end) {
+      return end > rank && end < tree.size() && tree.is_under(rank, end);
+    });
+  }
+  if (!fits) throw_misfit();
+  return std::make_shared<const HigherArcs>(std::move(arcs));
+}
+
 }  // namespace
 
-Graph with_hierarchy(Numbers& numbers, Hierarchy hierarchy) {
-  return numbers.given().with(std::make_shared<const Prepared>(Prepared{
-      numbers.scale().places(), numbers.graph().with(nullptr), numbers.split().with(nullptr),
-      numbers.potentials(), std::make_shared<const PreparedHierarchy>(std::move(hierarchy))}));
+StoredHierarchy stored(const Prepared& prepared) {
+  const auto& [tree, metric] = prepared.hierarchy->whole;
+  return {prepared.places,
+          metric.bound,
+          prepared.potentials,
+          tree->ranks,
+          tree->parents,
+          *metric.up,
+          metric.down == metric.up ? HigherArcs() : *metric.down};
+}
+
+Graph with_hierarchy(const Graph& graph, StoredHierarchy stored) {
+  const auto tree =
+      std::make_shared<const EliminationTree>(std::move(stored.ranks), std::move(stored.parents));
+  const auto is_potential = [](double value) { return value <= 0 && value > -infinity; };
+  if (stored.places < 0 || stored.places > most_places || !(stored.bound >= 0) ||
+      tree->size() != graph.vertex_count() + std::ssize(graph.terminals()) ||
+      std::ssize(stored.potentials) != (graph.has_negative_weight() ? tree->size() : 0) ||
+      !std::ranges::all_of(stored.potentials, is_potential)) {
+    throw_misfit();
+  }
+  Metric metric{.up = checked_arcs(std::move(stored.up), *tree), .bound = stored.bound};
+  metric.down =
+      stored.down.vertex_count() == 0 ? metric.up : checked_arcs(std::move(stored.down), *tree);
+  const Graph in_units = to_units(graph, Scale(stored.places));
+  return graph.with(std::make_shared<const Prepared>(
+      Prepared{stored.places, in_units, split_terminals(in_units), std::move(stored.potentials),
+               std::make_shared<const PreparedHierarchy>(Hierarchy{tree, metric})}));
 }
 
 /// Going back from the target along arcs with no slack finds all of the shortest paths. The usual
@@ -95,6 +133,7 @@ Route PreparedHierarchy::route(Numbers& numbers, VertexPair ends) const {
       if (is_member.insert(tail).second) members.push_back(tail);
     }
   }
+  if (!is_member.contains(static_cast<std::int32_t>(ends.source))) throw_misfit();
   std::ranges::sort(members);
   const auto place = [&](std::int64_t vertex) {
     return static_cast<std::int32_t>(std::ranges::lower_bound(members, vertex) - members.begin());
@@ -116,6 +155,7 @@ Route PreparedHierarchy::route(Numbers& numbers, VertexPair ends) const {
 Graph prepare(Context& context, const Graph& graph, const Monitor& monitor, const Graph* order) {
   using namespace detail::apsp;
   using detail::Prepared;
+  constexpr double most_triangles = 1e11;  // Weighing them takes minutes.
   if (graph.data().is_read_by_passes)
     throw UnsupportedError("a graph on a device cannot be prepared");
   Passes passes(context.engine(), monitor);
@@ -125,10 +165,16 @@ Graph prepare(Context& context, const Graph& graph, const Monitor& monitor, cons
     if (numbers.prepared() != nullptr) return graph;
     const Prepared* const model = order != nullptr ? order->prepared() : nullptr;
     numbers.reweight();
-    Hierarchy hierarchy = Contraction::of(numbers, links_of(numbers.split()), infinity, model)
-                              .value()
-                              .weighed(numbers);
-    return with_hierarchy(numbers, std::move(hierarchy));
+    const std::optional<Contraction> contraction =
+        Contraction::of(numbers, links_of(numbers.split()), most_triangles, model);
+    if (!contraction) {
+      throw UnsupportedError(
+          "the graph has no small separators, as roads do, so a hierarchy would not help it");
+    }
+    return graph.with(std::make_shared<const Prepared>(
+        Prepared{scale.places(), numbers.graph().with(nullptr), numbers.split().with(nullptr),
+                 numbers.potentials(),
+                 std::make_shared<const PreparedHierarchy>(contraction->weighed(numbers))}));
   });
 }
 

@@ -25,7 +25,19 @@ class PreparedHierarchy {
   mutable std::vector<double> lengths_;  ///< By rank. Each is NaN between routes.
 };
 
-/// The numbers' own graph, with a hierarchy that was weighed for them.
-[[nodiscard]] Graph with_hierarchy(Numbers& numbers, Hierarchy hierarchy);
+/// What a file keeps of a prepared graph, beside the graph.
+struct StoredHierarchy {
+  int places = 0;
+  double bound = 0;
+  std::vector<double> potentials;
+  Vertices ranks;
+  Vertices parents;
+  HigherArcs up;
+  HigherArcs down;  ///< With no rows if it is the same as `up`.
+};
+
+[[nodiscard]] StoredHierarchy stored(const Prepared& prepared);
+/// Throws InputError unless it has the shape of a hierarchy of this graph.
+[[nodiscard]] Graph with_hierarchy(const Graph& graph, StoredHierarchy stored);
 
 }  // namespace runnel::detail::apsp

@@ -190,9 +190,9 @@ void CodeWriter::begin_body(const Instance& instance) {
 }
 
 void CodeWriter::end_body() {
-  std::vector<std::string> declarations;
+  std::vector<std::string> declarations(temporaries_.size());
   for (std::size_t number = 0; number < temporaries_.size(); ++number) {
-    declarations.push_back(spelling(temporaries_[number]) + " " + temporary_name(number));
+    declarations[number] = spelling(temporaries_[number]) + " " + temporary_name(number);
   }
   if (declarations.empty()) return;
   insert_line(body_start_, fmt::format("{};", fmt::join(declarations, "; ")));
@@ -355,9 +355,8 @@ void CodeWriter::write_conditional(const Expression& node) {
 /// Only the host traps on a uint, and only Mesa gets a remainder by a positive constant wrong.
 bool CodeWriter::needs_division_formula(const Expression& node) const {
   const bool is_signed = node.divides(Scalar::signed_integer);
-  if (!is_signed && !(dialect_ == Dialect::host && node.divides(Scalar::unsigned_integer))) {
-    return false;
-  }
+  const bool may_trap = dialect_ == Dialect::host && node.divides(Scalar::unsigned_integer);
+  if (!is_signed && !may_trap) return false;
   const Expression& divisor = *node.operands[1];
   return !divisor.bits || folded_value(divisor) <= 0 || (!cpp() && node.token.text[0] == '%');
 }

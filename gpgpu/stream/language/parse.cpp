@@ -153,6 +153,7 @@ class ModuleParser {
              source.name.text);
     }
     std::vector<TokenSpan> sizes;
+    sizes.reserve(source.sizes.size());
     for (const Tokens& size : source.sizes) sizes.push_back(without_brackets(size));
     const Type type = value_type({&source.type, 1});
     module_.shared.push_back({source.name, type, sizes_of(sizes, source.name), is_global});
