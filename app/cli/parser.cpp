@@ -83,6 +83,12 @@ constexpr std::size_t term_width = 24;
 /// A term and its meaning side by side, or on two lines when the term is too long for its column.
 std::string entry(std::string_view term, std::string_view meaning) {
   if (term.size() + 2 <= term_width) return fmt::format("  {:{}}{}\n", term, term_width, meaning);
+  if (constexpr std::size_t longest = 96; term.size() > longest) {
+    const std::size_t cut = term.rfind('|', longest) + 1;
+    if (cut > 0)
+      return fmt::format("  {}\n", term.substr(0, cut)) +
+             entry(fmt::format("{:{}}{}", "", term_width, term.substr(cut)), meaning);
+  }
   return fmt::format("  {}\n  {:{}}{}\n", term, "", term_width, meaning);
 }
 

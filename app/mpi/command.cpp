@@ -19,6 +19,7 @@
 #include "mpi/shared_output.hpp"
 #include "paths/numbers/types.hpp"
 #include "paths/query.hpp"
+#include "runnel/host.hpp"
 
 namespace runnel::mpi {
 namespace {
@@ -52,6 +53,10 @@ PathAnswer solve_by_sources(Cluster& cluster, Context& context, const Graph& gra
                             PathQuery& query, const JobOptions& job,
                             const std::function<void(bool)>& on_solved) {
   const Team& world = cluster.world();
+  constexpr double least_bytes_a_vertex = 32;
+  require_host_memory(
+      "a graph for each rank of this node",
+      least_bytes_a_vertex * cluster.node().size * static_cast<double>(graph.vertex_count()));
   const std::int64_t first = graph.vertex_count() * world.rank / world.size;
   std::vector<std::int64_t>& sources =
       query.paths.sources.emplace(graph.vertex_count() * (world.rank + 1) / world.size - first);

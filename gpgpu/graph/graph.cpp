@@ -7,6 +7,7 @@
 #include <cmath>
 #include <mutex>
 #include <numeric>
+#include <tuple>
 #include <utility>
 
 #include "core/matrix_source.hpp"
@@ -241,6 +242,15 @@ bool detail::has_symmetric_arcs(const Graph& graph) {
   const GraphData& data = graph.data();
   if (!data.directed) return true;
   if (data.matrix) return false;
+  if (data.vertex_count > std::ssize(data.arcs)) {
+    const auto parts = [](const Edge& arc) {
+      return std::tuple(arc.source, arc.target, arc.weight);
+    };
+    return std::ranges::all_of(data.arcs, [&](const Edge& arc) {
+      return std::ranges::binary_search(data.arcs, parts({arc.target, arc.source, arc.weight}), {},
+                                        parts);
+    });
+  }
   // The arcs that enter a vertex come up in the order of those that leave it.
   std::vector<std::size_t> next(data.vertex_count + 1);
   for (const Edge& arc : data.arcs) ++next[arc.source + 1];

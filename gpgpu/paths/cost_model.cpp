@@ -64,7 +64,7 @@ Speed cpu_speed(ElementType type, int threads) {
           .handled_entries = handled_on_host(type, threads),
           .reordered_entries = reordered_a_core * threads,
           .gap = cpu_grain.gap,
-          .lane_arcs = threads * (type == ElementType::f64 ? 10e9 : 25e9)};
+          .lane_arcs = std::pow(threads, 0.8) * (type == ElementType::f64 ? 11e9 : 28e9)};
 }
 
 Speed gpu_speed(Engine& engine, Device& device, ElementType type) {

@@ -75,6 +75,9 @@ class MethodChooser {
     // A prepared graph is often answered before a search could be made ready.
     const bool is_soon_done =
         sweep_ && sweep_seconds(first_speed_, work_, *sweep_) < reading_seconds(graph_) * 4;
+    // Roads have three or four arcs a vertex, and a graph with many more is likely a small world.
+    if (!sweep_ && work_.arcs >= 8.0 * work_.vertices && numbers_.limit() == infinity)
+      start_gpu_to_relax(4);
     if (search_seconds && !is_soon_done) estimates_.push_back({.seconds = search_seconds()});
     if (!is_soon_done) study_graph();
 
@@ -175,12 +178,31 @@ class MethodChooser {
       return;
     try {
       const Links links = links_of(graph_);
-      if (may_be(Method::bellman_ford)) depth_ = outline_of(links).depth;
+      if (may_be(Method::bellman_ford)) {
+        const Outline outline = outline_of(links);
+        depth_ = outline.depth;
+        if (outline.width > work_.vertices / 8 && best_seconds(first_speed_) > gpu_start_seconds)
+          start_gpu_to_relax(outline.depth);
+      }
       if (may_be(Method::sparse) && !sweep_) contract_if_it_pays(links);
     } catch (const MemoryError&) {
       if (method_ != Method::automatic) throw;
     }
     if (!sweep_ && method_ == Method::sparse) plan_tiles();
+  }
+
+  /// If the host would take longer than that, for a graph of this depth.
+  void start_gpu_to_relax(int depth) {
+    if (named_ != Backend::automatic || !may_be(Method::bellman_ford) || graph_.data().matrix)
+      return;
+    Workload work = work_;
+    work.is_named = true;
+    if (std::min(relaxation_seconds(first_speed_, work, graph_, depth),
+                 dense_seconds(first_speed_, work)) >
+        gpu_start_seconds +
+            relaxation_seconds(best_gpu_speed(type_, work.threads), work, graph_, depth)) {
+      engine_.start_gpu();
+    }
   }
 
   void contract_if_it_pays(const Links& links) {

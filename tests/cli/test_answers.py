@@ -12,7 +12,7 @@ GRAPHS = SHARED / "data" / "graphs"
 FILES = CASES.with_name("files")
 
 # The largest graphs that take about a second on two cores. `auto` gets them all.
-MOST_VERTICES_ON_CPU = {"dense": 3500, "sparse": 5000, "dijkstra": 7500}
+MOST_VERTICES_ON_CPU = {"dense": 3500, "sparse": 30000, "bellman-ford": 5000, "dijkstra": 7500}
 MOST_VERTICES_IN_SOFTWARE = 500
 # One large graph is worth the wait, in several panels of textures.
 ALWAYS_SOLVED = {("rome99.gr", "gl-fragment", "sparse")}
@@ -69,7 +69,7 @@ def test_cases_that_other_tools_get_wrong(row, backend):
     check_row(CASES, row, backend, "dense")
 
 
-@pytest.mark.parametrize("method", ["auto", "sparse", "dijkstra"])
+@pytest.mark.parametrize("method", ["auto", "sparse", "bellman-ford", "dijkstra"])
 @pytest.mark.parametrize("row", rows_of(CASES))
 def test_cases_by_the_other_methods(row, method):
     check_row(CASES, row, method=method)
@@ -102,9 +102,11 @@ def test_public_graphs_by_searching(row):
     check_row(GRAPHS, row, "cpu", "dijkstra")
 
 
-@pytest.mark.parametrize("method", ["dense", "sparse"])
+@pytest.mark.parametrize("method", ["dense", "sparse", "bellman-ford"])
 @pytest.mark.parametrize("row", rows_of(GRAPHS))
-def test_public_graphs_in_tiles(row, method, backend, is_software):
+def test_public_graphs_by_each_method(row, method, backend, is_software):
+    if (backend, method) == ("gl-fragment", "bellman-ford"):
+        pytest.skip("gl-fragment has only the methods by tiles")
     if backend == "cpu":
         skip_beyond(MOST_VERTICES_ON_CPU[method], row)
     elif is_software and (row["file"], backend, method) not in ALWAYS_SOLVED:

@@ -32,12 +32,12 @@ def test_the_default_threads_follow_the_environment_the_affinity_and_the_cap(mon
 
 
 @pytest.mark.parametrize("limit", [resource.RLIMIT_AS, resource.RLIMIT_DATA])
-def test_a_summary_searches_where_no_matrix_fits_under_the_cap(limit):
+def test_a_summary_needs_no_matrix_under_the_cap(limit):
     run("generate", "road", "--size", 6500, "-o", "roads.gr")
     job = "apsp", "roads.gr", "--threads", 64
     report = run_json(*job, **capped(80, limit))
-    assert report["method"] == "dijkstra"
-    assert answer(report) == answer(run_json("apsp", "roads.gr"))
+    assert report["method"] == "sparse"
+    assert answer(report) == answer(run_json("apsp", "roads.gr", "--method", "dijkstra"))
     assert "--method dijkstra" in refusal(3, *job, "--method", "dense", **capped(80, limit))
 
 

@@ -25,32 +25,33 @@ def roads():
 
 def test_a_streamed_matrix_gives_the_same_file(gpu_backend, roads):
     run("apsp", roads, "--backend", "cpu", "--method", "dijkstra", "-o", "whole.npy")
-    report = run_json("apsp", roads, "--backend", gpu_backend, "--memory", "200K", "-o", "cut.npy")
+    job = "apsp", roads, "--backend", gpu_backend, "--method", "dense"
+    report = run_json(*job, "--memory", "200K", "-o", "cut.npy")
     assert (report["backend"], report["method"]) == (gpu_backend, "dense")
     assert report["streamed_tile"] in (64, 128)
     assert Path("cut.npy").read_bytes() == Path("whole.npy").read_bytes()
-    assert "streamed" in run("apsp", roads, "--backend", gpu_backend, "--memory", "200K")
-    assert run_json("apsp", roads, "--backend", gpu_backend)["streamed_tile"] is None
+    assert "streamed" in run(*job, "--memory", "200K")
+    assert run_json(*job)["streamed_tile"] is None
 
 
-def test_lanes_too_wide_for_the_sparse_method_are_streamed(gpu_backend):
+def test_a_type_that_proves_too_wide_for_the_device_is_streamed(gpu_backend):
     if gpu_backend == "gl-fragment":
         pytest.skip("it has no types wider than those that it starts in")
     steps = "".join(f"a {v} {v + 1} 30000000\n" for v in range(1, 900))
     chain = write("chain.gr", f"p sp 900 899\n{steps}")
-    report = run_json("apsp", chain, "--backend", gpu_backend, "--memory", "6M")
+    report = run_json(
+        "apsp", chain, "--backend", gpu_backend, "--method", "dense", "--memory", "6M"
+    )
     assert (report["type"], report["max"]) == ("f64", 899 * 30_000_000)
     assert report["streamed_tile"] is not None
-    if gpu_backend == "gl-compute" and "llvmpipe" in report["device"]:
-        assert "sparse method's matrix does not fit" in report["method_reason"]
 
 
-def test_the_sparse_method_names_the_one_that_streams(gpu_backend, roads):
-    flags = "--backend", gpu_backend, "--memory", "200K", "--method", "sparse"
-    assert "--method dense" in refusal(3, "apsp", roads, *flags)
+def test_the_sparse_method_without_room_names_a_way_on(gpu_backend, roads):
+    flags = "--backend", gpu_backend, "--memory", "30K", "--method", "sparse"
+    assert "--backend cpu" in refusal(3, "apsp", roads, *flags)
 
 
-@pytest.mark.parametrize("flags", [("--method", "dense"), ("--backend", "gl-compute")])
+@pytest.mark.parametrize("flags", [("--method", "dense"), ("--backend", "gl-fragment")])
 def test_past_the_hosts_memory_the_refusal_names_the_ways_on(flags):
     write("vast.gr", "p sp 3000000 1\na 1 2 5\n")
     message = refusal(3, "apsp", "vast.gr", *flags)
@@ -61,7 +62,8 @@ def test_past_the_hosts_memory_the_refusal_names_the_ways_on(flags):
 @pytest.fixture
 def streamed(backend, roads):
     """The arguments of a streamed solve."""
-    return "apsp", roads, "--backend", backend, "--memory", "200K", "-o", "out.bin"
+    flags = "--backend", backend, "--method", "dense", "--memory", "200K"
+    return "apsp", roads, *flags, "-o", "out.bin"
 
 
 @pytest.mark.parametrize("backend", ["gl-compute"], indirect=True)

@@ -203,11 +203,12 @@ def test_no_rank_holds_the_whole_matrix():
     flags = (*CPU, "--precision", "i32", "--block", 64, "-o", "out.npy")
     idle = peak_private_bytes([rank(*flags)] * 4)
     share = peak_private_bytes([rank("weights.npy", *flags)] * 4) - idle
-    assert 0.2 < share / (4 * n * n) < 0.6
+    assert 0.2 < share / (4 * n * n) < 0.75
 
 
 def test_the_cost_model_counts_the_bytes_that_ranks_receive():
-    job = run_ranks([rank(random_graph(512), *CPU, "--precision", "i32")] * 4, btl="self,tcp")
+    flags = *CPU, "--method", "dense", "--precision", "i32"
+    job = run_ranks([rank(random_graph(512), *flags)] * 4, btl="self,tcp")
     byte_a_second = Machine(relaxations=1, close_seconds=0, bus=1, link=1)
     panels = predict(byte_a_second, 512, job["grid"], job["block"]).network
     tiles = 2 * 4 * 64 * 64

@@ -48,7 +48,8 @@ def hidden_files():
         (4, [CASES / "negative_cycle.csv", "-o", "out.npy"], "negative cycle: "),
         (2, [CASES / "vertex_out_of_range.gr", "-o", "out.npy"], "vertex_out_of_range.gr:"),
         (2, [CASES / "sums_past_int32.csv", "-o", "out.npy", "--output-format", "bin"], "int32"),
-        (3, [CASES / "too_many_vertices.gr"], "Try more ranks"),
+        (3, [CASES / "too_many_vertices.gr", "--method", "dense"], "Try more ranks"),
+        (3, [CASES / "too_many_vertices.gr"], "a graph for each rank"),
         (2, ["-"], "not a pipe"),
         (2, ["-o", "-", "--output-format", "npy"], "not a pipe"),
         (2, ["-o", "out.csv"], "only .npy"),
@@ -85,7 +86,8 @@ def test_a_lone_failing_rank_is_named(code, arguments, words):
 @pytest.mark.usefixtures("_beside_an_older_output")
 def test_one_rank_runs_out_of_memory():
     graph = write("apart.gr", "p sp 12000 0\n")
-    sound = rank(graph, *CPU, "--precision", "i32", "--threads", 1, "-o", "out.npy")
+    dense = "--method", "dense", "--precision", "i32"
+    sound = rank(graph, *CPU, *dense, "--threads", 1, "-o", "out.npy")
     message = job_refusal(3, [sound, ("prlimit", "--data=200000000", *sound)])
     assert message.startswith("runnel: rank 1 on ")
     assert "not enough memory" in message

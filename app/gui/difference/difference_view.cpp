@@ -81,7 +81,7 @@ class DifferenceView final : public View {
     int method = request_.sparse ? 1 : 0;
     choice_row("Method", method,
                {{"Dense", "Both sides work on every tile"},
-                {"Sparse", "Both sides skip the tiles that cannot matter"}});
+                {"Sparse", "Both sides order the graph, and skip what cannot matter"}});
     request_.sparse = method == 1;
     ImGui::Checkbox("Weights ÷ 3", &request_.in_thirds);
     tooltip("Solve with every weight divided by three, so that sums must be rounded");

@@ -170,12 +170,12 @@ class DistancesView final : public View {
   void draw_solve_section() {
     section("Solver");
     backend_row(services_.backends, "apsp", jobs_.backend);
-    enum_row(
-        "Method", jobs_.method,
-        {{"Automatic", "Whichever is expected to finish first"},
-         {"Dense", "Blocked Floyd-Warshall over every tile"},
-         {"Sparse", "The same in nested-dissection order, over only the tiles that can matter"},
-         {"Dijkstra", "A search from each vertex, on the CPU"}});
+    enum_row("Method", jobs_.method,
+             {{"Automatic", "Whichever is expected to finish first"},
+              {"Dense", "Blocked Floyd-Warshall over every tile"},
+              {"Sparse", "Sweeps down a hierarchy of shortcuts, which suits roads"},
+              {"Dijkstra", "A search from each vertex, on the CPU"},
+              {"Bellman-Ford", "Every edge for many sources at once, which suits small worlds"}});
     variant_row(services_.backends, "apsp", jobs_.backend);
     enum_row("Precision", jobs_.precision,
              {{"Automatic", "Exact for whole numbers and decimals"},

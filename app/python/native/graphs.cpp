@@ -189,7 +189,7 @@ void bind_graphs(nb::module_& module) {
       .def("arcs", [](File file) { return bytes_of(links_of({file.graph})); })
       .def("links", [](File file) { return bytes_of(links_of(file)); })
       .def("extras", extras_of)
-      .def("set_extras", set_extras);
+      .def("set_extras", set_extras, "extras"_a);
   module.def("prepare", prepared_graph, "options"_a, "graph"_a);
   module.def("save_graph", save_graph, "options"_a, "graph"_a, "path"_a);
   module.def("with_column", reweighted<std::string>, "options"_a, "graph"_a, "name"_a);

@@ -124,16 +124,16 @@ void add_graph_cases(std::vector<VerifyCase>& cases) {
   for (VerifyCase& test : std::span(cases).subspan(first_large)) test.tuned_only = true;
 }
 
-/// A block has 256 threads, and takes a row in runs of 1,024. A GPU orders more than 256 vertices.
+/// A block has 256 threads, and takes a row in runs of 1,024.
 void add_band_cases(std::vector<VerifyCase>& cases) {
   const auto add = [&](std::string_view kind, const GraphShape& shape, const Requests& requests,
-                       int places = 0) {
+                       int places = 0, Method method = Method::dense) {
     cases.push_back({.job = apsp::bands_job,
                      .name = fmt::format("bands-{}-{}", kind, shape.vertices),
                      .requests = requests,
                      .make = [=](std::uint64_t seed) {
-                       return query_problem(awkward_graph(shape, seed).weights, places,
-                                            Method::sparse, !shape.symmetric);
+                       return query_problem(awkward_graph(shape, seed).weights, places, method,
+                                            !shape.symmetric);
                      }});
   };
   for (const int n : {1, 33}) add("sparse", {n}, all_types());
@@ -144,6 +144,11 @@ void add_band_cases(std::vector<VerifyCase>& cases) {
   add("fractions", {101, Layout::sparse, fractions}, fraction_types());
   add("huge", {43, Layout::sparse, {1e12, 1e14}}, {picks_f64});
   add("islands", {293, Layout::islands}, {picks_u16, in_i32});
+  for (const Method method : {Method::sparse, Method::bellman_ford}) {
+    const std::string name = fmt::format("by-{}", to_string(method));
+    add(name, {.vertices = 67, .potential = 50}, {in_i32, in_f32, in_f64}, 0, method);
+    add(name + "-equal", {41, Layout::sparse, {1, 1}}, {in_i32}, 0, method);
+  }
 }
 
 struct ProductShape {

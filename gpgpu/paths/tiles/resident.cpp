@@ -10,9 +10,9 @@ namespace runnel::detail::apsp {
 
 Alternatives alternatives_past_host() {
   return {
-      "the dijkstra method on cpu holds no matrix and can keep to some sources or targets, and "
+      "the other methods hold no matrix and can keep to some sources or targets, and "
       "runnel-mpi spreads a matrix over several machines",
-      {{"method", "dijkstra"}}};
+      {{"method", "auto"}, {"method", "dijkstra"}}};
 }
 
 Placement ResidentMatrix::place(Numbers& numbers, Demand demand) {
