@@ -1,20 +1,28 @@
 """Real networks beside SciPy and igraph. They are read from ../shared, or from RUNNEL_SHARED."""
 
+import importlib.util
 import math
 import os
+import time
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
 from contest import Case, Contest, Timings, UnavailableError
 
 ROOT = Path(__file__).resolve().parents[2]
 GRAPHS = Path(os.environ.get("RUNNEL_SHARED", ROOT.parent / "shared")) / "data" / "graphs"
+ROADS = GRAPHS.with_name("roads")
 
 
-def shared_graph(name: str) -> Path:
-    if not (GRAPHS / name).is_file():
-        raise UnavailableError(f"there is no {GRAPHS / name}")
-    return GRAPHS / name
+def shared_graph(name: str, folder: Path = GRAPHS) -> Path:
+    if not (folder / name).is_file():
+        raise UnavailableError(f"there is no {folder / name}")
+    return folder / name
+
+
+def ratio(what: str, seconds: float, peer_seconds: float) -> str:
+    return f"{what}: {1000 * seconds:.3f} ms, {peer_seconds / seconds:.0f} times as fast"
 
 
 def link_rows(graph: Path) -> list[list[str]]:
@@ -42,11 +50,20 @@ def philadelphia(contest: Contest) -> Timings:
     runnel_seconds = contest.time_runnel("apsp", graph, "--through-zones", "-o", distances)
     peer_seconds, expected = contest.time_peer(lambda: dijkstra(links))
     found = np.load(distances, mmap_mode="r")
+    notes = [
+        ratio("The summary", contest.time_runnel("apsp", graph, "--through-zones"), peer_seconds)
+    ]
+    if importlib.util.find_spec("runnel"):
+        import runnel
+
+        in_python, _ = contest.time_peer(lambda: runnel.shortest_path(links).shape)
+        notes.append(ratio("The matrix from Python", in_python, peer_seconds))
     return Timings(
         work=f"dijkstra from every vertex of {graph.name}, n = {size}, through its zones",
         peer_seconds=peer_seconds,
         runnel_seconds=runnel_seconds,
         agree=all(np.allclose(found[i], expected[i], rtol=1e-5, atol=0) for i in range(size)),
+        notes=tuple(notes),
     )
 
 
@@ -66,4 +83,46 @@ def caida(contest: Contest) -> Timings:
     )
 
 
-CASES = [Case("scipy-philadelphia", "scipy", philadelphia), Case("igraph-caida", "igraph", caida)]
+def new_york(contest: Contest) -> Timings:
+    """The peer is Runnel's own searching."""
+    import runnel
+
+    path = shared_graph("new_york.gr.gz", ROADS)
+    graph = runnel.read_graph(path)
+    sources, targets, ends = (
+        (ROADS / f"new_york_{name}.txt").read_text().split()
+        for name in ("sources", "targets", "pairs")
+    )
+
+    def table(of: runnel.Graph, method: Literal["auto", "dijkstra"]) -> runnel.Distances:
+        return runnel.distances(of, sources=sources, targets=targets, method=method, backend="cpu")
+
+    searching, expected = contest.time_peer(lambda: table(graph, "dijkstra"))
+    seconds, found = contest.time_peer(lambda: table(graph, "auto"))
+    preparing, prepared = contest.time_peer(graph.prepare)
+    once_prepared, again = contest.time_peer(lambda: table(prepared, "auto"))
+    runnel.route(prepared, ends[0], ends[1])
+    start = time.perf_counter()
+    for source, target in zip(ends[:2000:2], ends[1:2000:2], strict=True):
+        runnel.route(prepared, source, target)
+    milliseconds_a_route = time.perf_counter() - start
+    pairs = "apsp", path, "--pairs", ROADS / "new_york_pairs.txt", "-o", contest.folder / "d.npy"
+    pairs_searched = contest.time_runnel(*pairs, "--method", "dijkstra")
+    return Timings(
+        work=f"searches for a table of {len(sources)} x {len(targets)} in {path.name}",
+        peer_seconds=searching,
+        runnel_seconds=seconds,
+        agree=np.array_equal(found, expected) and np.array_equal(again, expected),
+        notes=(
+            ratio(f"Once prepared, in {preparing:.2f} s", once_prepared, searching),
+            f"A route, once prepared: {milliseconds_a_route:.3f} ms",
+            ratio(f"{len(ends) // 2} pairs", contest.time_runnel(*pairs), pairs_searched),
+        ),
+    )
+
+
+CASES = [
+    Case("scipy-philadelphia", "scipy", philadelphia),
+    Case("igraph-caida", "igraph", caida),
+    Case("searches-new-york", "runnel", new_york),
+]

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <thread>
 #include <vector>
 
 #include "runnel/output.hpp"
@@ -57,6 +58,7 @@ class PathWriter {
   Monitor monitor_;
   OutputSet files_;
   std::vector<PartWriter> writers_;
+  std::vector<std::jthread> preparers_;
   OutputFile* listed_ = nullptr;
   std::optional<MatrixLabels> listed_labels_;
   OutputFile* predecessors_ = nullptr;

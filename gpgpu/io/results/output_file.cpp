@@ -298,9 +298,15 @@ void OutputFile::append(std::string_view bytes) {
 
 void OutputFile::extend(std::int64_t bytes) {
   destination_.check_room(static_cast<double>(bytes));
-  check_size_limit(bytes);
-  if (::ftruncate(file_.get(), size_ + bytes) != 0) destination_.fail(io::system_reason());
+  reserve(size_ + bytes);
   size_ += bytes;
+}
+
+void OutputFile::reserve(std::int64_t bytes) {
+  if (bytes <= reserved_) return;
+  check_size_limit(bytes - size_);
+  if (::ftruncate(file_.get(), bytes) != 0) destination_.fail(io::system_reason());
+  reserved_ = bytes;
 }
 
 void OutputFile::write_at(std::int64_t offset, std::string_view bytes) const {

@@ -65,6 +65,8 @@ class OutputFile {
   /// Not for streams. Makes the file longer, for any thread to fill with write_at(), and throws
   /// at once if the file system has no room for that.
   void extend(std::int64_t bytes);
+  /// Gives it this length already. At least so many bytes must follow in the usual ways.
+  void reserve(std::int64_t bytes);
   void write_at(std::int64_t offset, std::string_view bytes) const;
 
   /// Not for streams. Gives the file a name from name_for_sharing(), by which other processes can
@@ -98,6 +100,7 @@ class OutputFile {
   detail::io::Descriptor file_;
   std::filesystem::path temporary_path_;
   std::int64_t size_ = 0;
+  std::int64_t reserved_ = 0;
   bool writes_back_early_ = false;  ///< It will be synced, so the disk need not wait until then.
   bool is_synced_ = false;
   bool is_terminal_ = false;

@@ -73,6 +73,7 @@ PathWriter::PathWriter(const Graph& graph, const PathQuery& query, const PathFil
 
 void PathWriter::take_distances(std::int64_t first, const Matrix& rows) {
   const detail::Stopwatch watch;
+  preparers_.clear();
   for (const PartWriter& write : writers_) write(first, rows);
   if (takes_distances()) seconds_ += watch.seconds();
 }
@@ -154,6 +155,7 @@ PartWriter PathWriter::start_distances(const std::filesystem::path& path, Matrix
                        .monitor = monitor_,
                        .omit_self_pairs = true};
   files_.expect(file, entries * io::least_entry_bytes(options.format));
+  preparers_ = io::back_with_pages(file, entries * io::least_entry_bytes(options.format), threads_);
   if (options.format == MatrixFormat::int32) return io::int32_writer(file, shape_, options);
 
   const bool is_npy = options.format == MatrixFormat::npy;

@@ -60,7 +60,7 @@ void run_rounds(const RowJob& job,
 /// take them one at a time, under the file's lock.
 class MappedOutput {
  public:
-  explicit MappedOutput(const OutputFile& file) : size_(file.size()) {
+  MappedOutput(const OutputFile& file, std::int64_t size) : size_(size) {
     struct statfs system{};
     if (::fstatfs(file.descriptor(), &system) != 0 || system.f_type != TMPFS_MAGIC) return;
     void* const data =
@@ -97,6 +97,32 @@ class MappedOutput {
 };
 
 }  // namespace
+
+std::vector<std::jthread> back_with_pages(OutputFile& file, double least_bytes, int threads) {
+  std::vector<std::jthread> workers;
+  const int count = std::min(thread_count(threads) / 2, 8);
+  struct statfs system{};
+  // Only where no check for room can be misled by it.
+  if (count < 2 || least_bytes < 64 * task_bytes || file.destination().is_stream ||
+      ::fstatfs(file.descriptor(), &system) != 0 || system.f_type != TMPFS_MAGIC ||
+      8 * least_bytes >
+          std::min<double>(1.0 * system.f_bavail * system.f_bsize, available_host_bytes())) {
+    return workers;
+  }
+  const auto bytes = static_cast<std::int64_t>(least_bytes) / task_bytes * task_bytes;
+  file.reserve(bytes);
+  const auto mapped = std::make_shared<const MappedOutput>(file, bytes);
+  for (int worker = 0; worker < count; ++worker) {
+    workers.emplace_back([=](const std::stop_token& stop) {
+      for (std::int64_t at = worker * task_bytes;
+           at < bytes && !stop.stop_requested() && mapped->claim(at, task_bytes) != nullptr;
+           at += count * task_bytes) {
+        mapped->release(at, task_bytes);
+      }
+    });
+  }
+  return workers;
+}
 
 void write_rows(OutputFile& file, const RowJob& job,
                 const std::function<void(std::int64_t, std::int64_t, std::string&)>& append) {
@@ -135,7 +161,7 @@ void write_fixed_rows(OutputFile& file, const RowJob& job,
   }
   file.extend(total_bytes);
   check_row_memory(job, thread_count(job.threads));
-  const MappedOutput mapped(file);
+  const MappedOutput mapped(file, file.size());
   run_rounds(job, [&](std::int64_t /*slot*/, std::int64_t first, std::int64_t last) {
     const std::int64_t offset = start + first * job.row_bytes;
     const std::int64_t bytes = (last - first) * job.row_bytes;

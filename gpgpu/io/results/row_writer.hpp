@@ -4,6 +4,8 @@
 #include <cstdint>
 #include <functional>
 #include <string>
+#include <thread>
+#include <vector>
 
 #include "io/results/output_file.hpp"
 #include "runnel/monitor.hpp"
@@ -16,6 +18,11 @@ struct RowJob {
   int threads = 0;
   Monitor monitor;
 };
+
+/// In memory-backed storage, most of writing is finding pages. These threads do that beforehand,
+/// while a GPU starts and solves, until they are dropped.
+[[nodiscard]] std::vector<std::jthread> back_with_pages(OutputFile& file, double least_bytes,
+                                                        int threads);
 
 /// `append` adds the rows from `first` up to `last` to `bytes`. Any thread may call it.
 void write_rows(
