@@ -52,8 +52,16 @@ void copy_rows(HostRows<std::byte> to, HostRows<const std::byte> from, std::int6
   });
 }
 
+constexpr std::int64_t huge_page = 2 << 20;
+
+/// Only advice: without huge pages the memory is the same, and slower to touch.
+void prefer_huge_pages(void* data, std::size_t bytes) {
+  if (std::align(huge_page, huge_page, data, bytes) != nullptr) {
+    madvise(data, bytes / huge_page * huge_page, MADV_HUGEPAGE);
+  }
+}
+
 HostMemory::HostMemory(std::int64_t bytes) {
-  constexpr std::int64_t huge_page = 2 << 20;
   const std::int64_t alignment = bytes >= huge_page ? huge_page : 128;
   const std::int64_t size = round_up(std::max<std::int64_t>(bytes, 1), alignment);
   data_.reset(static_cast<std::byte*>(std::aligned_alloc(alignment, size)));
@@ -61,8 +69,7 @@ HostMemory::HostMemory(std::int64_t bytes) {
     throw MemoryError(fmt::format("not enough memory on the host: {} could not be allocated",
                                   format_bytes(static_cast<double>(bytes))));
   }
-  // Only advice: without huge pages the memory is the same, and slower to touch.
-  if (alignment == huge_page) madvise(data_.get(), size, MADV_HUGEPAGE);
+  prefer_huge_pages(data_.get(), size);
 }
 
 void HostMemory::Free::operator()(std::byte* data) const {

@@ -61,4 +61,7 @@ class HostMemory {
   std::unique_ptr<std::byte, Free> data_;
 };
 
+/// For memory that has not been touched yet, and soon all will be.
+void prefer_huge_pages(void* data, std::size_t bytes);
+
 }  // namespace runnel::detail

@@ -54,6 +54,8 @@ struct Workload {
 /// One pass over a graph that copies or sorts its arcs.
 [[nodiscard]] double reading_seconds(const Graph& graph);
 [[nodiscard]] double ordering_seconds(const Graph& graph, int threads);
+/// Ordering and weighing, before the separators are known.
+[[nodiscard]] double hoped_preparing_seconds(const Graph& graph, int threads);
 [[nodiscard]] double weighing_seconds(double triangles, const Workload& work);
 
 /// What a hierarchy has to do for one source.

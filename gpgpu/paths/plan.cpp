@@ -215,7 +215,8 @@ class MethodChooser {
                              ? std::max(dense_seconds(first_speed_, work_) / 2, 1.0)
                              : infinity;
     const SweepWork hoped = hoped_sweep_work(work_);
-    const double least = ordering + sweep_seconds(first_speed_, work_, hoped);
+    const double least = (model != nullptr ? 0 : hoped_preparing_seconds(graph_, threads)) +
+                         sweep_seconds(first_speed_, work_, hoped);
     if (method_ == Method::automatic && least > rival) return;
     if (named_ == Backend::automatic &&
         sweep_seconds(first_speed_, work_, hoped) >

@@ -59,9 +59,17 @@ double ordering_seconds(const Graph& graph, int threads) {
   return 50e-6 + size * (0.18e-6 + 0.3e-6 / threads);
 }
 
+double hoped_preparing_seconds(const Graph& graph, int threads) {
+  const auto n = static_cast<double>(graph.vertex_count());
+  const auto arcs = static_cast<double>(graph.data().weights.count);
+  // A mesh has more arcs a vertex than a road network, and far wider separators.
+  return (ordering_seconds(graph, threads) + 0.1e-6 * (n + arcs)) *
+         std::clamp(std::pow(arcs / (3 * n + 1), 3), 1.0, 3.0);
+}
+
 double weighing_seconds(double triangles, const Workload& work) {
   return triangles * (work.symmetry == Symmetry::symmetric ? 1e-9 : 2e-9) /
-         std::pow(work.threads, 0.7);
+         std::pow(std::min(work.threads, 4), 0.7);
 }
 
 SweepWork sweep_work(const Hierarchy& hierarchy, const Workload& work) {

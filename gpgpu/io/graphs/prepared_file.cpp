@@ -118,6 +118,8 @@ class NetworkReader {
     get(count);
     if constexpr (std::is_trivially_copyable_v<Item>) {
       const char* const first = take(count, sizeof(Item));
+      list.reserve(count);
+      prefer_huge_pages(list.data(), count * sizeof(Item));
       list.resize(count);
       if (count > 0) std::memcpy(static_cast<void*>(list.data()), first, count * sizeof(Item));
     } else {

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <unordered_set>
 
+#include "core/parallel.hpp"
 #include "paths/numbers/types.hpp"
 #include "paths/outputs/path_tree.hpp"
 
@@ -59,16 +60,20 @@ class LazyRow {
 };
 
 std::shared_ptr<const HigherArcs> checked_arcs(HigherArcs arcs, const EliminationTree& tree) {
-  bool fits = arcs.vertex_count() == tree.size() && arcs.starts.front() == 0 &&
-              arcs.starts.back() == std::ssize(arcs.ends) && std::ranges::is_sorted(arcs.starts) &&
-              arcs.weights.size() == arcs.ends.size() &&
-              std::ranges::all_of(arcs.weights, [](double weight) { return weight >= 0; });
-  for (std::int32_t rank = 0; fits && rank < tree.size(); ++rank) {
-    fits = std::ranges::all_of(arcs.of(rank), [&](std::int32_t end) {
-      return end > rank && end < tree.size() && tree.is_under(rank, end);
-    });
-  }
-  if (!fits) throw_misfit();
+  const bool has_rows = arcs.vertex_count() == tree.size() && arcs.starts.front() == 0 &&
+                        arcs.starts.back() == std::ssize(arcs.ends) &&
+                        std::ranges::is_sorted(arcs.starts) &&
+                        arcs.weights.size() == arcs.ends.size();
+  if (!has_rows) throw_misfit();
+  parallel_for(0, tree.size(), 1 << 14, [&](std::int64_t rank, std::int64_t last) {
+    for (; rank < last; ++rank) {
+      for (std::int32_t arc = arcs.starts[rank]; arc < arcs.starts[rank + 1]; ++arc) {
+        const std::int32_t end = arcs.ends[arc];
+        const bool climbs = end > rank && end < tree.size() && tree.firsts[end] <= rank;
+        if (!climbs || !(arcs.weights[arc] >= 0)) throw_misfit();
+      }
+    }
+  });
   return std::make_shared<const HigherArcs>(std::move(arcs));
 }
 
