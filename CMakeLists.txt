@@ -4,6 +4,7 @@ project(runnel VERSION 0.1.0 LANGUAGES C CXX
 
 set(RUNNEL_CUDA AUTO CACHE STRING "Build the CUDA back end: ON, OFF, or AUTO where nvcc is found")
 set(RUNNEL_MPI AUTO CACHE STRING "Build runnel-mpi: ON, OFF, or AUTO where MPI is found")
+set(RUNNEL_HDF5 AUTO CACHE STRING "Read and write OMX: ON, OFF, or AUTO where HDF5 is found")
 option(RUNNEL_BUILD_APP "Build the command line" ${PROJECT_IS_TOP_LEVEL})
 option(RUNNEL_BUILD_GUI "Build the desktop app, with the command line" ${PROJECT_IS_TOP_LEVEL})
 option(RUNNEL_BUILD_PYTHON "Build the Python package" OFF)

@@ -59,9 +59,9 @@ Parameter output_flag(std::string help, std::string& path) {
 }
 
 Parameter output_format_flag(MatrixFormat& format) {
-  return choice(
-      "--output-format", "By default told from OUT's extension", format,
-      named({MatrixFormat::npy, MatrixFormat::csv, MatrixFormat::long_csv, MatrixFormat::int32}));
+  return choice("--output-format", "By default told from OUT's extension", format,
+                named({MatrixFormat::npy, MatrixFormat::csv, MatrixFormat::long_csv,
+                       MatrixFormat::int32, MatrixFormat::npz, MatrixFormat::omx}));
 }
 
 Parameter precision_flag(Precision& precision) {

@@ -72,15 +72,18 @@ PathAnswer solve_by_sources(Cluster& cluster, Context& context, const Graph& gra
   }
   detail::apsp::Totals own;
   PathAnswer answer = answer_query(context.engine(), graph, query, job, nullptr, &own);
-  const int places = answer.run.decimal_places;
-  if (std::ranges::count(cluster.gather(world, places), places) != world.size) {
-    throw UnsupportedError("the distances from some sources are too long to be added as decimals",
-                           {{"method", "dense"}});
+  detail::apsp::Scale scale;
+  if (answer.run.decimal_places > 0) scale = scale_for(graph.data().weights, job.precision);
+  if (any_rank(scale.places() == 0) && scale.places() > 0) {
+    // Another rank's distances have outgrown the units of decimals.
+    own.range.lowest = scale.from_units(own.range.lowest);
+    own.range.highest = scale.from_units(own.range.highest);
+    own.range.whole = false;
+    own.sum /= scale.factor();
+    scale = {};
   }
   answer.is_float64 = any_rank(answer.is_float64);
-  answer.summary = pool(cluster, own)
-                       .summary(places > 0 ? scale_for(graph.data().weights, job.precision)
-                                           : detail::apsp::Scale());
+  answer.summary = pool(cluster, own).summary(scale);
   return answer;
 }
 

@@ -105,7 +105,8 @@ std::size_t fingerprint_of(const detail::GraphData& graph) {
 }  // namespace
 
 std::vector<cli::Parameter> parameters_of(Request& request) {
-  constexpr std::array taken{"--through-zones", "--max-distance", "--precision", "--memory"};
+  constexpr std::array taken{"--through-zones", "--no-through", "--max-distance", "--precision",
+                             "--memory"};
   const std::vector<cli::Parameter> reading = cli::reading_flags(request.apsp.reading);
   std::vector<cli::Parameter> parameters = cli::apsp_parameters(request.apsp);
   for (cli::Parameter& parameter : parameters) {

@@ -17,7 +17,7 @@ nanobind_add_module(runnel-python STABLE_ABI NOMINSIZE NB_SUPPRESS_WARNINGS NB_D
   native/match.cpp
   native/module.cpp
   native/user_kernel.cpp
-  native/shortest_paths.cpp
+  native/networks.cpp native/shortest_paths.cpp
   native/task.cpp)
 set_target_properties(runnel-python PROPERTIES
   OUTPUT_NAME _native UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)

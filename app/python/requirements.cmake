@@ -3,13 +3,13 @@
 set(missing "")
 foreach(pair IN ITEMS
     fast_float/fast_float.h=libfast-float-dev fmt/core.h=libfmt-dev glm/glm.hpp=libglm-dev
-    hwy/highway.h=libhwy-dev nlohmann/json.hpp=nlohmann-json3-dev
+    hdf5.h=libhdf5-dev hwy/highway.h=libhwy-dev nlohmann/json.hpp=nlohmann-json3-dev
     pugixml.hpp=libpugixml-dev spng.h=libspng-dev unicode/utf8.h=libicu-dev zip.h=libzip-dev
     zlib.h=zlib1g-dev)
   string(REPLACE "=" ";" pair ${pair})
   list(POP_FRONT pair header package)
   unset(found)
-  find_path(found ${header} NO_CACHE)
+  find_path(found ${header} PATH_SUFFIXES hdf5/serial NO_CACHE)
   if(NOT found)
     list(APPEND missing ${package})
   endif()

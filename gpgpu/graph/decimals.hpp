@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cmath>
 #include <span>
+#include <utility>
 
 namespace runnel::detail::apsp {
 
@@ -86,6 +87,14 @@ class Scale {
   int places_ = 0;
   bool to_float32_ = false;
 };
+
+/// For two decimals, the float64 nearest to their true product. For other numbers, a × b.
+[[nodiscard]] inline double decimal_product(double a, double b) {
+  const auto [a_places, b_places] = std::pair(places_of(a), places_of(b));
+  if (std::max(a_places, b_places) == not_decimal) return a * b;
+  const double units = Scale(a_places).to_units(a) * Scale(b_places).to_units(b);
+  return std::abs(units) < whole_limit ? units / power_of_ten(a_places + b_places) : a * b;
+}
 
 /// For two decimals, the float64 nearest to their true sum. For other numbers, a + b.
 [[nodiscard]] inline double decimal_sum(double a, double b) {

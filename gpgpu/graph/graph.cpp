@@ -323,6 +323,25 @@ Graph::Graph(Matrix weights, GraphOptions options) {
   data_ = std::make_shared<const GraphData>(std::move(graph));
 }
 
+Graph reversed(const Graph& graph) {
+  if (!graph.directed()) return graph;
+  std::vector<Edge> arcs = detail::arcs_of(graph);
+  for (Edge& arc : arcs) std::swap(arc.source, arc.target);
+  return detail::with_arcs(graph.data(), std::move(arcs), Duplicates::min,
+                           graph.data().weights.float32);
+}
+
+Graph with_terminals(const Graph& graph, std::vector<std::int64_t> terminals) {
+  std::ranges::copy(graph.terminals(), std::back_inserter(terminals));
+  terminals = with_vertices(graph.vertex_count(), {.terminals = std::move(terminals)}).terminals;
+  if (terminals == graph.terminals()) return graph;
+  if (graph.data().is_read_by_passes)
+    throw UnsupportedError("a graph on a device has no terminals");
+  const auto data = std::make_shared<GraphData>(graph.data());
+  data->terminals = std::move(terminals);
+  return Graph(data);
+}
+
 Graph Graph::with(std::shared_ptr<const detail::Prepared> prepared) const {
   Graph graph(data_);
   graph.prepared_ = std::move(prepared);
@@ -352,6 +371,10 @@ const std::vector<std::int64_t>& Graph::terminals() const noexcept {
 std::string Graph::label(std::int64_t vertex) const {
   check_vertex(*data_, vertex);
   return label_of(*data_, vertex);
+}
+
+std::optional<std::int64_t> Graph::first_label() const {
+  return data_->labels.empty() ? std::optional(data_->first_label) : std::nullopt;
 }
 
 std::optional<std::int64_t> Graph::find(std::string_view label) const {

@@ -44,6 +44,7 @@ struct Workload {
   double fetched_entries = 0;
   int threads = 1;
   bool is_summed = false;  ///< Whether only a summary is wanted.
+  int edges_a_path = 0;    ///< On the longest, if that has been sampled.
   bool is_named = false;   ///< Whether the method is.
 };
 
@@ -73,6 +74,9 @@ struct SweepWork {
 [[nodiscard]] double sweep_seconds(const Speed& speed, const Workload& work,
                                    const SweepWork& sweep);
 
+/// The most edges on a shortest path from two of the table's sources, of which it takes a search
+/// each.
+[[nodiscard]] int sampled_edges_a_path(Numbers& numbers, const Table& table);
 /// `depth` is that of a breadth-first search.
 [[nodiscard]] double relaxation_seconds(const Speed& speed, const Workload& work,
                                         const Graph& graph, int depth);

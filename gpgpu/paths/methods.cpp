@@ -11,6 +11,7 @@
 #include "paths/rows/relaxation.hpp"
 #include "paths/rows/row_solver.hpp"
 #include "paths/search/cost.hpp"
+#include "paths/search/nearest.hpp"
 #include "paths/search/table.hpp"
 #include "paths/tiles/resident.hpp"
 #include "runnel/error.hpp"
@@ -190,17 +191,25 @@ std::unique_ptr<Solver> start_method(Numbers& numbers, const Table& table, Use u
   if (use.rows == Rows::kept) require_room_for_result(rows, columns, numbers.storage(0));
 
   std::unique_ptr<SearchSolver> searches;
+  std::function<double()> search_seconds;
   if (may_search(numbers.engine(), numbers.job(), method)) {
     searches = std::make_unique<SearchSolver>(numbers, table, use.rows);
+    search_seconds = [&] {
+      return use.nearest > 0 ? search::nearest_seconds(numbers, table.paths, use.nearest)
+                             : searches->expected_seconds();
+    };
   }
-  if (method == Method::dijkstra) return searches->start(""), std::move(searches);
+  const auto start_searches = [&](const std::string& reason) -> std::unique_ptr<Solver> {
+    if (use.nearest > 0) return search::start_nearest(numbers, table.paths, use.nearest, reason);
+    searches->start(reason);
+    return std::move(searches);
+  };
+  if (method == Method::dijkstra) return start_searches("");
 
   // The rungs of the ladder are there to be compared on the dense method.
   const std::string& variant = numbers.job().variant;
   const bool is_rung = method == Method::automatic && !variant.empty() && variant != tuned_variant;
   const Stopwatch watch;
-  std::function<double()> search_seconds;
-  if (searches) search_seconds = [&] { return searches->expected_seconds(); };
   auto [choices, reason] =
       choose_method(numbers, is_rung ? Method::dense : method, table, use, search_seconds);
 
@@ -211,10 +220,13 @@ std::unique_ptr<Solver> start_method(Numbers& numbers, const Table& table, Use u
     const bool has_bits = choice.method == Method::bellman_ford && choice.gpu == nullptr &&
                           table.pairs == nullptr && search::common_weight(numbers.graph());
     try {
-      if (has_bits)
-        searches = std::make_unique<SearchSolver>(numbers, table, use.rows, Method::bellman_ford);
-      if (has_bits || choice.method == Method::dijkstra)
-        return searches->start(reason), std::move(searches);
+      if (has_bits) {
+        auto by_bits =
+            std::make_unique<SearchSolver>(numbers, table, use.rows, Method::bellman_ford);
+        by_bits->start(reason);
+        return by_bits;
+      }
+      if (choice.method == Method::dijkstra) return start_searches(reason);
       if (choice.method == Method::dense || choice.plan) {
         return start_by_tiles(numbers, choice, use.rows == Rows::kept ? 1.0 * rows * columns : 0,
                               {.seconds = {.setup = watch.seconds()}, .method_reason = reason});

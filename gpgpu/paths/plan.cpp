@@ -6,10 +6,13 @@
 #include <cmath>
 #include <vector>
 
+#include "core/host_memory.hpp"
+#include "core/placement.hpp"
 #include "paths/bands/cap.hpp"
 #include "paths/cost_model.hpp"
 #include "paths/hierarchy/prepared.hpp"
 #include "paths/numbers/types.hpp"
+#include "paths/search/network.hpp"
 #include "paths/tiles/streamed.hpp"
 #include "runnel/error.hpp"
 
@@ -62,6 +65,7 @@ class MethodChooser {
         method_(method),
         type_(likely_type(graph_.data(), numbers.job().precision)),
         named_(engine_.options().backend),
+        wants_nearest_(use.nearest > 0),
         names_gpu_(!engine_.may_use(engine_.host().info().backend)),
         first_speed_(names_gpu_ ? best_gpu_speed(type_, engine_.threads())
                                 : cpu_speed(type_, engine_.threads())),
@@ -76,7 +80,8 @@ class MethodChooser {
     const bool is_soon_done =
         sweep_ && sweep_seconds(first_speed_, work_, *sweep_) < reading_seconds(graph_) * 4;
     // Roads have three or four arcs a vertex, and a graph with many more is likely a small world.
-    if (!sweep_ && work_.arcs >= 8.0 * work_.vertices && numbers_.limit() == infinity)
+    if (!sweep_ && work_.arcs >= 8.0 * work_.vertices && numbers_.limit() == infinity &&
+        !wants_nearest_)
       start_gpu_to_relax(4);
     if (search_seconds && !is_soon_done) estimates_.push_back({.seconds = search_seconds()});
     if (!is_soon_done) study_graph();
@@ -181,6 +186,11 @@ class MethodChooser {
       if (may_be(Method::bellman_ford)) {
         const Outline outline = outline_of(links);
         depth_ = outline.depth;
+        // Heavy links make a graph shallow, and its shortest paths no shorter.
+        if (method_ == Method::automatic && !search::common_weight(graph_) &&
+            outline.depth < std::sqrt(work_.vertices) / 2) {
+          work_.edges_a_path = sampled_edges_a_path(numbers_, *work_.table);
+        }
         if (outline.width > work_.vertices / 8 && best_seconds(first_speed_) > gpu_start_seconds)
           start_gpu_to_relax(outline.depth);
       }
@@ -274,6 +284,7 @@ class MethodChooser {
   Method method_;
   ElementType type_;
   Backend named_;
+  bool wants_nearest_;
   bool names_gpu_;
   Speed first_speed_;  ///< The host's, or the best that the GPU which is named could have.
   Workload work_;

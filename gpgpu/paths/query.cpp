@@ -19,6 +19,19 @@ namespace runnel {
 namespace detail::apsp {
 namespace {
 
+bool follows_trees(const PathQuery& query) {
+  return query.take_along || query.trips;
+}
+
+/// Whether an output needs the distance to every vertex.
+bool follows_paths(const PathQuery& query) {
+  return query.predecessors || query.take_predecessors || follows_trees(query) || query.betweenness;
+}
+
+bool wants_rows(const PathQuery& query) {
+  return query.keep_distances || query.distances || query.take_rows;
+}
+
 void check_query(const Graph& graph, const PathQuery& query) {
   const std::int64_t n = graph.vertex_count();
   const auto check_vertex = [&](std::int64_t vertex, std::string_view role) {
@@ -44,11 +57,25 @@ void check_query(const Graph& graph, const PathQuery& query) {
     if (paths.sources || paths.targets) {
       throw InputError("pairs name their own sources and targets, and take no others");
     }
-    if (query.predecessors || query.take_predecessors)
-      throw InputError("pairs have no predecessors");
-    if (query.take_reached) throw InputError("pairs are a list already");
+    if (follows_paths(query))
+      throw InputError("pairs have no predecessors, nor any other use of their paths");
+    if (query.take_reached || query.nearest > 0 || query.opportunities)
+      throw InputError("pairs are a list already");
     std::ranges::for_each(*query.pairs, check_pair);
     extents = {std::ssize(*query.pairs), 1};
+  }
+  if (query.nearest < 0 ||
+      (query.nearest > 0 && (follows_paths(query) || wants_rows(query) || query.route ||
+                             query.vertex_stats || query.opportunities))) {
+    throw InputError(
+        "the nearest 1 or more targets are a list, and go with no output but the summary");
+  }
+  if (query.opportunities && (std::ssize(*query.opportunities) != extents[1] ||
+                              !std::ranges::all_of(*query.opportunities, [](double value) {
+                                return std::isfinite(value);
+                              }))) {
+    throw InputError(
+        fmt::format("the opportunities need a finite number for each of {} targets", extents[1]));
   }
   if (query.distances &&
       (query.distances->extents() != extents || query.distances->type() < ElementType::f32)) {
@@ -116,10 +143,28 @@ PathAnswer prepared_route(Numbers& numbers, VertexPair ends) {
   return answer;
 }
 
+Use use_of(const Numbers& numbers, const PathQuery& query, const Table& table) {
+  const bool lists = query.take_reached || query.opportunities || query.nearest > 0;
+  const bool needs_bands = wants_rows(query) || follows_paths(query);
+  const bool is_one_route = query.route && table.paths.sources && table.paths.sources->size() == 1;
+  Use use{.rows = Rows::summarized, .nearest = query.nearest};
+  if (needs_bands || is_one_route || query.vertex_stats || lists) use.rows = Rows::streamed;
+  // The statistics of negative fractions need the offsets of a band.
+  if (use.rows == Rows::streamed && (query.paths.max_distance || lists) && !needs_bands &&
+      !query.route && !query.pairs &&
+      (!query.vertex_stats || numbers.weights().whole || numbers.weights().lowest >= 0)) {
+    use.rows = Rows::listed;
+  }
+  if (query.keep_distances) use.rows = Rows::kept;
+  use.is_fetched = query.keep_distances || query.take_rows || query.take_predecessors || lists ||
+                   follows_trees(query) || query.betweenness ||
+                   (query.distances && query.distances->place().is_host());
+  return use;
+}
+
 PathAnswer answer_in_units(Numbers& numbers, const PathQuery& query, MatrixHome* home,
                            Totals* own) {
-  const bool traces = query.predecessors || query.take_predecessors;
-  const bool wants_rows = query.keep_distances || query.distances || query.take_rows;
+  const bool traces = follows_paths(query);
   const auto& [sources, targets] = std::tie(query.paths.sources, query.paths.targets);
   // A path may lead through vertices that were not asked about.
   Table table{query.paths, query.pairs ? &*query.pairs : nullptr};
@@ -135,27 +180,20 @@ PathAnswer answer_in_units(Numbers& numbers, const PathQuery& query, MatrixHome*
   if (query.summary || query.vertex_stats) {
     of_asked.push_back(totals_output(numbers, query, totals, answer));
   }
-  if (wants_rows) of_asked.push_back(distances_output(numbers, query, caller_seconds, answer));
+  if (wants_rows(query))
+    of_asked.push_back(distances_output(numbers, query, caller_seconds, answer));
   if (query.take_reached) of_asked.push_back(reached_output(numbers, query, caller_seconds));
-  if (traces) of_whole_rows.push_back(predecessors_output(numbers, query, caller_seconds));
+  if (query.opportunities) of_asked.push_back(opportunities_output(numbers, query, answer));
+  if (query.predecessors || query.take_predecessors)
+    of_whole_rows.push_back(predecessors_output(numbers, query, caller_seconds));
+  if (follows_trees(query))
+    of_whole_rows.push_back(trees_output(numbers, query, caller_seconds, answer));
+  if (query.betweenness) of_whole_rows.push_back(betweenness_output(numbers, query.paths, answer));
   if (query.route && !traces && of_asked.empty()) {
     if (is_at_hand(numbers, query.paths.method)) return prepared_route(numbers, *query.route);
     table = {{query.paths.method, std::vector{query.route->source}, {}, query.paths.max_distance}};
   }
-  const bool is_one_route = query.route && table.paths.sources && table.paths.sources->size() == 1;
-  Use use{.rows = Rows::summarized};
-  if (wants_rows || traces || is_one_route || query.vertex_stats || query.take_reached)
-    use.rows = Rows::streamed;
-  // The statistics of negative fractions need the offsets of a band.
-  if (use.rows == Rows::streamed && query.paths.max_distance && !wants_rows && !traces &&
-      !query.route && !query.pairs &&
-      (!query.vertex_stats || numbers.weights().whole || numbers.weights().lowest >= 0)) {
-    use.rows = Rows::listed;
-  }
-  if (query.keep_distances) use.rows = Rows::kept;
-  use.is_fetched = query.keep_distances || query.take_rows || query.take_predecessors ||
-                   query.take_reached || (query.distances && query.distances->place().is_host());
-
+  const Use use = use_of(numbers, query, table);
   const std::unique_ptr<Solver> solver = start_method(numbers, table, use, home);
   const Stopwatch watch;
   const double seconds_before = solver->seconds();
@@ -171,20 +209,29 @@ PathAnswer answer_in_units(Numbers& numbers, const PathQuery& query, MatrixHome*
                     [&](const Band& band) { output->take(band); });
     }
   }
-  const bool is_listed = use.rows == Rows::listed && solver->list([&](const ReachedRows& rows) {
+  const ReachedTaker take_listed = [&](const ReachedRows& rows) {
     for (const auto& output : of_asked) output->take_listed(rows);
-  });
-  if (is_listed) {
-    const Band whole = numbers.band(table);
-    totals.pairs = whole.rows.count * whole.columns.count - whole.diagonal_entries();
-  } else if (!is_totalled) {
+  };
+  const bool is_listed = use.rows == Rows::listed && solver->list(take_listed);
+  if (!is_listed && !is_totalled) {
     solver->yield(table, [&](const Band& band) {
+      if (query.nearest > 0) return list_rows(numbers, band, query, take_listed);
       Band asked = band;
       if (lengthens_rows && !of_asked.empty()) asked.columns = band.columns.picked(*targets);
       for (const auto& output : of_asked) output->take(asked);
       for (const auto& output : of_whole_rows) output->take(band);
     });
   }
+  if (query.nearest > 0) {
+    const std::int64_t n = numbers.graph().vertex_count();
+    totals.pairs = (sources ? std::ssize(*sources) : n) *
+                   std::min(query.nearest, targets ? std::ssize(*targets) : n - 1);
+  } else if (is_listed) {
+    const Band whole = numbers.band(table);
+    totals.pairs = whole.rows.count * whole.columns.count - whole.diagonal_entries();
+  }
+  for (const auto& output : of_asked) output->finish();
+  for (const auto& output : of_whole_rows) output->finish();
   answer.is_float64 = solver->is_float64();
   numbers.passes().finish();
   if (own != nullptr) *own = totals;
@@ -207,8 +254,16 @@ PathAnswer answer_query(Engine& engine, const Graph& graph, const PathQuery& que
   if (query.distances && job.precision == Precision::automatic) {
     options.precision = precision_for_array(graph, query.distances->type());
   }
-  Passes passes(engine, job.monitor);
   const Weights& weights = graph.data().weights;
+  if (query.betweenness && !weights.whole) {
+    if (job.precision == Precision::f32) {
+      throw UnsupportedError(
+          "float32 cannot tell which paths of fractions are equal, as betweenness must",
+          {{"precision", "auto"}});
+    }
+    if (weights.float32 || options.precision == Precision::f32) options.precision = Precision::f64;
+  }
+  Passes passes(engine, job.monitor);
   PathAnswer answer = in_whole_units(weights, options.precision, [&](const Scale& scale) {
     Numbers numbers(passes, graph, options, scale, query.paths.max_distance,
                     home != nullptr ? home->types() : std::vector<ElementType>());

@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "paths/cost_model.hpp"
-#include "paths/search/network.hpp"
+#include "paths/search/dijkstra.hpp"
 
 namespace runnel::detail::apsp {
 namespace {
@@ -110,6 +110,31 @@ double sweep_seconds(const Speed& speed, const Workload& work, const SweepWork& 
          (is_host ? 0 : blocks * sweep.height * 5e-6) + output_seconds(speed, work, work.is_summed);
 }
 
+int sampled_edges_a_path(Numbers& numbers, const Table& table) {
+  const search::Network network(numbers, {});
+  search::Dijkstra search(network, search::bucket_width_for(network), numbers.job().monitor);
+  const auto& sources = table.paths.sources;
+  const std::int64_t count = sources ? std::ssize(*sources) : numbers.graph().vertex_count();
+  int most = 0;
+  for (std::int64_t place = count / 3; place < count; place += count / 3 + 1) {
+    std::vector<search::Node> tree{network.origin_of[sources ? (*sources)[place] : place]};
+    search.search(tree[0], {}, infinity);
+    std::vector<int> edges(network.node_count(), -1);
+    edges[tree[0]] = 0;
+    for (std::size_t next = 0; next < tree.size(); ++next) {
+      const search::Node tail = tree[next];
+      for (auto arc = network.first_arc[tail]; arc < network.first_arc[tail + 1]; ++arc) {
+        const search::Node head = network.heads[arc];
+        if (search.length(tail) + network.weights[arc] > search.length(head) || edges[head] >= 0)
+          continue;
+        most = std::max(most, edges[head] = edges[tail] + 1);
+        tree.push_back(head);
+      }
+    }
+  }
+  return most;
+}
+
 double relaxation_seconds(const Speed& speed, const Workload& work, const Graph& graph, int depth) {
   const auto n = static_cast<double>(work.vertices);
   const bool is_host = speed.bus_entries == 0;
@@ -117,8 +142,10 @@ double relaxation_seconds(const Speed& speed, const Workload& work, const Graph&
   // The host's bits are those of the searches, which have the better estimate of them.
   if (is_host && has_bits && !work.is_named) return infinity;
   // Shortest paths have more edges than the shallowest, the more so where there are many to choose.
-  const double rounds =
-      has_bits ? depth + 1 : 3 + depth * (1 + 0.5 * std::log2(1 + work.arcs / (n + 1)));
+  const double rounds = has_bits
+                            ? depth + 1
+                            : std::max(3 + depth * (1 + 0.5 * std::log2(1 + work.arcs / (n + 1))),
+                                       0.7 * work.edges_a_path);
   const bool is_narrow =
       graph.data().weights.whole && graph.data().weights.highest * depth < 3 * cap<std::uint16_t>;
   const double words = work.rows / (has_bits ? 32 : (is_narrow ? 2 : 1));

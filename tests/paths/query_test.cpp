@@ -31,8 +31,10 @@ struct AllOutputs {
     // Read only now, since a part that was kept must outlast those that follow it.
     for (const Matrix& part : parts) append(distances, part);
     part_count = std::ssize(parts);
-    for (const auto [reach, eccentricity, closeness] : answer.vertex_stats) {
-      stats.insert(stats.end(), {static_cast<double>(reach), eccentricity, closeness});
+    for (const VertexStats& some : answer.vertex_stats) {
+      stats.insert(stats.end(),
+                   {static_cast<double>(some.reach), some.eccentricity, some.harmonic_closeness,
+                    some.sum, some.closeness, some.efficiency});
     }
   }
 

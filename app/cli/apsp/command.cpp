@@ -51,8 +51,8 @@ GraphFile read_sample(const ReadOptions& options) {
   }
 }
 
-PathFiles files_for(const ApspRequest& request, GraphFormat input_format, int threads,
-                    const Monitor& monitor) {
+PathFiles files_for(const ApspRequest& request, const Question& question, GraphFormat input_format,
+                    int threads, const Monitor& monitor) {
   const std::vector<std::string> paths = request.input_paths();
   const std::vector<std::filesystem::path> inputs(paths.begin(), paths.end());
   // A file's name must say what it holds, unless it is a pipe or a device.
@@ -71,12 +71,18 @@ PathFiles files_for(const ApspRequest& request, GraphFormat input_format, int th
           .image = named_as(request.image_path, "--image", ".png"),
           .inputs = inputs,
           .threads = threads,
-          .monitor = monitor};
+          .monitor = monitor,
+          .along = question.along_names,
+          .closeness = named_as(request.closeness_path, "--closeness", ".csv"),
+          .betweenness = named_as(request.betweenness_path, "--betweenness", ".csv"),
+          .edge_betweenness = named_as(request.edge_betweenness_path, "--edge-betweenness", ".csv"),
+          .loads = named_as(request.loads_path, "--loads", ".csv"),
+          .is_inward = request.inward};
 }
 
 /// Asks the query, and hands each part of the result to everything that wants it.
 ApspAnswer find_answer(Context& context, const ApspRequest& request, const CommonOptions& common,
-                       const Graph& graph, PathQuery query, PathWriter& outputs,
+                       const Graph& graph, PathQuery& query, PathWriter& outputs,
                        const Monitor& monitor) {
   ApspAnswer answer;
   detail::measure::DistanceChecker checker(graph, query.paths, request.precision,
@@ -91,7 +97,7 @@ ApspAnswer find_answer(Context& context, const ApspRequest& request, const Commo
     return answer.fault.empty();
   };
 
-  if (outputs.takes_reached() && query.paths.max_distance && !request.verify) {
+  if (outputs.takes_reached() && !request.verify) {
     query.take_reached = [&](const ReachedRows& rows) { outputs.take_reached(rows); };
   } else if (!query.pairs && (request.verify || outputs.takes_distances())) {
     query.take_rows = [&](std::int64_t first, const Matrix& rows) {
@@ -100,6 +106,7 @@ ApspAnswer find_answer(Context& context, const ApspRequest& request, const Commo
       }
     };
   }
+  if (!query.along.empty()) query.take_along = std::bind_front(&PathWriter::take_along, &outputs);
   if (!request.predecessors_path.empty()) {
     query.take_predecessors = [&](std::int64_t first, const Array& rows) {
       if (verified([&] { return checker.check_trees(first, rows); })) {
@@ -117,7 +124,7 @@ ApspAnswer find_answer(Context& context, const ApspRequest& request, const Commo
   }
   if (query.route)
     verified([&] { return checker.check_route(*query.route, answer.route.value()); });
-  if (query.vertex_stats && answer.fault.empty()) outputs.take_statistics(answer);
+  if (answer.fault.empty()) outputs.take_statistics(answer);
   return answer;
 }
 
@@ -140,23 +147,34 @@ ExitCode run_apsp(const ApspRequest& request, const CommonOptions& common, Conso
   Context context(with_memory(common.context, request.memory_bytes));
   if (is_sure_to_want_gpu(request, common)) context.start_gpu();
   const detail::Stopwatch reading;
-  const GraphFile file = read_input(request, threads, monitor);
-  const Question question = ask(request, common, file, monitor);
+  GraphFile file = read_input(request, threads, monitor);
+  if (request.inward) file.graph = reversed(file.graph);
+  Question question = ask(request, common, file, monitor);
   const double reading_seconds = reading.seconds();
 
-  PathQuery query{.paths = question.paths,
-                  .summary = common.json || !common.quiet,
-                  .vertex_stats = !request.statistics_path.empty(),
-                  .route = question.route,
-                  .keep_distances = !question.pairs.empty()};
+  PathQuery query{
+      .paths = question.paths,
+      .summary = common.json || !common.quiet,
+      .vertex_stats = !request.statistics_path.empty() || !request.closeness_path.empty(),
+      .route = question.route,
+      .keep_distances = !question.pairs.empty(),
+      .along = std::move(question.along),
+      .trips = std::move(question.trips),
+      .betweenness = !request.betweenness_path.empty() || !request.edge_betweenness_path.empty(),
+      .nearest = request.nearest,
+      .opportunities = std::move(question.opportunities)};
   if (query.keep_distances) query.pairs = question.pairs;
   // Whatever can be refused is refused before the long part.
-  PathWriter outputs(file.graph, query, files_for(request, file.record.format, threads, monitor));
+  PathWriter outputs(file.graph, query,
+                     files_for(request, question, file.record.format, threads, monitor));
   const ApspAnswer answer =
       find_answer(context, request, common, file.graph, query, outputs, monitor);
   warn_of_lost_digits(answer, console);
   if (!answer.fault.empty()) throw_wrong_result(answer.run, answer.fault);
+  if (query.trips) outputs.take_loads(file, answer.loads);
   outputs.commit();
+  if (answer.loads.unassigned_trips > 0 && common.quiet)
+    console.remark("runnel: " + unassigned_text(answer.loads) + "\n");
 
   const ApspReport report{request, file, question, answer, {reading_seconds, outputs.seconds()}};
   if (common.json) {
@@ -176,8 +194,6 @@ std::vector<Parameter> question_flags(ApspRequest& request) {
       text_flag("--pairs", "FILE", "Only between these pairs, two labels a line",
                 request.pairs_path),
       switch_flag("--zones", "Only between the zones of a TNTP network", request.zones),
-      switch_flag("--through-zones", "Let paths cross the nodes below FIRST THRU NODE",
-                  request.reading.through_zones),
       number_flag("--max-distance", "D", "Count farther pairs as unreachable",
                   request.max_distance),
       list_flag("--path", {"A", "B"}, "Show a shortest path between two vertices",
@@ -190,14 +206,52 @@ std::vector<Parameter> question_flags(ApspRequest& request) {
   };
 }
 
+std::vector<Parameter> network_flags(ApspRequest& request) {
+  return {
+      text_flag("--along", "A,B", "Also sum these columns along each path, into -o", request.along),
+      integer_flag("--nearest", "Write only each source's N nearest targets", request.nearest, 1),
+      text_flag("--opportunities", "FILE",
+                "Add to --vertex-stats the sum of these values within reach",
+                request.opportunities_path),
+      text_flag("--demand", "TRIPS",
+                "Trips to load on the shortest paths: TNTP, OMX, a matrix or rows",
+                request.demand_path),
+      text_flag("--demand-matrix", "NAME", "Which of an OMX file's matrices they are",
+                request.demand_matrix),
+      text_flag("--loads", "OUT.csv", "Write the load that they put on each link",
+                request.loads_path),
+      text_flag("--betweenness", "OUT.csv", "Write how many shortest paths cross each vertex",
+                request.betweenness_path),
+      text_flag("--edge-betweenness", "OUT.csv", "The same for each edge",
+                request.edge_betweenness_path),
+      text_flag("--closeness", "OUT.csv",
+                "Write closeness, eccentricity and efficiency, of paths out",
+                request.closeness_path),
+      switch_flag("--inward", "Let --closeness count the paths into each vertex", request.inward),
+  };
+}
+
 }  // namespace
 
 GraphFile read_input(const ApspRequest& request, int threads, const Monitor& monitor) {
   ReadOptions options = request.reading;
   options.threads = threads;
   options.monitor = monitor;
-  return request.graph_path.empty() ? read_sample(options)
-                                    : read_graph(request.graph_path, options);
+  options.keep_links = options.keep_links || !request.along.empty() || !request.loads_path.empty();
+  GraphFile file =
+      request.graph_path.empty() ? read_sample(options) : read_graph(request.graph_path, options);
+  if (request.no_through_path.empty()) return file;
+  const ListOptions list{.monitor = monitor, .encoding = options.encoding};
+  file.graph = with_terminals(file.graph,
+                              read_vertex_list(request.no_through_path, file.graph, list).vertices);
+  return file;
+}
+
+std::vector<Parameter> zone_flags(ApspRequest& request) {
+  return {switch_flag("--through-zones", "Let paths cross the nodes below FIRST THRU NODE",
+                      request.reading.through_zones),
+          text_flag("--no-through", "FILE", "Vertices that paths may end at, but not cross",
+                    request.no_through_path)};
 }
 
 void warn_of_lost_digits(const PathAnswer& answer, Console& console) {
@@ -209,7 +263,8 @@ void warn_of_lost_digits(const PathAnswer& answer, Console& console) {
 std::vector<Parameter> apsp_parameters(ApspRequest& request) {
   const std::vector<Parameter> files = {
       operand("GRAPH", "A file, or - for stdin; by default a built-in sample", request.graph_path),
-      output_flag("Write the distances: .npy, .csv, or .bin for int32", request.output_path),
+      output_flag("Write the distances: .npy, .npz, .omx, .csv, or .bin for int32",
+                  request.output_path),
       output_format_flag(request.output_format),
   };
   const std::vector<Parameter> solving_flags = {
@@ -220,7 +275,8 @@ std::vector<Parameter> apsp_parameters(ApspRequest& request) {
       memory_flag(request.memory_bytes),
       switch_flag("--verify", "Check the distances by an independent method", request.verify),
   };
-  return joined({files, question_flags(request), solving_flags, reading_flags(request.reading)});
+  return joined({files, question_flags(request), zone_flags(request), network_flags(request),
+                 solving_flags, reading_flags(request.reading)});
 }
 
 Command apsp_command() {
@@ -234,6 +290,8 @@ Command apsp_command() {
                    {"apsp links.csv --undirected --weight time --json",
                     "Choose a column, and print the summary for a script"},
                    {"apsp city_net.tntp --zones -o skim.csv", "Save the times from zone to zone"},
+                   {"apsp city_net.tntp --zones --along length,toll -o skim.omx",
+                    "With the length and the toll of each fastest path"},
                    {"apsp roads.gr --sources depots.txt --targets shops.txt -o table.csv",
                     "Take only some rows and columns of a large graph"},
                    {"apsp links.csv -o - --output-format long --quiet",

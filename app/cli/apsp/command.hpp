@@ -14,6 +14,8 @@ namespace runnel::cli {
 /// They store into `request`, which must outlive them.
 [[nodiscard]] std::vector<Parameter> apsp_parameters(ApspRequest& request);
 
+[[nodiscard]] std::vector<Parameter> zone_flags(ApspRequest& request);
+
 [[nodiscard]] GraphFile read_input(const ApspRequest& request, int threads, const Monitor& monitor);
 
 void warn_of_lost_digits(const PathAnswer& answer, Console& console);
@@ -35,6 +37,7 @@ struct ApspReport {
 
 /// What was read, and how.
 [[nodiscard]] std::string graph_lines(const ApspRequest& request, const GraphFile& file);
+[[nodiscard]] std::string unassigned_text(const Loads& loads);
 [[nodiscard]] std::string summary_text(const ApspReport& report);
 /// What is printed even when quiet: the path, and the pairs that go to no file.
 [[nodiscard]] std::string answers_text(const ApspReport& report);

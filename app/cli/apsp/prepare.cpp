@@ -16,7 +16,8 @@ ExitCode run_prepare(const ApspRequest& request, const CommonOptions& common, Co
   const std::string& path = request.output_path;
   if (path.empty()) throw InputError("prepare needs -o NET.runnel");
   check_stdout_is_free(path, common);
-  OutputSet outputs({request.graph_path});
+  const std::vector<std::string> inputs = request.input_paths();
+  OutputSet outputs({inputs.begin(), inputs.end()});
   if (!locate_destination(path).is_stream && !detail::io::lower_case(path).ends_with(".runnel")) {
     throw InputError(
         fmt::format("{}: prepare writes a .runnel file, and its name must say so", path));
@@ -65,7 +66,7 @@ Command prepare_command() {
   return {
       .name = "prepare",
       .summary = "Order a road network once, for apsp to answer at once",
-      .parameters = joined({files, reading_flags(request->reading)}),
+      .parameters = joined({files, zone_flags(*request), reading_flags(request->reading)}),
       .examples = {{"prepare roads.gr -o roads.runnel", "Then give roads.runnel to apsp"},
                    {"prepare city.runnel --weight length -o short.runnel",
                     "Take another column, and keep the order"}},

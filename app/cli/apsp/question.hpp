@@ -20,18 +20,30 @@ struct ApspRequest {
   std::string graph_path;  ///< Empty for the built-in sample.
   ReadOptions reading;
 
+  std::string no_through_path;
+
   std::string sources_path;
   std::string targets_path;
   std::string pairs_path;
   bool zones = false;
   std::vector<std::string> route_ends;
   std::optional<double> max_distance;
+  std::int64_t nearest = 0;
+  std::string along;
+  std::string opportunities_path;
+  std::string demand_path;
+  std::string demand_matrix;
+  bool inward = false;
 
   std::string output_path;
   MatrixFormat output_format = MatrixFormat::automatic;
   std::string predecessors_path;
   std::string statistics_path;
   std::string image_path;
+  std::string closeness_path;
+  std::string betweenness_path;
+  std::string edge_betweenness_path;
+  std::string loads_path;
 
   Method method = Method::automatic;
   Precision precision = Precision::automatic;
@@ -64,6 +76,10 @@ struct Question {
   PathOptions paths;
   std::vector<VertexPair> pairs;  ///< If there are any, they take the place of the matrix.
   std::optional<VertexPair> route;
+  std::vector<std::string> along_names;
+  std::vector<std::vector<double>> along;
+  std::optional<std::vector<Trip>> trips;
+  std::optional<std::vector<double>> opportunities;
   /// Whether the start of the route was made the only source, to answer it at once.
   bool is_cut_to_route = false;
   std::int64_t rows = 0;  ///< The shape of the answer.
@@ -73,7 +89,7 @@ struct Question {
   [[nodiscard]] bool is_subset() const { return paths.sources || paths.targets; }
 };
 
-/// Reads the files of labels. Throws InputError for what the graph lacks.
+/// Reads the files of labels, trips and opportunities. Throws InputError for what the graph lacks.
 [[nodiscard]] Question ask(const ApspRequest& request, const CommonOptions& common,
                            const GraphFile& file, const Monitor& monitor);
 

@@ -16,10 +16,14 @@ Json distance_json(const std::optional<double>& distance, bool is_float64) {
 std::string zones_line(const GraphFile& file) {
   const std::int64_t closed = std::ssize(file.graph.terminals());
   if (file.zones == 0 && closed == 0) return "";
+  if (closed > 0 && file.graph.terminals().back() >= closed) {
+    return summary_line("Zones",
+                        "paths may not pass through " + counted(closed, "vertex", "vertices"));
+  }
   const std::string rule = closed == 0 ? "paths may pass through them"
                                        : fmt::format("paths may not pass through the first {}",
                                                      counted(closed, "node", "nodes"));
-  return summary_line("Zones", grouped(file.zones) + "; " + rule);
+  return summary_line("Zones", (file.zones > 0 ? grouped(file.zones) + "; " : "") + rule);
 }
 
 std::string reading_lines(const ApspReport& report) {
@@ -46,6 +50,10 @@ std::string scope_line(const ApspReport& report) {
     parts.push_back(fmt::format("from {} to {}", counted(question.rows, "source", "sources"),
                                 counted(question.columns, "target", "targets")));
   }
+  if (report.request.nearest > 0) {
+    parts.push_back("only each source's " +
+                    counted(report.request.nearest, "nearest target", "nearest targets"));
+  }
   if (question.paths.max_distance) {
     parts.push_back(fmt::format("beyond {} counts as unreachable", *question.paths.max_distance));
   }
@@ -61,6 +69,29 @@ std::string distances_text(const ApspAnswer& answer) {
                      shortest_digits(summary.min.value(), answer.is_float64),
                      shortest_digits(summary.max.value(), answer.is_float64), summary.mean.value(),
                      sum);
+}
+
+double mean_efficiency(const ApspAnswer& answer) {
+  double sum = 0;
+  for (const VertexStats& stats : answer.vertex_stats) sum += stats.efficiency;
+  return sum / std::max<double>(answer.vertex_stats.size(), 1);
+}
+
+std::string measure_lines(const ApspReport& report) {
+  const ApspRequest& request = report.request;
+  std::string text;
+  if (!request.closeness_path.empty() || !request.statistics_path.empty()) {
+    text +=
+        summary_line("Measures", fmt::format("of the paths {} each vertex; mean efficiency {:.7g}",
+                                             request.inward ? "into" : "out of",
+                                             mean_efficiency(report.answer)));
+  }
+  if (!request.loads_path.empty()) {
+    const Loads& loads = report.answer.loads;
+    text +=
+        summary_line("Demand", fmt::format("{:.10g}; {}", loads.demand, unassigned_text(loads)));
+  }
+  return text;
 }
 
 std::string verified_line(const ApspReport& report) {
@@ -138,6 +169,12 @@ std::string graph_lines(const ApspRequest& request, const GraphFile& file) {
          zones_line(file);
 }
 
+std::string unassigned_text(const Loads& loads) {
+  if (loads.unassigned_trips == 0) return "every trip has a path";
+  return fmt::format("no path for {}, with a demand of {:.10g}",
+                     counted(loads.unassigned_trips, "trip", "trips"), loads.unassigned_demand);
+}
+
 std::string summary_text(const ApspReport& report) {
   const DistanceSummary& summary = report.answer.summary;
   const std::string pairs =
@@ -145,8 +182,8 @@ std::string summary_text(const ApspReport& report) {
                   grouped(summary.unreachable_pairs));
   const std::string written = fmt::format("{}", fmt::join(report.request.output_paths(), ", "));
   return reading_lines(report) + scope_line(report) + summary_line("Pairs", pairs) +
-         summary_line("Distances", distances_text(report.answer)) + verified_line(report) +
-         run_text(report.answer.run, report.seconds, written);
+         summary_line("Distances", distances_text(report.answer)) + measure_lines(report) +
+         verified_line(report) + run_text(report.answer.run, report.seconds, written);
 }
 
 std::string answers_text(const ApspReport& report) {
@@ -183,6 +220,13 @@ Json::Members summary_members(const ApspReport& report) {
                          labels.empty() ? Json() : Json::array({labels.begin(), labels.end()}));
     members.emplace_back("distance",
                          distance_json(answer.route->distance, answer.route->is_float64));
+  }
+  if (!report.request.closeness_path.empty())
+    members.emplace_back("efficiency", mean_efficiency(answer));
+  if (!report.request.loads_path.empty()) {
+    members.emplace_back("demand", answer.loads.demand);
+    members.emplace_back("unassigned_trips", answer.loads.unassigned_trips);
+    members.emplace_back("unassigned_demand", answer.loads.unassigned_demand);
   }
   if (report.request.verify) members.emplace_back("verified_rows", answer.verified_rows);
   add_run_members(members, answer.run, report.seconds);

@@ -123,6 +123,16 @@ GraphFile reweighted(const ContextOptions& options, GraphFile file, const Weight
   return file;
 }
 
+GraphFile with_more_terminals(const ContextOptions& options, GraphFile file,
+                              const std::vector<std::int64_t>& terminals) {
+  run_task(options, [&](Context& context, const Monitor& monitor) {
+    const bool was_prepared = file.graph.is_prepared();
+    file.graph = with_terminals(file.graph, terminals);
+    if (was_prepared) file.graph = prepare(context, file.graph, monitor);
+  });
+  return file;
+}
+
 nb::list labels_in(const GraphFile& file) {
   nb::list labels;
   for (std::int64_t vertex = 0; vertex < file.graph.vertex_count(); ++vertex) {
@@ -154,6 +164,7 @@ void set_extras(GraphFile& file, const nb::dict& extras) {
     return nb::cast<std::optional<std::string>>(extras.get(name, nb::none())).value_or("");
   };
   const nb::bytes none("");
+  file.links.columns.clear();
   copy_bytes(extras.get("_link_bytes", none), file.links.links);
   for (const nb::handle column : extras.get("_column_bytes", nb::list())) {
     copy_bytes(column[1], file.links.columns.emplace_back(nb::cast<std::string>(column[0])).values);
@@ -186,11 +197,18 @@ void bind_graphs(nb::module_& module) {
       .def("positions", [](File file) { return bytes_of(file.positions); })
       .def("terminals", [](File file) { return file.graph.terminals(); })
       .def("labels", labels_in)
+      .def_prop_ro("first_label", [](File file) { return file.graph.first_label(); })
+      .def_prop_ro("end_columns",
+                   [](File file) {
+                     return std::vector{decoded(file.record.source_column),
+                                        decoded(file.record.target_column)};
+                   })
       .def("arcs", [](File file) { return bytes_of(links_of({file.graph})); })
       .def("links", [](File file) { return bytes_of(links_of(file)); })
       .def("extras", extras_of)
       .def("set_extras", set_extras, "extras"_a);
   module.def("prepare", prepared_graph, "options"_a, "graph"_a);
+  module.def("with_terminals", with_more_terminals, "options"_a, "graph"_a, "terminals"_a);
   module.def("save_graph", save_graph, "options"_a, "graph"_a, "path"_a);
   module.def("with_column", reweighted<std::string>, "options"_a, "graph"_a, "name"_a);
   module.def(

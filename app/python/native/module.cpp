@@ -14,6 +14,7 @@ NB_MODULE(_native, module) {
   bind_devices(module);
   bind_graphs(module);
   bind_shortest_paths(module);
+  bind_networks(module);
   bind_mat4(module);
   bind_match(module);
   bind_user_kernel(module);

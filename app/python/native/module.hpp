@@ -28,6 +28,7 @@ void bind_arrays(nb::module_& module);
 void bind_devices(nb::module_& module);
 void bind_graphs(nb::module_& module);
 void bind_shortest_paths(nb::module_& module);
+void bind_networks(nb::module_& module);
 void bind_mat4(nb::module_& module);
 void bind_match(nb::module_& module);
 void bind_user_kernel(nb::module_& module);

@@ -33,6 +33,7 @@ from runnel._kernel import Kernel
 from runnel._mat4 import mat4
 from runnel._match import DescriptorFile, Matches, match, read_descriptors, write_colmap_matches
 from runnel._minplus import minplus
+from runnel._networks import Loads, Table, betweenness, loads, nearest, read_trips, vertex_stats
 from runnel._parameters import Iterator
 from runnel._stream import Stream, read_image, write_image
 from runnel._workload import bench, verify
@@ -49,6 +50,7 @@ __all__ = [
     "InputError",
     "Iterator",
     "Kernel",
+    "Loads",
     "Matches",
     "NegativeCycleError",
     "OutOfMemoryError",
@@ -56,20 +58,26 @@ __all__ = [
     "Route",
     "Run",
     "Stream",
+    "Table",
     "UnsupportedError",
     "bench",
+    "betweenness",
     "devices",
     "distances",
     "floyd_warshall",
+    "loads",
     "mat4",
     "match",
     "minplus",
+    "nearest",
     "read_descriptors",
     "read_graph",
     "read_image",
+    "read_trips",
     "route",
     "shortest_path",
     "verify",
+    "vertex_stats",
     "write_colmap_matches",
     "write_image",
 ]

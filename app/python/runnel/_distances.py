@@ -1,9 +1,10 @@
 """Distances between vertices that have labels."""
 
+import os
 from collections.abc import Hashable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Literal, NamedTuple, overload
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Unpack, overload
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
@@ -12,8 +13,12 @@ from runnel import _native
 from runnel._arrays import empty
 from runnel._devices import Run, run_from
 from runnel._errors import InputError
-from runnel._graph import Graph, Weight, is_networkx, listed
-from runnel._options import METHODS, Backend, Method, context_options, float_dtype, one_of
+from runnel._graph import Graph, Weight, as_text
+from runnel._networks import Options, Question
+from runnel._options import context_options, float_dtype
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -27,6 +32,8 @@ class Distances:
     graph: Graph
     run: Run
     """The back end, device and method that ran."""
+    along: dict[str, NDArray[np.floating]] = field(default_factory=dict)
+    """The sum of each column that was asked for, along the one chosen path of each pair."""
 
     __iter__ = None  # Indexing is by pairs of labels, so Python must not try 0, 1, 2.
 
@@ -42,6 +49,44 @@ class Distances:
         Each call costs one search on the CPU, or far less if the graph is prepared.
         """
         return None if self[source, target] == np.inf else route(self.graph, source, target).path
+
+    def to_frame(self, column: str | None = None, *, long: bool = False) -> "pd.DataFrame":
+        """The distances, or the sums of one column, with the labels on both sides.
+
+        With `long`, it has a row for each pair of distinct vertices that has a path: `origin`,
+        `destination`, `distance` and every sum. A file's labels are integers if all are whole.
+        """
+        import pandas as pd
+
+        own = self.graph
+        rows, columns = (own._vertices("labels", side) for side in (self.sources, self.targets))
+        if not long:
+            sides = (
+                pd.Index(own._label_array[side], name=name, tupleize_cols=False)
+                for side, name in ((rows, "origin"), (columns, "destination"))
+            )
+            return pd.DataFrame(self.matrix if column is None else self.along[column], *sides)
+        places = np.nonzero((self.matrix < np.inf) & (rows[:, None] != columns))
+        table = {
+            "origin": own._label_array[rows[places[0]]],
+            "destination": own._label_array[columns[places[1]]],
+            "distance": self.matrix[places],
+        }
+        sums = {
+            name + "_along" * (name in table): values[places] for name, values in self.along.items()
+        }
+        return pd.DataFrame(table | sums)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Writes what `runnel apsp -o` would: .omx, .npz or .csv, or with no sums .npy or .bin."""
+        arrays = [_native.Array(table) for table in (self.matrix, *self.along.values())]
+        sides = as_text(self.sources), as_text(self.targets)
+        _native.save_tables(
+            context_options("cpu"), os.fsencode(path), arrays, list(self.along), *sides
+        )
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.__dict__.update({"along": {}} | state)
 
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
         if copy is None:  # NumPy 1 does not take None.
@@ -78,27 +123,14 @@ class Route(NamedTuple):
 
 def route(graph: object, source: Hashable, target: Hashable, *, weight: Weight = "weight") -> Route:
     """One shortest path, found on the CPU. To ask for many, `Graph.prepare` the graph first."""
-    own = _as_graph(graph, weight)
-    ends = own._vertex(source), own._vertex(target)
-    with own._naming_cycles():
-        distance, vertices = _native.route(context_options("cpu"), own._native, *ends)
+    question = Question(graph, {"weight": weight, "backend": "cpu"})
+    own = question.graph
+    ends = np.array([own._vertex(source), own._vertex(target)], np.int64)
+    distance, vertices = question.ask(route=ends)["route"]
     if distance is None:
         return Route(np.inf, None)
     labels = own.labels
     return Route(distance, [labels[vertex] for vertex in vertices])
-
-
-def _as_graph(graph: object, weight: Weight) -> Graph:
-    if is_networkx(graph):
-        return Graph.from_networkx(graph, weight=weight)
-    if not isinstance(graph, Graph):
-        raise TypeError(
-            f"graph must be a runnel.Graph or a NetworkX graph, not {type(graph).__name__}; "
-            "runnel.shortest_path takes matrices, and runnel.read_graph reads files"
-        )
-    if weight != "weight":
-        raise InputError("weight= is for NetworkX graphs; a Graph has its weights already")
-    return graph
 
 
 def _labels_of(graph: Graph, vertices: NDArray[np.int64] | None) -> tuple[Hashable, ...]:
@@ -110,34 +142,22 @@ def _labels_of(graph: Graph, vertices: NDArray[np.int64] | None) -> tuple[Hashab
 def distances(
     graph: object,
     *,
-    sources: Iterable[Hashable] | None = ...,
-    targets: Iterable[Hashable] | None = ...,
-    max_distance: float | None = ...,
+    along: Iterable[str] = ...,
     sparse: Literal[False] = ...,
-    weight: Weight = ...,
-    method: Method = ...,
     dtype: DTypeLike = ...,
-    backend: Backend = ...,
-    device: int = ...,
-    threads: int = ...,
-    memory: int | None = ...,
+    **options: Unpack[Options],
 ) -> Distances: ...
 @overload
-def distances(graph: object, *, sparse: bool, **options: Any) -> Any: ...
+def distances(
+    graph: object, *, sparse: bool, dtype: DTypeLike = ..., **options: Unpack[Options]
+) -> Any: ...
 def distances(
     graph: object,
     *,
-    sources: Iterable[Hashable] | None = None,
-    targets: Iterable[Hashable] | None = None,
-    max_distance: float | None = None,
+    along: Iterable[str] = (),
     sparse: bool = False,
-    weight: Weight = "weight",
-    method: Method = "auto",
     dtype: DTypeLike = np.float64,
-    backend: Backend = "auto",
-    device: int = 0,
-    threads: int = 0,
-    memory: int | None = None,
+    **options: Unpack[Options],
 ) -> Any:
     """The shortest distances between the vertices of a `Graph` or a NetworkX graph.
 
@@ -147,6 +167,11 @@ def distances(
         The labels of the rows and of the columns, in order. By default, all.
     max_distance
         Farther pairs count as unreachable.
+    along
+        Names of the graph's `columns`, to be summed along one shortest path of each pair: that
+        with the fewest edges, and then the lowest vertices.
+    zones
+        The labels of vertices that paths may end at, but not cross.
     sparse
         Return a SciPy `csr_array` of the pairs of distinct vertices that are within reach, in
         time and memory that follow their number. A distance of 0 is stored explicitly.
@@ -167,32 +192,40 @@ def distances(
     NegativeCycleError
         If the graph has a cycle of negative length. Its `cycle` holds labels.
     """
-    options = context_options(backend, device, threads, memory)
     result_type = float_dtype(dtype)
-    one_of("method", method, METHODS)
-    farthest = None if max_distance is None else float(max_distance)
-
-    own = _as_graph(graph, weight)
-    rows = None if sources is None else own._vertices(listed("sources", sources))
-    columns = None if targets is None else own._vertices(listed("targets", targets))
-    shape = tuple(own.vertex_count if side is None else side.size for side in (rows, columns))
+    names = [along] if isinstance(along, str) else list(along)
+    question = Question(graph, options, names)
+    own, rows, columns = question.graph, question.sources, question.targets
     if sparse:
         from scipy.sparse import csr_array
 
+        if names:
+            raise InputError("a sparse result has no sums along its paths")
+        values, places, starts = question.ask(reached=True)["reached"]
+        return csr_array((values.astype(result_type, copy=False), places, starts), question.shape)
+
+    if names:
+        tables = [empty(question.shape, np.dtype(np.float64)) for _ in range(len(names) + 1)]
+        run = question.ask(along=names, tables=tables)["run"]
+        matrix, *sums = (table.astype(result_type, copy=False) for table in tables)
+    else:
+        matrix, sums = empty(question.shape, result_type), []
         with own._naming_cycles():
-            starts, places, values = _native.reached(
-                options, own._native, method, rows, columns, farthest
+            run = _native.shortest_paths(
+                question.context,
+                own._native,
+                question.method,
+                _native.Array(matrix),
+                None,
+                rows,
+                columns,
+                question.max_distance,
             )
-        return csr_array((values.astype(result_type, copy=False), places, starts), shape)
-    matrix = empty(shape, result_type)
-    with own._naming_cycles():
-        run = _native.shortest_paths(
-            options, own._native, method, _native.Array(matrix), None, rows, columns, farthest
-        )
     return Distances(
         matrix=matrix,
         sources=_labels_of(own, rows),
         targets=_labels_of(own, columns),
         graph=own,
         run=run_from(run),
+        along=dict(zip(names, sums, strict=True)),
     )

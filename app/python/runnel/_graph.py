@@ -3,9 +3,10 @@
 import os
 import sys
 import unicodedata
-from collections.abc import Callable, Hashable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from functools import cached_property
+from numbers import Real
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -21,7 +22,7 @@ from runnel._options import context_options
 
 Weight: TypeAlias = str | Callable[[Any, Any, Any], float | None] | None
 
-_ARC = np.dtype([("source", np.int32), ("target", np.int32), ("weight", np.float64)])
+ARC = np.dtype([("source", np.int32), ("target", np.int32), ("weight", np.float64)])
 _LABEL_BYTES = 64
 
 
@@ -53,10 +54,14 @@ def _weights(column: ArrayLike) -> NDArray[Any]:
     return unmasked("weights", values)
 
 
+def as_text(labels: Iterable[Hashable]) -> list[str]:
+    return [str(label).encode(errors="backslashreplace").decode() for label in labels]
+
+
 def _native_graph(
     labels: tuple[Hashable, ...], arcs: NDArray[Any], directed: bool, terminals: list[int]
 ) -> NativeGraph:
-    names = [str(label).encode(errors="backslashreplace").decode() for label in labels]
+    names = as_text(labels)
     sources, targets, weights = (arcs[field].copy() for field in ("source", "target", "weight"))
     return listed_graph(
         context_options("cpu"), len(labels), sources, targets, weights, directed, names, terminals
@@ -76,7 +81,7 @@ def _for_both_ways(values: NDArray[np.float64], links: NDArray[Any]) -> NDArray[
     is_loop = links["source"] == links["target"]
     is_first = is_loop | (np.cumsum(~is_loop) % 2 == 1)
     if len(values) == is_first.sum() and np.array_equal(_both_ways(links[is_first]), links):
-        return values[np.cumsum(is_first) - 1]
+        return np.asarray(values[np.cumsum(is_first) - 1])
     return values
 
 
@@ -99,10 +104,26 @@ def _weighed_edges(graph: Any, weight: Weight) -> Iterator[tuple[Hashable, Hasha
             )
 
 
+def _numeric_attributes(graph: Any, names: Iterable[str] | None) -> dict[str, list[Any]]:
+    """The attributes of a NetworkX graph's edges that hold only numbers, of these or of all."""
+    if names is None:
+        names = dict.fromkeys(name for _, _, data in graph.edges(data=True) for name in data)
+    columns = {
+        name: [value for _, _, value in graph.edges(data=name, default=np.nan)]
+        for name in names
+        if isinstance(name, str)
+    }
+    return {
+        name: values
+        for name, values in columns.items()
+        if all(issubclass(kind, Real) for kind in set(map(type, values)))
+    }
+
+
 class Graph:
     """An immutable weighted graph whose vertices have labels, for `distances`.
 
-    Get one from `read_graph`, `Graph.from_edges` or `Graph.from_networkx`. A weight of 0 is an
+    Get one from `read_graph`, `from_table`, `from_edges` or `from_networkx`. A weight of 0 is an
     edge, infinity is none, and of parallel edges the lightest counts.
     """
 
@@ -122,11 +143,14 @@ class Graph:
         *,
         directed: bool = True,
         labels: Iterable[Hashable] | None = None,
+        columns: Mapping[str, ArrayLike] | None = None,
+        zones: Iterable[Hashable] | None = None,
     ) -> "Graph":
         """A graph from the columns of a table of edges. Without weights, every edge counts 1.
 
         `labels` lists the vertices in order, those with no edge too. By default they are the
-        ends, in order of appearance.
+        ends, in order of appearance. `columns` has further numbers for each edge, and `zones` lists
+        vertices that paths may not cross.
         """
         starts, ends = listed("sources", sources), listed("targets", targets)
         values = np.ones(len(starts)) if weights is None else _weights(weights)
@@ -144,23 +168,50 @@ class Graph:
             raise InputError("labels must all differ")
         if any(map(_is_missing, graph._labels)):
             raise InputError("a label is missing: None, NaN and NaT cannot name a vertex")
-        arcs = np.empty(len(starts), _ARC)
-        arcs["source"], arcs["target"] = graph._vertices(starts), graph._vertices(ends)
+        arcs = np.empty(len(starts), ARC)
+        arcs["source"], arcs["target"] = (graph._vertices("ends", side) for side in (starts, ends))
         arcs["weight"] = values
         graph._native = _native_graph(graph._labels, arcs, bool(directed), [])
-        graph._native.set_extras(
-            {"_link_bytes": (arcs if directed else _both_ways(arcs)).tobytes()}
-        )
+        links = arcs if directed else _both_ways(arcs)
+        kept = []
+        for name, column in (columns or {}).items():
+            numbers = _weights(column).astype(np.float64)
+            if numbers.shape != arcs.shape:
+                raise InputError(
+                    f"the column {name!r} needs a number for each of {len(arcs)} edges"
+                )
+            ways = 1 if directed else 2 - (arcs["source"] == arcs["target"])
+            kept.append((name, np.repeat(numbers, ways).tobytes()))
+        graph._native.set_extras({"_link_bytes": links.tobytes(), "_column_bytes": kept})
         graph._edge_count = len(arcs)
-        return graph
+        return graph._with_zones(zones)
 
     @classmethod
-    def from_networkx(cls, graph: Any, *, weight: Weight = "weight") -> "Graph":
+    def from_table(cls, table: Any, **options: Any) -> "Graph":
+        """A graph from a pandas DataFrame with a row for each edge, as if that were a CSV file.
+
+        The keywords are those of `read_graph`, and so are the rules for finding the ends, the
+        weight and the direction. A named index counts as columns, and the labels keep their types.
+        """
+        from runnel._graph_files import graph_from_table
+
+        return graph_from_table(table, options)
+
+    @classmethod
+    def from_networkx(
+        cls,
+        graph: Any,
+        *,
+        weight: Weight = "weight",
+        columns: Iterable[str] | None = None,
+        zones: Iterable[Hashable] | None = None,
+    ) -> "Graph":
         """A copy of a NetworkX graph of any of its four kinds, with its nodes as labels.
 
         `weight` is an attribute that every edge has; None, to count edges; or a function of
         (source, target, attributes), as NetworkX calls it, which hides an edge by returning None.
-        By default, a graph whose edges have no attributes at all counts edges.
+        By default, a graph whose edges have no attributes at all counts edges. `columns` names the
+        attributes to keep, which by default are all that hold numbers.
         """
         if not is_networkx(graph):
             raise TypeError(f"expected a NetworkX graph, not {type(graph).__name__}")
@@ -169,7 +220,16 @@ class Graph:
         edges: list[tuple[Any, ...]] = list(_weighed_edges(graph, weight))
         sources, targets, weights = ([edge[part] for edge in edges] for part in range(3))
         directed = graph.is_directed() or callable(weight)  # A function may favour a direction.
-        made = cls.from_edges(sources, targets, weights, directed=directed, labels=graph.nodes)
+        kept = None if callable(weight) else _numeric_attributes(graph, columns)
+        made = cls.from_edges(
+            sources,
+            targets,
+            weights,
+            directed=directed,
+            labels=graph.nodes,
+            columns=kept,
+            zones=zones,
+        )
         if isinstance(weight, str):
             made._native.set_extras(made._native.extras() | {"_weight": weight})
         return made
@@ -204,8 +264,9 @@ class Graph:
 
     @property
     def zones(self) -> tuple[Hashable, ...]:
-        """The labels of a TNTP network's zones. Other graphs have none."""
-        return self._labels[: self._native.zones]
+        """The labels of a TNTP network's zones, or else of those that `zones=` named."""
+        vertices = range(self._native.zones) or self._native.terminals()
+        return tuple(self._labels[vertex] for vertex in vertices)
 
     @property
     def positions(self) -> NDArray[np.float64] | None:
@@ -216,13 +277,13 @@ class Graph:
     @property
     def links(self) -> list[tuple[Hashable, Hashable]]:
         """The ends of each edge, in the order given. A two-way edge is two links in a row."""
-        links, labels = np.frombuffer(self._native.links(), _ARC), self._labels
+        links, labels = np.frombuffer(self._native.links(), ARC), self._labels
         return [(labels[source], labels[target]) for source, target, _ in links.tolist()]
 
     @property
     def weights(self) -> NDArray[np.float64]:
         """The weight of each of `links`."""
-        return np.array(np.frombuffer(self._native.links(), _ARC)["weight"])
+        return np.array(np.frombuffer(self._native.links(), ARC)["weight"])
 
     @property
     def columns(self) -> dict[str, NDArray[np.float64]]:
@@ -243,10 +304,11 @@ class Graph:
             return self._like(_native.prepare(context_options("cpu", 0, threads), self._native))
 
     def with_weights(self, weights: str | ArrayLike, *, threads: int = 0) -> "Graph":
-        """The same network with other weights: one of `columns`, or a number for each of `links`.
+        """The same network with other weights: a number for each of `links`, or some `columns`.
 
-        Infinity closes a link. An undirected graph also takes a number for each edge. Zones stay,
-        and a prepared graph stays prepared without being ordered again.
+        Those are one name, or a formula such as "time + 0.02*toll". Infinity closes a link.
+        An undirected graph also takes a number for each edge. Zones stay, and
+        a prepared graph stays prepared without being ordered again.
         """
         options = context_options("cpu", threads=threads)
         with self._naming_cycles():
@@ -256,7 +318,7 @@ class Graph:
             if values.ndim != 1:
                 raise InputError(f"weights must be a number for each link, not {values.shape}")
             if not self.directed:
-                values = _for_both_ways(values, np.frombuffer(self._native.links(), _ARC))
+                values = _for_both_ways(values, np.frombuffer(self._native.links(), ARC))
             return self._like(_native.with_weights(options, self._native, values))
 
     def save(self, path: str | os.PathLike[str]) -> None:
@@ -266,7 +328,8 @@ class Graph:
         """
         if not os.fspath(path).lower().endswith(".runnel"):
             raise InputError(f"{path}: save writes a .runnel file, and its name must say so")
-        if not self._is_from_file and len(set(self._native.labels())) < self.vertex_count:
+        names = [] if self._is_from_file else self._native.labels()
+        if len({unicodedata.normalize("NFC", name) for name in names}) < len(names):
             raise InputError("labels must all differ as text to be saved")
         _native.save_graph(context_options("cpu"), self.prepare()._native, os.fsencode(path))
 
@@ -285,7 +348,7 @@ class Graph:
         self._labels, self._edge_count = state["_labels"], state["_edge_count"]
         self._is_from_file = state.get("_is_from_file", False)
         arcs, directed, terminals = state["_native"]
-        self._native = _native_graph(self._labels, np.frombuffer(arcs, _ARC), directed, terminals)
+        self._native = _native_graph(self._labels, np.frombuffer(arcs, ARC), directed, terminals)
         self._native.set_extras(state)
         if state.get("_is_prepared"):
             self._native = self.prepare()._native
@@ -294,6 +357,12 @@ class Graph:
         graph = Graph.__new__(Graph)
         graph.__dict__.update(self.__dict__, _native=native)
         return graph
+
+    def _with_zones(self, zones: Iterable[Hashable] | None) -> "Graph":
+        if zones is None:
+            return self
+        vertices = self._vertices("zones", zones).tolist()
+        return self._like(_native.with_terminals(context_options("cpu"), self._native, vertices))
 
     @contextmanager
     def _naming_cycles(self) -> Iterator[None]:
@@ -310,6 +379,20 @@ class Graph:
         return tuple(self._native.labels())
 
     @cached_property
+    def _label_array(self) -> NDArray[Any]:
+        """Of int64 if every label is a whole number, even as a file's text."""
+        if (first := self._native.first_label) is not None:
+            require_memory(8 * self.vertex_count)
+            return np.arange(first, first + self.vertex_count)
+        labels: Any = self._labels
+        with suppress(ValueError, OverflowError):
+            if self._is_from_file or all(type(label) is int for label in labels):
+                numbers = np.array([int(label) for label in labels], np.int64)
+                if not self._is_from_file or tuple(map(str, numbers.tolist())) == labels:
+                    return numbers
+        return np.fromiter(labels, object)
+
+    @cached_property
     def _numbers(self) -> dict[Hashable, int]:
         return {label: vertex for vertex, label in enumerate(self._labels)}
 
@@ -323,8 +406,28 @@ class Graph:
             raise InputError(f"the graph has no vertex {label!r}{hint}")
         return vertex
 
-    def _vertices(self, labels: Iterable[Hashable]) -> NDArray[np.int64]:
-        return np.fromiter(map(self._vertex, labels), np.int64)
+    def _vertices(self, name: str, labels: Iterable[Hashable]) -> NDArray[np.int64]:
+        if hasattr(labels, "dtype") and (first := self._native.first_label) is not None:
+            numbers = np.asarray(labels)
+            if numbers.dtype.kind in "iu" and numbers.ndim == 1 and numbers.size > 0:
+                for extreme in (int(numbers.min()), int(numbers.max())):
+                    if not first <= extreme < first + self.vertex_count:
+                        self._vertex(extreme)
+                return numbers.astype(np.int64) - first
+        return np.fromiter(map(self._vertex, listed(name, labels)), np.int64)
+
+
+def as_graph(graph: object, weight: Weight, columns: Iterable[str] = ()) -> Graph:
+    if is_networkx(graph):
+        return Graph.from_networkx(graph, weight=weight, columns=columns)
+    if not isinstance(graph, Graph):
+        raise TypeError(
+            f"graph must be a runnel.Graph or a NetworkX graph, not {type(graph).__name__}; "
+            "runnel.shortest_path takes matrices, and runnel.read_graph reads files"
+        )
+    if weight != "weight":
+        raise InputError("weight= is for NetworkX graphs; for a Graph, use its with_weights")
+    return graph
 
 
 def graph_from_file(native: NativeGraph) -> Graph:

@@ -1,9 +1,14 @@
-"""Graphs from files, by the rules of the command line."""
+"""Graphs from files and DataFrames, by the rules of the command line."""
 
+import csv
 import os
-from typing import Literal, get_args
+import re
+import unicodedata
+from collections.abc import Hashable, Iterable
+from typing import Any, Literal, get_args
 
 from runnel import _native
+from runnel._errors import Error
 from runnel._graph import Graph, graph_from_file
 from runnel._options import context_options, input_path, one_of, whole_number
 
@@ -57,6 +62,7 @@ def read_graph(
     decimal: _Decimal = "auto",
     skip_lines: int = 0,
     through_zones: bool = False,
+    zones: Iterable[Hashable] | None = None,
     threads: int = 0,
 ) -> Graph:
     """Reads a graph as `runnel apsp` does. Any file may be gzipped.
@@ -72,7 +78,8 @@ def read_graph(
         False adds the reverse of every edge, and True never removes one. By default the file's
         own word holds, and a file that does not say is directed.
     weight, source_column, target_column
-        Columns, by name or by number from 1. By default they are found by their names.
+        Columns, by name or by number from 1. By default they are found by their names. The
+        weight may also be a formula, such as "time + 0.02*toll".
     direction_column
         The column that says which way each link runs, or "none" if no column does.
     unweighted
@@ -95,6 +102,8 @@ def read_graph(
         How many lines at the top are no part of the table.
     through_zones
         Whether paths may cross the nodes below a TNTP file's FIRST THRU NODE.
+    zones
+        The labels of vertices that paths may end at, but not cross.
     threads
         Host threads to use; 0 is one for each core.
     """
@@ -119,4 +128,50 @@ def read_graph(
         "skip_lines": whole_number("skip_lines", skip_lines, 0, 2**31 - 1),
         "through_zones": bool(through_zones),
     }
-    return graph_from_file(_native.read_graph(options, os.fsencode(input_path(path)), flags))
+    native = _native.read_graph(options, os.fsencode(input_path(path)), flags)
+    return graph_from_file(native)._with_zones(zones)
+
+
+def graph_from_table(table: Any, options: dict[str, Any]) -> Graph:
+    """The table goes through the reader of edge lists, by way of a file in memory."""
+    if not hasattr(table, "to_csv"):
+        raise TypeError(f"expected a pandas DataFrame, not {type(table).__name__}")
+    levels = [name for name in table.index.names if name is not None and name not in table]
+    table = table.reset_index(levels) if levels else table
+    table = table.drop(columns="geometry", errors="ignore")
+    zones = options.pop("zones", None)
+    with os.fdopen(os.memfd_create("table"), "w", encoding="utf-8", newline="") as file:
+        text = table.to_csv(index=False, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\0")
+        # A row must stay on one line.
+        file.write(text.translate({0: "\n", 10: " ", 13: " "}))
+        file.flush()
+        path = f"/proc/self/fd/{file.fileno()}"
+        try:
+            graph = read_graph(
+                path, format="edges", first_line="header", separator="comma", **options
+            )
+        except Error as error:
+            error.args = (
+                re.sub(rf"{path}(?::(\d+))?", _place_in_table, str(error)),
+                *error.args[1:],
+            )
+            raise
+
+    graph._native.set_extras(graph._native.extras())  # Its lines are nobody's.
+    names = [str(name).strip() for name in table.columns]
+    ends = (table.iloc[:, names.index(name)] for name in graph._native.end_columns if name in names)
+    own = {
+        unicodedata.normalize("NFC", str(label)).removesuffix(
+            ".0" * isinstance(label, float)
+        ): label
+        for end in ends
+        for label in end.unique().tolist()
+    }
+    graph._labels = tuple(own.get(label, label) for label in graph.labels)
+    graph._is_from_file = False
+    return graph._with_zones(zones)
+
+
+def _place_in_table(found: re.Match[str]) -> str:
+    line = int(found[1] or 1)
+    return "the table" if line == 1 else f"row {line - 2} of the table"

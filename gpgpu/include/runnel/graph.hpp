@@ -77,6 +77,8 @@ class Graph {
   [[nodiscard]] const std::vector<std::int64_t>& terminals() const noexcept;
 
   [[nodiscard]] std::string label(std::int64_t vertex) const;
+  /// As in GraphOptions; empty if it was given labels.
+  [[nodiscard]] std::optional<std::int64_t> first_label() const;
   /// The vertex whose label is `label`, as it stands or composed, as the labels of a file are.
   [[nodiscard]] std::optional<std::int64_t> find(std::string_view label) const;
 
@@ -94,5 +96,10 @@ class Graph {
   std::shared_ptr<const detail::GraphData> data_;
   std::shared_ptr<const detail::Prepared> prepared_;
 };
+
+/// The same graph with every edge turned round.
+[[nodiscard]] Graph reversed(const Graph& graph);
+/// The same graph with more vertices that paths may not cross. It is no longer prepared.
+[[nodiscard]] Graph with_terminals(const Graph& graph, std::vector<std::int64_t> terminals);
 
 }  // namespace runnel

@@ -65,7 +65,8 @@ struct ReadOptions {
   Duplicates duplicates = Duplicates::min;
   FirstLine first_line = FirstLine::automatic;
   Zero zero = Zero::automatic;
-  /// Columns of an edge list, each by name or by number from 1. Empty ones are worked out.
+  /// Columns of an edge list, each by name or by number from 1. Empty ones are worked out. The
+  /// weight may also be a formula, such as "time + 0.02*toll".
   std::string source_column;
   std::string target_column;
   std::string weight_column;
@@ -106,6 +107,7 @@ struct ReadRecord {
 struct LinkColumn {
   std::string name;
   std::vector<double> values;  ///< For each link; NaN where the file has none.
+  std::string first_gap;       ///< The file and line of the first such link, where that is known.
 };
 
 /// The edges as the file lists them, before duplicates are merged. One that can be crossed both
@@ -141,9 +143,17 @@ struct GraphFile {
 /// one becomes directed if the two ways of an edge differ.
 [[nodiscard]] GraphFile with_weights(Context& context, GraphFile file,
                                      std::span<const double> weights, const Monitor& monitor = {});
-/// The same for one of its columns.
-[[nodiscard]] GraphFile with_weights(Context& context, GraphFile file, std::string_view column,
+/// The same for one of its columns, or a formula of them.
+[[nodiscard]] GraphFile with_weights(Context& context, GraphFile file, std::string_view text,
                                      const Monitor& monitor = {});
+
+// A query takes and gives a number for each arc of the graph. Of parallel links, an arc is the
+// first of the lightest, or the last, or all of them together, as the rule for duplicates has it.
+
+/// A column, for PathQuery::along. Throws InputError if it lacks a value.
+[[nodiscard]] std::vector<double> on_arcs(const GraphFile& file, std::string_view name);
+/// A number for each of links_of(), which is 0 for one that is no part of an arc.
+[[nodiscard]] std::vector<double> on_links(const GraphFile& file, std::span<const double> of_arcs);
 
 /// The labels of a matrix. A side with none is numbered from 0.
 struct MatrixLabels {
@@ -165,14 +175,16 @@ struct MatrixFile {
                                      const ReadOptions& options = {});
 
 enum class MatrixFormat {
-  automatic,  ///< By extension: .npy, .csv, or .bin and .out for int32.
+  automatic,  ///< By extension: .npy, .csv, .npz, .omx, or .bin and .out for int32.
   npy,        ///< Any labels go beside it: OUT.npy has OUT.labels.txt.
   csv,        ///< Labels in the first row and column.
   long_csv,   ///< A row of origin, destination and distance for each finite entry.
   int32,      ///< Little-endian rows with no header; +infinity is 1073741823.
+  npz,        ///< This and the next hold several matrices, and their labels.
+  omx,
 };
 
-/// "auto", "npy", "csv", "long" or "bin".
+/// "auto", "npy", "csv", "long", "bin", "npz" or "omx".
 [[nodiscard]] std::string_view to_string(MatrixFormat format);
 
 struct WriteOptions {

@@ -106,6 +106,15 @@ struct MatrixShape {
 [[nodiscard]] PartWriter start_matrix(OutputSet& outputs, OutputFile& file, MatrixShape shape,
                                       const WriteOptions& options);
 
+/// The same for several matrices of one shape: the distances, and then one for each further name.
+using TablesWriter = std::function<void(std::int64_t first, std::span<const Matrix> tables)>;
+
+/// Throws UnsupportedError if there are further names, unless the format is long, npz or omx. A
+/// name that the format uses for something else, such as "distance", gets "_along" added.
+[[nodiscard]] TablesWriter start_tables(OutputSet& outputs, OutputFile& file, MatrixShape shape,
+                                        std::span<const std::string> further_names,
+                                        const WriteOptions& options);
+
 /// Throws what write_matrix would throw about this path, format and labels, and writes nothing.
 void check_matrix_output(const std::filesystem::path& path, const WriteOptions& options);
 

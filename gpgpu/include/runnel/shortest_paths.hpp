@@ -56,11 +56,40 @@ struct DistanceSummary {
   std::string whole_sum;
 };
 
-/// Of one source, over its targets other than itself.
+/// Of the paths out of one source, to its targets other than itself. For those into it, ask about
+/// reversed(graph).
 struct VertexStats {
   std::int64_t reach = 0;         ///< How many it has a path to.
   double eccentricity = 0;        ///< The greatest of those distances, or 0.
   double harmonic_closeness = 0;  ///< The sum of 1 / distance, over those above 0.
+  double sum = 0;                 ///< Of those distances.
+  /// reach / sum, times the share of the targets that it reaches; 0 unless the sum is above 0.
+  double closeness = 0;
+  double efficiency = 0;  ///< The harmonic closeness, divided by the number of targets.
+};
+
+// The arcs of a graph are in the order of edges_from(), vertex by vertex. <runnel/io.hpp> converts
+// between them and the links of a file.
+
+struct Trip {
+  std::int32_t origin = 0;
+  std::int32_t destination = 0;
+  double demand = 0;
+};
+
+struct Loads {
+  std::vector<double> on_arcs;
+  double demand = 0;                  ///< Of all the trips.
+  std::int64_t unassigned_trips = 0;  ///< Those with a demand, and no path.
+  double unassigned_demand = 0;
+};
+
+/// How many pairs have their shortest paths through each vertex, and along each arc. A pair is
+/// shared equally among its equal paths. In an undirected graph a pair counts once, and both arcs
+/// of an edge have its whole value.
+struct Betweenness {
+  std::vector<double> of_vertices;
+  std::vector<double> of_arcs;
 };
 
 struct Route {
@@ -77,7 +106,7 @@ using RowTaker = std::function<void(std::int64_t first, const Matrix& rows)>;
 struct ReachedRows {
   std::int64_t first_row = 0;
   std::vector<std::int64_t> starts{0};  ///< Of each row's entries, and one more for the end.
-  std::vector<std::int32_t> columns;    ///< In ascending order within a row.
+  std::vector<std::int32_t> columns;    ///< In ascending order within a row, or the nearest first.
   std::vector<double> distances;
   bool is_float64 = false;
 
@@ -112,6 +141,23 @@ struct PathQuery {
   std::optional<Array> predecessors;
   std::function<void(std::int64_t first, const Array& rows_on_host)> take_predecessors;
   std::int32_t no_predecessor = -1;  ///< For the source, and where there is no path.
+
+  /// Columns to sum along those same paths, each with a number for every arc. `take_along` is
+  /// called as `take_rows` is, with the distances and then the sums of each column. No path is
+  /// +infinity.
+  std::vector<std::vector<double>> along;
+  std::function<void(std::int64_t first, std::span<const Matrix> tables)> take_along;
+  /// To be loaded on those same paths, all or nothing. Each origin must be a source.
+  std::optional<std::vector<Trip>> trips;
+  /// Over the pairs of sources and targets. A cycle of zero weight is an InputError.
+  bool betweenness = false;
+
+  /// Unless it is 0, `take_reached` and the summary get only so many of each source's nearest
+  /// targets, and there may be no other output. Of equal ones the earlier comes first. A source
+  /// that is listed as a target is its own nearest.
+  std::int64_t nearest = 0;
+  /// A value for each target, to be summed for each source over those in reach, itself included.
+  std::optional<std::vector<double>> opportunities;
 };
 
 /// What was not asked for is empty.
@@ -124,6 +170,9 @@ struct PathAnswer {
   /// Where large negative fractions may have cost the small weights their digits, says so.
   std::string lost_digits;
   RunRecord run;
+  Loads loads;
+  Betweenness betweenness;
+  std::vector<double> opportunities;
 };
 
 /// Whole-number weights give exact distances or an UnsupportedError, and decimals give the float64

@@ -59,8 +59,8 @@ class WeightParser {
   explicit WeightParser(char separator, std::string_view noun = "weight")
       : noun_(noun), comma_is_decimal_(separator == ';') {}
   /// For a table that a spreadsheet may have written, in which a point too can group thousands.
-  WeightParser(char separator, DecimalMark decimal)
-      : noun_("weight"),
+  WeightParser(char separator, DecimalMark decimal, std::string_view noun = "weight")
+      : noun_(noun),
         comma_is_decimal_(separator == ';'),
         point_is_decimal_(separator == ','),
         has_semicolons_(separator == ';'),
@@ -76,10 +76,10 @@ class WeightParser {
     return parse_any(text, lines);
   }
 
-  /// The same, but NaN for a cell that is empty or R's NA.
+  /// The same, but NaN for a cell that is empty, or says that it is.
   [[nodiscard]] double parse_or_nan(std::string_view text, const Lines& lines) {
-    return text.empty() || text == "NA" ? std::numeric_limits<double>::quiet_NaN()
-                                        : parse(text, lines);
+    return text.empty() || may_be_missing(text) ? std::numeric_limits<double>::quiet_NaN()
+                                                : parse(text, lines);
   }
 
   /// Fails if every mark that was read could as well have grouped thousands.

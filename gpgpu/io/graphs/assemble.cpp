@@ -92,8 +92,12 @@ LinkTable list_links(std::span<const Edge> edges, const Findings& findings, bool
                        std::size_t place) {
     if (link.weight == infinity) return;
     table.links.push_back(link);
-    for (std::size_t i = 0; i < columns.size(); ++i)
-      table.columns[i].values.push_back(columns[i].values[place]);
+    for (std::size_t i = 0; i < columns.size(); ++i) {
+      LinkColumn& column = table.columns[i];
+      column.values.push_back(columns[i].values[place]);
+      if (std::isnan(column.values.back()) && column.first_gap.empty())
+        column.first_gap = columns[i].first_gap;
+    }
   };
   std::span<const std::size_t> two_way = findings.undirected_edges;
   for (std::size_t place = 0; place < edges.size(); ++place) {

@@ -116,12 +116,14 @@ class EdgeListReader {
         batch_(rows_in_batch, Row{.fields = Fields(table.separator), .line = lines_}) {
     const auto has_twin = [&](std::size_t column) { return directions_.twin_of(column) != column; };
     has_twins_ = (columns_.weight && has_twin(*columns_.weight)) ||
-                 std::ranges::any_of(columns_.kept, has_twin);
+                 std::ranges::any_of(columns_.kept, has_twin) ||
+                 std::ranges::any_of(columns_.terms, has_twin);
     back_columns_ = columns_;
     if (columns_.weight) back_columns_.weight = directions_.twin_of(*columns_.weight);
     if (columns_.ignored_weight)
       back_columns_.ignored_weight = directions_.twin_of(*columns_.ignored_weight);
     for (std::size_t& column : back_columns_.kept) column = directions_.twin_of(column);
+    for (std::size_t& column : back_columns_.terms) column = directions_.twin_of(column);
     // The first rows tend to be the shortest, so this is seldom too little.
     const std::string_view first = table.sample.front().line.text();
     const std::string_view last = table.sample.back().line.text();
@@ -245,11 +247,11 @@ class EdgeListReader {
     if (ways.forward && ways.backward) findings_.undirected_edges.push_back(edges_.size());
     edges_.emplace_back().weight =
         ways.forward || ways.backward ? along.weight_in(row.fields, weights_, lines_) : infinity;
-    kept_.add(along, row.fields, lines_);
+    kept_.add(along, row.fields, lines_, edges_.back().weight < infinity);
     if (has_twins_) {
       findings_.weights_back.push_back(
           ways.backward ? back_columns_.weight_in(row.fields, weights_, lines_) : infinity);
-      kept_back_.add(back_columns_, row.fields, lines_);
+      kept_back_.add(back_columns_, row.fields, lines_, ways.forward && ways.backward);
     }
     if (++waiting_rows_ == rows_in_batch) settle_ends();
   }

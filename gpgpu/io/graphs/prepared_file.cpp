@@ -8,6 +8,7 @@
 
 #include "core/host_memory.hpp"
 #include "core/parallel.hpp"
+#include "core/unicode.hpp"
 #include "io/bytes/binary.hpp"
 #include "io/graphs/readers.hpp"
 #include "io/results/output_file.hpp"
@@ -247,6 +248,7 @@ void write_prepared(OutputFile& file, const GraphFile& network, const Monitor& m
                            network.zones,        network.positions,
                            network.links,        detail::apsp::stored(*network.graph.prepared())};
   stored.graph.arcs = detail::arcs_of(network.graph);
+  for (std::string& label : stored.graph.labels) label = detail::composed(label);
   if (stored.links.links == stored.graph.arcs) stored.links.links.clear();
   io::NetworkWriter writer;
   io::visit_parts(stored, writer);

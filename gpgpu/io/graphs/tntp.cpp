@@ -343,7 +343,8 @@ GraphFile read_tntp(const InputFile& file, const ReadOptions& options) {
 
   const Heading& heading = head.heading();
   head.check_weight_is_known(options);
-  const EdgeColumns columns = choose_columns(heading, with_tntp_columns(options, heading));
+  const EdgeColumns columns =
+      choose_columns(heading, with_tntp_columns(options, heading), {}, standard_name);
   const bool own_ids = first_through <= 1 && has_own_ids(heading, columns, nodes);
   VertexLabels labels;
   std::vector<LinkColumn> kept;

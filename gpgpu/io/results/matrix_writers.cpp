@@ -2,6 +2,7 @@
 #include "io/results/matrix_writers.hpp"
 
 #include <fmt/core.h>
+#include <charconv>
 
 #include <span>
 #include <string>
@@ -76,22 +77,23 @@ std::vector<std::string> label_fields(const std::vector<std::string>& labels, st
   return fields;
 }
 
-/// Writes the header, and calls append(label, values, is_float64, text) for each row.
+/// Writes the header, and calls append(label, tables, rows, text) with each row of every table.
 template <typename Append>
-PartWriter line_writer(OutputFile& file, MatrixShape shape, const WriteOptions& options,
-                       std::string header, std::int64_t numbers_per_entry, Append append) {
+TablesWriter line_writer(OutputFile& file, MatrixShape shape, const WriteOptions& options,
+                         std::string header, std::int64_t numbers_per_entry, Append append) {
   check_label_files(file.destination());
   const std::int64_t row_bytes = shape.columns * numbers_per_entry * usual_number_bytes;
   return [&file, shape, row_bytes, header = std::move(header), append = std::move(append),
           labels = label_fields(options.labels.rows, shape.rows), threads = options.threads,
-          whole = options.monitor](std::int64_t first_row, const Matrix& rows) {
+          whole = options.monitor](std::int64_t first_row, std::span<const Matrix> tables) {
     if (first_row == 0) file.append(header);
-    write_rows(file, {rows.rows(), row_bytes, threads, monitor_for(whole, rows, shape.rows)},
+    write_rows(file,
+               {tables[0].rows(), row_bytes, threads, monitor_for(whole, tables[0], shape.rows)},
                [&](std::int64_t first, std::int64_t last, std::string& text) {
-                 std::vector<double> values(shape.columns);
+                 std::vector rows(tables.size(), std::vector<double>(shape.columns));
                  for (std::int64_t row = first; row < last; ++row) {
-                   rows.read_row(row, values);
-                   append(labels[first_row + row], values, rows.is_float64(), text);
+                   for (std::size_t i = 0; i < rows.size(); ++i) tables[i].read_row(row, rows[i]);
+                   append(labels[first_row + row], tables, rows, text);
                  }
                });
   };
@@ -146,33 +148,48 @@ PartWriter csv_writer(OutputFile& file, MatrixShape shape, const WriteOptions& o
   for (const std::string& label : label_fields(options.labels.columns, shape.columns)) {
     header.append(1, ',').append(label);
   }
-  const auto append = [](const std::string& label, std::span<const double> values, bool is_float64,
+  const auto append = [](const std::string& label, std::span<const Matrix> tables, const auto& rows,
                          std::string& text) {
+    const bool is_float64 = tables[0].is_float64();
     text += label;
-    for (const double value : values) append_number(text += ',', value, is_float64);
+    for (const double value : rows[0]) append_number(text += ',', value, is_float64);
     text += '\n';
   };
-  return line_writer(file, shape, options, header + '\n', 1, append);
+  return [write = line_writer(file, shape, options, header + '\n', 1, append)](
+             std::int64_t first, const Matrix& rows) { write(first, {&rows, 1}); };
 }
 
-PartWriter long_csv_writer(OutputFile& file, MatrixShape shape, const WriteOptions& options) {
+TablesWriter long_csv_writer(OutputFile& file, MatrixShape shape,
+                             const std::vector<std::string>& names, const WriteOptions& options) {
   auto append = [columns = label_fields(options.labels.columns, shape.columns),
                  omit_self_pairs = options.omit_self_pairs](const std::string& label,
-                                                            std::span<const double> values,
-                                                            bool is_float64, std::string& text) {
-    for (std::size_t column = 0; column < values.size(); ++column) {
-      const double value = values[column];
-      if (value == infinity || (omit_self_pairs && columns[column] == label)) continue;
+                                                            std::span<const Matrix> tables,
+                                                            const auto& rows, std::string& text) {
+    for (std::size_t column = 0; column < columns.size(); ++column) {
+      if (rows[0][column] == infinity || (omit_self_pairs && columns[column] == label)) continue;
       text.append(label).append(1, ',').append(columns[column]);
-      append_number(text += ',', value, is_float64);
+      for (std::size_t i = 0; i < rows.size(); ++i)
+        append_number(text += ',', rows[i][column], tables[i].is_float64());
       text += '\n';
     }
   };
-  return line_writer(file, shape, options, std::string(long_csv_header), 3, std::move(append));
+  std::string header = "origin,destination";
+  for (const std::string& name : names) header.append(1, ',').append(label_field(name));
+  return line_writer(file, shape, options, header + '\n', 2 + std::ssize(names), std::move(append));
+}
+
+std::optional<std::vector<std::int64_t>> whole_labels(std::span<const std::string> labels) {
+  std::vector<std::int64_t> numbers(labels.size());
+  for (std::size_t i = 0; i < labels.size(); ++i) {
+    std::from_chars(labels[i].data(), labels[i].data() + labels[i].size(), numbers[i]);
+    if (std::to_string(numbers[i]) != labels[i]) return std::nullopt;
+  }
+  return numbers;
 }
 
 double least_entry_bytes(MatrixFormat format) {
   if (format == MatrixFormat::long_csv) return 0;
+  if (format == MatrixFormat::npz) return 8;  // With its scratch file.
   return format == MatrixFormat::csv ? 2 : 4;
 }
 

@@ -3,11 +3,13 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "io/bytes/input_file.hpp"
 #include "io/results/output_file.hpp"
 
 namespace runnel::detail::io {
@@ -29,8 +31,22 @@ namespace runnel::detail::io {
                                       const WriteOptions& options);
 [[nodiscard]] PartWriter csv_writer(OutputFile& file, MatrixShape shape,
                                     const WriteOptions& options);
-[[nodiscard]] PartWriter long_csv_writer(OutputFile& file, MatrixShape shape,
-                                         const WriteOptions& options);
+[[nodiscard]] TablesWriter long_csv_writer(OutputFile& file, MatrixShape shape,
+                                           const std::vector<std::string>& names,
+                                           const WriteOptions& options);
+[[nodiscard]] TablesWriter npz_writer(OutputFile& file, MatrixShape shape,
+                                      const std::vector<std::string>& names,
+                                      const WriteOptions& options);
+[[nodiscard]] TablesWriter omx_writer(OutputFile& file, MatrixShape shape,
+                                      const std::vector<std::string>& names,
+                                      const WriteOptions& options);
+
+/// `name` may be empty if there is only one matrix.
+[[nodiscard]] MatrixFile read_omx(const InputFile& file, std::string_view name);
+
+/// The labels as numbers, if each is a whole number as it is usually written.
+[[nodiscard]] std::optional<std::vector<std::int64_t>> whole_labels(
+    std::span<const std::string> labels);
 
 // One row as the binary formats hold it, for a caller that places the bytes itself.
 

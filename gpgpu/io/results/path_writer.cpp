@@ -59,15 +59,27 @@ PathWriter::PathWriter(const Graph& graph, const PathQuery& query, const PathFil
       shape_(shape_of_answer(graph, query)),
       threads_(files.threads),
       monitor_(files.monitor),
-      files_(files.inputs) {
-  if (!files.distances.empty()) writers_.push_back(start_distances(files.distances, files.format));
+      files_(files.inputs),
+      is_inward_(files.is_inward) {
+  if (!files.distances.empty() && !files.along.empty()) {
+    start_along(files);
+  } else if (!files.distances.empty()) {
+    writers_.push_back(start_distances(files.distances, files.format));
+  }
   if (!files.predecessors.empty()) {
     predecessors_ = &files_.open(files.predecessors);
     files_.expect(*predecessors_, 4.0 * shape_.rows * graph.vertex_count());
     files_.add_labels(*predecessors_, labels_of(graph, {.sources = query.paths.sources}),
                       shape_.is_subset);
   }
-  if (!files.vertex_stats.empty()) statistics_ = &files_.open(files.vertex_stats);
+  const auto open = [&](const std::filesystem::path& path) {
+    return path.empty() ? nullptr : &files_.open(path);
+  };
+  statistics_ = open(files.vertex_stats);
+  closeness_ = open(files.closeness);
+  betweenness_ = open(files.betweenness);
+  edge_betweenness_ = open(files.edge_betweenness);
+  loads_ = open(files.loads);
   if (!files.image.empty()) writers_.push_back(start_image(files_.open(files.image)));
 }
 
@@ -119,23 +131,9 @@ void PathWriter::take_predecessors(std::int64_t first, const Array& rows) {
   seconds_ += watch.seconds();
 }
 
-void PathWriter::take_statistics(const PathAnswer& answer) {
-  if (statistics_ == nullptr) return;
+void PathWriter::take_along(std::int64_t first, std::span<const Matrix> tables) {
   const detail::Stopwatch watch;
-  constexpr std::int64_t usual_line_bytes = 48;
-  statistics_->append("label,reach,eccentricity,harmonic_closeness\n");
-  io::write_rows(*statistics_, {shape_.rows, usual_line_bytes, threads_, monitor_},
-                 [&](std::int64_t row, std::int64_t last, std::string& text) {
-                   for (; row < last; ++row) {
-                     const VertexStats& stats = answer.vertex_stats.at(row);
-                     text += io::label_field(
-                         graph_.label(query_.paths.sources ? (*query_.paths.sources)[row] : row));
-                     text += fmt::format(",{},", stats.reach);
-                     io::append_number(text, stats.eccentricity, answer.is_float64);
-                     io::append_number(text += ',', stats.harmonic_closeness);
-                     text += '\n';
-                   }
-                 });
+  if (along_) along_(first, tables);
   seconds_ += watch.seconds();
 }
 
@@ -143,8 +141,19 @@ void PathWriter::commit() {
   const detail::Stopwatch watch;
   throw_if_stopped(monitor_);
   files_.commit();
-  if (takes_distances() || predecessors_ != nullptr || statistics_ != nullptr)
-    seconds_ += watch.seconds();
+  if (seconds_ > 0) seconds_ += watch.seconds();
+}
+
+void PathWriter::start_along(const PathFiles& files) {
+  OutputFile& file = files_.open(files.distances);
+  WriteOptions options{settle_format(files.distances, files.format),
+                       labels_of(graph_, query_.paths),
+                       {},
+                       threads_,
+                       monitor_,
+                       true};
+  files_.expect(file, io::least_entry_bytes(options.format) * shape_.rows * shape_.columns);
+  along_ = start_tables(files_, file, shape_, files.along, options);
 }
 
 PartWriter PathWriter::start_distances(const std::filesystem::path& path, MatrixFormat format) {
@@ -155,7 +164,14 @@ PartWriter PathWriter::start_distances(const std::filesystem::path& path, Matrix
                        .monitor = monitor_,
                        .omit_self_pairs = true};
   files_.expect(file, entries * io::least_entry_bytes(options.format));
-  preparers_ = io::back_with_pages(file, entries * io::least_entry_bytes(options.format), threads_);
+  if (options.format == MatrixFormat::npz || options.format == MatrixFormat::omx) {
+    if (query_.pairs)
+      throw UnsupportedError("pairs are a list, and no matrix",
+                             {{"output-format", "csv"}, {"output-format", "npy"}});
+  } else {
+    preparers_ =
+        io::back_with_pages(file, entries * io::least_entry_bytes(options.format), threads_);
+  }
   if (options.format == MatrixFormat::int32) return io::int32_writer(file, shape_, options);
 
   const bool is_npy = options.format == MatrixFormat::npy;

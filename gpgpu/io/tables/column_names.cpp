@@ -116,15 +116,16 @@ class ColumnChooser {
     for (const std::size_t column : reserved) take(column);
   }
 
-  EdgeColumns choose(const ReadOptions& options) {
+  EdgeColumns choose(const ReadOptions& options,
+                     const std::function<std::string(const std::string&)>& rename) {
+    EdgeColumns columns;
     Column source = take_asked(options.source_column, "source-column");
     Column target = take_asked(options.target_column, "target-column");
-    const Column weight = take_asked(options.weight_column, "weight");
+    const Column weight = take_weight(options.weight_column, rename, columns);
     if (!source) source = take_named(Role::source, "source", {{"source-column", "COLUMN"}});
     if (!target) target = take_named(Role::target, "target", {{"target-column", "COLUMN"}});
     if (starts_with_row_number(source, target)) take(0);
 
-    EdgeColumns columns;
     const bool asked = !options.source_column.empty() || !options.target_column.empty();
     if (!source || !target) check_ends_are_clear(source, target, asked);
     columns.source = source ? *source : take_first("source");
@@ -139,8 +140,9 @@ class ColumnChooser {
       columns.kept.push_back(heading_.find(name, {}));
     columns.named = columns.kept.size();
     for (std::size_t column = 0; options.keep_links && column < heading_.width; ++column) {
-      const bool is_open =
-          is_free_[column] || column == columns.weight || column == columns.ignored_weight;
+      const bool is_open = is_free_[column] || column == columns.weight ||
+                           column == columns.ignored_weight ||
+                           std::ranges::count(columns.terms, column) > 0;
       if (is_open &&
           std::ranges::count(std::span(columns.kept).first(columns.named), column) == 0) {
         columns.kept.push_back(column);
@@ -153,6 +155,19 @@ class ColumnChooser {
   std::size_t take(std::size_t column) {
     is_free_[column] = false;
     return column;
+  }
+
+  /// A column of that very name comes before a formula.
+  Column take_weight(const std::string& asked, const auto& rename, EdgeColumns& columns) {
+    const bool is_name =
+        std::ranges::count(heading_.names, lower_case(composed(asked)), lower_case) > 0;
+    if (!is_name) columns.formula = Formula::parse(asked);
+    if (!columns.formula) return take_asked(asked, "weight");
+    columns.formula_text = asked;
+    for (const std::string& name : columns.formula->names) {
+      columns.terms.push_back(take(heading_.find(rename(name), {{"weight", "COLUMN"}})));
+    }
+    return columns.terms.front();
   }
 
   Column take_asked(const std::string& asked, const std::string& option) {
@@ -374,13 +389,14 @@ ReadRecord EdgeColumns::record(GraphFormat format, const Heading& heading) const
   return {.format = format,
           .source_column = heading.name_of(source),
           .target_column = heading.name_of(target),
-          .weight_column = weight ? heading.name_of(*weight) : "",
+          .weight_column = weight && !formula ? heading.name_of(*weight) : formula_text,
           .weighted = weight.has_value()};
 }
 
 EdgeColumns choose_columns(const Heading& heading, const ReadOptions& options,
-                           std::span<const std::size_t> reserved) {
-  return ColumnChooser(heading, reserved).choose(options);
+                           std::span<const std::size_t> reserved,
+                           const std::function<std::string(const std::string&)>& rename) {
+  return ColumnChooser(heading, reserved).choose(options, rename);
 }
 
 }  // namespace runnel::detail::io

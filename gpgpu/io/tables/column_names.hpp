@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <span>
 #include <string>
@@ -11,6 +12,7 @@
 #include <vector>
 
 #include "io/bytes/numbers.hpp"
+#include "io/tables/formula.hpp"
 #include "io/tables/table.hpp"
 #include "runnel/io.hpp"
 
@@ -63,12 +65,21 @@ struct EdgeColumns {
   std::optional<std::size_t> weight;
   /// What would be the weight, where weights are ignored. Its `inf` still means no edge.
   std::optional<std::size_t> ignored_weight;
+  /// Where the weight is a formula: that as it was written, and the column of each of its names.
+  /// `weight` is then the first of those.
+  std::optional<Formula> formula;
+  std::string formula_text;
+  std::vector<std::size_t> terms;
   /// First those that ReadOptions::kept_columns names, and then any that might hold numbers.
   std::vector<std::size_t> kept;
   std::size_t named = 0;
 
   template <typename Row>
   [[nodiscard]] double weight_in(const Row& row, WeightParser& weights, const Lines& lines) const {
+    if (formula) {
+      return formula->evaluate(
+          [&](std::size_t term) { return weights.parse(row[terms[term]], lines); });
+    }
     if (weight) return weights.parse(row[*weight], lines);
     return ignored_weight && spells_infinity(row[*ignored_weight]) ? infinity : 1;
   }
@@ -77,9 +88,11 @@ struct EdgeColumns {
 };
 
 /// Fails, listing the columns, unless the options and the names leave only one choice. The
-/// `reserved` columns have another use.
-[[nodiscard]] EdgeColumns choose_columns(const Heading& heading, const ReadOptions& options,
-                                         std::span<const std::size_t> reserved = {});
+/// `reserved` columns have another use, and `rename` gives the header's word for a name in a
+/// formula.
+[[nodiscard]] EdgeColumns choose_columns(
+    const Heading& heading, const ReadOptions& options, std::span<const std::size_t> reserved = {},
+    const std::function<std::string(const std::string&)>& rename = std::identity());
 
 // All that comes before the rows of an edge list: titles, comments, counts and a header.
 

@@ -1,6 +1,7 @@
 // The further columns of a table of edges, as they are read.
 #pragma once
 
+#include <cmath>
 #include <vector>
 
 #include "io/tables/column_names.hpp"
@@ -17,10 +18,13 @@ class KeptColumns {
   }
 
   template <typename Row>
-  void add(const EdgeColumns& places, const Row& row, const Lines& lines) {
+  void add(const EdgeColumns& places, const Row& row, const Lines& lines, bool is_link = true) {
     for (std::size_t i = 0; i < columns_.size(); ++i) {
       attempt(i, [&] {
         columns_[i].values.push_back(parsers_[i].parse_or_nan(row[places.kept[i]], lines));
+        if (is_link && std::isnan(columns_[i].values.back()) && columns_[i].first_gap.empty()) {
+          columns_[i].first_gap = lines.file().name() + ":" + std::to_string(lines.number());
+        }
       });
     }
     ++rows_;

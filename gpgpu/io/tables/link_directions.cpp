@@ -122,7 +122,8 @@ EdgeColumns LinkDirections::choose_columns() {
   ReadOptions asked = options_;
   asked.weight_column = forward_name(asked.weight_column);
   for (std::string& name : asked.kept_columns) name = forward_name(name);
-  EdgeColumns columns = io::choose_columns(heading_, asked, reserved_);
+  EdgeColumns columns = io::choose_columns(
+      heading_, asked, reserved_, [&](const std::string& name) { return forward_name(name); });
 
   // The weight's own twins speak first, and any others where nothing else does.
   const std::optional<std::size_t> weight =

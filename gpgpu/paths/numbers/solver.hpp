@@ -1,6 +1,8 @@
 // What every method offers: the rows of a table, in bands.
 #pragma once
 
+#include <algorithm>
+
 #include "paths/numbers/numbers.hpp"
 
 namespace runnel::detail::apsp {
@@ -15,8 +17,31 @@ enum class Rows {
 /// What becomes of a table.
 struct Use {
   Rows rows = Rows::kept;
-  bool is_fetched = true;  ///< Whether the host reads every entry.
+  bool is_fetched = true;    ///< Whether the host reads every entry.
+  std::int64_t nearest = 0;  ///< As in PathQuery.
 };
+
+/// An entry of a row that is listed.
+struct Listed {
+  double distance = 0;
+  std::int32_t column = 0;
+
+  friend auto operator<=>(const Listed&, const Listed&) = default;
+};
+
+/// Adds the entries as they are or, unless it is 0, only the `nearest` so many in order.
+inline void add_row(ReachedRows& rows, std::span<Listed> entries, std::int64_t nearest) {
+  if (nearest > 0) {
+    const auto last = entries.begin() + std::min(nearest, std::ssize(entries));
+    std::partial_sort(entries.begin(), last, entries.end());
+    entries = {entries.begin(), last};
+  }
+  for (const Listed& entry : entries) {
+    rows.columns.push_back(entry.column);
+    rows.distances.push_back(entry.distance);
+  }
+  rows.starts.push_back(std::ssize(rows.columns));
+}
 
 /// A method that is under way on one graph.
 class Solver {

@@ -1,6 +1,7 @@
 #include "paths/outputs/outputs.hpp"
 
 #include <algorithm>
+#include <unordered_map>
 
 #include "core/parallel.hpp"
 #include "core/stopwatch.hpp"
@@ -9,10 +10,31 @@
 namespace runnel::detail::apsp {
 namespace {
 
+/// For each source, the sum of value(column) over the columns in which it is the target.
+std::vector<double> sums_at_self(const PathOptions& paths, std::int64_t n, const auto& value) {
+  std::unordered_map<std::int64_t, double> of_vertex;
+  for (std::int64_t j = 0; paths.targets && j < std::ssize(*paths.targets); ++j) {
+    of_vertex[(*paths.targets)[j]] += value(j);
+  }
+  std::vector<double> sums(paths.sources ? paths.sources->size() : n);
+  for (std::int64_t i = 0; i < std::ssize(sums); ++i) {
+    const std::int64_t source = paths.sources ? (*paths.sources)[i] : i;
+    const auto found = of_vertex.find(source);
+    sums[i] = !paths.targets ? value(source) : (found != of_vertex.end() ? found->second : 0);
+  }
+  return sums;
+}
+
 class TotalsOutput final : public Output {
  public:
-  TotalsOutput(Numbers& numbers, bool by_row, Totals& totals, PathAnswer& answer)
-      : numbers_(numbers), by_row_(by_row), totals_(totals), answer_(answer) {}
+  TotalsOutput(Numbers& numbers, const PathQuery& query, Totals& totals, PathAnswer& answer)
+      : numbers_(numbers), by_row_(query.vertex_stats), totals_(totals), answer_(answer) {
+    if (!by_row_) return;
+    const std::int64_t n = numbers.graph().vertex_count();
+    others_ = sums_at_self(query.paths, n, [](std::int64_t) { return 1.0; });
+    for (double& count : others_)
+      count = (query.paths.targets ? std::ssize(*query.paths.targets) : n) - count;
+  }
 
   void take(const Band& band) override {
     totals_.pairs += band.rows.count * band.columns.count - band.diagonal_entries();
@@ -22,6 +44,7 @@ class TotalsOutput final : public Output {
   }
 
   void take_listed(const ReachedRows& rows) override {
+    if (!by_row_) return totals_.add(rows.distances);
     for (std::int64_t i = 0; i < rows.rows(); ++i) {
       const auto distances =
           std::span(rows.distances).subspan(rows.starts[i], rows.starts[i + 1] - rows.starts[i]);
@@ -38,8 +61,12 @@ class TotalsOutput final : public Output {
     if (!by_row_) return;
     const Scale& scale = numbers_.scale();
     const std::int64_t reach = part.range.count;
+    const double others = others_.at(answer_.vertex_stats.size());
+    const double harmonic = part.harmonic.value() * scale.factor();
+    const double sum = static_cast<double>(part.sum) / scale.factor();
     answer_.vertex_stats.push_back({reach, reach > 0 ? scale.from_units(part.range.highest) : 0,
-                                    part.harmonic.value() * scale.factor()});
+                                    harmonic, sum, sum > 0 ? reach / sum * (reach / others) : 0,
+                                    others > 0 ? harmonic / others : 0});
   }
 
   /// Negative fractions are solved relative to a potential at each vertex, and their rounding can
@@ -57,6 +84,7 @@ class TotalsOutput final : public Output {
 
   Numbers& numbers_;
   bool by_row_;
+  std::vector<double> others_;  ///< How many targets each source has other than itself.
   Totals& totals_;
   PathAnswer& answer_;
 };
@@ -99,13 +127,7 @@ class ReachedOutput final : public Output {
       : numbers_(numbers), query_(query), caller_seconds_(caller_seconds) {}
 
   void take(const Band& band) override {
-    numbers_.passes().fetch_slices(band, [&](const Band& slice) {
-      const std::int64_t step = numbers_.passes().slice_rows(16 * slice.columns.count);
-      for (std::int64_t first = 0; first < std::max<std::int64_t>(slice.rows.count, 1);
-           first += step) {
-        take_listed(listed(slice, first, std::min(step, slice.rows.count - first)));
-      }
-    });
+    list_rows(numbers_, band, query_, [&](const ReachedRows& rows) { take_listed(rows); });
   }
 
   void take_listed(const ReachedRows& in_units) override {
@@ -117,32 +139,41 @@ class ReachedOutput final : public Output {
   }
 
  private:
-  [[nodiscard]] ReachedRows listed(const Band& band, std::int64_t first, std::int64_t count) const {
-    std::vector<ReachedRows> each(count);
-    parallel_for(numbers_.engine().threads(), count, rows_per_task(band.columns.count),
-                 [&](std::int64_t i, std::int64_t last) {
-                   throw_if_stopped(numbers_.job().monitor);
-                   for (std::vector<double> values(band.columns.count); i < last; ++i) {
-                     band.read(first + i, 0, values, infinity);
-                     for (std::int32_t j = 0; j < band.columns.count; ++j) {
-                       if (values[j] == infinity) continue;
-                       each[i].columns.push_back(j);
-                       each[i].distances.push_back(values[j]);
-                     }
-                   }
-                 });
-    ReachedRows rows{.first_row = band.first_row + first, .is_float64 = band.is_float64};
-    for (const ReachedRows& row : each) {
-      rows.columns.insert(rows.columns.end(), row.columns.begin(), row.columns.end());
-      rows.distances.insert(rows.distances.end(), row.distances.begin(), row.distances.end());
-      rows.starts.push_back(std::ssize(rows.columns));
-    }
-    return rows;
-  }
-
   Numbers& numbers_;
   const PathQuery& query_;
   double& caller_seconds_;
+};
+
+class OpportunitiesOutput final : public Output {
+ public:
+  OpportunitiesOutput(Numbers& numbers, const PathQuery& query, PathAnswer& answer)
+      : numbers_(numbers),
+        query_(query),
+        worth_(query.opportunities.value()),
+        sums_(answer.opportunities) {
+    sums_ = sums_at_self(query.paths, numbers.graph().vertex_count(),
+                         [&](std::int64_t column) { return worth_.values[column]; });
+  }
+
+  void take(const Band& band) override {
+    list_rows(numbers_, band, query_, [&](const ReachedRows& rows) { take_listed(rows); });
+  }
+
+  void take_listed(const ReachedRows& rows) override {
+    for (std::int64_t i = 0; i < rows.rows(); ++i) {
+      for (auto entry = rows.starts[i]; entry < rows.starts[i + 1]; ++entry) {
+        sums_[rows.first_row + i] += worth_.values[rows.columns[entry]];
+      }
+    }
+  }
+
+  void finish() override { worth_.scale.from_units(sums_); }
+
+ private:
+  Numbers& numbers_;
+  const PathQuery& query_;
+  WholeUnits worth_;
+  std::vector<double>& sums_;
 };
 
 class RouteOutput final : public Output {
@@ -171,9 +202,56 @@ class RouteOutput final : public Output {
 
 }  // namespace
 
+WholeUnits::WholeUnits(std::vector<double> numbers) : values(std::move(numbers)) {
+  Weights kind;
+  kind.add(values);
+  if (kind.whole || kind.places == not_decimal) return;
+  double most = 0;
+  for (const double value : values) most += std::abs(value);
+  if (most * power_of_ten(kind.places) >= whole_limit / 2) return;
+  scale = Scale(kind.places);
+  scale.to_units(values);
+}
+
+void list_rows(Numbers& numbers, const Band& band, const PathQuery& query,
+               const ReachedTaker& take) {
+  // A source that is listed as a target is its own nearest.
+  const double own = query.nearest > 0 && query.paths.targets ? 0 : infinity;
+  const int threads = numbers.engine().threads();
+  const std::int64_t step = numbers.passes().slice_rows(12 * band.columns.count * threads);
+  numbers.passes().fetch_slices(band, [&](const Band& slice) {
+    for (std::int64_t first = 0; first < std::max<std::int64_t>(slice.rows.count, 1);
+         first += step * threads) {
+      const std::int64_t count = std::min(step * threads, slice.rows.count - first);
+      std::vector<ReachedRows> parts(std::clamp<std::int64_t>(count, 1, threads));
+      parallel_for(threads, std::ssize(parts), 1, [&](std::int64_t part, std::int64_t /*last*/) {
+        const std::int64_t start = first + count * part / std::ssize(parts);
+        parts[part] = {.first_row = slice.first_row + start, .is_float64 = band.is_float64};
+        std::vector<double> values(band.columns.count);
+        std::vector<Listed> entries;
+        for (std::int64_t i = start; i < first + count * (part + 1) / std::ssize(parts); ++i) {
+          throw_if_stopped(numbers.job().monitor);
+          slice.read(i, 0, values, own);
+          entries.clear();
+          for (std::int32_t j = 0; j < band.columns.count; ++j) {
+            if (values[j] < infinity) entries.push_back({values[j], j});
+          }
+          add_row(parts[part], entries, query.nearest);
+        }
+      });
+      std::ranges::for_each(parts, take);
+    }
+  });
+}
+
+std::unique_ptr<Output> opportunities_output(Numbers& numbers, const PathQuery& query,
+                                             PathAnswer& answer) {
+  return std::make_unique<OpportunitiesOutput>(numbers, query, answer);
+}
+
 std::unique_ptr<Output> totals_output(Numbers& numbers, const PathQuery& query, Totals& totals,
                                       PathAnswer& answer) {
-  return std::make_unique<TotalsOutput>(numbers, query.vertex_stats, totals, answer);
+  return std::make_unique<TotalsOutput>(numbers, query, totals, answer);
 }
 
 std::unique_ptr<Output> distances_output(Numbers& numbers, const PathQuery& query,

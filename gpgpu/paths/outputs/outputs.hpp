@@ -6,7 +6,7 @@
 #include <stdexcept>
 #include <vector>
 
-#include "paths/numbers/numbers.hpp"
+#include "paths/numbers/solver.hpp"
 
 namespace runnel::detail::apsp {
 
@@ -23,7 +23,22 @@ class Output {
   virtual void take_listed(const ReachedRows& /*rows*/) {
     throw std::logic_error("it takes bands");
   }
+  /// After the last row.
+  virtual void finish() {}
 };
+
+/// Numbers other than weights, in whole units if they are decimals whose every sum is then exact.
+struct WholeUnits {
+  WholeUnits() = default;
+  explicit WholeUnits(std::vector<double> numbers);
+
+  std::vector<double> values;
+  Scale scale;
+};
+
+/// The entries of a band that are within reach, or only each row's nearest, in whole units.
+void list_rows(Numbers& numbers, const Band& band, const PathQuery& query,
+               const ReachedTaker& take);
 
 // Each writes to `answer` or `totals` as it goes. Its arguments must outlive it. The time
 // that the query's own functions take is added to `caller_seconds`.
@@ -38,8 +53,16 @@ class Output {
 [[nodiscard]] std::unique_ptr<Output> reached_output(Numbers& numbers, const PathQuery& query,
                                                      double& caller_seconds);
 
-// These two need rows that run to every vertex.
+[[nodiscard]] std::unique_ptr<Output> opportunities_output(Numbers& numbers, const PathQuery& query,
+                                                           PathAnswer& answer);
 
+// These need rows that run to every vertex.
+
+/// Sums along paths, and loads.
+[[nodiscard]] std::unique_ptr<Output> trees_output(Numbers& numbers, const PathQuery& query,
+                                                   double& caller_seconds, PathAnswer& answer);
+[[nodiscard]] std::unique_ptr<Output> betweenness_output(Numbers& numbers, const PathOptions& paths,
+                                                         PathAnswer& answer);
 [[nodiscard]] std::unique_ptr<Output> predecessors_output(Numbers& numbers, const PathQuery& query,
                                                           double& caller_seconds);
 /// `row` is that of the route's source.

@@ -137,7 +137,15 @@ class RowSolver final : public Solver {
   }
 
   [[nodiscard]] bool is_float64_in_doubt() const {
-    return numbers_.is_float64(shape_.type, magnitude_) != numbers_.is_float64(shape_.type, 0);
+    return numbers_.is_float64(shape_.type, magnitude_) !=
+           numbers_.is_float64(shape_.type, least_magnitude());
+  }
+
+  /// Offsets are added in the result's type. So that must also tell a distance just beyond the
+  /// limit from one at it.
+  [[nodiscard]] double least_magnitude() const {
+    if (numbers_.spread() == 0 || numbers_.limit() == infinity) return 0;
+    return std::min({std::abs(numbers_.limit()) + 1, method_.bound + numbers_.spread(), 0x1p25});
   }
 
   /// Replaces the bounds by the truth. Unless `all` is wanted, it stops once float64 is needed.
@@ -151,7 +159,7 @@ class RowSolver final : public Solver {
         reach = std::max(reach, passes_.total(Band(band.stored), Detail::extent).range.magnitude());
       return all || !numbers_.is_float64(shape_.type, magnitude);
     });
-    magnitude_ = magnitude;
+    magnitude_ = std::max(magnitude, least_magnitude());
     if (all) shape_.reach = std::min(reach, magnitude + numbers_.spread());
   }
 

@@ -1,0 +1,252 @@
+// Files that give numbers to a graph's vertices: the demand between pairs, and a value for each.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/host_memory.hpp"
+#include "io/bytes/npy.hpp"
+#include "io/graphs/label_index.hpp"
+#include "io/graphs/readers.hpp"
+#include "io/results/matrix_writers.hpp"
+#include "runnel/path_io.hpp"
+
+namespace runnel {
+namespace detail::io {
+namespace {
+
+class NumberedVertices {
+ public:
+  NumberedVertices(const InputFile& file, const Graph& graph, const Monitor& monitor)
+      : file_(file), graph_(graph), index_(graph), monitor_(monitor) {}
+
+  /// Rows of one label or two, and then a number.
+  void read_rows(const Table& table, std::size_t labels, const auto& add) const {
+    table.require_one_separator();
+    const std::string_view noun = labels == 2 ? "demand" : "value";
+    const SampleRow& top = table.sample.front();
+    const bool has_header = std::ranges::none_of(top.cells, is_number) &&
+                            (names_both_ends(top.cells) ||
+                             std::ranges::none_of(top.cells, [&](const std::string& cell) {
+                               return find(cell).has_value();
+                             }));
+    const std::size_t width = has_header ? top.filled_size : labels + 1;
+    const std::vector<std::size_t> columns = choose(top, has_header, labels, noun);
+    WeightParser numbers(table.separator, DecimalMark::automatic, noun);
+    Fields fields(table.separator);
+    for (Lines lines = has_header ? top.line : top.before; next_statement(lines);) {
+      if (!fields.split(lines.text())) lines.fail(bad_quotes);
+      if (fields.filled_size() == 0) continue;
+      if (fields.size() < width || fields.filled_size() > width) {
+        lines.fail(fmt::format("expected {} fields, but found {} in {}", width, fields.size(),
+                               excerpt(lines.text())));
+      }
+      add(vertex(fields[columns[0]], lines), vertex(fields[columns[labels - 1]], lines),
+          number(fields[columns[labels]], numbers, lines, noun));
+    }
+    numbers.finish(file_);
+  }
+
+  [[nodiscard]] std::vector<Trip> read_list(const Table& table) const {
+    std::vector<Trip> trips;
+    read_rows(table, 2, [&](std::int32_t from, std::int32_t to, double demand) {
+      trips.push_back({from, to, demand});
+    });
+    return trips;
+  }
+
+  /// After the tags, `Origin 1` and then any number of `2 : 100.0;`.
+  [[nodiscard]] std::vector<Trip> read_tntp() const {
+    std::vector<Trip> trips;
+    WeightParser numbers(whitespace, "demand");
+    std::optional<std::int32_t> origin;
+    double declared = 0;
+    double total = 0;
+    for (Lines lines(file_, monitor_); next_statement(lines);) {
+      std::string_view text = trim(lines.text());
+      if (lower_case(text.substr(0, 15)) == "<total od flow>")
+        declared = parse_number(trim(text.substr(15))).value_or(0);
+      if (text.starts_with('<') || text.starts_with('~')) continue;
+      if (lower_case(text.substr(0, 6)) == "origin") {
+        origin = vertex(trim(text.substr(6)), lines);
+        continue;
+      }
+      while (!text.empty()) {
+        const std::string_view entry = text.substr(0, text.find(';'));
+        const std::size_t colon = entry.find(':');
+        if (!origin || colon == std::string_view::npos) {
+          lines.fail(fmt::format("expected {}, but found {}",
+                                 origin ? "`zone : demand;`" : "`Origin`", excerpt(text)));
+        }
+        trips.push_back({*origin, vertex(trim(entry.substr(0, colon)), lines),
+                         number(trim(entry.substr(colon + 1)), numbers, lines, "demand")});
+        total += trips.back().demand;
+        text = trim(text.substr(std::min(entry.size() + 1, text.size())));
+      }
+    }
+    numbers.finish(file_);
+    // The entries are often rounded.
+    if (total < 0.99 * declared) {
+      file_.fail(
+          fmt::format("the file is cut short: its trips add up to {:g}, and it declares {:g}",
+                      total, declared));
+    }
+    return trips;
+  }
+
+  /// `empty` is what stands for a cell with nothing in it.
+  [[nodiscard]] std::vector<Trip> from_matrix(const MatrixFile& demand, std::int64_t zones,
+                                              std::optional<double> empty = {}) const {
+    const Matrix& matrix = demand.matrix;
+    const std::vector<std::int32_t> origins = side(demand.labels.rows, matrix.rows(), zones);
+    const std::vector<std::int32_t> destinations =
+        side(demand.labels.columns, matrix.columns(), zones);
+    std::vector<Trip> trips;
+    std::vector<double> row(matrix.columns());
+    for (std::int64_t i = 0; i < matrix.rows(); ++i) {
+      throw_if_stopped(monitor_);
+      matrix.read_row(i, row);
+      if (trips.size() + row.size() > std::max<std::size_t>(trips.capacity(), 1 << 22)) {
+        require_host_memory(file_.name(), 2.0 * sizeof(Trip) * (trips.size() + row.size()));
+      }
+      for (std::size_t j = 0; j < row.size(); ++j) {
+        if (row[j] == 0 || row[j] == empty) continue;
+        if (!(row[j] > 0) || row[j] == infinity) {
+          file_.fail(fmt::format("the demand from {} to {} is {}", graph_.label(origins[i]),
+                                 graph_.label(destinations[j]), row[j]));
+        }
+        trips.push_back({origins[i], destinations[j], row[j]});
+      }
+    }
+    return trips;
+  }
+
+ private:
+  /// A data frame writes 7 as 7.0 in a column that has had a gap.
+  [[nodiscard]] std::optional<std::int64_t> find(std::string_view label) const {
+    const std::optional<std::int64_t> found = index_.find(label);
+    return found || !label.ends_with(".0") || !index_.all_numbers()
+               ? found
+               : index_.find(label.substr(0, label.size() - 2));
+  }
+
+  [[nodiscard]] std::int32_t vertex(std::string_view label, const Lines& line) const {
+    const std::optional<std::int64_t> found = find(label);
+    if (!found) line.fail(fmt::format("the graph has no vertex {}", excerpt(label)));
+    return static_cast<std::int32_t>(*found);
+  }
+
+  static double number(std::string_view cell, WeightParser& numbers, const Lines& line,
+                       std::string_view noun) {
+    if (cell.empty() || may_be_missing(cell)) line.fail(fmt::format("the {} is missing", noun));
+    const double value = numbers.parse(cell, line);
+    if (value == infinity || (value < 0 && noun == "demand"))
+      line.fail(fmt::format("a {} cannot be {}", noun, excerpt(cell)));
+    return value;
+  }
+
+  /// The columns of the labels, and then that of the number.
+  static std::vector<std::size_t> choose(const SampleRow& top, bool has_header, std::size_t labels,
+                                         std::string_view noun) {
+    std::vector<std::size_t> open;
+    for (std::size_t column = 0; column < (has_header ? top.filled_size : labels + 1); ++column) {
+      if (!has_header || !top.cells[column].empty()) open.push_back(column);
+    }
+    std::vector<std::size_t> chosen;
+    const auto is_named = [&](std::size_t column) {
+      return has_header && names_vertices(top.cells[column]);
+    };
+    if (labels == 2 && has_header && names_both_ends(top.cells)) {
+      const EdgeColumns ends =
+          choose_columns({top.line, top.cells, top.cells, top.filled_size}, {.unweighted = true});
+      chosen = {ends.source, ends.target};
+    } else if (labels == 1 && std::ranges::count_if(open, is_named) == 1) {
+      chosen = {*std::ranges::find_if(open, is_named)};
+    } else if (open.size() == labels + 1) {
+      return open;
+    }
+    std::erase_if(open, [&](std::size_t column) {
+      return std::ranges::count(chosen, column) > 0 ||
+             (open.size() > labels + 1 && lower_case(top.cells[column]) != noun);
+    });
+    if (chosen.empty() || open.size() != 1) {
+      top.line.fail(
+          fmt::format("the columns are in doubt; call them {}",
+                      labels == 2 ? "origin, destination and demand" : "vertex and value"));
+    }
+    chosen.push_back(open[0]);
+    return chosen;
+  }
+
+  /// Without labels, a side is the zones or all the vertices, in order.
+  [[nodiscard]] std::vector<std::int32_t> side(const std::vector<std::string>& labels,
+                                               std::int64_t count, std::int64_t zones) const {
+    if (labels.empty() && count != zones && count != graph_.vertex_count()) {
+      file_.fail(
+          fmt::format("the matrix has no labels, and a side of {} for {} zones and {} vertices",
+                      count, zones, graph_.vertex_count()));
+    }
+    std::vector<std::int32_t> vertices(count);
+    for (std::int32_t i = 0; i < count; ++i) {
+      const std::optional<std::int64_t> found = labels.empty() ? i : find(labels[i]);
+      if (!found) file_.fail(fmt::format("the graph has no vertex {}", excerpt(labels[i])));
+      vertices[i] = static_cast<std::int32_t>(*found);
+    }
+    return vertices;
+  }
+
+  const InputFile& file_;
+  const Graph& graph_;
+  LabelIndex index_;
+  const Monitor& monitor_;
+};
+
+std::vector<Trip> trips_in(const InputFile& file, const Graph& graph, const TripOptions& options) {
+  const NumberedVertices reader(file, graph, options.monitor);
+  if (file.bytes().starts_with("\x89HDF"))
+    return reader.from_matrix(read_omx(file, options.matrix), options.zones);
+  if (!options.matrix.empty()) file.fail("only an OMX file has several matrices to choose from");
+  if (looks_like_npy(file)) return reader.from_matrix({read_npy(file)}, options.zones);
+  if (file.size() == 0) file.fail("the file is empty");
+  file.refuse_encoded();
+  file.require_text("nor OMX, nor .npy");
+  if (looks_like_tntp(Lines(file, options.monitor))) return reader.read_tntp();
+  const Table table = sample_table(file, options.monitor);
+  const SampleRow& top = table.sample.front();
+  if (names_both_ends(top.cells)) return reader.read_list(table);
+  const bool has_corner = top.cells.front().empty();
+  if (table.width == 3 && !has_corner) {
+    const bool is_square = table.sample.size() == 3 && std::ranges::all_of(top.cells, is_number);
+    if (!is_square || (options.zones != 3 && graph.vertex_count() != 3))
+      return reader.read_list(table);
+    top.line.fail(
+        "this could be three trips or a matrix; add the header origin,destination,demand, or "
+        "labels on both sides");
+  }
+  return reader.from_matrix(read_text_matrix(table), options.zones, infinity);
+}
+
+}  // namespace
+}  // namespace detail::io
+
+std::vector<Trip> read_trips(const std::filesystem::path& path, const Graph& graph,
+                             const TripOptions& options) {
+  const detail::io::InputFile file(path, options.monitor, options.encoding);
+  return file.if_unchanged(detail::io::trips_in(file, graph, options));
+}
+
+std::vector<double> read_vertex_values(const std::filesystem::path& path, const Graph& graph,
+                                       const ListOptions& options) {
+  namespace io = detail::io;
+  const io::InputFile file(path, options.monitor, options.encoding);
+  file.refuse_encoded();
+  std::vector<double> values(graph.vertex_count());
+  io::NumberedVertices(file, graph, options.monitor)
+      .read_rows(io::sample_table(file, options.monitor), 1,
+                 [&](std::int32_t vertex, std::int32_t /*same*/, double value) {
+                   values[vertex] = detail::apsp::decimal_sum(values[vertex], value);
+                 });
+  return file.if_unchanged(std::move(values));
+}
+
+}  // namespace runnel

@@ -1,0 +1,79 @@
+// The arcs that lie on some shortest path from one source, found from its row of distances.
+//
+// Which arcs those are cannot be predicted, and a vertex has few. So every loop here runs over a
+// flat list of arcs, and has no branch that depends on them.
+#pragma once
+
+#include <cstring>
+#include <functional>
+#include <span>
+#include <vector>
+
+#include "paths/numbers/numbers.hpp"
+
+namespace runnel::detail::apsp {
+
+/// A graph's arcs in whole units, in the order of arcs_of(). Threads share it.
+struct ArcList {
+  /// Throws MemoryError unless each thread also has room for so many bytes an arc and a vertex.
+  ArcList(Numbers& numbers, double bytes_each);
+
+  Graph graph;
+  std::vector<Edge> arcs;            ///< A loop weighs infinity.
+  std::vector<std::int32_t> starts;  ///< Of each vertex's arcs, and one more for the end.
+};
+
+class TightArcs {
+ public:
+  explicit TightArcs(const ArcList& list);
+
+  /// An arc is tight if its slack is at most `tolerance` × (`floor` + the distance to its end).
+  /// None leaves a zone other than the source, or returns to that.
+  void find(std::int32_t source, std::span<const double> distances, double tolerance, double floor);
+  [[nodiscard]] std::span<const std::int32_t> all() const {
+    return std::span(tight_).first(counts_.back());
+  }
+
+  /// Follows tight arcs from the source, first in, first out, and returns them in that order. Those
+  /// that leave an arc's end are followed if arrive(arc) is true, which it may be once for a
+  /// vertex.
+  template <typename Arrive>
+  std::span<const std::int32_t> walk(std::int32_t source, Arrive arrive) {
+    const std::int32_t* const starts = list_.starts.data();
+    const std::int32_t* const counts = counts_.data();
+    const std::int32_t* const tight = tight_.data();
+    std::int32_t* const queue = queue_.data();
+    std::size_t size = 0;
+    const auto leave = [&](std::int32_t vertex, bool is_open) {
+      const std::int32_t first = counts[starts[vertex]];
+      const std::int32_t count = (counts[starts[vertex + 1]] - first) & -int{is_open};
+      std::memcpy(queue + size, tight + first, usual_degree * sizeof *queue);
+      if (count > usual_degree) std::memcpy(queue + size, tight + first, count * sizeof *queue);
+      size += count;
+    };
+    leave(source, true);
+    for (std::size_t next = 0; next < size; ++next) {
+      const std::int32_t arc = queue[next];
+      leave(list_.arcs[arc].target, arrive(arc));
+    }
+    return {queue, size};
+  }
+
+ private:
+  static constexpr int usual_degree = 8;
+
+  const ArcList& list_;
+  std::vector<double> leaving_;
+  std::vector<std::int32_t> tight_;
+  std::vector<std::int32_t> counts_;  ///< The tight arcs before each arc.
+  std::vector<std::int32_t> queue_;
+};
+
+/// Calls take(worker, row, distances) for the whole rows of a band, on the host, and finish(slice)
+/// after each slice of at most `step`. A worker's number is under the engine's threads, and its
+/// rows do not depend on timing, so that its sums do not.
+void for_each_row(Numbers& numbers, const Band& band, std::int64_t all_rows, std::int64_t step,
+                  const std::function<void(int, std::int64_t, std::span<const double>)>& take,
+                  const BandTaker& finish = {});
+
+}  // namespace runnel::detail::apsp
