@@ -79,8 +79,8 @@ std::vector<Part> parts_left(const Part& part, Sides sides, Vertices& order) {
       if (std::exchange(sides[vertex], separator_side) != separator_side) listed.push_back(vertex);
     };
     reach(start);
-    for (std::size_t next = 0; next < listed.size(); ++next) {
-      std::ranges::for_each(part.links.of(listed[next]), reach);
+    for (std::size_t next = 0; next < listed.size();) {
+      std::ranges::for_each(part.links.of(listed[next++]), reach);
     }
     const auto own_number = [&](std::int32_t vertex) { return part.vertices[vertex]; };
     if (std::ssize(listed) <= leaf_size) {

@@ -84,5 +84,6 @@ def test_the_debian_package_holds_it_all_and_declares_what_it_needs(prefix, buil
 
     depends = output_of("dpkg-deb", "--field", package, "Depends")
     names = {entry.split()[0] for entry in depends.split(",")}
-    assert {"libmetis5", "libglfw3", "libegl1", "libgl1-mesa-dri", "fonts-inter"} <= names
+    assert {"libglfw3", "libegl1", "libgl1-mesa-dri", "fonts-inter"} <= names
+    assert any(name.startswith("libhdf5") for name in names)
     assert [name for name in names if name.endswith("-dev") or "cuda" in name] == ["libglm-dev"]

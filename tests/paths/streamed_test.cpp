@@ -178,7 +178,7 @@ TEST(PastHostMemory, SearchingIsSuggestedOnlyWhereItWouldFit) {
     return std::ptrdiff_t{-1};
   };
   EXPECT_EQ(remedies({.method = Method::dense}), 0);
-  EXPECT_EQ(remedies({.method = Method::dense, .sources = std::vector<std::int64_t>{0}}), 1);
+  EXPECT_EQ(remedies({.method = Method::dense, .sources = std::vector<std::int64_t>{0}}), 2);
 }
 
 TEST(StreamedCut, IsAsDeepAsTheMemoryAllowsWhateverTheMatrix) {

@@ -14,13 +14,14 @@ from pathlib import Path
 
 import descriptor_cases
 import network_cases
+import question_cases
 import scipy_cases
 import torch_cases
 from contest import Case, Contest, UnavailableError
 
 CASES = {
     case.name: case
-    for file in (scipy_cases, network_cases, descriptor_cases, torch_cases)
+    for file in (scipy_cases, network_cases, question_cases, descriptor_cases, torch_cases)
     for case in file.CASES
 }
 

@@ -139,7 +139,12 @@ def graph_from_table(table: Any, options: dict[str, Any]) -> Graph:
     levels = [name for name in table.index.names if name is not None and name not in table]
     table = table.reset_index(levels) if levels else table
     table = table.drop(columns="geometry", errors="ignore")
+    # A column that has had a gap holds its whole numbers as floats.
+    floats = table.select_dtypes("float")
+    is_whole = (floats.isna() | ((floats.abs() < 2**53) & (floats == floats.round()))).all()
+    table = table.astype(dict.fromkeys(floats.columns[is_whole], "Int64"))
     zones = options.pop("zones", None)
+    options.setdefault("labels", "text")
     with os.fdopen(os.memfd_create("table"), "w", encoding="utf-8", newline="") as file:
         text = table.to_csv(index=False, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\0")
         # A row must stay on one line.
@@ -160,13 +165,8 @@ def graph_from_table(table: Any, options: dict[str, Any]) -> Graph:
     graph._native.set_extras(graph._native.extras())  # Its lines are nobody's.
     names = [str(name).strip() for name in table.columns]
     ends = (table.iloc[:, names.index(name)] for name in graph._native.end_columns if name in names)
-    own = {
-        unicodedata.normalize("NFC", str(label)).removesuffix(
-            ".0" * isinstance(label, float)
-        ): label
-        for end in ends
-        for label in end.unique().tolist()
-    }
+    labels = (label for end in ends for label in end.unique().tolist())
+    own = {unicodedata.normalize("NFC", str(label)): label for label in labels}
     graph._labels = tuple(own.get(label, label) for label in graph.labels)
     graph._is_from_file = False
     return graph._with_zones(zones)

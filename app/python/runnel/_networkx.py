@@ -227,12 +227,18 @@ def radius(G: _Lent, e: Any = None, usebounds: bool = False, weight: Any = None)
     return _extreme(G, e, weight, min)[0]
 
 
+def _nodes_at_extreme(G: _Lent, e: Any, weight: Any, choose: Any) -> list[Hashable]:
+    # Which nodes NetworkX lists depends on how its sums were rounded.
+    _decline_if(weight is not None and not _Weighed(G, weight).is_whole, "fractions for this")
+    return _extreme(G, e, weight, choose)[1]
+
+
 def periphery(G: _Lent, e: Any = None, usebounds: bool = False, weight: Any = None) -> Any:
-    return _extreme(G, e, weight, max)[1]
+    return _nodes_at_extreme(G, e, weight, max)
 
 
 def center(G: _Lent, e: Any = None, usebounds: bool = False, weight: Any = None) -> Any:
-    return _extreme(G, e, weight, min)[1]
+    return _nodes_at_extreme(G, e, weight, min)
 
 
 def average_shortest_path_length(G: _Lent, weight: Any = None, method: str | None = None) -> Any:
