@@ -1,4 +1,4 @@
-"""Skims with loads, betweenness and the nearest facilities, beside AequilibraE, igraph and SciPy."""
+"""Skims with loads, betweenness and nearest facilities, beside AequilibraE, igraph and SciPy."""
 
 import importlib.util
 import math

@@ -167,7 +167,7 @@ def graph_from_table(table: Any, options: dict[str, Any]) -> Graph:
     ends = (table.iloc[:, names.index(name)] for name in graph._native.end_columns if name in names)
     labels = (label for end in ends for label in end.unique().tolist())
     own = {unicodedata.normalize("NFC", str(label)): label for label in labels}
-    graph._labels = tuple(own.get(label, label) for label in graph.labels)
+    graph._labels = tuple(own.get(str(label), label) for label in graph.labels)
     graph._is_from_file = False
     return graph._with_zones(zones)
 

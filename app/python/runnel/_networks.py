@@ -3,7 +3,7 @@
 import os
 import warnings
 from collections.abc import Hashable, Iterable, Mapping
-from typing import TYPE_CHECKING, Any, Literal, TypedDict, Unpack
+from typing import TYPE_CHECKING, Any, Literal, TypedDict, Unpack, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -205,7 +205,7 @@ def _trips(graph: Graph, demand: Any) -> NDArray[Any]:
         if not all(isinstance(pair, tuple) and len(pair) == 2 for pair in pairs):
             raise InputError("demand needs origin, destination and demand, or pairs as its keys")
         ends = [
-            graph._vertices("demand", side) for side in list(zip(*pairs, strict=True)) or ([], [])
+            graph._vertices("demand", [pair[end] for pair in cast("Any", pairs)]) for end in (0, 1)
         ]
         amounts = np.array([amount for _, amount in demand.items()], np.float64)
     else:
@@ -213,7 +213,7 @@ def _trips(graph: Graph, demand: Any) -> NDArray[Any]:
         rows, columns = _sides_of_matrix(graph, demand, amounts.shape)
         ends = [rows[:, None], columns[None, :]]
 
-    trips = np.empty(amounts.shape, _TRIP)
+    trips: NDArray[Any] = np.empty(amounts.shape, _TRIP)
     trips["origin"], trips["destination"], trips["demand"] = *ends, amounts
     trips = trips.reshape(-1)
     if amounts.size and not (amounts.min() >= 0 and amounts.max() < np.inf):

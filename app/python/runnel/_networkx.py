@@ -199,46 +199,43 @@ def harmonic_centrality(
     return {own.nodes[vertex]: value for vertex, value in zip(ends, values, strict=True)}
 
 
-def eccentricity(G: _Lent, v: Any = None, sp: Any = None, weight: Any = None) -> Any:
-    _decline_if(sp is not None, "distances that are known already")
-    own = _Weighed(G, weight)
-    sources = own.vertices(v)
+def _eccentricities(own: _Weighed, nodes: Any = None) -> dict[Hashable, Any]:
+    sources = own.vertices(nodes)
     stats = vertex_stats(own.graph, sources=sources)
     if not own.is_connected(stats):
         kind = "digraph is not strongly" if own.graph.directed else "graph is not"
         raise nx.NetworkXError(f"Found infinite path length because the {kind} connected")
-    nodes = (own.nodes[source] for source in sources)
-    values = dict(zip(nodes, own.lengths(stats["eccentricity_out"]), strict=True))
+    ends = (own.nodes[source] for source in sources)
+    return dict(zip(ends, own.lengths(stats["eccentricity_out"]), strict=True))
+
+
+def eccentricity(G: _Lent, v: Any = None, sp: Any = None, weight: Any = None) -> Any:
+    own = _Weighed(G, weight)
+    # NetworkX compares these for equality, so its centre depends on how its own sums were rounded.
+    _decline_if(sp is not None or not own.is_whole, "known distances, or fractions")
+    values = _eccentricities(own, v)
     return values[v] if v in G.graph else values
 
 
-def _extreme(G: _Lent, e: Any, weight: Any, choose: Any) -> tuple[Any, list[Hashable]]:
-    _decline_if(e is not None, "eccentricities that are known already")
-    values = eccentricity(G, weight=weight)
-    extreme = choose(values.values())
-    return extreme, [node for node, value in values.items() if value == extreme]
-
-
 def diameter(G: _Lent, e: Any = None, usebounds: bool = False, weight: Any = None) -> Any:
-    return _extreme(G, e, weight, max)[0]
+    return max((e or _eccentricities(_Weighed(G, weight))).values())
 
 
 def radius(G: _Lent, e: Any = None, usebounds: bool = False, weight: Any = None) -> Any:
-    return _extreme(G, e, weight, min)[0]
+    return min((e or _eccentricities(_Weighed(G, weight))).values())
 
 
-def _nodes_at_extreme(G: _Lent, e: Any, weight: Any, choose: Any) -> list[Hashable]:
-    # Which nodes NetworkX lists depends on how its sums were rounded.
-    _decline_if(weight is not None and not _Weighed(G, weight).is_whole, "fractions for this")
-    return _extreme(G, e, weight, choose)[1]
+def _nodes_at(choose: Any, values: dict[Hashable, Any]) -> list[Hashable]:
+    extreme = choose(values.values())
+    return [node for node, value in values.items() if value == extreme]
 
 
 def periphery(G: _Lent, e: Any = None, usebounds: bool = False, weight: Any = None) -> Any:
-    return _nodes_at_extreme(G, e, weight, max)
+    return _nodes_at(max, e or eccentricity(G, weight=weight))
 
 
 def center(G: _Lent, e: Any = None, usebounds: bool = False, weight: Any = None) -> Any:
-    return _nodes_at_extreme(G, e, weight, min)
+    return _nodes_at(min, e or eccentricity(G, weight=weight))
 
 
 def average_shortest_path_length(G: _Lent, weight: Any = None, method: str | None = None) -> Any:

@@ -43,7 +43,7 @@ class PathCounter {
   void add(std::int32_t source, std::span<const double> distances, std::span<const double> worth,
            double tolerance, double floor) {
     tight_.find(source, distances, tolerance, floor);
-    const std::span<const std::int32_t> order = count_paths(source, counts_);
+    const std::span<const TightArc> order = count_paths(source, counts_);
     if (std::ranges::count(counts_, infinity) == 0) return share(source, order, counts_, worth);
     std::vector<WideCount> wide;
     share(source, count_paths(source, wide), wide, worth);
@@ -55,17 +55,16 @@ class PathCounter {
  private:
   /// Returns the tight arcs, each after all that lead to it.
   template <typename Count>
-  std::span<const std::int32_t> count_paths(std::int32_t source, std::vector<Count>& counts) {
-    const Edge* const arcs = list_.arcs.data();
+  std::span<const TightArc> count_paths(std::int32_t source, std::vector<Count>& counts) {
     counts.assign(through.size(), {});
     counts[source] = {1};
     waiting_.assign(through.size(), 0);
-    for (const std::int32_t arc : tight_.all()) ++waiting_[arcs[arc].target];
+    for (const TightArc arc : tight_.all()) ++waiting_[arc.head];
     if (waiting_[source] > 0) refuse_cycle(source);
-    const auto order = tight_.walk(
-        source, [arcs, paths = counts.data(), waiting = waiting_.data()](std::int32_t arc) {
-          paths[arcs[arc].target] += paths[arcs[arc].source];
-          return --waiting[arcs[arc].target] == 0;
+    const auto order =
+        tight_.walk(source, [paths = counts.data(), waiting = waiting_.data()](TightArc arc) {
+          paths[arc.head] += paths[arc.tail];
+          return --waiting[arc.head] == 0;
         });
     if (order.size() < tight_.all().size()) {
       refuse_cycle(std::ranges::find_if(waiting_, std::identity()) - waiting_.begin());
@@ -74,14 +73,14 @@ class PathCounter {
   }
 
   template <typename Count>
-  void share(std::int32_t source, std::span<const std::int32_t> order,
-             const std::vector<Count>& counts, std::span<const double> worth) {
+  void share(std::int32_t source, std::span<const TightArc> order, const std::vector<Count>& counts,
+             std::span<const double> worth) {
     onward_.assign(through.size(), 0);
-    for (const std::int32_t arc : order | std::views::reverse) {
-      const auto [tail, head, weight] = list_.arcs[arc];
+    for (const TightArc arc : order | std::views::reverse) {
+      const auto [tail, head, index] = arc;
       const double flow = counts[tail] / counts[head] * (worth[head] + onward_[head]);
       onward_[tail] += flow;
-      along[arc] += flow;
+      along[index] += flow;
     }
     onward_[source] = 0;
     std::ranges::transform(through, onward_, through.begin(), std::plus());
@@ -90,9 +89,8 @@ class PathCounter {
   /// Going back from a vertex that still waits for an arc ends in the cycle.
   [[noreturn]] void refuse_cycle(std::int64_t vertex) const {
     std::vector<std::int32_t> before(through.size(), -1);
-    for (const std::int32_t arc : tight_.all()) {
-      if (waiting_[list_.arcs[arc].source] > 0)
-        before[list_.arcs[arc].target] = list_.arcs[arc].source;
+    for (const TightArc arc : tight_.all()) {
+      if (waiting_[arc.tail] > 0) before[arc.head] = arc.tail;
     }
     while (before[vertex] >= 0) vertex = std::exchange(before[vertex], -1);
     throw InputError(fmt::format(

@@ -1,18 +1,55 @@
 #include "paths/outputs/tight_arcs.hpp"
 
+#include <bit>
+#include <cmath>
 #include <numeric>
+#include <ranges>
 
 #include "core/host_memory.hpp"
 #include "core/parallel.hpp"
+#include "core/wide_loop.hpp"
 #include "runnel/error.hpp"
 
 namespace runnel::detail::apsp {
+namespace {
+
+/// A store whose place depended on each comparison would hold up the loads after it, so 64
+/// comparisons go into a word first. An unreachable end is NaN, and fails them.
+template <bool is_exact>
+[[gnu::always_inline]] inline std::uint64_t marks_of(std::span<const Edge> arcs,
+                                                     const double* leaving, const double* entering,
+                                                     double tolerance, double floor) {
+  std::uint64_t marks = 0;
+  for (const Edge& arc : arcs | std::views::reverse) {
+    const double distance = entering[arc.target];
+    const double through = leaving[arc.source] + arc.weight;
+    marks =
+        2 * marks + int{is_exact ? through <= distance
+                                 : through - distance <= tolerance * (floor + std::abs(distance))};
+  }
+  return marks;
+}
+
+RUNNEL_WIDE_LOOP void count_marks_before(std::span<const std::int32_t> places,
+                                         const std::uint64_t* marks, const std::int32_t* of_words,
+                                         std::int32_t* counts) {
+  for (const std::uint32_t place : places) {
+    *counts++ =
+        of_words[place / 64] + std::popcount(marks[place / 64] & ((1ULL << place % 64) - 1));
+  }
+}
+
+RUNNEL_WIDE_LOOP void copy_finite(std::span<const double> from, double* to) {
+  for (const double value : from) *to++ = value < infinity ? value : NAN;
+}
+
+}  // namespace
 
 ArcList::ArcList(Numbers& numbers, double bytes_each) : graph(numbers.readable_graph()) {
   const std::int64_t size = graph.vertex_count() + graph.data().weights.count;
   if (size >> 30 > 0) throw UnsupportedError("paths are followed in graphs of under 2^30 arcs");
   require_host_memory("following the paths",
-                      (sizeof(Edge) + (20 + bytes_each) * numbers.engine().threads()) * size);
+                      (sizeof(Edge) + (32 + bytes_each) * numbers.engine().threads()) * size);
   arcs = arcs_of(graph);
   starts.resize(graph.vertex_count() + 1);
   for (Edge& arc : arcs) {
@@ -24,35 +61,37 @@ ArcList::ArcList(Numbers& numbers, double bytes_each) : graph(numbers.readable_g
 
 TightArcs::TightArcs(const ArcList& list)
     : list_(list),
+      entering_(list.starts.size() - 1),
+      marks_(list.arcs.size() / 64 + 1),
+      counts_(marks_.size()),
       tight_(list.arcs.size() + usual_degree),
-      counts_(list.arcs.size() + 1),
+      firsts_(list.starts.size()),
       queue_(tight_.size()) {}
 
 void TightArcs::find(std::int32_t source, std::span<const double> distances, double tolerance,
                      double floor) {
-  const std::vector<std::int64_t>& zones = list_.graph.terminals();
-  leaving_.assign(distances.begin(), distances.end());
-  for (const std::int64_t zone : zones) leaving_[zone] = zone == source ? 0 : infinity;
-  const std::int32_t closed = std::ranges::binary_search(zones, source) ? source : -1;
-  const auto keep_if = [&](auto is_tight) {
-    const double* const from = leaving_.data();
-    std::int32_t* const tight = tight_.data();
-    std::int32_t* const counts = counts_.data();
-    std::int32_t count = 0;
-    std::int32_t index = 0;
-    for (const Edge& arc : list_.arcs) {
-      const double distance = distances[arc.target];
-      tight[count] = index;
-      count += int{is_tight(from[arc.source] + arc.weight - distance, distance)} &
-               int{arc.target != closed};
-      counts[++index] = count;
+  copy_finite(distances, entering_.data());
+  const double* leaving = distances.data();
+  if (const std::vector<std::int64_t>& zones = list_.graph.terminals(); !zones.empty()) {
+    leaving_.assign(distances.begin(), distances.end());
+    for (const std::int64_t zone : zones) (zone == source ? entering_ : leaving_)[zone] = NAN;
+    leaving = leaving_.data();
+  }
+  const std::span<const Edge> arcs = list_.arcs;
+  TightArc* const tight = tight_.data();
+  std::int32_t count = 0;
+  for (std::size_t word = 0; word < marks_.size(); ++word) {
+    const auto some = arcs.subspan(64 * word, std::min<std::size_t>(64, arcs.size() - 64 * word));
+    marks_[word] = tolerance == 0
+                       ? marks_of<true>(some, leaving, entering_.data(), 0, 0)
+                       : marks_of<false>(some, leaving, entering_.data(), tolerance, floor);
+    counts_[word] = count;
+    for (std::uint64_t marks = marks_[word]; marks != 0; marks &= marks - 1) {
+      const int bit = std::countr_zero(marks);
+      tight[count++] = {some[bit].source, some[bit].target, static_cast<int>(64 * word) + bit};
     }
-  };
-  // An unreachable end makes the slack infinite, or NaN.
-  if (tolerance == 0) return keep_if([](double slack, double) { return std::abs(slack) <= 0; });
-  keep_if([=](double slack, double distance) {
-    return (int{slack <= tolerance * (floor + std::abs(distance))} & int{distance < infinity}) != 0;
-  });
+  }
+  count_marks_before(list_.starts, marks_.data(), counts_.data(), firsts_.data());
 }
 
 void for_each_row(Numbers& numbers, const Band& band, std::int64_t all_rows, std::int64_t step,

@@ -23,6 +23,12 @@ struct ArcList {
   std::vector<std::int32_t> starts;  ///< Of each vertex's arcs, and one more for the end.
 };
 
+struct TightArc {
+  std::int32_t tail = 0;
+  std::int32_t head = 0;
+  std::int32_t index = 0;  ///< In the ArcList.
+};
+
 class TightArcs {
  public:
   explicit TightArcs(const ArcList& list);
@@ -30,43 +36,45 @@ class TightArcs {
   /// An arc is tight if its slack is at most `tolerance` × (`floor` + the distance to its end).
   /// None leaves a zone other than the source, or returns to that.
   void find(std::int32_t source, std::span<const double> distances, double tolerance, double floor);
-  [[nodiscard]] std::span<const std::int32_t> all() const {
-    return std::span(tight_).first(counts_.back());
+  [[nodiscard]] std::span<const TightArc> all() const {
+    return std::span(tight_).first(firsts_.back());
   }
 
   /// Follows tight arcs from the source, first in, first out, and returns them in that order. Those
   /// that leave an arc's end are followed if arrive(arc) is true, which it may be once for a
   /// vertex.
   template <typename Arrive>
-  std::span<const std::int32_t> walk(std::int32_t source, Arrive arrive) {
-    const std::int32_t* const starts = list_.starts.data();
-    const std::int32_t* const counts = counts_.data();
-    const std::int32_t* const tight = tight_.data();
-    std::int32_t* const queue = queue_.data();
+  std::span<const TightArc> walk(std::int32_t source, Arrive arrive) {
+    const std::int32_t* const firsts = firsts_.data();
+    const TightArc* const tight = tight_.data();
+    TightArc* const queue = queue_.data();
     std::size_t size = 0;
     const auto leave = [&](std::int32_t vertex, bool is_open) {
-      const std::int32_t first = counts[starts[vertex]];
-      const std::int32_t count = (counts[starts[vertex + 1]] - first) & -int{is_open};
-      std::memcpy(queue + size, tight + first, usual_degree * sizeof *queue);
-      if (count > usual_degree) std::memcpy(queue + size, tight + first, count * sizeof *queue);
+      const std::int32_t count = (firsts[vertex + 1] - firsts[vertex]) & -int{is_open};
+      const TightArc* const first = tight + firsts[vertex];
+      std::memcpy(queue + size, first, usual_degree * sizeof *queue);
+      if (count > usual_degree) std::memcpy(queue + size, first, count * sizeof *queue);
       size += count;
     };
     leave(source, true);
     for (std::size_t next = 0; next < size; ++next) {
-      const std::int32_t arc = queue[next];
-      leave(list_.arcs[arc].target, arrive(arc));
+      const TightArc arc = queue[next];
+      leave(arc.head, arrive(arc));
     }
     return {queue, size};
   }
 
  private:
-  static constexpr int usual_degree = 8;
+  static constexpr int usual_degree = 4;
 
   const ArcList& list_;
   std::vector<double> leaving_;
-  std::vector<std::int32_t> tight_;
-  std::vector<std::int32_t> counts_;  ///< The tight arcs before each arc.
-  std::vector<std::int32_t> queue_;
+  std::vector<double> entering_;
+  std::vector<std::uint64_t> marks_;  ///< A bit for each arc.
+  std::vector<std::int32_t> counts_;  ///< Of the tight arcs before each word of marks.
+  std::vector<TightArc> tight_;
+  std::vector<std::int32_t> firsts_;  ///< Of each vertex's tight arcs, and one more for the end.
+  std::vector<TightArc> queue_;
 };
 
 /// Calls take(worker, row, distances) for the whole rows of a band, on the host, and finish(slice)

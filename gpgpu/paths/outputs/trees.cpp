@@ -21,30 +21,28 @@ class ArcTree {
  public:
   explicit ArcTree(const ArcList& list) : list_(list), tight_(list), members_(list.starts.size()) {}
 
-  std::span<const std::int32_t> grow(std::int32_t source, std::span<const double> distances,
-                                     double tolerance, const Tracer& tracer) {
+  std::span<const TightArc> grow(std::int32_t source, std::span<const double> distances,
+                                 double tolerance, const Tracer& tracer) {
     tight_.find(source, distances, tolerance, 0);
     // The number of edges, and then the last arc. Arcs are in order of source, so the least key has
     // the fewest edges and then the lowest predecessor.
     keys_.assign(distances.size(), unreached);
     keys_[source] = 0;
+    std::uint64_t* const keys = keys_.data();
     std::size_t size = 0;
-    tight_.walk(source, [&, arcs = list_.arcs.data(), keys = keys_.data(),
-                         members = members_.data()](std::int32_t arc) {
-      const std::int32_t head = arcs[arc].target;
-      const std::uint64_t before = keys[head];
-      keys[head] = std::min(before, (keys[arcs[arc].source] | last_arc) + 1 + arc);
-      members[size] = head;
+    const std::span<const TightArc> walked = tight_.walk(source, [keys, &size](TightArc arc) {
+      const std::uint64_t before = keys[arc.head];
+      keys[arc.head] = std::min(before, (keys[arc.tail] | last_arc) + 1 + arc.index);
       size += int{before == unreached};
       return before == unreached;
     });
     if (size + 1 + std::ranges::count(distances, infinity) < distances.size()) {
       return from_predecessors(source, tracer.tree(source, distances));
     }
-    for (std::int32_t& member : std::span(members_).first(size)) {
-      member = static_cast<std::int32_t>(keys_[member] & last_arc);
-    }
-    return std::span(members_).first(size);
+    const auto has_won = [=](TightArc arc) {
+      return std::cmp_equal(keys[arc.head] & last_arc, arc.index) && arc.head != source;
+    };
+    return {members_.begin(), std::ranges::copy_if(walked, members_.begin(), has_won).out};
   }
 
  private:
@@ -52,19 +50,18 @@ class ArcTree {
   static constexpr std::uint64_t last_arc = 0xffffffff;
 
   /// Where rounding or a limit has left some vertex without a tight arc.
-  std::span<const std::int32_t> from_predecessors(std::int32_t source,
-                                                  std::vector<std::int32_t> before) {
+  std::span<const TightArc> from_predecessors(std::int32_t source,
+                                              std::vector<std::int32_t> before) {
+    const Edge* const arcs = list_.arcs.data();
     auto next = members_.begin();
     before[source] = -1;
     for (std::int32_t end = 0; end < std::ssize(before); ++end) {
       const auto first = next;
       for (std::int32_t head = end; before[head] >= 0; head = std::exchange(before[head], -1)) {
-        const Edge* const arcs = list_.arcs.data();
-        *next++ = static_cast<std::int32_t>(
-            std::ranges::lower_bound(arcs + list_.starts[before[head]],
-                                     arcs + list_.starts[before[head] + 1], head, {},
-                                     &Edge::target) -
-            arcs);
+        const std::int32_t tail = before[head];
+        const Edge* const arc = std::ranges::lower_bound(
+            arcs + list_.starts[tail], arcs + list_.starts[tail + 1], head, {}, &Edge::target);
+        *next++ = {tail, head, static_cast<std::int32_t>(arc - arcs)};
       }
       std::reverse(first, next);
     }
@@ -74,7 +71,7 @@ class ArcTree {
   const ArcList& list_;
   TightArcs tight_;
   std::vector<std::uint64_t> keys_;
-  std::vector<std::int32_t> members_;
+  std::vector<TightArc> members_;
 };
 
 class TreesOutput final : public Output {
@@ -84,7 +81,7 @@ class TreesOutput final : public Output {
         query_(query),
         caller_seconds_(caller_seconds),
         answer_(answer),
-        list_(numbers, 24),
+        list_(numbers, 32),
         n_(list_.graph.vertex_count()),
         rows_(query.paths.sources ? std::ssize(*query.paths.sources) : n_),
         columns_(query.paths.targets ? std::ssize(*query.paths.targets) : n_),
@@ -181,13 +178,12 @@ class TreesOutput final : public Output {
     demand_ = WholeUnits(std::move(demands));
   }
 
-  std::vector<double> add_along(Worker& worker, std::span<const std::int32_t> tree,
-                                std::int64_t source, const WholeUnits& column,
-                                std::span<const double> distances) const {
+  std::vector<double> add_along(Worker& worker, std::span<const TightArc> tree, std::int64_t source,
+                                const WholeUnits& column, std::span<const double> distances) const {
     double* const sums = worker.at_vertices.data();
     sums[source] = 0;
-    for (const std::int32_t arc : tree) {
-      sums[list_.arcs[arc].target] = sums[list_.arcs[arc].source] + column.values[arc];
+    for (const TightArc arc : tree) {
+      sums[arc.head] = sums[arc.tail] + column.values[arc.index];
     }
     std::vector<double> row(columns_);
     for (std::int64_t j = 0; j < columns_; ++j) {
@@ -198,7 +194,7 @@ class TreesOutput final : public Output {
     return row;
   }
 
-  void load(Worker& worker, std::span<const std::int32_t> tree, std::int64_t source,
+  void load(Worker& worker, std::span<const TightArc> tree, std::int64_t source,
             std::span<const double> distances) const {
     std::vector<double>& flows = worker.at_vertices;
     Loads& loads = worker.loads;
@@ -212,10 +208,10 @@ class TreesOutput final : public Output {
         loads.unassigned_demand += demand_.values[trip];
       }
     }
-    for (const std::int32_t arc : tree | std::views::reverse) {
-      const double flow = flows[list_.arcs[arc].target];
-      flows[list_.arcs[arc].source] += flow;
-      loads.on_arcs[arc] += flow;
+    for (const TightArc arc : tree | std::views::reverse) {
+      const double flow = flows[arc.head];
+      flows[arc.tail] += flow;
+      loads.on_arcs[arc.index] += flow;
     }
   }
 

@@ -9,7 +9,7 @@
 #include "core/host_memory.hpp"
 #include "core/parallel.hpp"
 #include "core/stopwatch.hpp"
-#include "paths/search/network.hpp"
+#include "paths/search/dijkstra.hpp"
 
 namespace runnel::detail::search {
 namespace {
@@ -147,10 +147,47 @@ class NearestSolver final : public apsp::Solver {
     return network_.spread > 0 || !numbers_.is_too_far(length);
   }
 
+  /// What makes the lengths from all targets comparable.
+  [[nodiscard]] double head_start(std::int32_t column) const {
+    return network_.spread + network_.least_potential - potential(node_of(column));
+  }
+
+  /// For one label, an ordinary search from a new node beside all the targets will do. Each target
+  /// in turn then claims what is left of the vertices that it is nearest to.
+  void share_out_vertices() {
+    const double bucket_width = bucket_width_for(network_);
+    for (std::int32_t column = 0; column < plan_.targets; ++column) {
+      network_.heads.push_back(node_of(column));
+      network_.weights.push_back(head_start(column));
+    }
+    network_.lightest = 0;
+    network_.first_arc.push_back(std::ssize(network_.heads));
+    Dijkstra search(network_, bucket_width, numbers_.job().monitor);
+    search.search(network_.node_count() - 1, {},
+                  network_.spread > 0 ? infinity : numbers_.limit() * (1 + 0x1p-22));
+    std::vector<Node> claimed;
+    for (std::int32_t column = 0; column < plan_.targets; ++column) {
+      const auto offer = [&](Node node, double length) {
+        if (length != search.length(node) || label_counts_[node] > 0) return;
+        label_counts_[node] = 1;
+        labels_[node] = {length, column};
+        claimed.push_back(node);
+      };
+      for (offer(node_of(column), head_start(column)); !claimed.empty();) {
+        const Node node = claimed.back();
+        claimed.pop_back();
+        for (auto arc = network_.first_arc[node]; arc < network_.first_arc[node + 1]; ++arc) {
+          offer(network_.heads[arc], search.length(node) + network_.weights[arc]);
+        }
+      }
+    }
+  }
+
   void search_backward() {
     const std::int64_t room = plan_.labels;
     labels_.resize(network_.node_count() * room);
     label_counts_.resize(network_.node_count());
+    if (room == 1) return share_out_vertices();
     const auto has_use_for = [&](Node node, std::int32_t column) {
       const auto settled = std::span(labels_).subspan(node * room, label_counts_[node]);
       return std::ssize(settled) < room &&
@@ -158,8 +195,7 @@ class NearestSolver final : public apsp::Solver {
     };
     Offers offers;
     for (std::int32_t column = 0; column < plan_.targets; ++column) {
-      offers.push({network_.spread + network_.least_potential - potential(node_of(column)), column,
-                   node_of(column)});
+      offers.push({head_start(column), column, node_of(column)});
     }
     for (std::int64_t settled = 0; !offers.empty();) {
       const auto [length, column, node] = offers.top();

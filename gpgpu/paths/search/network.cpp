@@ -35,8 +35,8 @@ void sort_into_rows(Network& network, std::int64_t nodes, ForEachArc for_each_ar
 template <typename Visit>
 void visit_arcs(const Graph& graph, const Monitor& monitor, Visit visit) {
   const GraphData& data = graph.data();
-  for (const Edge& arc : data.arcs) {
-    throw_if_stopped(monitor);
+  for (std::size_t count = 0; const Edge& arc : data.arcs) {
+    if (count++ % 4096 == 0) throw_if_stopped(monitor);  // From Python, it reads a clock.
     visit(arc);
   }
   for (std::int64_t source = 0; data.matrix && source < data.vertex_count; ++source) {
