@@ -77,7 +77,7 @@ def test_a_column_of_that_very_name_wins_and_twins_go_both_ways():
     "trips",
     [
         "origin,destination,demand\nA,C,0.1\nD,C,0.2\nB,A,7\nC,A,4\nC,D,0\nA,A,9\n",
-        ",trips,to,from\n0,0.1,C,A\n1,0.2,C,D\n2,7,A,B\n3,4,A,C\n4,9,A,A\n",
+        "Morning trips,,,\n,,,\n,trips,to,from\n0,0.1,C,A\n1,0.2,C,D\n2,7,A,B\n3,4,A,C\n4,9,A,A\n",
         "A;C;0,1\r\nD;C;0,2\r\nB;A;3\r\nC;A;4\r\nB;A;4\r\nA;A;9\r\n",
         ",C,A\nA,0.1,9\nB,,7\nC,0,4\nD,0.2,0\n",
     ],
@@ -118,6 +118,13 @@ def test_tntp_trips_load_parallel_links_by_the_rule(rule, loads):
         "l.csv",
     )
     assert [line.split(",")[2] for line in lines("l.csv")[1:]] == ["5.5", *loads.split()]
+
+
+def test_the_decimal_mark_holds_for_trips_too(links):
+    trips = write("trips.csv", 'origin,destination,demand\nA,B,"1,200"\n')
+    job = "apsp", links, *TIME, "--demand", trips, "--loads", "loads.csv"
+    assert "--decimal point" in refusal(2, *job)
+    assert run_json(*job, "--decimal", "point")["demand"] == 1200
 
 
 def test_the_nearest_and_the_opportunities(links):
@@ -193,6 +200,7 @@ def test_zones_for_any_format_and_in_a_prepared_network(links):
         ("--demand", "origin,destination,demand\nA,B,\n", "in.txt:2: the demand is missing"),
         ("--demand", "A,B,NA\nA,C,1\n", "in.txt:1: the demand is missing"),
         ("--demand", "origin,destination,am,pm\nA,B,1,2\n", "in.txt:1: the columns are in doubt"),
+        ("--demand", "origin,destination,demand\n", "in.txt:1: no rows follow"),
         ("--demand", "1,2\n3,4\n", "no labels"),
         ("--demand", "<NUMBER OF ZONES> 2\n<TOTAL OD FLOW> 9\nOrigin A\nB : 1;\n", "cut short"),
         ("--opportunities", "vertex,value\nA,1\nZ,2\n", 'in.txt:3: the graph has no vertex "Z"'),

@@ -68,7 +68,7 @@ def test_it_keeps_zones_through_new_weights():
 @pytest.mark.parametrize(
     ("flags", "words"),
     [
-        (["--weight", "toll"], "from Bath to Čáslav has no value"),
+        (["--weight", "toll"], "from Bath to Čáslav has no finite value"),
         (["--weight", "name"], 'no column of numbers is "name"; the graph has "time", "length"'),
         (["--undirected"], "direction of its edges was settled"),
         (["--duplicates", "sum"], "rule for duplicates was settled"),

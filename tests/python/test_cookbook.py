@@ -9,6 +9,7 @@ from pathlib import Path
 
 import networkx as nx
 import numpy as np
+import openmatrix
 import pytest
 from scipy.sparse.csgraph import dijkstra
 from scipy.spatial.distance import cdist
@@ -83,12 +84,12 @@ def test_a_skim(random):
         junctions = random.choice(np.arange(zones, nodes), 2, replace=False)
         times[zone, junctions] = times[junctions, zone] = random.uniform(0.1, 0.5, 2).round(2)
     links = [
-        f"\t{a + 1}\t{b + 1}\t900\t7\t{times[a, b]}\t0.15\t4\t;" for a, b in np.argwhere(times)
+        f"\t{a + 1}\t{b + 1}\t900\t7\t{times[a, b]}\t0.15\t4\t2\t;" for a, b in np.argwhere(times)
     ]
     Path("city_net.tntp").write_text(
         f"<NUMBER OF ZONES> {zones}\n<NUMBER OF NODES> {nodes}\n<FIRST THRU NODE> {zones + 1}\n"
         f"<NUMBER OF LINKS> {len(links)}\n<END OF METADATA>\n\n"
-        "~\tinit_node\tterm_node\tcapacity\tlength\tfree_flow_time\tb\tpower\t;\n"
+        "~\tinit_node\tterm_node\tcapacity\tlength\tfree_flow_time\tb\tpower\ttoll\t;\n"
         + "\n".join(links)
     )
     cook("A zone-to-zone skim")
@@ -100,9 +101,21 @@ def test_a_skim(random):
         expected[origin] = dijkstra(allowed, indices=origin)[:zones]
         expected[origin, origin] = np.sort(expected[origin])[1] / 2
     assert np.triu(expected > dijkstra(times)[:zones, :zones] + 1, 1).any(), "zones are short cuts"
-    written = np.loadtxt("skim.csv", delimiter=",", skiprows=1)
-    np.testing.assert_array_equal(written[:, :2], np.argwhere(expected) + 1)
-    np.testing.assert_allclose(written[:, 2], expected.ravel(), rtol=1e-12)
+    with openmatrix.open_file("skim.omx") as written:
+        assert written.map_entries("labels") == list(range(1, zones + 1))
+        np.testing.assert_allclose(written["distance"][:], expected, rtol=1e-12)
+        # Every link is 7 long and costs 2.
+        np.testing.assert_array_equal(2 * written["length"][:], 7 * written["toll"][:])
+        assert written["toll"][0, 1] >= 4
+
+
+def test_an_equilibrium_evens_out_the_times_of_two_roads():
+    Path("city_net.tntp").write_text(
+        "<NUMBER OF ZONES> 2\n<NUMBER OF NODES> 2\n<NUMBER OF LINKS> 2\n<END OF METADATA>\n"
+        "1 2 100 1 10 1 1 ;\n1 2 100 1 20 1 1 ;\n"
+    )
+    Path("city_trips.tntp").write_text("<NUMBER OF ZONES> 2\nOrigin 1\n2 : 400;\n")
+    np.testing.assert_allclose(cook("An equilibrium assignment")["flows"], [300, 100])
 
 
 def test_isomap_unrolls_a_sheet(random):
@@ -143,7 +156,7 @@ def test_matches_for_colmap(random):
     assert Path("matches.txt").read_text() == expected
 
 
-@pytest.mark.parametrize("name", ["python.md", "python-arrays.md"])
+@pytest.mark.parametrize("name", ["python.md", "python-arrays.md", "networks.md"])
 def test_the_examples_of_the_reference_print_what_it_says(name):
     page = (DOCS / name).read_text(encoding="utf-8")
     examples = doctest.DocTestParser().get_doctest("\n".join(python_blocks(page)), {}, "", "", 0)

@@ -85,9 +85,9 @@ void read_columns(const ApspRequest& request, const GraphFile& file, Question& q
 void read_demand(const ApspRequest& request, const GraphFile& file, const Monitor& monitor,
                  Question& question) {
   if (request.demand_path.empty()) return;
-  question.trips =
-      read_trips(request.demand_path, file.graph,
-                 {file.zones, request.demand_matrix, request.reading.encoding, monitor});
+  question.trips = read_trips(request.demand_path, file.graph,
+                              {file.zones, request.demand_matrix, request.reading.encoding, monitor,
+                               request.reading.decimal});
   if (request.output_paths().size() > 1 || question.is_subset()) return;
   for (const auto& [side, end] : {std::pair(&question.paths.sources, &Trip::origin),
                                   {&question.paths.targets, &Trip::destination}}) {
@@ -104,9 +104,10 @@ void read_demand(const ApspRequest& request, const GraphFile& file, const Monito
 void read_opportunities(const ApspRequest& request, const Graph& graph, const Monitor& monitor,
                         Question& question) {
   if (request.opportunities_path.empty()) return;
-  const std::vector<double> values =
-      read_vertex_values(request.opportunities_path, graph,
-                         {.monitor = monitor, .encoding = request.reading.encoding});
+  const std::vector<double> values = read_vertex_values(request.opportunities_path, graph,
+                                                        {.monitor = monitor,
+                                                         .encoding = request.reading.encoding,
+                                                         .decimal = request.reading.decimal});
   std::vector<double>& wanted = question.opportunities.emplace(values);
   if (!question.paths.targets) return;
   wanted.resize(question.paths.targets->size());

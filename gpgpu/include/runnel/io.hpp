@@ -231,6 +231,7 @@ struct ListOptions {
   std::optional<std::int64_t> zones;  ///< Only this many of the first vertices may be named.
   Monitor monitor;
   std::string encoding;  ///< As in ReadOptions.
+  DecimalMark decimal = DecimalMark::automatic;
 };
 
 /// Throws InputError, with the line, for a label that the graph lacks, and for an empty list.

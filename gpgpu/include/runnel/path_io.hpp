@@ -19,6 +19,7 @@ struct TripOptions {
   std::string matrix;      ///< Which of an OMX file's, if it has several.
   std::string encoding;
   Monitor monitor;
+  DecimalMark decimal = DecimalMark::automatic;
 };
 
 /// Reads TNTP's trips, OMX, a matrix, or rows of origin, destination and demand. Throws InputError

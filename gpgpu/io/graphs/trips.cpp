@@ -15,6 +15,15 @@ namespace runnel {
 namespace detail::io {
 namespace {
 
+/// The first row below any titles, which have one cell each.
+const SampleRow& top_of(const Table& table) {
+  const auto found =
+      std::ranges::find_if(table.sample, [](const SampleRow& row) { return row.filled_size > 1; });
+  return found != table.sample.end() && std::ranges::none_of(found->cells, is_number)
+             ? *found
+             : table.sample.front();
+}
+
 class NumberedVertices {
  public:
   NumberedVertices(const InputFile& file, const Graph& graph, const Monitor& monitor)
@@ -24,7 +33,7 @@ class NumberedVertices {
   void read_rows(const Table& table, std::size_t labels, const auto& add) const {
     table.require_one_separator();
     const std::string_view noun = labels == 2 ? "demand" : "value";
-    const SampleRow& top = table.sample.front();
+    const SampleRow& top = top_of(table);
     const bool has_header = std::ranges::none_of(top.cells, is_number) &&
                             (names_both_ends(top.cells) ||
                              std::ranges::none_of(top.cells, [&](const std::string& cell) {
@@ -32,7 +41,7 @@ class NumberedVertices {
                              }));
     const std::size_t width = has_header ? top.filled_size : labels + 1;
     const std::vector<std::size_t> columns = choose(top, has_header, labels, noun);
-    WeightParser numbers(table.separator, DecimalMark::automatic, noun);
+    WeightParser numbers(table.separator, table.decimal, noun);
     Fields fields(table.separator);
     for (Lines lines = has_header ? top.line : top.before; next_statement(lines);) {
       if (!fields.split(lines.text())) lines.fail(bad_quotes);
@@ -44,6 +53,7 @@ class NumberedVertices {
       add(vertex(fields[columns[0]], lines), vertex(fields[columns[labels - 1]], lines),
           number(fields[columns[labels]], numbers, lines, noun));
     }
+    if (has_header && &top == &table.sample.back()) top.line.fail("no rows follow this header");
     numbers.finish(file_);
   }
 
@@ -211,8 +221,8 @@ std::vector<Trip> trips_in(const InputFile& file, const Graph& graph, const Trip
   file.refuse_encoded();
   file.require_text("nor OMX, nor .npy");
   if (looks_like_tntp(Lines(file, options.monitor))) return reader.read_tntp();
-  const Table table = sample_table(file, options.monitor);
-  const SampleRow& top = table.sample.front();
+  const Table table = sample_table(file, options.monitor, {.decimal = options.decimal});
+  const SampleRow& top = top_of(table);
   if (names_both_ends(top.cells)) return reader.read_list(table);
   const bool has_corner = top.cells.front().empty();
   if (table.width == 3 && !has_corner) {
@@ -242,7 +252,7 @@ std::vector<double> read_vertex_values(const std::filesystem::path& path, const 
   file.refuse_encoded();
   std::vector<double> values(graph.vertex_count());
   io::NumberedVertices(file, graph, options.monitor)
-      .read_rows(io::sample_table(file, options.monitor), 1,
+      .read_rows(io::sample_table(file, options.monitor, {.decimal = options.decimal}), 1,
                  [&](std::int32_t vertex, std::int32_t /*same*/, double value) {
                    values[vertex] = detail::apsp::decimal_sum(values[vertex], value);
                  });
