@@ -63,6 +63,8 @@ def test_it_keeps_zones_through_new_weights():
     run("prepare", write("city.tntp", ZONES), "-o", "city.runnel")
     assert table("city.runnel", "--zones", "--weight", "length").splitlines()[1] == "1,0,2,15"
     assert "when the network was prepared" in refusal(2, "apsp", "city.runnel", "--through-zones")
+    run("prepare", "city.tntp", "--through-zones", "-o", "open.runnel")
+    assert table("open.runnel", "--zones").splitlines()[1] == "1,0,1,2"
 
 
 @pytest.mark.parametrize(
@@ -128,3 +130,21 @@ def test_pairs_within_reach_are_listed_as_from_whole_rows():
     listed = run("apsp", "roads.gr", *flags)
     assert 600 < listed.count("\n") < 300 * 100
     assert listed == run("apsp", "roads.gr", *flags, "--method", "dense", "--verify")
+
+
+@pytest.mark.parametrize("method", ["dense", "sparse", "bellman-ford", "dijkstra"])
+def test_a_distance_just_past_the_limit_is_not_rounded_into_it(method):
+    graph = write("two.csv", f"from,to,weight\na,b,{2**24 + 1}\nc,d,-1\n")
+    assert (
+        table(graph, "--max-distance", 2**24, "--method", method).splitlines()[1]
+        == "a,0,inf,inf,inf"
+    )
+
+
+def test_auto_does_not_take_a_long_road_with_a_hub_for_a_small_world():
+    n = 5000
+    links = [f"{v},{v + 1},{v % 9 + 1}\n{v},0,1000000\n" for v in range(1, n)]
+    graph = write("hub.csv", "from,to,weight\n" + "".join(links))
+    sources = write("some.txt", "".join(f"{v}\n" for v in range(1, n, 25)))
+    flags = "--undirected", "--sources", sources, "--targets", sources, "--backend", "cpu"
+    assert run_json("apsp", graph, *flags)["method"] in ("sparse", "dijkstra")

@@ -76,6 +76,13 @@ def test_one_ranks_long_distances_make_the_whole_file_float64():
     assert np.load("spread.npy")[2, 1] == 2**24 + 1
 
 
+def test_one_rank_may_outgrow_the_units_of_decimals():
+    graph = write_edges(4, [0, 1, 2], [1, 2, 3], [10**7, 0.123456789, 0.5])
+    spread = run_ranks([rank(graph, *CPU, "--method", "sparse")] * 2)
+    assert (spread["reachable_pairs"], spread["min"]) == (6, 0.123456789)
+    assert spread["sum"] == pytest.approx(3e7 + 4 * 0.123456789 + 1.5, rel=1e-15)
+
+
 def test_auto_holds_no_matrix_for_a_sparse_graph():
     spread, _ = compare([random_graph(1500)], [CPU] * 2, "bin", "auto")
     assert spread["grid"] is None
