@@ -1,6 +1,6 @@
 // NumPy's .npz: a zip archive of arrays. The matrices grow side by side, so each goes to a scratch
 // file until all are complete.
-#include <unicode/utf8.h>
+#include <unicode/unistr.h>
 #include <unistd.h>
 #include <zip.h>
 
@@ -26,12 +26,12 @@ std::string labels_as_npy(std::span<const std::string> labels) {
   const std::size_t width =
       std::max<std::size_t>(std::ranges::max(labels, {}, &std::string::size).size(), 1);
   require_host_memory("the labels", 16.0 * width * labels.size());
+  std::vector<UChar32> letters(width);
   for (const std::string& label : labels) {
-    const std::size_t end = bytes.size() + 4 * width;
-    for (std::int32_t at = 0, letter = 0; at < std::ssize(label); append_bytes(bytes, letter)) {
-      U8_NEXT_OR_FFFD(label.data(), at, std::ssize(label), letter);
-    }
-    bytes.resize(end);
+    UErrorCode status = U_ZERO_ERROR;
+    std::ranges::fill(letters, 0);
+    icu::UnicodeString::fromUTF8(label).toUTF32(letters.data(), static_cast<int>(width), status);
+    for (const UChar32 letter : letters) append_bytes(bytes, letter);
   }
   return npy_header("<U" + std::to_string(width), {std::ssize(labels)}) + bytes;
 }

@@ -227,7 +227,8 @@ class OmxReader {
     for (const hsize_t side : sides_of(dataset)) count *= static_cast<double>(side);
     require_host_memory(input_.name(), 3 * count * sizeof(T));
     std::vector<T> values(static_cast<std::size_t>(count));
-    hdf5_checked(RUNNEL_H5(H5Dread)(*dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, values.data()));
+    hdf5_checked(RUNNEL_H5(H5Dread)(*dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT,
+                                    static_cast<void*>(values.data())));
     return values;
   }
 
