@@ -1,6 +1,7 @@
 // The host's side of shaders/paths/passes/relax_arcs.glsl.
 #include <bit>
 
+#include "core/pieces.hpp"
 #include "paths/bands/device_passes.hpp"
 #include "paths/rows/relaxation.hpp"
 
