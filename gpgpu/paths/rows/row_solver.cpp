@@ -6,6 +6,7 @@
 
 #include <numeric>
 
+#include "core/pieces.hpp"
 #include "core/placement.hpp"
 #include "core/stopwatch.hpp"
 #include "paths/numbers/types.hpp"
