@@ -11,6 +11,7 @@
 
 #include "core/parallel.hpp"
 #include "measure/problems/answer.hpp"
+#include "runnel/array_io.hpp"
 
 namespace runnel::detail::measure {
 namespace {
