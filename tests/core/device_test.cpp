@@ -105,6 +105,25 @@ TEST_P(LargeTransfers, CrossSeveralStagingBuffers) {
   EXPECT_TRUE(fetched == sent);
 }
 
+// Their size is an odd multiple of 64 KiB once rounded, so they start at every place in a large
+// page.
+TEST_P(LargeTransfers, EachOfManyLargeBuffersKeepsItsRows) {
+  if (device().info().software || device().info().memory_bytes < 4'000'000'000)
+    GTEST_SKIP() << "it takes 2 GB of a GPU's own memory";
+  const DeviceScope scope(device());
+  constexpr std::int64_t width = 4000;
+  std::vector<std::unique_ptr<Buffer>> buffers(40);
+  for (auto& buffer : buffers) buffer = device().allocate({3125, width, 4});
+  for (int i = 0; i < std::ssize(buffers); ++i) {
+    const View last_row = buffers[i]->view().part(3124, 0, 1, width);
+    const std::vector sent(width, i + 1);
+    std::vector fetched(width, -1);
+    device().queue().upload(last_row, sent.data(), width * 4);
+    device().queue().download(fetched.data(), width * 4, last_row);
+    EXPECT_TRUE(fetched == sent) << "buffer " << i;
+  }
+}
+
 INSTANTIATE_TEST_SUITE_P(Backends, LargeTransfers, every_backend(), OnBackend::name);
 INSTANTIATE_TEST_SUITE_P(Backends, MemoryModel, every_backend(), OnBackend::name);
 

@@ -23,15 +23,12 @@ constexpr std::int64_t copy_side = 32;
 /// Large pages take 0.1 s to start using, which a job repays only if it allocates this much.
 constexpr std::int64_t bytes_before_large_pages = 192 << 20;
 constexpr std::int64_t least_in_large_pages = 32 << 20;
-/// For all buffers together. A matrix of 17 GB in large pages gave wrong distances on an H100.
-constexpr std::int64_t most_in_large_pages = std::int64_t{2} << 30;
 
 struct StoragePanel {
   std::optional<MemoryObject> pages;
   BufferObject buffer;
   std::int64_t columns;
   std::int64_t stride;
-  std::shared_ptr<void> share;  ///< Of most_in_large_pages, which it gives back.
 };
 using StorageBuffer = PanelledBuffer<StoragePanel>;
 
@@ -145,22 +142,15 @@ std::unique_ptr<Buffer> ComputeDevice::allocate(Shape shape) {
   const Api& gl = api();
   const std::int64_t side = shape.in_one_piece ? std::numeric_limits<int>::max()
                                                : panel_side(shape.element_bytes).value();
-  const bool fits_large_pages =
-      *bytes_in_large_pages_ + shape.rows * shape.columns * shape.element_bytes <=
-      most_in_large_pages;
   return std::make_unique<StorageBuffer>(shape, side, [&](std::int64_t rows, std::int64_t columns) {
     StoragePanel panel{{}, BufferObject(gl), columns, round_up(columns, stride_step)};
     const std::int64_t bytes = rows * panel.stride * shape.element_bytes;
     require_driver_headroom(bytes);
-    gl.BindBuffer(GL_SHADER_STORAGE_BUFFER, panel.buffer.name());
     bytes_allocated_ += bytes;
-    if (fits_large_pages && bytes >= least_in_large_pages &&
-        bytes_allocated_ > bytes_before_large_pages)
-      panel.pages = store_in_large_pages(*this, bytes);
-    if (panel.pages) {
-      *bytes_in_large_pages_ += bytes;
-      panel.share = {nullptr, [total = bytes_in_large_pages_, bytes](void*) { *total -= bytes; }};
-    } else {
+    if (bytes >= least_in_large_pages && bytes_allocated_ > bytes_before_large_pages)
+      panel.pages = store_in_large_pages(*this, panel.buffer, bytes);
+    if (!panel.pages) {
+      gl.BindBuffer(GL_SHADER_STORAGE_BUFFER, panel.buffer.name());
       gl.BufferData(GL_SHADER_STORAGE_BUFFER, bytes, nullptr, GL_STATIC_COPY);
     }
     check(gl, "allocate a storage buffer");

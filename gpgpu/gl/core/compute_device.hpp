@@ -64,7 +64,6 @@ class ComputeDevice final : public GlDevice {
   std::int64_t shared_bytes_ = 0;
   std::int64_t storage_bindings_ = 0;
   std::int64_t bytes_allocated_ = 0;  ///< With those that have been freed.
-  std::shared_ptr<std::int64_t> bytes_in_large_pages_ = std::make_shared<std::int64_t>();
   std::unique_ptr<Objects> objects_;
 };
 

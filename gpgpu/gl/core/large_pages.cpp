@@ -49,9 +49,20 @@ int allocate_pages(const std::string& uuid, std::int64_t bytes) try {
   return -1;
 }
 
+/// Whether the bound storage buffer gives back what is written to it.
+bool keeps_its_last_word(const Api& gl, std::int64_t bytes) {
+  constexpr GLuint written = 0x5a5a5a5a;
+  GLuint read = 0;
+  gl.ClearBufferSubData(GL_SHADER_STORAGE_BUFFER, GL_R32UI, bytes - 4, 4, GL_RED_INTEGER,
+                        GL_UNSIGNED_INT, &written);
+  gl.GetBufferSubData(GL_SHADER_STORAGE_BUFFER, bytes - 4, 4, &read);
+  return gl.GetError() == GL_NO_ERROR && read == written;
+}
+
 }  // namespace
 
-std::optional<MemoryObject> store_in_large_pages(const GlDevice& device, std::int64_t bytes) {
+std::optional<MemoryObject> store_in_large_pages(const GlDevice& device, BufferObject& buffer,
+                                                 std::int64_t bytes) {
   const Api& gl = device.api();
   if (gl.EXT_memory_object_fd == 0 || gl.NVX_gpu_memory_info == 0 || device.info().uuid.empty())
     return std::nullopt;
@@ -66,8 +77,13 @@ std::optional<MemoryObject> store_in_large_pages(const GlDevice& device, std::in
     close(file);  // GL takes it over only by importing it.
     return std::nullopt;
   }
-  gl.BufferStorageMemEXT(GL_SHADER_STORAGE_BUFFER, bytes, memory.name(), 0);
-  check(gl, "allocate a storage buffer");
+  // The driver reserves addresses for the buffer's size but maps whole pages. If those do not fit,
+  // it reports nothing and the buffer reads as zeros. So the buffer takes all of its last page.
+  BufferObject imported(gl);
+  gl.BindBuffer(GL_SHADER_STORAGE_BUFFER, imported.name());
+  gl.BufferStorageMemEXT(GL_SHADER_STORAGE_BUFFER, whole_pages, memory.name(), 0);
+  if (!keeps_its_last_word(gl, bytes)) return std::nullopt;
+  buffer = std::move(imported);
   return memory;
 }
 

@@ -16,9 +16,10 @@ namespace runnel::detail::gl {
 
 using MemoryObject = Object<&Api::CreateMemoryObjectsEXT, &Api::DeleteMemoryObjectsEXT>;
 
-/// Gives storage to the bound storage buffer, which the result must outlive. Where the driver has
-/// no such memory, or no more of it, the buffer is left as it was.
+/// Replaces `buffer` with one of at least `bytes`, which the result must outlive. Where the driver
+/// has no such memory, or no more of it, the buffer is left as it was.
 [[nodiscard]] std::optional<MemoryObject> store_in_large_pages(const GlDevice& device,
+                                                               BufferObject& buffer,
                                                                std::int64_t bytes);
 
 }  // namespace runnel::detail::gl
