@@ -49,14 +49,17 @@ int allocate_pages(const std::string& uuid, std::int64_t bytes) try {
   return -1;
 }
 
-/// Whether the bound storage buffer gives back what is written to it.
+/// Whether the bound storage buffer gives back what is written to it. The word goes by way of a
+/// small buffer, since the driver would fetch the whole of one that the host reads.
 bool keeps_its_last_word(const Api& gl, std::int64_t bytes) {
-  constexpr GLuint written = 0x5a5a5a5a;
-  GLuint read = 0;
-  gl.ClearBufferSubData(GL_SHADER_STORAGE_BUFFER, GL_R32UI, bytes - 4, 4, GL_RED_INTEGER,
-                        GL_UNSIGNED_INT, &written);
-  gl.GetBufferSubData(GL_SHADER_STORAGE_BUFFER, bytes - 4, 4, &read);
-  return gl.GetError() == GL_NO_ERROR && read == written;
+  std::array<GLuint, 2> words{1, 0};
+  const BufferObject staging(gl);
+  gl.BindBuffer(GL_COPY_READ_BUFFER, staging.name());
+  gl.BufferData(GL_COPY_READ_BUFFER, sizeof words, words.data(), GL_STREAM_READ);
+  gl.CopyBufferSubData(GL_COPY_READ_BUFFER, GL_SHADER_STORAGE_BUFFER, 0, bytes - 4, 4);
+  gl.CopyBufferSubData(GL_SHADER_STORAGE_BUFFER, GL_COPY_READ_BUFFER, bytes - 4, 4, 4);
+  gl.GetBufferSubData(GL_COPY_READ_BUFFER, 0, sizeof words, words.data());
+  return gl.GetError() == GL_NO_ERROR && words[1] == words[0];
 }
 
 }  // namespace
