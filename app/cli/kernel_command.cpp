@@ -163,12 +163,9 @@ std::string kernel_job_text(const Done& done, const KernelJob& job, const Bindin
 }
 
 std::string kernel_run_text(const KernelRun& run, const FileSeconds& seconds) {
-  std::string times =
-      fmt::format("read {}, setup {}, upload {}, compile and run {}, download {}",
-                  duration(seconds.read), duration(run.seconds.setup), duration(run.seconds.upload),
-                  duration(run.seconds.compute), duration(run.seconds.download));
-  if (seconds.write > 0) times += ", write " + duration(seconds.write);
-  return place_line(run.device) + summary_line("Time", times);
+  const auto& [setup, upload, compute, download] = run.seconds;
+  return place_line(run.device) + time_line(run.device.backend, {setup, upload, compute, download},
+                                            seconds, "compile and run");
 }
 
 std::string comparison_text(const std::vector<Attempt>& attempts) {
@@ -188,8 +185,11 @@ std::string comparison_text(const std::vector<Attempt>& attempts) {
       text += fmt::format("{:12}did not run: {}\n", backend, printable(attempt.refusal));
     if (attempt.failure) continue;
     const KernelSeconds& seconds = attempt.seconds;
-    text += fmt::format(row, backend, duration(seconds.upload), duration(attempt.compile_seconds),
-                        duration(seconds.compute), duration(seconds.download),
+    const auto transfer = [&](double time) {
+      return attempt.backend == Backend::cpu ? "-" : duration(time);
+    };
+    text += fmt::format(row, backend, transfer(seconds.upload), duration(attempt.compile_seconds),
+                        duration(seconds.compute), transfer(seconds.download),
                         attempt.is_reference ? "-" : fmt::format("{:.3g}", largest),
                         device_title(attempt.device));
   }

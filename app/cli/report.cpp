@@ -19,13 +19,9 @@ namespace {
 
 using Phases = std::vector<std::pair<std::string, double>>;
 
-Phases phases_of(const RunRecord& run, const FileSeconds& seconds) {
-  return {{"read", seconds.read},
-          {"setup", run.seconds.setup},
-          {"upload", run.seconds.upload},
-          {"compute", run.seconds.compute},
-          {"download", run.seconds.download},
-          {"write", seconds.write}};
+Phases phases_of(const PhaseSeconds& run, const FileSeconds& files) {
+  return {{"read", files.read},     {"setup", run.setup},       {"upload", run.upload},
+          {"compute", run.compute}, {"download", run.download}, {"write", files.write}};
 }
 
 std::string kernel_text(const RunRecord& run) {
@@ -33,16 +29,6 @@ std::string kernel_text(const RunRecord& run) {
   text += fmt::format("variant {}, type {}", run.variant, run.type);
   if (run.decimal_places > 0) text += fmt::format(" in units of 0.{:0>{}}", 1, run.decimal_places);
   return run.symmetric ? text + ", half the matrix by symmetry" : text;
-}
-
-std::string time_text(const Phases& phases) {
-  constexpr double least_shown = 0.000005;  // Less would read "0.00 ms".
-  std::vector<std::string> parts;
-  for (const auto& [name, seconds] : phases) {
-    if (seconds >= least_shown || name == "compute")
-      parts.push_back(name + " " + duration(seconds));
-  }
-  return fmt::format("{}", fmt::join(parts, ", "));
 }
 
 }  // namespace
@@ -54,6 +40,18 @@ std::string summary_line(std::string_view title, std::string_view text) {
 std::string place_line(const DeviceInfo& device) {
   return summary_line("Back end",
                       fmt::format("{} ({})", to_string(device.backend), device_title(device)));
+}
+
+std::string time_line(Backend backend, const PhaseSeconds& run, const FileSeconds& files,
+                      std::string_view compute_name) {
+  constexpr double least_shown = 0.000005;  // Less would read "0.00 ms".
+  std::vector<std::string> parts;
+  for (const auto& [name, seconds] : phases_of(shown_phases(backend, run), files)) {
+    if (seconds >= least_shown || name == "compute")
+      parts.push_back(
+          fmt::format("{} {}", name == "compute" ? compute_name : name, duration(seconds)));
+  }
+  return summary_line("Time", fmt::to_string(fmt::join(parts, ", ")));
 }
 
 Json seconds_json(double seconds) {
@@ -68,7 +66,7 @@ std::string run_text(const RunRecord& run, const FileSeconds& seconds,
     text += summary_line("Memory", fmt::format("streamed from the host, in tiles of {} vertices",
                                                run.streamed_tile));
   }
-  text += summary_line("Time", time_text(phases_of(run, seconds)));
+  text += time_line(run.device.backend, run.seconds, seconds);
   if (!output_path.empty()) text += summary_line("Wrote", output_path);
   return text;
 }
@@ -91,7 +89,7 @@ void add_run_members(Json::Members& members, const RunRecord& run, const FileSec
   members.emplace_back("type", run.type);
 
   Json::Members phases;
-  for (const auto& [name, taken] : phases_of(run, seconds)) {
+  for (const auto& [name, taken] : phases_of(run.seconds, seconds)) {
     phases.emplace_back(name, seconds_json(taken));
   }
   members.emplace_back("seconds", Json::object(phases));

@@ -22,6 +22,9 @@ struct FileSeconds {
 
 /// The back end and its device.
 [[nodiscard]] std::string place_line(const DeviceInfo& device);
+[[nodiscard]] std::string time_line(Backend backend, const PhaseSeconds& run,
+                                    const FileSeconds& files,
+                                    std::string_view compute_name = "compute");
 [[nodiscard]] Json seconds_json(double seconds);
 
 /// Where and how a job ran, how long each phase took, and what it wrote, if anything.

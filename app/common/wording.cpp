@@ -45,6 +45,11 @@ std::string rough_duration(double seconds) {
   return fmt::format("{} h {} min", whole / 3600, whole % 3600 / 60);
 }
 
+PhaseSeconds shown_phases(Backend backend, const PhaseSeconds& seconds) {
+  if (backend != Backend::cpu) return seconds;
+  return {.setup = seconds.setup + seconds.upload, .compute = seconds.compute + seconds.download};
+}
+
 std::string device_title(const DeviceInfo& device) {
   return device.software ? device.name + ", a software renderer" : device.name;
 }

@@ -8,6 +8,7 @@
 
 #include "runnel/context.hpp"
 #include "runnel/io.hpp"
+#include "runnel/job.hpp"
 
 namespace runnel::inline wording {
 
@@ -26,6 +27,10 @@ namespace runnel::inline wording {
 [[nodiscard]] std::string duration(double seconds);
 /// An estimated time: "8 s", "3 min 20 s" or "2 h 5 min".
 [[nodiscard]] std::string rough_duration(double seconds);
+
+/// The phases as people see them. Nothing crosses a bus on the cpu: there the upload is a part of
+/// setting up and the download of computing, and each is given as 0.
+[[nodiscard]] PhaseSeconds shown_phases(Backend backend, const PhaseSeconds& seconds);
 
 /// The device's name, with a note if it is a software renderer.
 [[nodiscard]] std::string device_title(const DeviceInfo& device);

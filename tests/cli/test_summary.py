@@ -8,6 +8,17 @@ from program import CASES, ROOT, attempt, refusal, run, run_json, write
 CHAIN = "from,to,cost\na,b,2\nb,c,3\na,c,9\n"
 
 
+def test_the_cpu_is_not_said_to_upload():
+    for job in (
+        ["apsp", write("chain.csv", CHAIN)],
+        ["kernel", ROOT / "assets/kernels/saxpy.kernel", "a=2", "x=1", "y=1", "--shape", 500_000],
+    ):
+        summary = run(*job, "--backend", "cpu")
+        assert "setup" in summary
+        assert "upload" not in summary
+        assert "download" not in summary
+
+
 def test_json_has_every_field():
     summary = run_json("apsp", write("chain.csv", CHAIN), "--backend", "cpu", "--method", "dense")
     seconds = summary.pop("seconds")

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 from frame import screenshot
 from program import ROOT, run
-from window import settings_file, store_settings
+from window import QUESTION, settings_file, store_settings
 
 RAMP = """\
 // runnel kernel ramp.kernel gain=3 --shape 20,30
@@ -125,6 +125,16 @@ def test_a_mistake_is_placed_and_mended_and_a_slider_runs_the_kernel_again(start
     assert tooltip_over_the_output(window)[2] == gain * (100 * row + column) + 7
 
 
+def test_many_steps_are_estimated_and_wait_for_the_users_word(start_app):
+    Path("counter.kernel").write_text(COUNTER.replace("4,6 --steps 1500", "999,999 --steps 900000"))
+    window = start_app("counter.kernel")
+    assert "Nothing has run yet" in window.wait_for(QUESTION)
+    window.click("Not now")
+    assert QUESTION not in window.wait_until_idle()
+    Path("counter.kernel").write_text(COUNTER.replace("1500", "20"))
+    assert QUESTION not in window.wait_for("Step 20 of 20")
+
+
 def test_steps_play_pause_and_go_one_at_a_time(start_app):
     def shown_step():
         (total,) = tooltip_over_the_output(window, r"after\[\d\]\[\d\] (\d+)")
@@ -238,7 +248,9 @@ def test_text_that_was_running_when_the_app_died_is_recovered(start_app):
     window.press("Home")
     window.type("/* mine */")
     window.fill(window.beside("Steps"), "2000000000")
-    window.wait_for("Running counter.kernel")
+    window.wait_for(QUESTION)
+    window.click("Start")
+    window.wait_until(lambda frame: "Cancel" in frame and QUESTION not in frame, "the run")
     window.process.terminate()
     window.process.wait()
     assert "/* mine */" in json.loads(settings_file().read_text())["kernels.draft_text"]

@@ -6,8 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from program import SHARED, run
-
-QUESTION = re.compile(r"would take about \d+ (seconds|minutes|hours)")
+from window import QUESTION
 
 
 def shared_file(name):

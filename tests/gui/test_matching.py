@@ -30,6 +30,16 @@ def headline(*arguments):
     return f"{facts['matches']:,} of {facts['queries']:,} queries matched"
 
 
+def test_the_images_are_maximised(start_app):
+    window = start_app(*PAIR, *VIEW, "--backend", "cpu", size="1280x500")
+    usual = window.frame().pictures[0]
+    window.hover(usual.centre)
+    window.press("m")
+    assert window.wait_until_idle().pictures[0].width > usual.width
+    window.press("m")
+    assert window.wait_until_idle().pictures[0] == usual
+
+
 def test_filtering_hovering_and_export(start_app):
     window = start_app(*PAIR, *VIEW, "--backend", "cpu")
     frame = window.frame()

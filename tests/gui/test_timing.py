@@ -5,7 +5,7 @@ import time
 from pathlib import Path
 
 from frame import screenshot
-from window import store_settings
+from window import QUESTION, store_settings
 
 LADDER = Path(__file__).parents[2] / "assets/benchmarks/h100-apsp-ladder.json"
 
@@ -99,9 +99,14 @@ def test_runs_a_sweep_saves_it_and_loads_it_as_a_recording(start_app):
 
 def test_cancelling_keeps_the_finished_results(start_app):
     window = start_app("--view", "timing", "--backend", "cpu", "--threads", "1")
-    window.fill(window.beside("Sizes"), "20, 6000")
+    window.fill(window.beside("Sizes"), "20, 9000")
     window.click("0.2 s")
     window.press("F5")
+    assert "H100" in window.wait_for(QUESTION)
+    assert "H100" in window.click("Not now")
+    window.press("F5")
+    window.wait_for(QUESTION)
+    window.click("Start")
     window.wait_for("2 results verified")
     resting = window.wait_until(lambda frame: frame.settled and frame.number, "a pause")
     time.sleep(1)  # A progress bar that went by the clock would draw five frames.

@@ -10,6 +10,7 @@ Every action returns once the app has taken it, and every wait ends as soon as i
 """
 
 import os
+import re
 import subprocess
 import time
 from collections.abc import Callable, Sequence
@@ -26,6 +27,8 @@ PATIENCE_SECONDS = 180  # Only a hang should reach this, even on a busy machine.
 # A window with no task that draws nothing for this long will not change.
 STILL_SECONDS = 15
 POLL_SECONDS = 0.01
+# What the app asks before long work.
+QUESTION = re.compile(r"would take about \d+ (seconds|minutes|hours)")
 
 Found = TypeVar("Found")
 # A string must be the whole of a run of text, and a pattern any part of one.

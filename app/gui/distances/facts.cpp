@@ -72,16 +72,12 @@ void draw_graph_facts(const LoadedGraph& loaded) {
 void draw_run_facts(const SolvedGraph& solved) {
   if (solved.tables) return draw_table_facts(solved);
   const RunRecord& run = solved.result.run;
-  const auto& [setup, upload, compute, download] = run.seconds;
+  const auto& [setup, upload, compute, download] = shown_phases(run.device.backend, run.seconds);
   std::vector<TimedPhase> phases{{"Set-up", setup, colour::series[7]},
                                  {"Upload", upload, colour::series[1]},
                                  {"Compute", compute, colour::series[0]},
                                  {"Download", download, colour::series[2]}};
-  // Nothing crosses a bus there: those phases lay the input out, and add the result up.
-  if (run.device.backend == Backend::cpu) {
-    phases = {{"Set-up", setup + upload, colour::series[7]},
-              {"Compute", compute + download, colour::series[0]}};
-  }
+  std::erase_if(phases, [](const TimedPhase& phase) { return phase.seconds == 0; });
   double total = 0;
   for (const TimedPhase& phase : phases) total += phase.seconds;
   elided_text(

@@ -38,6 +38,12 @@ std::vector<Output> plain_outputs(std::span<const KernelResult> results) {
   return outputs;
 }
 
+std::vector<Backend> trial_backends(bool with_cpu) {
+  std::vector backends{Backend::cuda, Backend::gl_compute, Backend::gl_fragment};
+  if (with_cpu) backends.push_back(Backend::cpu);
+  return backends;
+}
+
 }  // namespace
 
 Reading read_text(const KernelSource& source, const std::string& function) {
@@ -89,6 +95,29 @@ Listings generated_sources(const KernelSource& source, const std::string& functi
   return {listing_for(shader), listing_for(Backend::cuda)};
 }
 
+double seconds_of_trial(const KernelProgram& program, const InputForm& form, bool with_cpu,
+                        const std::function<Context&(Backend)>& context_of,
+                        const Monitor& monitor) {
+  constexpr int least_steps = 8;  // Of fewer, a sample is much of the whole.
+  constexpr int runs = 2;         // A long job is checked once and timed once.
+  if (form.steps < least_steps) return 0;
+  double seconds = 0;
+  for (const Backend backend : trial_backends(with_cpu)) {
+    try {
+      CompiledProgram compiled(context_of(backend), program);
+      KernelJob job = InputForm(form).job(compiled.program(), monitor);
+      const std::int64_t steps = std::exchange(job.steps, 1);
+      compiled.run(job, {.monitor = monitor});  // It compiles.
+      job.steps = std::clamp<std::int64_t>(steps / 64, 1, 16);
+      seconds += runs * compiled.run(job, {.monitor = monitor}).seconds.compute *
+                 static_cast<double>(steps) / static_cast<double>(job.steps);
+    } catch (const Error&) {
+      throw_if_stopped(monitor);  // Of anything else, the trial tells.
+    }
+  }
+  return seconds;
+}
+
 Trial run_trial(const KernelProgram& program, const InputForm& form, bool with_cpu,
                 const std::function<Context&(Backend)>& context_of, const Monitor& monitor) {
   Trial trial;
@@ -101,9 +130,7 @@ Trial run_trial(const KernelProgram& program, const InputForm& form, bool with_c
       trial.program = known;
       return job(known, size);
     };
-    std::vector backends{Backend::cuda, Backend::gl_compute, Backend::gl_fragment};
-    if (with_cpu) backends.push_back(Backend::cpu);
-    Comparison comparison = compare_kernel(workload, backends, context_of, monitor);
+    Comparison comparison = compare_kernel(workload, trial_backends(with_cpu), context_of, monitor);
     const bool has_run = std::ranges::count(comparison.attempts, nullptr, &Attempt::failure) > 0;
     for (Attempt& attempt : comparison.attempts) {
       try {

@@ -37,6 +37,11 @@ struct Trial {
   std::vector<Problem> problems;
 };
 
+/// What run_trial() would take, judged by running a few of the steps. 0 if there are only a few.
+[[nodiscard]] double seconds_of_trial(const KernelProgram& program, const InputForm& form,
+                                      bool with_cpu,
+                                      const std::function<Context&(Backend)>& context_of,
+                                      const Monitor& monitor);
 /// Throws only Cancelled.
 [[nodiscard]] Trial run_trial(const KernelProgram& program, const InputForm& form, bool with_cpu,
                               const std::function<Context&(Backend)>& context_of,

@@ -44,7 +44,7 @@ void Workbench::catch_up() {
     file == document.path() ? reload() : on_form_changed();
     request_frame();
   }
-  if (has_draft_ && services_.tasks.count() == 0) {
+  if (has_draft_ && services_.tasks.count() == 0 && !running_.asking()) {
     has_draft_ = false;
     services_.settings.set_text(draft_text_key, "");
   }
@@ -231,12 +231,15 @@ void Workbench::start_trial(bool with_cpu) {
   if (!read()) return;
   keep_draft();
   running_ = services_.tasks.submit(
-      {.title = "Running " + document.source.file, .on_cancel = [this] { failed_ = true; }},
+      {.title = "Running " + document.source.file,
+       .on_cancel = [this] { failed_ = true; },
+       .view = "kernels"},
       [program = *program_, used = form, with_cpu,
        asked = services_.initial_choice](Worker& worker) {
         const auto context_of = [&](Backend backend) -> Context& {
           return worker.context(place_on(backend, asked));
         };
+        worker.expect(seconds_of_trial(program, used, with_cpu, context_of, worker.monitor()));
         return run_trial(program, used, with_cpu, context_of, worker.monitor());
       },
       [this, program = *program_, used = form](Trial trial) {
@@ -264,7 +267,8 @@ void Workbench::take(Trial trial, const KernelProgram& program, const InputForm&
 }
 
 bool Workbench::is_out_of_date() const {
-  return failed_ || (last_run_ && last_run_->program.source.text != document.source.text);
+  return failed_ || running_.asking() ||
+         (last_run_ && last_run_->program.source.text != document.source.text);
 }
 
 void Workbench::on_text_changed() {

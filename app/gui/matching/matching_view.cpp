@@ -99,15 +99,19 @@ class MatchingView final : public View {
     if (pressed("]")) set_ratio(ratio_ + 0.01);
     if (filter() != applied_) apply_filter();
 
+    const bool is_maximised = maximiser_.is_maximised();
     draw_headline();
     const float height = ImGui::GetContentRegionAvail().y;
     const float lower_height = ImFloor(std::clamp(0.3F * height, em(9), em(15)));
     {
-      const float pair_height = split(services_.settings, "matching.pair_share", ImGuiAxis_Y,
-                                      height - lower_height, em(6));
+      const float pair_height = is_maximised ? 0
+                                             : split(services_.settings, "matching.pair_share",
+                                                     ImGuiAxis_Y, height - lower_height, em(6));
       const Card card("pair", {0, pair_height}, unscrolled);
+      maximiser_.draw_button(0);
       pair_panel_.draw(kept_, found_->request.metric, listed_);
     }
+    if (is_maximised) return;
     const float list_width = ImFloor(std::max(0.36F * ImGui::GetContentRegionAvail().x, em(20)));
     const float histogram_width = ImGui::GetContentRegionAvail().x - list_width;
     const bool has_list = histogram_width >= em(16);
@@ -382,6 +386,7 @@ class MatchingView final : public View {
   RatioHistogram all_counts_{};
   RatioHistogram kept_counts_{};
   std::optional<std::int64_t> listed_;  ///< The kept match that the mouse is on in the list.
+  Maximiser maximiser_;
   PairPanel pair_panel_;
 };
 
@@ -406,6 +411,7 @@ ViewEntry matching_view() {
                         {"Drag", "Pan one side"},
                         {"Double click", "Go to a match"},
                         {"F", "Show the whole of both sides"},
+                        {"M", "Maximise the images"},
                         {"F5", "Search again"},
                         {"Ctrl+S", "Export the kept matches"}},
           .make = [](Services& services) {

@@ -124,7 +124,7 @@ void PairPanel::draw_titles(float width) const {
     const char* const title = side == 0 ? "Query" : "Train";
     text(title, colour::accent, Font::strong);
     ImGui::SameLine();
-    elided_text(layout_text(sides_[side]), width - em(4), colour::muted);
+    elided_text(layout_text(sides_[side]), width - em(6), colour::muted);
   }
 }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <charconv>
 
+#include "paths/estimate.hpp"
 #include "runnel/error.hpp"
 
 namespace runnel::gui {
@@ -92,6 +93,26 @@ std::int64_t BenchPlan::measurements() const {
     });
   }
   return count;
+}
+
+double BenchPlan::seconds(const std::function<Context&(Backend)>& context_of) const {
+  constexpr double untuned_slowdown = 3;
+  double total = budget_seconds * static_cast<double>(measurements());
+  if (kernel) return total;
+  // Each measurement begins with a whole run, however long that is.
+  for (const BenchCase& bench : cases()) {
+    for (const VariantInfo& variant : variants_) {
+      if (variant.job != bench.workload.job || !is_chosen(variant)) continue;
+      try {
+        total += (variant.name == "tuned" ? 1 : untuned_slowdown) *
+                 detail::apsp::product_seconds(context_of(variant.backend), "apsp", "",
+                                               bench.workload.work(bench.size).count);
+      } catch (const DeviceError&) {
+        total -= budget_seconds;  // The run skips it.
+      }
+    }
+  }
+  return total;
 }
 
 measure::BenchOptions BenchPlan::options() const {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <set>
 #include <string>
@@ -37,6 +38,8 @@ class BenchPlan {
   [[nodiscard]] measure::BenchOptions options() const;
   /// The results and skips that a run would give.
   [[nodiscard]] std::int64_t measurements() const;
+  /// Roughly what a run would take. Of a user's kernel, only the budget is known.
+  [[nodiscard]] double seconds(const std::function<Context&(Backend)>& context_of) const;
 
   /// The user's own kernel, to time in place of the workloads. Its sizes mean something else.
   std::shared_ptr<const measure::KernelWorkload> kernel;

@@ -62,11 +62,11 @@ class TimingView final : public View {
     if (std::exchange(services_.workspace.wants_kernel_timed, false)) {
       plan_panel_.choose_kernel(services_.workspace.kernel);
       run_panel_.show_times();
-      if (!measuring_.running() && outlook().problem.empty()) measure();
+      if (!measuring_.running() && outlook().problem.empty()) ask_to_measure();
       request_frame();
     }
     if (pressed("Ctrl+S") && reason_not_to_save().empty()) save();
-    if (pressed("F5") && !measuring_.running() && outlook().problem.empty()) measure();
+    if (pressed("F5") && !measuring_.running() && outlook().problem.empty()) ask_to_measure();
     run_panel_.draw(runs_[shown_], overlay_ == no_run ? nullptr : &runs_[overlay_],
                     services_.backends.variants);
   }
@@ -144,7 +144,7 @@ class TimingView final : public View {
                                  .primary = true,
                                  .hint = "F5",
                                  .unavailable_reason = ahead.problem})) {
-      measure();
+      ask_to_measure();
     }
     if (ahead.problem.empty()) {
       note(counted(ahead.measurements, "measurement", "measurements") +
@@ -154,11 +154,27 @@ class TimingView final : public View {
     }
   }
 
-  /// Results are posted between measurements, so that drawing them falls in the next warm-up.
-  void measure() {
+  /// What is run is what was estimated, even if the sidebar has changed since.
+  void ask_to_measure() {
     services_.messages.dismiss_errors();
+    measuring_.cancel();
+    measured_ = no_run;
+    const int device = plan_panel_.device();
+    measuring_ = services_.tasks.submit(
+        {.title = "Benchmark", .view = "timing"},
+        [plan = plan_panel_.plan(), device](Worker& worker) {
+          worker.expect(plan.seconds([&](Backend backend) -> Context& {
+            return worker.context({backend, backend == Backend::cpu ? 0 : device});
+          }));
+          return plan;
+        },
+        [this, device](const BenchPlan& plan) { measure(plan, device); });
+  }
+
+  /// Results are posted between measurements, so that drawing them falls in the next warm-up.
+  void measure(const BenchPlan& plan, int device) {
     measured_ = static_cast<int>(runs_.size());
-    const auto kernel = plan_panel_.plan().kernel;
+    const auto kernel = plan.kernel;
     runs_.push_back({.name = fmt::format(
                          "{}, run {}", kernel ? kernel->rivals.front().source.file : "This machine",
                          ++runs_made_),
@@ -175,8 +191,7 @@ class TimingView final : public View {
              },
          .on_cancel = [this] { end_measuring(Run::State::stopped); },
          .times_the_gpu = true},
-        [this, kernel, options = plan_panel_.plan().options(),
-         device = plan_panel_.device()](Worker& worker) mutable {
+        [this, kernel, options = plan.options(), device](Worker& worker) mutable {
           options.monitor = worker.monitor();
           options.on_result = [&](const measure::BenchReport& so_far) {
             worker.post([this, so_far] { update(so_far); });
@@ -197,6 +212,7 @@ class TimingView final : public View {
 
   /// A run that got nowhere is dropped.
   void end_measuring(Run::State state) {
+    if (measured_ == no_run) return;
     Run& run = runs_[measured_];
     run.state = state;
     if (!run.report.results.empty() || !run.report.skipped.empty() || &run != &runs_.back()) return;
