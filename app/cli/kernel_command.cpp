@@ -163,9 +163,8 @@ std::string kernel_job_text(const Done& done, const KernelJob& job, const Bindin
 }
 
 std::string kernel_run_text(const KernelRun& run, const FileSeconds& seconds) {
-  const auto& [setup, upload, compute, download] = run.seconds;
-  return place_line(run.device) + time_line(run.device.backend, {setup, upload, compute, download},
-                                            seconds, "compile and run");
+  return place_line(run.device) +
+         time_line(run.device.backend, run.seconds, seconds, "compile and run");
 }
 
 std::string comparison_text(const std::vector<Attempt>& attempts) {

@@ -112,13 +112,24 @@ double sparse_seconds(const Speed& speed, const Workload& work, const SparsePlan
          work.fetched_entries / speed.reordered_entries;
 }
 
+double slowdown_of(std::string_view variant, Device* device) {
+  const bool is_tuned = variant.empty() || variant == tuned_variant;
+  // A software renderer takes longer over a compute shader's barriers than over its arithmetic.
+  if (device != nullptr && device->info().software)
+    return device->capabilities().runs_passes || !is_tuned ? 3 : 1;
+  if (is_tuned) return 1;
+  return variant == "per-pivot" ? 20 : 3;
+}
+
 double product_seconds(Context& context, std::string_view job, const std::string& variant,
                        double multiply_adds) {
   Engine& engine = context.engine();
   const double on_a_core = cpu_seconds_for(multiply_adds, ElementType::f32);
-  const Capabilities able =
-      place(engine, {job, variant, {ElementType::f32}, on_a_core}).device.capabilities();
-  return able.is_host ? on_a_core / engine.threads() : multiply_adds / able.relaxations;
+  Device& device =
+      place(engine, {job, variant, {ElementType::f32, ElementType::i32}, on_a_core}).device;
+  const Capabilities able = device.capabilities();
+  return slowdown_of(variant, &device) *
+         (able.is_host ? on_a_core / engine.threads() : multiply_adds / able.relaxations);
 }
 
 }  // namespace runnel::detail::apsp

@@ -4,6 +4,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string_view>
 
 #include "core/engine.hpp"
 #include "graph/value_range.hpp"
@@ -51,6 +52,10 @@ struct Workload {
 [[nodiscard]] double dense_seconds(const Speed& speed, const Workload& work);
 [[nodiscard]] double sparse_seconds(const Speed& speed, const Workload& work,
                                     const SparsePlan& plan);
+
+/// How many times longer than its estimate a job takes in that variant. Only the tuned kernels have
+/// rates, since nothing is chosen among the rest. The device may be null.
+[[nodiscard]] double slowdown_of(std::string_view variant, Device* device);
 
 /// One pass over a graph that copies or sorts its arcs.
 [[nodiscard]] double reading_seconds(const Graph& graph);

@@ -6,6 +6,7 @@
 #include <variant>
 
 #include "core/stopwatch.hpp"
+#include "paths/cost_model.hpp"
 #include "paths/hierarchy/prepared.hpp"
 #include "paths/plan.hpp"
 #include "paths/rows/relaxation.hpp"
@@ -170,15 +171,6 @@ Method method_to_plan(const JobOptions& job, Method method) {
   return is_rung && method == Method::automatic ? Method::dense : method;
 }
 
-/// The cost model has only the rates of the tuned kernels, since nothing is chosen among the rest.
-double slowdown_of(const JobOptions& job, Device* gpu) {
-  const bool is_software = gpu != nullptr && gpu->info().software;
-  // A software renderer takes longer over a compute shader's barriers than over its arithmetic.
-  if (is_software) return gpu->capabilities().runs_passes || !job.variant.empty() ? 3 : 1;
-  if (job.variant.empty() || job.variant == tuned_variant) return 1;
-  return job.variant == "per-pivot" ? 20 : 3;
-}
-
 }  // namespace
 
 CostEstimate estimate_method(Numbers& numbers, const Table& table, Use use) {
@@ -190,7 +182,7 @@ CostEstimate estimate_method(Numbers& numbers, const Table& table, Use use) {
   const MethodChoice best =
       choose_method(numbers, method_to_plan(numbers.job(), method), table, use, search_seconds)
           .best_first.front();
-  return {best.method, best.seconds * slowdown_of(numbers.job(), best.gpu)};
+  return {best.method, best.seconds * slowdown_of(numbers.job().variant, best.gpu)};
 }
 
 std::unique_ptr<Solver> start_method(Numbers& numbers, const Table& table, Use use,

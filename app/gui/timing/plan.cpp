@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <tuple>
 
 #include "paths/estimate.hpp"
 #include "runnel/error.hpp"
@@ -96,7 +97,6 @@ std::int64_t BenchPlan::measurements() const {
 }
 
 double BenchPlan::seconds(const std::function<Context&(Backend)>& context_of) const {
-  constexpr double untuned_slowdown = 3;
   double total = budget_seconds * static_cast<double>(measurements());
   if (kernel) return total;
   // Each measurement begins with a whole run, however long that is.
@@ -104,15 +104,22 @@ double BenchPlan::seconds(const std::function<Context&(Backend)>& context_of) co
     for (const VariantInfo& variant : variants_) {
       if (variant.job != bench.workload.job || !is_chosen(variant)) continue;
       try {
-        total += (variant.name == "tuned" ? 1 : untuned_slowdown) *
-                 detail::apsp::product_seconds(context_of(variant.backend), "apsp", "",
-                                               bench.workload.work(bench.size).count);
-      } catch (const DeviceError&) {
+        total += detail::apsp::product_seconds(context_of(variant.backend), variant.job,
+                                               variant.name, bench.workload.work(bench.size).count);
+      } catch (const Error&) {
         total -= budget_seconds;  // The run skips it.
       }
     }
   }
   return total;
+}
+
+bool BenchPlan::has_choices_of(const BenchPlan& other) const {
+  const auto choices = [](const BenchPlan& plan) {
+    return std::tie(plan.kernel, plan.kernel_sizes, plan.chosen_workloads, plan.chosen_backends,
+                    plan.sizes, plan.budget_seconds, plan.left_out_);
+  };
+  return choices(*this) == choices(other);
 }
 
 measure::BenchOptions BenchPlan::options() const {

@@ -40,6 +40,7 @@ class BenchPlan {
   [[nodiscard]] std::int64_t measurements() const;
   /// Roughly what a run would take. Of a user's kernel, only the budget is known.
   [[nodiscard]] double seconds(const std::function<Context&(Backend)>& context_of) const;
+  [[nodiscard]] bool has_choices_of(const BenchPlan& other) const;
 
   /// The user's own kernel, to time in place of the workloads. Its sizes mean something else.
   std::shared_ptr<const measure::KernelWorkload> kernel;

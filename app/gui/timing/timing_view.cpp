@@ -65,6 +65,12 @@ class TimingView final : public View {
       if (!measuring_.running() && outlook().problem.empty()) ask_to_measure();
       request_frame();
     }
+    // A question must be about what the sidebar shows.
+    if (measuring_.asking() && (asked_device_ != plan_panel_.device() ||
+                                !asked_plan_.has_choices_of(plan_panel_.plan()))) {
+      measuring_.cancel();
+      request_frame();
+    }
     if (pressed("Ctrl+S") && reason_not_to_save().empty()) save();
     if (pressed("F5") && !measuring_.running() && outlook().problem.empty()) ask_to_measure();
     run_panel_.draw(runs_[shown_], overlay_ == no_run ? nullptr : &runs_[overlay_],
@@ -154,12 +160,12 @@ class TimingView final : public View {
     }
   }
 
-  /// What is run is what was estimated, even if the sidebar has changed since.
   void ask_to_measure() {
     services_.messages.dismiss_errors();
     measuring_.cancel();
     measured_ = no_run;
-    const int device = plan_panel_.device();
+    const int device = asked_device_ = plan_panel_.device();
+    asked_plan_ = plan_panel_.plan();
     measuring_ = services_.tasks.submit(
         {.title = "Benchmark", .view = "timing"},
         [plan = plan_panel_.plan(), device](Worker& worker) {
@@ -275,6 +281,8 @@ class TimingView final : public View {
   int overlay_ = no_run;
 
   Task measuring_;
+  BenchPlan asked_plan_ = plan_panel_.plan();
+  int asked_device_ = 0;
   int measured_ = no_run;
   int shown_before_ = 0;
   int runs_made_ = 0;

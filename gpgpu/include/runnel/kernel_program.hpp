@@ -14,6 +14,7 @@
 #include <vector>
 
 #include "runnel/array.hpp"
+#include "runnel/job.hpp"
 #include "runnel/monitor.hpp"
 
 namespace runnel {
@@ -194,12 +195,8 @@ struct KernelResult {
   bool is_changed = true;  ///< False for a buffer that still holds what it started from.
 };
 
-struct KernelSeconds {
-  double setup = 0;
-  double upload = 0;
-  double compute = 0;  ///< The first run of a program compiles it too.
-  double download = 0;
-};
+/// The first run of a program compiles it too, which counts as `compute`.
+using KernelSeconds = PhaseSeconds;
 
 struct KernelRun {
   DeviceInfo device;
